@@ -9,7 +9,7 @@ const project = (name: string, include: string) => ({
 });
 
 export default defineConfig({
-  define: { RECKONER_VERSION: '"test"' },
+  define: { RECKONER_VERSION: '"test"', RECKONER_BUILD: '"test"' },
   test: {
     maxWorkers: 2,
     projects: [

@@ -2,7 +2,8 @@ import { execFile } from 'node:child_process';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { promisify } from 'node:util';
-import { Loop } from '../src/engine/loop/loop.ts';
+import { Session } from '../src/engine/session/session.ts';
+import { POLICIES } from '../src/engine/session/turn-policy.ts';
 import { runDeferred } from '../test/rig/cleanup.ts';
 import { createSandbox, type Sandbox } from '../test/rig/sandbox.ts';
 import { median, printTable, timed } from './measure.ts';
@@ -32,16 +33,19 @@ async function createProject(size: number): Promise<Sandbox> {
   return sandbox;
 }
 
+const checkpoint = (session: Session): Promise<string> =>
+  session.buildTree(async (store) => (await store.snapshot()).tree);
+
 async function measure(size: number) {
   const sandbox = await createProject(size);
   const git = gitIn(sandbox);
   const shadow = gitIn(sandbox, { GIT_DIR: join(sandbox.base, 'shadow'), GIT_WORK_TREE: sandbox.root });
   // As in the cockpit. With nobody to ask, a turn's start also waits for the git status that the agent is told.
-  const loop = new Loop(sandbox.workspace(), async () => undefined);
-  loop.verification.setEnabled(false);
+  const session = new Session(sandbox.workspace(), POLICIES.cockpit);
+  session.setVerifies(false);
   await shadow('init', '-q');
   const designs = {
-    reckoner: () => loop.history.snapshot(),
+    reckoner: () => checkpoint(session),
     shadow: () => shadow('add', '-A').then(() => shadow('commit', '-qm', 'checkpoint')),
     stash: () =>
       git('add', '-A')
@@ -68,18 +72,18 @@ async function measure(size: number) {
   for (let round = 0; round < 5; round++) {
     const call = { id: `call${round}`, name: 'bash', kind: 'shell', paths: [], command: 'npm run generate' } as const;
     change();
-    await loop.prepare();
+    await session.prepare();
     change();
-    const prompt = await timed(() => loop.turnStart({ prompt: 'change three files', gated: true }));
+    const prompt = await timed(() => session.host.turnStart({ prompt: 'change three files', gated: true }));
     await setTimeout(MODEL_MS);
-    times.wait?.push(prompt + (await timed(() => loop.toolStart(call))));
+    times.wait?.push(prompt + (await timed(() => session.host.toolStart(call))));
     change();
-    await loop.toolEnd({ id: call.id, failed: false });
-    await loop.turnEnd({ outcome: 'completed', canContinue: false });
+    await session.host.toolEnd({ id: call.id, failed: false });
+    await session.host.turnEnd({ outcome: 'completed', canContinue: false });
   }
-  await loop.dispose();
-  const restarted = new Loop(sandbox.workspace());
-  const restart = await timed(() => restarted.history.snapshot());
+  await session.dispose();
+  const restarted = new Session(sandbox.workspace(), POLICIES.run);
+  const restart = await timed(() => checkpoint(restarted));
   await restarted.dispose();
   for (let round = 0; round < 5; round++) {
     times.undo?.push(

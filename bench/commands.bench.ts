@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { withDatabase } from '../src/engine/factory/state/database.ts';
-import { Loop } from '../src/engine/loop/loop.ts';
+import { Session } from '../src/engine/session/session.ts';
+import { POLICIES } from '../src/engine/session/turn-policy.ts';
 import { runDeferred } from '../test/rig/cleanup.ts';
 import { createFactory, type Factory } from '../test/rig/factory.ts';
 import { relevanceSet } from '../test/rig/memory.ts';
@@ -24,7 +25,12 @@ const WORKING = [
 const pathOf = (at: number): string => `p${Math.floor(at / 1000)}/d${Math.floor(at / 10) % 100}/f${at % 10}.ts`;
 
 /** The turns come before the bulk of the files, since each would otherwise scan them all. */
-async function furnish({ files, lessons, turns, tasks }: typeof SMALL): Promise<{ factory: Factory; task: string }> {
+async function registerOffer({
+  files,
+  lessons,
+  turns,
+  tasks,
+}: typeof SMALL): Promise<{ factory: Factory; task: string }> {
   const factory = createFactory({ 'turns.txt': '', '.reckoner/toolchain.toml': '[shell]\ntest = "true"\n' });
   factory.agent('date +%N >> edited.txt');
   factory.file('flow.dot', 'digraph flow { start -> work -> exit; work [prompt="Work"] }');
@@ -38,15 +44,15 @@ async function furnish({ files, lessons, turns, tasks }: typeof SMALL): Promise<
     }
   });
 
-  const loop = new Loop(factory.workspace(), async () => undefined);
-  loop.verification.setEnabled(false);
+  const session = new Session(factory.workspace(), POLICIES.cockpit);
+  session.setVerifies(false);
   for (let at = 0; at < turns; at++) {
-    await loop.turnStart({ prompt: `turn ${at}`, gated: true });
-    await loop.checkpointed();
+    await session.host.turnStart({ prompt: `turn ${at}`, gated: true });
+    await session.host.checkpointed();
     factory.write({ 'turns.txt': `${at}\n` });
-    await loop.turnEnd({ outcome: 'completed', canContinue: true });
+    await session.host.turnEnd({ outcome: 'completed', canContinue: true });
   }
-  await loop.dispose();
+  await session.dispose();
 
   for (let at = 0; at < files; at++)
     factory.write({ [pathOf(at)]: `export function value${at}() {\n  return ${at};\n}\n` });
@@ -59,7 +65,7 @@ async function furnish({ files, lessons, turns, tasks }: typeof SMALL): Promise<
 
 /** Median milliseconds by command. The first round fills the caches, and is not counted. */
 async function measure(size: typeof SMALL): Promise<Map<string, number>> {
-  const { factory, task } = await furnish(size);
+  const { factory, task } = await registerOffer(size);
   const times = new Map(['node -e 0', ...READING, ...WORKING].map((line) => [line, [] as number[]]));
   for (let round = 0; round <= size.runs; round++) {
     for (const [line, taken] of times) {

@@ -22,7 +22,18 @@ const OVERLAYS = [
   ['diff, with its git call', 'd', 'j k scroll'],
 ] as const;
 
-/** Milliseconds from a key to the overlay on an emulated screen, with 10,000 lessons. Two frames are 33 ms. */
+function rowOf({ cols, rows }: { cols: number; rows: number }, overlay: string, times: number[]) {
+  const [first = 0, ...later] = times;
+  return {
+    window: `${cols}×${rows}`,
+    overlay,
+    'first ms': first,
+    'median ms': median(times),
+    'p95 ms': percentile(later, 0.95),
+  };
+}
+
+/** Milliseconds from a key to the overlay on an emulated screen, with 10,000 lessons. */
 export default async function panel(): Promise<void> {
   const lessons = Array.from({ length: 10_000 }, (_, at) => ({
     summary: `src/module${at % 400}.ts:${at % 90}: TS2322: the value of field${at} is not assignable to its type`,
@@ -48,14 +59,27 @@ export default async function panel(): Promise<void> {
         cockpit.press(KEYS.ctrlC);
         await gone(shows);
       }
-      // Only the first opening runs Ink. The others find their frame kept.
-      rows.push({
-        window: `${size.cols}×${size.rows}`,
-        overlay,
-        'first ms': times[0] ?? 0,
-        'median ms': median(times),
-        'p95 ms': percentile(times.slice(1), 0.95),
-      });
+      rows.push(rowOf(size, overlay, times));
+    }
+    cockpit.press(KEYS.leader, 'd');
+    await cockpit.waitFor('j k scroll');
+    for (const [overlay, key] of [
+      ['diff, a line on', 'j'],
+      ['diff, a page on', ' '],
+    ] as const) {
+      const times: number[] = [];
+      for (let round = 0; round < ROUNDS; round++) {
+        await delay(40);
+        const lastLine = (screen: string): string | undefined => screen.match(/\d+ \+/g)?.at(-1);
+        const before = lastLine(cockpit.screen());
+        times.push(
+          await timed(() => {
+            cockpit.press(key);
+            return cockpit.waitFor((screen) => lastLine(screen) !== before);
+          }),
+        );
+      }
+      rows.push(rowOf(size, overlay, times));
     }
     await runDeferred();
   }

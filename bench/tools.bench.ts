@@ -4,8 +4,8 @@ import { createRequire } from 'node:module';
 import { dirname, join, relative } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { promisify } from 'node:util';
-import { callOwnTool, connectHooks } from '../src/engine/agents/socket-client.ts';
-import { SOCKET_VARIABLE } from '../src/engine/agents/socket-protocol.ts';
+import { callOwnTool, connectHooks } from '../src/engine/agents/hooks/socket-client.ts';
+import { SOCKET_VARIABLE } from '../src/engine/agents/hooks/socket-protocol.ts';
 import { BINARY, createSandbox, REPOSITORY, type Sandbox } from '../test/rig/sandbox.ts';
 import { connectMcp } from '../test/rig/tools.ts';
 import { median, printTable, timed } from './measure.ts';
@@ -115,7 +115,7 @@ async function mapping(sandbox: Sandbox, call: Call): Promise<void> {
   printTable(rows);
 }
 
-/** Key echo while a tool runs without pause: in the cockpit's own loop, and beside tmux through `reckoner mcp`. */
+/** Key echo while a tool runs without pause: in the cockpit's own session, and beside tmux through `reckoner mcp`. */
 async function typing(sandbox: Sandbox, mcp: Call): Promise<void> {
   const noted = join(sandbox.base, 'socket');
   const cockpit: Wrapper = (_sandbox, agent) => [process.execPath, BINARY, '--agent', 'demo', '--', ...agent];

@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { join } from 'node:path';
 import { recordTrust } from '../src/engine/verify/trust.ts';
-import { installPackage, openLoop, YES } from '../test/rig/checked.ts';
+import { installPackage, openSession, YES } from '../test/rig/checked.ts';
 import { createSandbox, type Sandbox } from '../test/rig/sandbox.ts';
 import { median, printTable, timed } from './measure.ts';
 
@@ -31,7 +31,6 @@ function createProject(): Sandbox {
   for (let at = 0; at < FILES - TESTS; at++) files[`src/m${at}.ts`] = source(at);
   for (let at = 0; at < TESTS; at++) {
     files[`src/m${at}.test.ts`] = `import { expect, test } from 'vitest';
-import { total } from './m${at * CHAIN + CHAIN - 1}.ts';
 test('totals', () => expect(total([{ name: 'a', price: 2, amount: 3 }])).toBe(${6 * CHAIN}));
 `;
   }
@@ -50,26 +49,27 @@ function plainChecks({ root, env }: Sandbox): Promise<void> {
 
 /** From the end of a turn that breaks one file to its first failure, and to the feedback. */
 async function breakOneFile(sandbox: Sandbox, body: string, run: number, warm: boolean): Promise<[number, number]> {
-  const { loop, start, edit, round } = openLoop(sandbox, YES);
+  const { session, start, edit, round } = openSession(sandbox, YES);
   const [file, at] = [`src/m${run}.ts`, run];
-  await recordTrust(loop.workspace, loop.verification.detect());
-  if (warm) await loop.prepare();
+  recordTrust(session.workspace, session.checks());
+  if (warm) await session.prepare();
   // An edit of the user's, which no earlier result covers.
   else sandbox.write({ 'src/notes.ts': `export const edited = ${Date.now()};\n` });
   await start();
   await edit({ [file]: source(at, body) });
   let first = Number.NaN;
   const ended = performance.now();
-  loop.on((event) => {
+  session.on((event) => {
     if (event.type === 'verify-failure') first ||= performance.now() - ended;
   });
   const { feedback } = await round();
   const whole = performance.now() - ended;
   if (!feedback) throw new Error('The failure was not found.');
   await round({ [file]: source(at) }, { outcome: 'aborted' });
-  loop.verification.accept();
-  loop.verification.ledger.setUnchecked(undefined);
-  await loop.dispose();
+  session.accept();
+  // An aborted round leaves its files to be checked with the next turn, which would slow the next measurement.
+  await session.verify();
+  await session.dispose();
   return [first, whole];
 }
 
@@ -99,7 +99,7 @@ export default async function verify(): Promise<void> {
   }
   printTable(rows);
 
-  const { start, round, all } = openLoop(sandbox, YES);
+  const { start, round, all } = openSession(sandbox, YES);
   await start();
   const idle = await timed(round);
   printTable([

@@ -1,9 +1,13 @@
-import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { createHash } from 'node:crypto';
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { build, transform } from 'esbuild';
 
 const { dependencies, version } = JSON.parse(readFileSync('package.json', 'utf8'));
 const sources = readdirSync('src', { recursive: true }).map((file) => `src/${file}`);
+
+const digest = createHash('sha1').update(version);
+for (const file of sources.filter((source) => /\.tsx?$/.test(source)).sort()) digest.update(readFileSync(file));
 
 /** Every `NAME.SUFFIX.ts` under src, by the path in dist that `place` gives it. */
 function entries(suffix, place) {
@@ -19,40 +23,44 @@ const shared = {
   target: 'node20',
   outdir: 'dist',
   minify: true,
+  sourcemap: true,
   logLevel: 'warning',
   // Only native packages are installed with Reckoner. Everything else is bundled.
   external: [...Object.keys(dependencies), 'react-devtools-core'],
-  define: { 'process.env.NODE_ENV': '"production"', RECKONER_VERSION: JSON.stringify(version) },
+  define: {
+    'process.env.NODE_ENV': '"production"',
+    RECKONER_VERSION: JSON.stringify(version),
+    RECKONER_BUILD: JSON.stringify(digest.digest('hex')),
+  },
 };
 
 /**
- * The CLI is CommonJS, which starts sooner and can use the code cache of src/app/boot.ts. esbuild splits only ES
- * modules, so each chunk is converted afterwards. Ink awaits at the top level, and so belongs in an entry of its own.
+ * The CLI is CommonJS, which starts sooner. esbuild splits only ES modules, so each chunk is converted afterwards.
+ * Views are left out: only the cockpit's panel thread loads them, and Ink awaits at the top level.
  */
 async function buildCli() {
-  const commonJs = { outExtension: { '.js': '.cjs' } };
   const { outputFiles } = await build({
     ...shared,
-    ...commonJs,
     entryPoints: ['src/app/main.ts'],
-    entryNames: '[name]-[hash]',
+    outExtension: { '.js': '.cjs' },
+    external: [...shared.external, '*.tsx'],
+    define: { ...shared.define, 'import.meta.url': '__filename' },
+    sourcemap: 'inline',
     splitting: true,
     write: false,
   });
   const convert = async ({ path, text }) => {
-    const options = { format: 'cjs', minify: true, supported: { 'dynamic-import': false } };
-    const source = text.replaceAll('import.meta.url', 'require("node:url").pathToFileURL(__filename).href');
-    writeFileSync(path, (await transform(source, { ...options, sourcefile: `${path}.mjs` })).code);
+    const options = { format: 'cjs', minify: true, sourcemap: true, supported: { 'dynamic-import': false } };
+    const { code, map } = await transform(text, { ...options, sourcefile: `${basename(path)}.mjs` });
+    writeFileSync(path, `${code}//# sourceMappingURL=${basename(path)}.map\n`);
+    writeFileSync(`${path}.map`, map);
   };
-  const main = outputFiles.map(({ path }) => basename(path)).find((name) => name.startsWith('main-'));
-  const define = { MAIN_CHUNK: JSON.stringify(main) };
-  await build({ ...shared, ...commonJs, entryPoints: ['src/app/boot.ts'], format: 'cjs', define });
   await Promise.all(outputFiles.map(convert));
 }
 
 rmSync('dist', { recursive: true, force: true });
+mkdirSync('dist');
 await Promise.all([
-  buildCli(),
   // An entry runs as a thread or a process of its own.
   build({
     ...shared,
@@ -67,4 +75,5 @@ await Promise.all([
     entryPoints: entries('plugin', (name) => `plugins/${name}/index`),
     outExtension: { '.js': '.mjs' },
   }),
+  buildCli(),
 ]);

@@ -1,8 +1,8 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import * as z from 'zod/mini';
-import type { Command } from '../src/app/commands/command.ts';
-import { commandsFor } from '../src/app/commands/registry.ts';
-import { directKeys, KEYMAP, OVERLAY_KEYS } from '../src/app/panel/keymap.ts';
+import { commandsFor, directKeys, leaderKeysOf, viewKeysOf } from '../src/app/features/catalog.ts';
+import { FEATURES } from '../src/app/features/registry.ts';
+import type { Command } from '../src/app/features/types.ts';
 import { projectMerge } from '../src/engine/platform/settings/field.ts';
 import { settingsSchema } from '../src/engine/platform/settings/load.ts';
 
@@ -33,22 +33,25 @@ function commands(): string[] {
   return [
     '# Commands',
     "`reck` is the same program. A form with `/` is for the cockpit's command line, and for the prompt of pi and opencode. Every command takes `--help`, `--json` and `--verbose`. Exit codes: 0 done, 1 checks failed or refused, 2 bad usage or set-up.",
-    ...[...commandsFor('cli'), ...commandsFor('cockpit').filter(({ only }) => only)].flatMap(describeCommand),
+    ...[...commandsFor(FEATURES, 'cli'), ...commandsFor(FEATURES, 'cockpit').filter(({ only }) => only)].flatMap(
+      describeCommand,
+    ),
   ];
 }
 
 function keys(): string[] {
   const { keys } = settingsSchema.parse({});
-  const rows = KEYMAP.map(({ action, description }) => [
-    code(keys.menu[action]),
-    directKeys(keys, action).map(code).join(' '),
-    description,
+  const rows = leaderKeysOf(FEATURES).map((each) => [
+    code(each.key),
+    directKeys(keys, each).map(code).join(' '),
+    each.description,
+    code(each.name),
   ]);
   return [
     '# Keys',
     `The leader is ${keys.leader.map(code).join(' or ')}. The leader followed by one of Reckoner's own keys sends that key to the agent, and every other key is the agent's. Change them under \`[keys]\` in the [configuration](config.md).`,
-    table(['After the leader', 'Directly', 'Action'], rows),
-    ...Object.entries(OVERLAY_KEYS).flatMap(([where, list]) => [
+    table(['After the leader', 'Directly', 'Action', 'In `[keys.menu]`'], rows),
+    ...Object.entries(viewKeysOf(FEATURES)).flatMap(([where, list]) => [
       `## ${where}`,
       table(
         ['Key', 'Action'],

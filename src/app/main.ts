@@ -1,6 +1,6 @@
 import { explain, SetupError } from '../engine/platform/errors.ts';
 import { oneLine } from '../engine/platform/text.ts';
-import { runCli } from './cli.ts';
+import { runCli } from './cli/cli.ts';
 
 // A reader such as `head` may close the pipe early.
 process.stdout.on('error', () => {});

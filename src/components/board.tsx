@@ -2,11 +2,13 @@ import { Box } from 'ink';
 import type { ReactElement } from 'react';
 import type { TaskDetail, Totals } from '../engine/factory/observe/board.ts';
 import type { TaskView } from '../engine/factory/state/database.ts';
-import type { Size } from '../engine/terminal/compositor.ts';
-import { hintRows } from './hints.ts';
-import { fit, gap, heading, joined, type Line, span, wrap } from './line.ts';
-import { Rows } from './rows.tsx';
-import type { Palette, Tone } from './theme.ts';
+import { clip, dollars } from '../engine/platform/text.ts';
+import type { Size } from '../engine/terminal/geometry.ts';
+import { useKeys } from './keys.ts';
+import { ScrollView, ViewportContext } from './scroll-view.tsx';
+import { Hints } from './sheet.tsx';
+import { Heading, Styled, useColors } from './text.tsx';
+import type { Tone } from './theme.ts';
 
 export interface BoardProps {
   readonly totals: Totals;
@@ -14,8 +16,9 @@ export interface BoardProps {
   readonly selected: number;
   /** Of the selected task. */
   readonly detail?: TaskDetail;
-  readonly colors: Palette;
   readonly size: Size;
+  onSelect(index: number): void;
+  onQuit(): void;
 }
 
 const STATUS_TONES: Readonly<Record<string, Tone>> = {
@@ -27,81 +30,121 @@ const STATUS_TONES: Readonly<Record<string, Tone>> = {
 };
 const STEP_MARKS = { done: ['✓', 'success'], current: ['▸', 'peak'], ahead: ['○', 'muted'] } as const;
 const LEVEL_TONES: Readonly<Record<string, Tone>> = { error: 'error', warning: 'warning' };
-const PIPELINE_ROWS = 3;
+/** About three rows of them. */
+const MAX_STEPS = 24;
 
-function figures({ tasks, costUsd, fixRounds, repeatedLessons }: Totals): Line {
-  const values = {
-    TASKS: tasks,
-    COST: `$${costUsd.toFixed(2)}`,
-    'FIX ROUNDS': fixRounds,
-    'REPEATED LESSONS': repeatedLessons,
-  };
-  const readings = Object.entries(values).map(([label, value]) => [
-    span(`${label} `, 'dim'),
-    span(String(value), 'peak', true),
-  ]);
-  return joined(readings, span(' ⠄ ', 'rule'));
+function Figures({
+  totals: { tasks, costUsd, fixRounds, repeatedLessons },
+}: {
+  readonly totals: Totals;
+}): ReactElement {
+  const values = { TASKS: tasks, COST: dollars(costUsd), 'FIX ROUNDS': fixRounds, 'REPEATED LESSONS': repeatedLessons };
+  return (
+    <Styled wrap="truncate">
+      {Object.entries(values).map(([label, value], at) => (
+        <Styled key={label} tone="dim">
+          {at > 0 && <Styled tone="rule"> ⠄ </Styled>}
+          {`${label} `}
+          <Styled tone="peak" bold>
+            {String(value)}
+          </Styled>
+        </Styled>
+      ))}
+    </Styled>
+  );
 }
 
-function taskRow({ id, status, repo, costUsd, label }: TaskView, chosen: boolean): Line {
-  return [
-    span(chosen ? '▸ ' : '  ', 'accent'),
-    span(`${id}  `, 'muted'),
-    span(status.padEnd(13), STATUS_TONES[status] ?? 'accent'),
-    ...fit([span(repo, 'muted')], 12),
-    span((costUsd === null ? '' : `$${costUsd.toFixed(2)}`).padStart(8)),
-    span(`  ${label}`),
-  ];
+function TaskRow({ task, chosen }: { readonly task: TaskView; readonly chosen: boolean }): ReactElement {
+  const { id, status, repo, costUsd, label } = task;
+  return (
+    <Styled wrap="truncate">
+      <Styled tone="accent">{chosen ? '▸ ' : '  '}</Styled>
+      <Styled tone="muted">{`${id}  `}</Styled>
+      <Styled tone={STATUS_TONES[status] ?? 'accent'}>{status.padEnd(13)}</Styled>
+      <Styled tone="muted">{clip(repo, 12).padEnd(12)}</Styled>
+      {`${(costUsd === null ? '' : dollars(costUsd)).padStart(8)}  ${label}`}
+    </Styled>
+  );
 }
 
-function detailRows(
-  { prUrl, error, branch }: TaskView,
-  { pipeline, log }: TaskDetail,
-  cols: number,
-  rows: number,
-): Line[] {
-  const steps = pipeline.map(({ id, state }) => [span(`${STEP_MARKS[state][0]}\u00a0${id}`, STEP_MARKS[state][1])]);
-  const head = [
-    heading('pipeline', cols),
-    ...wrap(joined(steps, gap(2)), cols, 0, PIPELINE_ROWS),
-    [error ? span(error, 'error') : span(prUrl ?? branch, 'muted')],
-    [],
-    heading('log', cols),
-  ];
-  const lines = log.flatMap(({ time, level, msg }) => {
-    const stamp = span(`${new Date(time).toTimeString().slice(0, 8)} `, 'dim');
-    return msg
+function Detail({
+  task,
+  detail,
+  rows,
+}: {
+  readonly task: TaskView;
+  readonly detail: TaskDetail;
+  readonly rows: number;
+}): ReactElement {
+  const { prUrl, error, branch } = task;
+  const lines = detail.log.flatMap(({ time, level, msg }) =>
+    msg
       .trimEnd()
       .split('\n')
-      .map((text) => [stamp, span(text, LEVEL_TONES[level])]);
-  });
-  return [...head, ...lines.slice(Math.max(0, lines.length - (rows - head.length)))];
+      .map((text) => ({ time, level, text })),
+  );
+  return (
+    <>
+      <Box flexDirection="column" flexShrink={0}>
+        <Heading label="pipeline" />
+        <Box flexWrap="wrap" columnGap={2}>
+          {detail.pipeline.slice(0, MAX_STEPS).map(({ id, state }) => (
+            <Styled key={id} tone={STEP_MARKS[state][1]} wrap="truncate">{`${STEP_MARKS[state][0]}\u00a0${id}`}</Styled>
+          ))}
+        </Box>
+        <Styled tone={error ? 'error' : 'muted'} wrap="truncate">
+          {error ?? prUrl ?? branch}
+        </Styled>
+        <Heading label="log" />
+      </Box>
+      <Box flexDirection="column" justifyContent="flex-end" overflowY="hidden">
+        {lines.slice(-rows).map(({ time, level, text }, at) => (
+          <Box key={at} flexShrink={0}>
+            <Styled tone={LEVEL_TONES[level]} wrap="truncate">
+              <Styled tone="dim">{`${new Date(time).toTimeString().slice(0, 8)} `}</Styled>
+              {text}
+            </Styled>
+          </Box>
+        ))}
+      </Box>
+    </>
+  );
 }
 
 /** All tasks, with the pipeline and the live log of the selected one. It fills its size exactly. */
-export function Board({ totals, tasks, selected, detail, colors, size: { cols, rows } }: BoardProps): ReactElement {
-  const inner = cols - 2;
-  const listRows = Math.max(1, Math.floor((rows - 8) / 2));
-  const first = Math.max(0, Math.min(selected - (listRows >> 1), tasks.length - listRows));
-  const list = tasks.slice(first, first + listRows).map((task, at) => taskRow(task, first + at === selected));
-  const empty = [span('None yet. Start one: reckoner task . --prompt "…"', 'muted')];
-  const top = [figures(totals), [], heading('tasks', inner), ...(list.length > 0 ? list : [empty]), []];
+export function Board({ totals, tasks, selected, detail, size, onSelect, onQuit }: BoardProps): ReactElement {
+  const { raised } = useColors();
+  const listRows = Math.max(1, Math.min(tasks.length, Math.floor((size.rows - 8) / 2)));
   const task = tasks[selected];
-  const body = [...top, ...(task && detail ? detailRows(task, detail, inner, rows - top.length - 1) : [])];
-  const [hints = []] = hintRows(
-    [
-      ['↑↓', 'task'],
-      ['q', 'quit'],
-    ],
-    inner,
-  );
-  const lines = Array.from({ length: rows }, (_, y) => {
-    const raised = y === 0 || y === rows - 1;
-    return fit([gap(1), ...(y === rows - 1 ? hints : (body[y] ?? []))], cols, raised ? 'raised' : 'background');
-  });
+  useKeys({ 'q escape ctrl+c': onQuit });
   return (
-    <Box flexDirection="column">
-      <Rows lines={lines} colors={colors} />
+    <Box flexDirection="column" height={size.rows}>
+      <Box paddingX={1} flexShrink={0} backgroundColor={raised}>
+        <Figures totals={totals} />
+      </Box>
+      <Box flexDirection="column" flexGrow={1} paddingX={1} overflowY="hidden">
+        <Box flexDirection="column" flexShrink={0} height={listRows + 2}>
+          <Heading label="tasks" />
+          {tasks.length === 0 && <Styled tone="muted">None yet. Start one: reckoner task . --prompt "…"</Styled>}
+          <ViewportContext value={{ cols: size.cols - 2, rows: listRows }}>
+            <ScrollView
+              count={tasks.length}
+              selected={selected}
+              onSelect={onSelect}
+              item={(at) => <TaskRow task={tasks[at] as TaskView} chosen={at === selected} />}
+            />
+          </ViewportContext>
+        </Box>
+        {task && detail && <Detail task={task} detail={detail} rows={size.rows} />}
+      </Box>
+      <Box flexShrink={0} backgroundColor={raised}>
+        <Hints
+          hints={[
+            ['↑↓', 'task'],
+            ['q', 'quit'],
+          ]}
+        />
+      </Box>
     </Box>
   );
 }

@@ -1,25 +1,29 @@
-import { gap, joined, type Line, type Span, spread, widthOf } from './line.ts';
+import type { Phrase, Span } from './phrase.ts';
+import { gap, widthOf } from './phrase.ts';
 
 /**
  * One reading in a row of the footer, from its longest form to its shortest. Each form comes with the squeeze that
  * it survives; past the last one, the reading is left out.
  */
-export type Readout = readonly (readonly [survives: number, form: Line])[];
+export type Readout = readonly (readonly [survives: number, form: Phrase])[];
+
+/** What stands at the two ends of a row. */
+export interface Row {
+  readonly start: Phrase;
+  readonly end: Phrase;
+}
 
 /** A form that is never given up. */
 export const ALWAYS = 12;
 
-/** Squeezes the readings until both ends of the row fit. */
-export function arrange(left: readonly Readout[], right: readonly Readout[], separator: Span, cols: number): Line {
-  const side = (readouts: readonly Readout[], squeeze: number): Line =>
-    joined(
-      readouts
-        .flatMap((forms) => forms.filter(([survives]) => survives >= squeeze).slice(0, 1))
-        .map(([, form]) => form),
-      squeeze < ALWAYS - 2 ? separator : gap(1),
-    );
-  for (let squeeze = 0; ; squeeze++) {
-    const [start, end] = [side(left, squeeze), side(right, squeeze)];
-    if (squeeze === ALWAYS || widthOf(start) + widthOf(end) + 2 <= cols) return spread(start, end, cols);
+/** Picks the longest forms of the readings with which both ends of the row fit. */
+export function squeeze(left: readonly Readout[], right: readonly Readout[], separator: Span, cols: number): Row {
+  const side = (readouts: readonly Readout[], level: number): Phrase =>
+    readouts
+      .flatMap((forms) => forms.filter(([survives]) => survives >= level).slice(0, 1))
+      .flatMap(([, form], at) => (at === 0 ? form : [level < ALWAYS - 2 ? separator : gap(1), ...form]));
+  for (let level = 0; ; level++) {
+    const row = { start: side(left, level), end: side(right, level) };
+    if (level === ALWAYS || widthOf(row.start) + widthOf(row.end) + 2 <= cols) return row;
   }
 }

@@ -1,109 +1,150 @@
 import { Box } from 'ink';
-import type { ReactElement } from 'react';
-import type { Size } from '../engine/terminal/compositor.ts';
-import { type Hint, hintRows } from './hints.ts';
-import { fit, gap, type Line, span, spread, truncate, widthOf } from './line.ts';
-import { Row, Rows } from './rows.tsx';
-import { type Entry, TextField } from './text-field.tsx';
-import type { Palette, Tone } from './theme.ts';
+import type { ReactElement, ReactNode } from 'react';
+import { createContext, useContext } from 'react';
+import { useKeys } from './keys.ts';
+import type { Viewport } from './scroll-view.tsx';
+import { ViewportContext } from './scroll-view.tsx';
+import { leftBar, Spread, Styled, useColors } from './text.tsx';
+import type { Tone } from './theme.ts';
 
-/** All of an overlay that does not scroll. */
-export interface Chrome {
+export type Hint = readonly [key: string, label: string];
+
+export const CLOSE: Hint = ['esc', 'close'];
+
+/** The room that an overlay has been given. */
+export interface Frame {
+  readonly cols: number;
+  /** The most rows that it may take. */
+  readonly rows: number;
+  /** It takes them all, whatever it holds. */
+  readonly steady?: boolean;
+  /** There is room for a blank row on each side of its top and bottom edges. */
+  readonly airy?: boolean;
+  /** It stands beside the agent, with a rule in place of a frame. */
+  readonly docked?: boolean;
+  /** Absent while it does not have the keyboard. */
+  readonly close?: () => void;
+}
+
+export const FrameContext = createContext<Frame>({ cols: 80, rows: 24 });
+
+export interface SheetProps {
   /** The silkscreen label in the frame, and the words next to it. */
   readonly label: string;
   readonly title?: string;
   /** At the other end of the top edge. */
-  readonly aside?: Line;
+  readonly aside?: ReactNode;
   /** The frame's colour, for an overlay that needs an answer. */
   readonly tone?: Tone;
-  readonly head?: readonly Line[];
-  readonly entry?: Entry;
+  /** What stays in place above and below the content. */
+  readonly head?: ReactNode;
+  readonly foot?: ReactNode;
   readonly hints: readonly Hint[];
+  /** The keys that close it, if not the usual ones. */
+  readonly closeKeys?: string;
+  readonly children?: ReactNode;
 }
 
-/** The rows in view, which are the items `from` up to `to` of `total`. */
-export interface Window {
-  readonly lines: readonly Line[];
-  readonly from: number;
-  readonly to: number;
-  readonly total: number;
+/** What every overlay and the pane are drawn in. It closes on Esc, `q` and Ctrl+C. */
+export function Sheet(props: SheetProps): ReactElement {
+  const { docked, close } = useContext(FrameContext);
+  useKeys({ [props.closeKeys ?? 'escape q ctrl+c']: close });
+  return docked ? <Docked {...props} /> : <Floating {...props} />;
 }
 
-export interface SheetProps {
-  readonly chrome: Chrome;
-  readonly window: Window;
-  readonly colors: Palette;
-  readonly size: Size;
-  /** Whether there is room for a blank row on each side of the top and bottom edges. */
-  readonly airy: boolean;
-}
-
-/** The frame takes this many columns, with its padding and a blank one on each side against the agent's text. */
-export const SHEET_MARGINS = 8;
-
-/** Hints sit in the bottom edge. Those that do not fit there go above it. */
-function feet({ hints }: Chrome, cols: number): { above: Line[]; edge: Line } {
-  const rows = hintRows(hints, cols - SHEET_MARGINS);
-  return { above: rows.slice(0, -1), edge: rows.at(-1) ?? [] };
-}
-
-/** The rows that a sheet needs besides its window. */
-export function chromeRows(chrome: Chrome, cols: number, airy: boolean): number {
-  const entry = chrome.entry ? 1 : 0;
-  return (airy ? 6 : 2) + (chrome.head?.length ?? 0) + feet(chrome, cols).above.length + entry;
-}
-
-/** Whether row `y` of a window that is `rows` high holds the scroll bar's thumb. */
-export function onThumb({ from, to, total }: Window, y: number, rows: number): boolean {
-  if (to - from >= total) return false;
-  const length = Math.max(1, Math.floor(((to - from) / total) * rows));
-  const start = Math.round((from / (total - (to - from))) * (rows - length));
-  return y >= start && y < start + length;
-}
-
-function edge([open, close]: string, left: Line, right: Line, cols: number, tone: Tone): Line {
-  const inset = (line: Line): Line => (line.length > 0 ? [gap(1), ...line, gap(1)] : []);
-  const end = inset(widthOf(right) < cols / 2 ? right : []);
-  const start = inset(truncate(left, cols - 6 - widthOf(end)));
-  const rule = '─'.repeat(Math.max(0, cols - 4 - widthOf(start) - widthOf(end)));
-  return [span(`${open}─`, tone), ...start, span(rule, tone), ...end, span(`─${close}`, tone)];
-}
-
-/** The frame that every overlay is drawn in. */
-export function Sheet({ chrome, window, colors, size, airy }: SheetProps): ReactElement {
-  const { label, title, aside = [], tone = 'rule', head = [], entry } = chrome;
-  const inner = size.cols - SHEET_MARGINS;
-  const side = span('│', tone);
-  const framed = (line: Line, thumb = false): Line => [
-    side,
-    gap(2),
-    ...fit(line, inner),
-    gap(2),
-    thumb ? span('┃', 'accent') : side,
-  ];
-  const rows = Math.max(0, size.rows - chromeRows(chrome, size.cols, airy));
-  const air = (line: Line): Line[] => (airy ? [framed(spread([], line, inner))] : []);
-  const { above, edge: hints } = feet(chrome, size.cols);
-  const name = [span(label.toUpperCase(), chrome.tone ?? 'dim'), ...(title ? [gap(2), span(title, 'peak', true)] : [])];
-  const upper = [
-    edge('╭╮', name, aside, size.cols - 2, tone),
-    ...air([]),
-    ...head.map((line) => framed(line)),
-    ...Array.from({ length: rows }, (_, y) => framed(window.lines[y] ?? [], onThumb(window, y, rows))),
-    ...air(window.to < window.total ? [span('↓ more', chrome.tone ?? 'dim')] : []),
-  ];
-  const lower = [...above.map((line) => framed(line)), edge('╰╯', hints, [], size.cols - 2, tone)];
+/** Keys and what they do, on as many rows as they need. Each brings its own spaces, to cover a border with. */
+export function Hints({ hints }: { readonly hints: readonly Hint[] }): ReactElement {
   return (
-    <Box flexDirection="column" paddingLeft={1} paddingTop={airy ? 1 : 0}>
-      <Rows lines={upper} colors={colors} />
-      {entry && (
-        <Box>
-          <Row line={[side, gap(2)]} colors={colors} />
-          <TextField entry={entry} colors={colors} cols={inner} />
-          <Row line={[gap(2), side]} colors={colors} />
+    <Box flexWrap="wrap" flexShrink={0}>
+      {hints.map(([key, label], at) => (
+        <Styled key={key} tone="muted" wrap="truncate">
+          <Styled tone="accent" bold>{` ${key}`}</Styled>
+          {` ${label}${at < hints.length - 1 ? '  ' : ' '}`}
+        </Styled>
+      ))}
+    </Box>
+  );
+}
+
+function Fixed({ children }: { readonly children?: ReactNode }): ReactElement {
+  return (
+    <Box flexDirection="column" flexShrink={0}>
+      {children}
+    </Box>
+  );
+}
+
+/** The border and the padding, and a blank column on each side against the agent's text. */
+const FLOATING_MARGINS = 8;
+const DOCKED_MARGINS = 3;
+
+function Floating({ label, title, aside, tone, head, foot, hints, children }: SheetProps): ReactElement {
+  const { cols, rows, steady, airy } = useContext(FrameContext);
+  const air = airy ? 1 : 0;
+  const viewport: Viewport = {
+    cols: cols - FLOATING_MARGINS,
+    rows: rows - 2 - 4 * air,
+    thumb: { mark: '┃', tone: 'accent', gap: 2 },
+    moreTone: airy ? (tone ?? 'dim') : undefined,
+  };
+  return (
+    <Box height={rows} flexDirection="column" paddingX={1} paddingY={air}>
+      <Box
+        flexDirection="column"
+        flexGrow={steady ? 1 : 0}
+        borderStyle="round"
+        borderColor={useColors()[tone ?? 'rule']}
+        paddingX={1}
+      >
+        <Box marginTop={-1} height={1} flexShrink={0} justifyContent="space-between">
+          <Styled tone={tone ?? 'dim'} wrap="truncate">
+            {` ${label.toUpperCase()} `}
+            {title && <Styled tone="peak" bold>{` ${title} `}</Styled>}
+          </Styled>
+          {aside && (
+            <Box flexShrink={0}>
+              <Styled tone="muted"> {aside} </Styled>
+            </Box>
+          )}
         </Box>
-      )}
-      <Rows lines={lower} colors={colors} />
+        <Box flexDirection="column" flexGrow={1} paddingX={1} paddingY={air}>
+          <Fixed>{head}</Fixed>
+          <ViewportContext value={viewport}>{children}</ViewportContext>
+          <Fixed>{foot}</Fixed>
+        </Box>
+        <Box flexDirection="column" flexShrink={0} marginBottom={-1}>
+          <Hints hints={hints} />
+        </Box>
+      </Box>
+    </Box>
+  );
+}
+
+/** Its rule lights up while it has the keyboard. */
+function Docked({ label, aside, head, foot, hints, children }: SheetProps): ReactElement {
+  const { cols, rows, close } = useContext(FrameContext);
+  const { accent, rule } = useColors();
+  const focused = close !== undefined;
+  const viewport: Viewport = {
+    cols: cols - DOCKED_MARGINS,
+    rows: rows - 2,
+    thumb: focused ? { mark: '▐', tone: 'dim', gap: 0 } : undefined,
+  };
+  return (
+    <Box height={rows} flexDirection="column" {...leftBar(focused ? '┃' : '│', focused ? accent : rule)}>
+      <Box flexDirection="column" flexGrow={1} paddingX={1}>
+        <Box flexShrink={0} marginBottom={1}>
+          <Spread end={<Styled tone="muted">{aside}</Styled>}>
+            <Styled tone={focused ? 'peak' : 'dim'} bold={focused}>
+              {label.toUpperCase()}
+            </Styled>
+          </Spread>
+        </Box>
+        <Fixed>{head}</Fixed>
+        <ViewportContext value={viewport}>{children}</ViewportContext>
+        <Fixed>{foot}</Fixed>
+      </Box>
+      <Hints hints={hints} />
     </Box>
   );
 }

@@ -1,7 +1,7 @@
 import type { Mode } from '../engine/policy/mode.ts';
 import type { Verdict } from '../engine/verify/types.ts';
 import type { Activity } from './braille.ts';
-import type { Ink } from './theme.ts';
+import type { TextTone } from './theme.ts';
 
 export interface VerifyStatus {
   readonly state: Verdict['status'] | 'ready' | 'running' | 'off';
@@ -15,7 +15,7 @@ export interface VerifyStatus {
 
 export interface Message {
   readonly text: string;
-  readonly tone: Ink;
+  readonly tone: TextTone;
 }
 
 /** What the footer shows, rounded as it is shown, so that equal statuses give equal frames. */

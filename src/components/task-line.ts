@@ -1,8 +1,10 @@
 import chalk from 'chalk';
+import { clip } from '../engine/platform/text.ts';
 import { type Activity, fieldFrame } from './braille.ts';
 import { trail } from './gauges.ts';
-import { gap, type Line, span, truncate } from './line.ts';
-import { ALWAYS, arrange, type Readout } from './readout.ts';
+import type { Phrase } from './phrase.ts';
+import { gap, span, visible, widthOf } from './phrase.ts';
+import { ALWAYS, type Readout, squeeze } from './readout.ts';
 import type { Palette } from './theme.ts';
 
 export interface TaskProgress {
@@ -16,7 +18,7 @@ export interface TaskProgress {
 
 const MAX_LABEL_COLS = 40;
 
-const reading = (survives: number, form: Line | undefined | '' | false): Readout => (form ? [[survives, form]] : []);
+const reading = (survives: number, form: Phrase | undefined | '' | false): Readout => (form ? [[survives, form]] : []);
 
 /** A running task in one row of the footer's ink. It is drawn without Ink, which would delay the agent's start. */
 export function taskLine(
@@ -30,7 +32,7 @@ export function taskLine(
     step.total > 1 && [span('STEPS ', 'dim'), ...trail(step), gap(1), span(`${step.done}/${step.total}`)];
   const left = [
     reading(ALWAYS, [span(fieldFrame(activity, frame), 'accent'), span(` ${verb.padEnd(12)}`, 'peak')]),
-    reading(4, step && truncate([span(step.label)], MAX_LABEL_COLS)),
+    reading(4, step && [span(clip(step.label, MAX_LABEL_COLS))]),
     reading(6, steps),
   ];
   const right = [
@@ -38,6 +40,7 @@ export function taskLine(
     reading(8, cost && [span(cost)]),
     reading(7, elapsed && [span(elapsed, 'muted')]),
   ];
-  const line = arrange(left, right, span(' ⠄ ', 'rule'), cols);
-  return line.map(({ text, tone }) => chalk.hex(colors[tone])(text)).join('');
+  const { start, end } = squeeze(left, right, span(' ⠄ ', 'rule'), cols);
+  const line = [...start, gap(cols - widthOf([...start, ...end])), ...end];
+  return line.map(({ text, tone }) => chalk.hex(colors[tone])(visible(text))).join('');
 }

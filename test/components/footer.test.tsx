@@ -1,14 +1,11 @@
-import { stripVTControlCharacters } from 'node:util';
 import stringWidth from 'string-width';
 import { expect, test } from 'vitest';
-import { loadThemes } from '../../src/app/panel/themes.ts';
 import { type Activity, FRAMES, fieldFrame } from '../../src/components/braille.ts';
 import { Footer } from '../../src/components/footer.tsx';
-import { animate, roomTone } from '../../src/components/gauges.ts';
-import { renderView } from '../../src/components/rows.tsx';
+import { roomTone, well } from '../../src/components/gauges.ts';
 import type { Status } from '../../src/components/status.ts';
+import { mountView } from '../rig/ink.tsx';
 
-const [{ colors }] = loadThemes('no-home', 'themes').themes;
 const BUSY: Status = {
   activity: 'editing',
   mode: 'plan',
@@ -25,15 +22,13 @@ const BUSY: Status = {
   leader: 'ctrl+\\',
 };
 
-function footer(given: Partial<Status>, cols = 120, variant: 'braille' | 'nerd' = 'braille', crest = 0) {
-  const status = { ...BUSY, ...given };
-  const text = renderView(<Footer status={status} variant={variant} colors={colors} cols={cols} />, cols);
-  return stripVTControlCharacters(animate(text, status, { field: 3, crest })).split('\n');
+function footer(given: Partial<Status>, cols = 120, variant: 'braille' | 'nerd' = 'braille') {
+  return mountView(<Footer status={{ ...BUSY, ...given }} variant={variant} cols={cols} />, cols).rows();
 }
 
 test('with room, every instrument shows', () => {
   const [top, bottom] = footer({}).map((row) => row.replace(/ +/g, ' ').trim());
-  expect(top).toBe('⣿ editing ⠄ MODE plan ⠄ VERIFY ✗ failed 2 new 1 fixed ⠄ STEPS ⣿⣿⣀⣀⣀ 2/5 CONTEXT ⣾⣿⣶⣶⣀⣀ 64%');
+  expect(top).toBe('⡄ editing ⠄ MODE plan ⠄ VERIFY ✗ failed 2 new 1 fixed ⠄ STEPS ⣿⣿⣀⣀⣀ 2/5 CONTEXT ⣾⣿⣶⣶⣀⣀ 64%');
   expect(bottom).toBe('~/work/clients/shop ⠄ discounts +3 some-model ⠄ $0.42 ⠄ ctrl+\\ KEYS');
 });
 
@@ -62,7 +57,7 @@ test('an estimate is marked, an unknown looks unknown, and low water warns and l
   expect(footer({ room: { percent: 0, estimated: false } })[0]).toContain('CONTEXT ⣀⣀⣀⣀⣀⣀ 0%');
   expect([30, 29, 10, 9].map(roomTone)).toEqual(['accent', 'warning', 'warning', 'error']);
   const crests = (percent: number) =>
-    new Set([0, 4, 8].map((at) => footer({ room: { percent, estimated: false } }, 120, 'braille', at)[0]));
+    new Set([0, 4, 8].map((at) => JSON.stringify(well({ percent, estimated: false }, at))));
   expect([crests(90).size, crests(29).size]).toEqual([3, 1]);
 });
 

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { createLintedSandbox, openLoop, YES } from '../rig/checked.ts';
+import { createLintedSandbox, openSession, YES } from '../rig/checked.ts';
 import { createSandbox, type Sandbox } from '../rig/sandbox.ts';
 
 const MISTAKES = '.reckoner/memory/mistakes.md';
@@ -19,22 +19,22 @@ function filesUnder(directory: string) {
 }
 
 /** A session that makes a mistake, fixes it, and undoes a later turn. Returns its faults. */
-async function session(sandbox: Sandbox, word: string) {
-  const { loop, all, turn } = openLoop(sandbox, YES);
-  await loop.prepare();
+async function work(sandbox: Sandbox, word: string) {
+  const { session, all, turn } = openSession(sandbox, YES);
+  await session.prepare();
   expect((await turn({ 'src/a.py': `BAD${word}\n` })).introduced).toEqual([expect.stringContaining(word)]);
   expect((await turn({ 'src/a.py': `${word}\n` })).status).toBe('passed');
   await turn({ 'src/a.py': 'unwanted\n' });
-  await loop.history.apply(await loop.history.preview('undo'));
+  await session.restore(session.nextRestore('undo'));
   expect(sandbox.read('src/a.py')).toBe(`${word}\n`);
-  await loop.dispose();
+  await session.dispose();
   expect(sandbox.read(MISTAKES)).toContain(`BAD${word}`);
-  return { faults: all('fault'), store: loop.history.store.shadow.dir };
+  return { faults: all('fault'), store: await session.buildTree(async (store) => store.shadow.dir) };
 }
 
 test.each(Object.keys(DAMAGE))('with every file of its state %s, the next session works', async (kind) => {
   const sandbox = createLintedSandbox();
-  const { store } = await session(sandbox, 'first');
+  const { store } = await work(sandbox, 'first');
   const leftOver = '{"version":1,"pins":[],"steps":[]}';
   sandbox.write({ [join(store, `live/${2 ** 22 + 1}-x.claim`)]: leftOver, [join(store, 'restore.json')]: leftOver });
   for (const file of [join(sandbox.home, '.reckoner'), join(sandbox.root, '.reckoner/memory')].flatMap(filesUnder)) {
@@ -45,7 +45,7 @@ test.each(Object.keys(DAMAGE))('with every file of its state %s, the next sessio
     rmSync(file);
     writeFileSync(file, DAMAGE[kind](bytes));
   }
-  expect((await session(sandbox, 'second')).faults).toEqual([]);
+  expect((await work(sandbox, 'second')).faults).toEqual([]);
   for (const command of ['checkpoints', 'verify last', 'lessons', 'metrics', 'reinforce status']) {
     expect(await sandbox.reckoner(...command.split(' ')), command).toMatchObject({ code: 0, stderr: '' });
   }
@@ -53,30 +53,28 @@ test.each(Object.keys(DAMAGE))('with every file of its state %s, the next sessio
 
 test('objects that a power cut left empty are stored again, so new turns can be undone', async () => {
   const sandbox = createLintedSandbox();
-  const { store } = await session(sandbox, 'first');
+  const { store } = await work(sandbox, 'first');
   for (const file of filesUnder(join(store, 'objects'))) {
     rmSync(file);
     writeFileSync(file, '');
   }
-  const { loop, turn } = openLoop(sandbox, YES);
+  const { session, turn } = openSession(sandbox, YES);
   await turn({ 'src/a.py': 'unwanted\n' });
-  await loop.history.apply(await loop.history.preview('undo'));
+  await session.restore(session.nextRestore('undo'));
   expect(sandbox.read('src/a.py')).toBe('first\n');
 });
 
 test('a lesson that could not be written is written by a later session, with its own fix', async () => {
   const sandbox = createLintedSandbox({ '.reckoner/memory': 'a file in the way' });
-  const first = openLoop(sandbox, YES);
+  const first = openSession(sandbox, YES);
   await first.turn({ 'src/a.py': 'BADnew\n' });
   await expect(first.turn({ 'src/a.py': 'mended\n' })).rejects.toThrow('memory:');
-  await first.loop.dispose();
+  await first.session.dispose();
   rmSync(join(sandbox.root, '.reckoner/memory'));
-  const second = openLoop(sandbox, YES);
+  const second = openSession(sandbox, YES);
   await second.turn({ 'src/a.py': 'later\n' });
   await second.turn({ 'src/a.py': 'later still\n' });
-  expect(second.loop.learning.store.entries()).toMatchObject([
-    { repeatCount: 1, fix: expect.stringContaining('+mended') },
-  ]);
+  expect(second.session.memory.entries()).toMatchObject([{ repeatCount: 1, fix: expect.stringContaining('+mended') }]);
 });
 
 test('a code cache that is damaged inside is rebuilt', async () => {

@@ -2,16 +2,15 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { finishTask } from '../../src/engine/loop/task.ts';
 import { findProgram } from '../../src/engine/platform/programs.ts';
-import { described, installPackage, openLoop, startTask } from '../rig/checked.ts';
+import { described, installPackage, openSession, startTask } from '../rig/checked.ts';
 import { expose } from '../rig/programs.ts';
 import { createSandbox, createTypeScriptSandbox, type Sandbox } from '../rig/sandbox.ts';
 
 /** One turn that breaks something beside an old failure, and then fixes it. Returns the first verdict's failures. */
 async function breakAndFix(sandbox: Sandbox, broken: Record<string, string>) {
   const sound = Object.fromEntries(Object.keys(broken).map((file) => [file, sandbox.read(file)]));
-  const { start, round } = openLoop(sandbox);
+  const { start, round } = openSession(sandbox);
   await start();
   const first = await round(broken);
   expect(first.feedback).not.toMatch(/old/i);
@@ -38,7 +37,6 @@ test('vitest', async () => {
     'package.json': '{ "type": "module", "scripts": { "test": "vitest" } }',
     'sum.js': 'export const sum = 3;\n',
     'sum.test.js': `import { describe, expect, test } from 'vitest';
-import { sum } from './sum.js';
 test('old', () => expect(1).toBe(2));
 describe('sum', () => test('is three', () => expect(sum).toBe(3)));\n`,
   });
@@ -200,10 +198,10 @@ test('Prettier reports in a turn, and writes only what a task changed', async ()
   installPackage(sandbox, 'prettier');
   expect((await breakAndFix(sandbox, { 'a.js': 'a( )' })).fresh).toEqual(['a.js: is not formatted']);
 
-  const { loop } = openLoop(sandbox);
-  const start = await startTask(loop);
+  const { session } = openSession(sandbox);
+  const start = await startTask(session);
   sandbox.write({ '-my file.js': 'b( )' });
-  const { verdict } = await finishTask(loop, start, { command: ['false'], prompt: 'work' });
+  const { verdict } = await session.finishTask(start, { command: ['false'], prompt: 'work' });
   expect([verdict.status, described(verdict.preexisting)]).toEqual(['passed', ['old.js: is not formatted']]);
   expect([sandbox.read('-my file.js'), sandbox.read('old.js')]).toEqual(['b();\n', 'old( )']);
 });
@@ -220,7 +218,7 @@ test.each([
     'tests/test_other.py': 'def test_other():\n    assert True\n',
   });
   expose(sandbox, 'pytest');
-  const { start, round, turn } = openLoop(sandbox);
+  const { start, round, turn } = openSession(sandbox);
   await start();
   await round({ 'cart.py': 'TOTAL = 4\n' });
   expect((await round(cheat)).introduced).toEqual(containing(complaint));

@@ -1,9 +1,10 @@
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import type { TurnEnd } from '../../src/engine/agents/host.ts';
-import type { Ask } from '../../src/engine/loop/context.ts';
-import type { LoopEvent } from '../../src/engine/loop/events.ts';
-import { Loop } from '../../src/engine/loop/loop.ts';
+import type { Ask } from '../../src/engine/platform/notices.ts';
+import type { SessionEvent } from '../../src/engine/session/events.ts';
+import { Session } from '../../src/engine/session/session.ts';
+import { POLICIES } from '../../src/engine/session/turn-policy.ts';
 import { describeFailure } from '../../src/engine/verify/describe.ts';
 import type { Failure } from '../../src/engine/verify/types.ts';
 import { defer } from './cleanup.ts';
@@ -33,41 +34,49 @@ export function installPackage(sandbox: Sandbox, name: string, program = name) {
 }
 
 /** What a task that begins now is judged against. */
-export async function startTask(loop: Loop) {
-  return { checks: loop.verification.detect(), tree: (await loop.history.snapshot()).tree };
+export async function startTask(session: Session) {
+  return { checks: session.checks(), tree: await session.buildTree(async (store) => (await store.snapshot()).tree) };
 }
 
 export const described = (failures: readonly Failure[] = []) => failures.map(describeFailure);
 
 export const YES: Ask = async () => 'y';
 
-/** The real loop, with the test in the agent's place. `ask` makes it the cockpit's. */
-export function openLoop(sandbox: Pick<Sandbox, 'workspace' | 'write'>, ask?: Ask) {
-  const loop = new Loop(sandbox.workspace(), ask);
-  const events: LoopEvent[] = [];
-  loop.on((event) => events.push(event));
-  defer(() => loop.dispose());
-  const all = <T extends LoopEvent['type']>(type: T) =>
-    events.filter((event): event is Extract<LoopEvent, { type: T }> => event.type === type);
+/** A real session, with the test in the agent's place. `ask` plays the user, and makes it the cockpit's. */
+export function openSession(sandbox: Pick<Sandbox, 'workspace' | 'write'>, ask?: Ask) {
+  const session = new Session(sandbox.workspace(), ask ? POLICIES.cockpit : POLICIES.run);
+  const open = new Map<number, AbortController>();
+  session.on(async (event) => {
+    if (event.type === 'question-closed') open.get(event.id)?.abort();
+    if (event.type !== 'question') return;
+    const withdrawn = new AbortController();
+    open.set(event.id, withdrawn);
+    session.answer(event.id, await ask?.(event.question, withdrawn.signal));
+  });
+  const events: SessionEvent[] = [];
+  session.on((event) => events.push(event));
+  defer(() => session.dispose());
+  const all = <T extends SessionEvent['type']>(type: T) =>
+    events.filter((event): event is Extract<SessionEvent, { type: T }> => event.type === type);
 
   async function start(prompt = 'work') {
-    await loop.turnStart({ prompt, gated: true });
-    await loop.checkpointed();
+    await session.host.turnStart({ prompt, gated: true });
+    await session.host.checkpointed();
   }
 
   /** Makes the edits with a tool, as a hooked agent does. */
   async function edit(edits: Record<string, string> | (() => unknown)) {
     const id = crypto.randomUUID();
-    await loop.toolStart({ id, name: 'bash', kind: 'shell', paths: [], command: 'true' });
+    await session.host.toolStart({ id, name: 'bash', kind: 'shell', paths: [], command: 'true' });
     if (typeof edits === 'function') edits();
     else sandbox.write(edits);
-    await loop.toolEnd({ id, failed: false });
+    await session.host.toolEnd({ id, failed: false });
   }
 
   async function round(edits: Parameters<typeof edit>[0] = {}, end: Partial<TurnEnd> = {}) {
     await edit(edits);
     const from = events.length;
-    const { feedback } = await loop.turnEnd({ outcome: 'completed', canContinue: true, ...end });
+    const { feedback } = await session.host.turnEnd({ outcome: 'completed', canContinue: true, ...end });
     const since = events.slice(from);
     const fault = since.find((event) => event.type === 'fault');
     if (fault) throw new Error(`${fault.part}: ${fault.message}`);
@@ -82,5 +91,5 @@ export function openLoop(sandbox: Pick<Sandbox, 'workspace' | 'write'>, ask?: As
     return round(edits, { canContinue: false, ...end });
   }
 
-  return { loop, events, all, start, edit, round, turn };
+  return { session, events, all, start, edit, round, turn };
 }

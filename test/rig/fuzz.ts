@@ -2,12 +2,12 @@ import { join } from 'node:path';
 import { runInNewContext } from 'node:vm';
 import fc from 'fast-check';
 import { splitWords } from '../../src/app/panel/run-command.ts';
-import { readDiff } from '../../src/components/diff-lines.ts';
 import { specSteps } from '../../src/engine/factory/intent/spec.ts';
 import { parseCondition } from '../../src/engine/factory/pipeline/condition.ts';
 import { checkPipeline } from '../../src/engine/factory/pipeline/parse.ts';
 import { findVerdict } from '../../src/engine/factory/pipeline/verdict.ts';
-import { smallDiff } from '../../src/engine/memory/evidence.ts';
+import { definitionOf, readOnly } from '../../src/engine/languages/definition.ts';
+import { openFolder } from '../../src/engine/languages/registry.ts';
 import { parseEntries } from '../../src/engine/memory/parse.ts';
 import { vetAnswer } from '../../src/engine/memory/reflections/changes.ts';
 import { isValid, lessonOf, parseReflection } from '../../src/engine/memory/reflections/document.ts';
@@ -16,10 +16,8 @@ import { SetupError } from '../../src/engine/platform/errors.ts';
 import { redact } from '../../src/engine/platform/redact.ts';
 import { oneLine } from '../../src/engine/platform/text.ts';
 import { parseKeys } from '../../src/engine/terminal/keys.ts';
-import { referencesOf } from '../../src/engine/tools/code/references.ts';
-import { parseOutput } from '../../src/engine/verify/reports/parse.ts';
-import { definitionOf, readOnly } from '../../src/engine/verify/toolchains/definition.ts';
-import { Place } from '../../src/engine/verify/toolchains/place.ts';
+import { syntaxOf } from '../../src/engine/tools/code/grammars.ts';
+import { parseOutput } from '../../src/engine/verify/read-output.ts';
 
 // A program, so that its memory can be capped. It prints a line for each parser that hangs, or that
 // throws anything but a refusal.
@@ -31,16 +29,12 @@ const LIMIT_MS = Number(process.env.FUZZ_LIMIT_MS ?? 8000);
 
 const nowhere = join(import.meta.dirname, 'nowhere');
 const withMakefile = (text: string) =>
-  Object.create(new Place(nowhere, {}), { names: { value: ['Makefile'] }, read: { value: () => text } });
-const imports = (grammar) => (text: string) => referencesOf(grammar, [text], text);
+  Object.create(openFolder(nowhere, {}), { names: { value: ['Makefile'] }, read: { value: () => text } });
+const imports = (grammar) => (text: string) => syntaxOf(grammar).references([text], text);
 
 /** Each parser, with a sample whose pieces are shuffled and repeated. */
 const PARSERS: Record<string, [(text: string) => unknown, string]> = {
   'command line': [splitWords, `undo --except "a b" 'c' \\"`],
-  diff: [
-    (text) => [readDiff(text), smallDiff(text)],
-    'diff --git a/x b/x\n--- a/x\n+++ b/x\n@@ -1,2 +3,4 @@ f\n-a\n+b',
-  ],
   // The Markdown library takes quadratic time on a single list item of thousands of lines.
   spec: [
     (text) => specSteps(text.slice(0, LONG / 10)),

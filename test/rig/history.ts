@@ -2,80 +2,76 @@ import { randomUUID } from 'node:crypto';
 import { lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import type { ToolCall } from '../../src/engine/agents/events.ts';
-import type { Ask, LoopContext } from '../../src/engine/loop/context.ts';
-import type { LoopEvent } from '../../src/engine/loop/events.ts';
-import { Gate } from '../../src/engine/loop/gate.ts';
-import { History } from '../../src/engine/loop/history.ts';
+import { History } from '../../src/engine/checkpoints/history.ts';
+import type { Direction } from '../../src/engine/checkpoints/preview.ts';
+import type { Recording } from '../../src/engine/checkpoints/recording.ts';
+import type { TurnRecord } from '../../src/engine/checkpoints/turns.ts';
 import { openWorkspace } from '../../src/engine/platform/workspace.ts';
+import type { SessionEvent } from '../../src/engine/session/events.ts';
 import { defer } from './cleanup.ts';
 import type { Sandbox } from './sandbox.ts';
 
-/** History and the gate, driven as the loop drives them but without checks or memory. */
-export function openHistory(sandbox: Sandbox, { cwd = sandbox.root, ask }: { cwd?: string; ask?: Ask } = {}) {
-  const events: LoopEvent[] = [];
-  const listeners: ((event: LoopEvent) => void)[] = [];
-  const [preparations, briefings, disposals]: (() => unknown)[][] = [[], [], []];
-  const emit = (event: LoopEvent) => {
-    events.push(event);
-    for (const listener of listeners) listener(event);
-  };
-  const context = {
-    workspace: openWorkspace(cwd, sandbox.env),
-    ask,
-    emit,
-    on: (listener) => void listeners.push(listener),
-    onPrepare: (_part, work) => void preparations.push(work),
-    onBriefing: (_part, text) => void briefings.push(text),
-    onDispose: (_part, work) => void disposals.unshift(work),
-  } as LoopContext;
-  const history = new History(context);
-  const gate = new Gate(context, history);
-  const dispose = async () => {
-    for (const work of disposals) await work();
-  };
+/** A session's checkpoints, driven as a turn drives them but without checks or memory. */
+export function openHistory(sandbox: Sandbox, { cwd = sandbox.root, hooked = false } = {}) {
+  const events: SessionEvent[] = [];
+  let recording: Recording | undefined;
+  const history = new History(
+    openWorkspace(cwd, sandbox.env),
+    (event) => void events.push(event),
+    () => recording !== undefined,
+  );
+  const dispose = () => history.dispose();
   defer(dispose);
 
-  async function tool(call: Partial<ToolCall>, work: () => unknown) {
+  async function tool(paths: string[], work: () => unknown) {
     const id = randomUUID();
-    emit({ type: 'tool-start', call: { id, name: 'tool', kind: 'shell', paths: [], ...call } });
+    void recording?.toolStarted(id, paths);
     await work();
-    emit({ type: 'tool-end', id, failed: false });
+    void recording?.toolEnded(id);
   }
+
+  const preview = (direction: Direction) => previewNext(history, direction);
 
   return {
     history,
-    gate,
     events,
-    emit,
     dispose,
-    prepare: () => Promise.all(preparations.map((work) => work())),
-    briefing: async () => (await Promise.all(briefings.map((text) => text()))).filter(Boolean).join('\n'),
+    preview,
+    previewReturn: (turn: TurnRecord) => history.describe({ direction: 'return', turn }),
+    /** The agent's hooks are gone, so nothing tells when its tools run. */
+    loseHooks: () => recording?.loseSight(),
     notices: () => events.flatMap((event) => (event.type === 'notice' ? event.message : [])).join('\n'),
     async turn(work: () => unknown, prompt = 'a turn', gated = true) {
-      const id = randomUUID();
-      const before = history.begin(gated);
-      emit({ type: 'turn-start', id, prompt });
-      await before;
+      recording = history.begin(randomUUID(), prompt, gated);
+      if (!gated) recording.loseSight();
+      await recording.started;
       await work();
-      const recorded = await history.record(id, prompt, await before);
-      emit({ type: 'turn-end', outcome: 'completed', rounds: 0 });
+      const recorded = await history.record(recording, hooked);
+      history.end(recorded);
+      recording = undefined;
       return recorded;
     },
-    shell: (work: () => unknown) => tool({}, work),
-    edit: (path: string, text: string) =>
-      tool({ kind: 'edit', paths: [resolve(sandbox.root, path)] }, () => sandbox.write({ [path]: text })),
-    /** Who changed a file is told by its time, so the user's change must fall a clock tick away from any tool. */
-    async asUser(work: () => unknown) {
-      await setTimeout(30);
-      await work();
-      await setTimeout(30);
-    },
-    async go(direction: 'undo' | 'redo', leaveOut: string[] = [], force = false) {
-      const preview = await history.preview(direction);
-      return preview ? history.apply(preview, leaveOut, { force }) : { done: false, message: 'none' };
+    shell: (work: () => unknown) => tool([], work),
+    edit: (path: string, text: string) => tool([resolve(sandbox.root, path)], () => sandbox.write({ [path]: text })),
+    asUser,
+    async go(direction: Direction, leaveOut: string[] = [], force = false) {
+      const request = await preview(direction);
+      return request ? history.apply(request, leaveOut, { force }) : { done: false, message: 'none' };
     },
   };
+}
+
+async function previewNext(history: History, direction: Direction) {
+  await history.recover();
+  const request = history.next(direction);
+  return request && history.describe(request);
+}
+
+/** Who changed a file is told by its time, so the user's change must fall a clock tick away from any tool. */
+export async function asUser(work: () => unknown) {
+  await setTimeout(30);
+  await work();
+  await setTimeout(30);
 }
 
 /** Every byte, permission, link and directory under `root`, but for git's own. Names are read as bytes. */

@@ -7,7 +7,8 @@ const words = (text: string) => text.trim().split(/\s+/);
 const AREAS = words(`payroll warehouse supplier loyalty affiliate newsletter helpdesk analytics onboarding procurement
   ledger fleet kiosk auction subscription marketplace survey referral tenant calendar forum moderation banner contract
   timesheet recruiting compliance warranty rental catering order product customer report admin search payment user`);
-const THINGS = words(`Adapter Form Queue Summary Policy Schedule Widget Mapper Importer Badge Filter Draft Archive Quota
+const THINGS =
+  words(`Adapter Form Queue Summary ToolPolicy Schedule Widget Mapper Importer Badge Filter Draft Archive Quota
   Timeline Preview Roster Digest Wizard Template`);
 const FIELDS = words(
   `owner status label region priority title amount channel level source category rank deadline note`,

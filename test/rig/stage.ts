@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { connectHooks } from '../../src/engine/agents/socket-client.ts';
-import { SOCKET_VARIABLE } from '../../src/engine/agents/socket-protocol.ts';
+import { connectHooks } from '../../src/engine/agents/hooks/socket-client.ts';
+import { SOCKET_VARIABLE } from '../../src/engine/agents/hooks/socket-protocol.ts';
 import { defer } from './cleanup.ts';
 import { startReckoner } from './driver.ts';
 import type { Sandbox } from './sandbox.ts';

@@ -4,7 +4,8 @@ import type { Sandbox } from './sandbox.ts';
 
 /**
  * A hooked agent whose prompt is a list of steps, as in `edit a.txt new, wait, shell git push`. A shell command is only
- * put to the gate, never run. `sneak` writes a file during a command that looks harmless, and `wait` reads a line.
+ * put to the gate, never run. `sneak` writes a file during a command that looks harmless, `wait` reads a line, and `stop`
+ * ends a round.
  */
 const AGENT = `
 const fs = require('node:fs'), readline = require('node:readline');
@@ -39,6 +40,7 @@ async function tool(use, work) {
       if (verb === 'edit') await tool({ kind: 'edit', paths: [require('node:path').resolve(path)] }, write);
       if (verb === 'sneak') await tool({ kind: 'shell', command: 'ls' }, write);
       if (verb === 'shell') await tool({ kind: 'shell', command: step.slice(6) }, () => {});
+      if (verb === 'stop') console.log('sent back: ' + (await call('turnEnd', { outcome: 'completed', canContinue: true })).feedback);
       if (verb === 'wait') console.log('paused'), await lines.next();
     }
     console.log('feedback: ' + ((await call('turnEnd', { outcome: 'completed', canContinue: false })).feedback ?? 'none'));

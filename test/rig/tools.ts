@@ -2,13 +2,13 @@ import { createServer, type RequestListener } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
-import { surroundings } from '../../src/engine/loop/surroundings.ts';
+import { toolScope } from '../../src/engine/tools/code/scope.ts';
 import { defer } from './cleanup.ts';
 import { BINARY, type Sandbox } from './sandbox.ts';
 
 /** What the code tools need, to be called without a job. */
 export const around = (sandbox: Sandbox, budget = 30_000, deadline = Infinity) =>
-  surroundings(sandbox.workspace(), budget, deadline);
+  toolScope(sandbox.workspace(), budget, deadline);
 
 /** The reference MCP client, connected to the built `reckoner mcp`. */
 export async function connectMcp({ root, env }: Sandbox) {

@@ -1,7 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
-import { parseInvocation } from '../../src/app/commands/parse.ts';
-import { commandsFor } from '../../src/app/commands/registry.ts';
+import { parseInvocation } from '../../src/app/cli/parse.ts';
+import { commandsFor } from '../../src/app/features/catalog.ts';
+import { FEATURES } from '../../src/app/features/registry.ts';
 import { createSandbox } from '../rig/sandbox.ts';
 
 test('bash completes commands, their actions and their flags', async () => {
@@ -30,13 +31,12 @@ test('the help has examples, and names a command that only the cockpit has', asy
   expect(await sandbox.reckoner('pi')).toMatchObject({ code: 2, stderr: expect.stringContaining('reckoner -- pi') });
 });
 
-test.each(commandsFor('cli').flatMap(({ name, examples = [] }) => examples.map((example) => [example, name])))(
-  'the example "%s" parses',
-  (example, name) => {
-    const line = example.replace(/ (>|\|).*/, '');
-    const words = execFileSync('sh', ['-fc', `printf '%s\\0' ${line}`], { encoding: 'utf8' })
-      .split('\0')
-      .slice(0, -1);
-    expect(parseInvocation(words, commandsFor('cli'))).toMatchObject({ command: { name } });
-  },
-);
+test.each(
+  commandsFor(FEATURES, 'cli').flatMap(({ name, examples = [] }) => examples.map((example) => [example, name])),
+)('the example "%s" parses', (example, name) => {
+  const line = example.replace(/ (>|\|).*/, '');
+  const words = execFileSync('sh', ['-fc', `printf '%s\\0' ${line}`], { encoding: 'utf8' })
+    .split('\0')
+    .slice(0, -1);
+  expect(parseInvocation(words, commandsFor(FEATURES, 'cli'))).toMatchObject({ command: { name } });
+});

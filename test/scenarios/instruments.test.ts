@@ -144,7 +144,7 @@ test('lost hooks and a failing view stay on show, and the panel works on', async
   sandbox.configure('theme = "missing"\n');
   const { cockpit, hooks, gone } = await startStage(sandbox, WIDE);
   await cockpit.waitFor('There is no theme "missing"');
-  hooks.report({ type: 'steps', steps: [{ text: 7 as never, done: false }] });
+  hooks.report({ type: 'steps', steps: [{ text: {} as never, done: false }] });
   await cockpit.waitFor('STEPS');
   cockpit.press(leader, 'o');
   await cockpit.waitFor('FAULT panel');

@@ -1,7 +1,8 @@
-import { mkdtempSync, readdirSync } from 'node:fs';
+import { mkdtempSync, readdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { KEYS } from '../rig/driver.ts';
+import { createFactory } from '../rig/factory.ts';
 import { isRunning } from '../rig/processes.ts';
 import { createSandbox } from '../rig/sandbox.ts';
 import { startStage } from '../rig/stage.ts';
@@ -24,4 +25,22 @@ test('neither a check that hangs nor its scratch space outlives a cockpit that i
   cockpit.pty.kill('SIGKILL');
   await expect.poll(running).toBe(false);
   await expect.poll(scratch).toEqual([]);
+});
+
+test('the agent of a `run` that is killed ends too, and its turn can be undone at once', async () => {
+  const factory = createFactory({ a: 'good\n' });
+  factory.agent('echo bad > a; sleep 200 & echo $! > ../next && mv ../next ../pid; wait');
+  const { child, exited } = factory.start('run', '--prompt', 'work', '--', 'agent');
+  await expect.poll(() => factory.exists('../pid')).toBe(true);
+  child.kill('SIGKILL');
+  await exited;
+  await expect.poll(() => isRunning(factory.read('../pid'))).toBe(false);
+  // As after a container's restart, the dead process's id now belongs to one that lives.
+  const [store] = readdirSync(join(factory.home, '.reckoner/checkpoints'));
+  const live = join(factory.home, '.reckoner/checkpoints', store, 'live');
+  const claims = readdirSync(live).filter((name) => name.startsWith(`${child.pid}-`));
+  expect(claims).not.toEqual([]);
+  for (const name of claims) renameSync(join(live, name), join(live, name.replace(/^\d+/, String(process.pid))));
+  expect((await factory.reckoner('undo')).code).toBe(0);
+  expect(factory.read('a')).toBe('good\n');
 });

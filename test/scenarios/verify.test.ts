@@ -2,7 +2,7 @@ import { mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { recordTrust } from '../../src/engine/verify/trust.ts';
-import { createLintedSandbox, described, installPackage, openLoop, YES } from '../rig/checked.ts';
+import { createLintedSandbox, described, installPackage, openSession, YES } from '../rig/checked.ts';
 import { createSandbox } from '../rig/sandbox.ts';
 
 const agent = (script: string) => ['--prompt', 'work', '--', 'sh', '-c', `cat >> ../log; ${script}`];
@@ -32,9 +32,9 @@ function createPnpmWorkspace() {
 
 test('in a pnpm workspace whose first prompt beats the baseline, a dependant gets only its new failure', async () => {
   const sandbox = createPnpmWorkspace();
-  const { loop, turn } = openLoop(sandbox, YES);
-  await recordTrust(loop.workspace, loop.verification.detect());
-  const warming = loop.prepare();
+  const { session, turn } = openSession(sandbox, YES);
+  recordTrust(session.workspace, session.checks());
+  const warming = session.prepare();
   const { introduced, verdict } = await turn({ 'packages/core/index.ts': "export const total = '1';\n" });
   await warming;
   expect(introduced).toEqual([expect.stringContaining('packages/web/index.ts:2: TS2322')]);

@@ -8,7 +8,7 @@ import { AgentPty } from '../../engine/terminal/agent-pty.ts';
 import { HostTerminal } from '../../engine/terminal/host-terminal.ts';
 import { keepLineSettingsAtExit } from '../../engine/terminal/line-settings.ts';
 import { layoutFor, MIN_SIZE } from './layout.ts';
-import { Tenancy } from './tenancy.ts';
+import { TerminalOwner } from './terminal-owner.ts';
 
 export interface CockpitRequest {
   readonly command: Argv;
@@ -35,10 +35,10 @@ export async function runCockpit(workspace: Workspace, { command, agentName, pla
     size: layoutFor(size).agent,
     runtimeDir,
   });
-  const tenancy = new Tenancy(host, agent);
+  const owner = new TerminalOwner(host, agent);
   // The emulator loads while the agent starts.
-  const { Switchboard } = await import('./switchboard.ts');
-  const code = await new Switchboard(host, agent, tenancy, {
+  const { MainThread } = await import('./main-thread.ts');
+  const code = await new MainThread(host, agent, owner, {
     launch: context,
     agentName: adapter?.name,
     plan,

@@ -3,7 +3,7 @@ import { canonicalName, type Key } from '../../engine/terminal/keys.ts';
 
 export interface KeyTargets {
   /** Keys for the agent's side of the screen: the agent itself, or its history. */
-  stage(keys: readonly Key[]): void;
+  agentView(keys: readonly Key[]): void;
   panel(key: Key, serial: number): void;
   report(raw: string): void;
 }
@@ -34,17 +34,17 @@ export class KeyRouter {
     let direct: Key[] = [];
     for (const key of keys) {
       const target = this.targetOf(key);
-      if (target === 'stage') direct.push(key);
+      if (target === 'agentView') direct.push(key);
       else if (target === 'report') this.targets.report(key.raw);
       else if (target === 'panel') {
-        if (direct.length > 0) this.targets.stage(direct);
+        if (direct.length > 0) this.targets.agentView(direct);
         direct = [];
         this.captured = true;
         this.waitingSince ??= clock();
         this.targets.panel(key, ++this.serial);
       }
     }
-    if (direct.length > 0) this.targets.stage(direct);
+    if (direct.length > 0) this.targets.agentView(direct);
   }
 
   capture(captured: boolean, serial: number): void {
@@ -62,15 +62,15 @@ export class KeyRouter {
     if (name === 'report') return 'report';
     if (name === 'focus' || name === 'blur') {
       this.focused = name === 'focus';
-      return 'stage';
+      return 'agentView';
     }
-    if (released) return this.taken.delete(base) ? undefined : 'stage';
-    if (name === 'mouse' || name === 'modifier') return this.captured ? undefined : 'stage';
+    if (released) return this.taken.delete(base) ? undefined : 'agentView';
+    if (name === 'mouse' || name === 'modifier') return this.captured ? undefined : 'agentView';
     if (name === 'ctrl+c' && clock() - (this.waitingSince ?? Number.POSITIVE_INFINITY) > STUCK_MS) {
       this.captured = false;
     }
     const forPanel = this.captured || this.hotkeys.has(name);
     this.taken[forPanel ? 'add' : 'delete'](base);
-    return forPanel ? 'panel' : 'stage';
+    return forPanel ? 'panel' : 'agentView';
   }
 }

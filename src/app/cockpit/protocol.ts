@@ -1,5 +1,5 @@
 import type { LaunchContext } from '../../engine/agents/adapter.ts';
-import type { ScreenSample } from '../../engine/agents/stream.ts';
+import type { ScreenSample } from '../../engine/agents/screen/source.ts';
 import type { Argv } from '../../engine/platform/process.ts';
 import type { Layer, Size } from '../../engine/terminal/compositor.ts';
 import type { Key } from '../../engine/terminal/keys.ts';

@@ -1,4 +1,4 @@
-import type { ScreenSample } from '../../engine/agents/stream.ts';
+import type { ScreenSample } from '../../engine/agents/screen/source.ts';
 import { clock } from '../../engine/terminal/clock.ts';
 import type { EmbeddedTerminal } from '../../engine/terminal/embedded.ts';
 import { screenText } from '../../engine/terminal/screen-text.ts';

@@ -1,4 +1,4 @@
-import type { Card, Shelf } from '../../components/lesson-lines.ts';
+import type { Card, Shelf } from '../../components/lesson.tsx';
 import type { Entry } from '../../engine/memory/entry.ts';
 import type { State } from './state.ts';
 

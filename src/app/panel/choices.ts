@@ -1,24 +1,37 @@
 import { join } from 'node:path';
-import * as z from 'zod/mini';
-import { readText } from '../../engine/platform/files.ts';
-
-const schema = z.looseObject({
-  /** The theme that was picked, by the value of the `theme` setting at the time. */
-  themes: z._default(z.record(z.string(), z.string()), {}),
-  /** Command lines, oldest first. */
-  history: z._default(z.array(z.string()), []),
-});
+import type { Theme } from '../../components/theme.ts';
+import { JsonFile } from '../../engine/platform/json-file.ts';
+import type { Workspace } from '../../engine/platform/workspace.ts';
 
 /** What the cockpit keeps from one session to the next. */
-export type Choices = z.output<typeof schema>;
+export interface Choices {
+  /** The theme that was picked, by the value of the `theme` setting at the time. */
+  themes: Record<string, string>;
+  /** Command lines, oldest first. */
+  history: string[];
+}
 
-export const choicesFile = (home: string): string => join(home, 'cockpit.json');
+const areTexts = (values: unknown): boolean =>
+  values instanceof Object && Object.values(values).every((value) => typeof value === 'string');
 
-/** A damaged file counts as none: it holds nothing that a few keys cannot bring back. */
+const fileOf = (home: string): JsonFile<Choices> =>
+  new JsonFile(join(home, 'cockpit.json'), {
+    version: 1,
+    isWhole: ({ themes, history }) => areTexts(themes) && Array.isArray(history) && areTexts(history),
+    indented: true,
+  });
+
 export function readChoices(home: string): Choices {
-  try {
-    return schema.parse(JSON.parse(readText(choicesFile(home)) ?? '{}'));
-  } catch {
-    return schema.parse({});
-  }
+  return fileOf(home).read() ?? { themes: {}, history: [] };
+}
+
+export function changeChoices(home: string, change: (choices: Choices) => void): void {
+  fileOf(home).update({ themes: {}, history: [] }, change);
+}
+
+/** The pick is filed under the setting that it overrides, so that a later change of the setting takes effect. */
+export function keepTheme({ home, settings }: Workspace, { name }: Theme): void {
+  changeChoices(home, ({ themes }) => {
+    themes[settings.theme] = name;
+  });
 }

@@ -1,68 +1,84 @@
 import type { Key } from '../../engine/terminal/keys.ts';
-import { perform } from './actions.ts';
-import type { Overlay } from './desk.ts';
-import { directKeys, KEYMAP } from './keymap.ts';
-import { keyMenu } from './overlays/key-menu.ts';
+import { directKeys } from '../features/catalog.ts';
+import type { Action, LeaderKey } from '../features/types.ts';
+import { KEY_MENU } from './key-menu.tsx';
 import type { Panel } from './panel.ts';
-import type { Questions } from './questions.ts';
-
-const CLOSING_KEYS = ['escape', 'q', 'ctrl+c'];
+import type { QuestionQueue } from './questions.ts';
+/** Where the keyboard sends what is not an action. */
+export interface KeyTargets {
+  overlay(key: Key): void;
+  question(key: Key): void;
+  /** Draws what the key has changed. */
+  draw(): void;
+}
 
 /** Gives each key to a question, an overlay, an action or the agent, and tells the main thread who has the keyboard. */
 export class Keyboard {
   private serial = 0;
   private captured = false;
   private answer?: NodeJS.Immediate;
-  private readonly menu;
   /** A question over which the user pressed the leader, to look at something before they answer. */
-  private setAside?: Overlay;
+  private setAside?: number;
 
   constructor(
     private readonly panel: Panel,
-    private readonly questions: Questions,
+    private readonly questions: QuestionQueue,
+    private readonly actions: ReadonlyMap<LeaderKey, Action>,
+    private readonly targets: KeyTargets,
   ) {
-    this.menu = keyMenu(panel);
-    panel.desk.subscribe(() => {
-      const { top } = panel.desk;
-      questions.cover(
-        top !== undefined && (top.shape.stance === 'low' || (!!this.setAside && this.setAside === questions.overlay)),
-      );
-      if (!this.answer && this.captured !== this.wanted) this.announce();
-    });
+    const changed = (): void => {
+      const { top } = panel.overlays;
+      const aside = this.setAside !== undefined && this.setAside === questions.current;
+      questions.cover(top !== undefined && (top.stance === 'low' || aside));
+      if (this.captured !== this.wanted) this.announceSoon();
+    };
+    panel.overlays.stack.subscribe(changed);
+    questions.asking.subscribe(changed);
+    changed();
   }
 
   press(key: Key, serial: number): void {
     this.serial = serial;
-    this.panel.desk.touch();
-    // The answer follows the drawing. Ahead of it, it would use up a frame just to hide the cursor.
-    this.answer ??= setImmediate(() => this.announce());
     void this.panel.store.attempt(() => this.route(key));
+    this.targets.draw();
+    this.announceSoon();
   }
 
   private get wanted(): boolean {
-    return this.questions.armed || this.panel.desk.top !== undefined;
+    return this.questions.asking.value.armed || this.panel.overlays.top !== undefined;
   }
 
-  private route(key: Key): void {
-    const { desk, loop, post } = this.panel;
-    const { keys } = loop.workspace.settings;
-    const direct = KEYMAP.find(({ action }) => directKeys(keys, action).includes(key.name));
+  private route(key: Key): unknown {
+    const { overlays, session, post } = this.panel;
+    const { keys } = session.workspace.settings;
+    const find = (wanted: (each: LeaderKey) => boolean): Action | undefined =>
+      [...this.actions].find(([each]) => wanted(each))?.[1];
     const leader = keys.leader.includes(key.name);
-    if (!leader && this.questions.press(key)) return;
-    if (leader) this.setAside = this.questions.overlay;
+    const direct = find((each) => directKeys(keys, each).includes(key.name));
+    if (!leader && this.questions.takes(key)) return this.targets.question(key);
+    if (leader) this.setAside = this.questions.current;
     this.questions.disarm();
-    const { top } = desk;
-    if (top === this.menu) top.press(key);
-    else if (leader) desk.push(this.menu);
-    else if (direct) perform(direct.action, this.panel);
-    else if (!top) post({ type: 'pass', key });
-    else if (!top.press(key) && CLOSING_KEYS.includes(key.name)) desk.close(top);
+
+    if (overlays.top === KEY_MENU) {
+      // Any key but one that scrolls ends the menu, and one of Reckoner's own goes on to the agent.
+      const action = find(({ name }) => keys.menu[name] === key.name);
+      if (!action && /^(page|wheel)?(up|down)$/.test(key.name)) return this.targets.overlay(key);
+      overlays.close(KEY_MENU);
+      if (action) return action(this.panel);
+      return (leader || direct) && post({ type: 'pass', key });
+    }
+    if (leader) return overlays.push(KEY_MENU);
+    if (direct) return direct(this.panel);
+    return overlays.top ? this.targets.overlay(key) : post({ type: 'pass', key });
   }
 
-  private announce(): void {
-    this.answer = undefined;
-    if (!this.panel.desk.top) this.setAside = undefined;
-    this.captured = this.wanted;
-    this.panel.post({ type: 'capture', captured: this.captured, serial: this.serial });
+  /** The answer follows the drawing. Ahead of it, it would use up a frame just to hide the cursor. */
+  private announceSoon(): void {
+    this.answer ??= setImmediate(() => {
+      this.answer = undefined;
+      if (!this.panel.overlays.top) this.setAside = undefined;
+      this.captured = this.wanted;
+      this.panel.post({ type: 'capture', captured: this.captured, serial: this.serial });
+    });
   }
 }

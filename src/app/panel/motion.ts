@@ -1,7 +1,7 @@
 import type { Activity } from '../../components/braille.ts';
 import type { Phase } from '../../components/gauges.ts';
 import type { ToolKind } from '../../engine/agents/events.ts';
-import type { LoopEvent } from '../../engine/loop/events.ts';
+import type { SessionEvent } from '../../engine/session/events.ts';
 import type { State } from './state.ts';
 
 export const TOOL_ACTIVITIES: Readonly<Record<ToolKind, Activity>> = {
@@ -40,7 +40,7 @@ export class Motion {
     return this.timer !== undefined;
   }
 
-  hear(event: LoopEvent): void {
+  hear(event: SessionEvent): void {
     const until = performance.now() + AFTERGLOW_MS;
     if (event.type === 'token') {
       this.chunks++;

@@ -1,23 +1,23 @@
 import { basename } from 'node:path';
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
-import type { Question } from '../../engine/loop/context.ts';
-import { Loop } from '../../engine/loop/loop.ts';
+import type { AgentTerminal } from '../../engine/agents/connection.ts';
+import { onDamagedFile } from '../../engine/platform/json-file.ts';
 import { clip, oneLine } from '../../engine/platform/text.ts';
+import type { SessionEvent } from '../../engine/session/events.ts';
+import { Session } from '../../engine/session/session.ts';
+import { POLICIES } from '../../engine/session/turn-policy.ts';
 import type { FromPanel, PanelStart, ToPanel } from '../cockpit/protocol.ts';
-import { commandsFor } from '../commands/registry.ts';
-import { Session } from '../session/session.ts';
-import { runLine } from './commands.ts';
-import { Desk } from './desk.ts';
-import { Keyboard } from './keyboard.ts';
-import { keyClash } from './keymap.ts';
-import { wearTheme } from './looks.ts';
+import { commandsFor, keyClash } from '../features/catalog.ts';
+import { FEATURES } from '../features/registry.ts';
+import { shelve } from './cards.ts';
+import type { Keyboard } from './keyboard.ts';
+import { Overlays } from './overlays.ts';
 import type { Panel } from './panel.ts';
-import { Questions } from './questions.ts';
-import { followReadings } from './readings.ts';
+import { QuestionQueue } from './questions.ts';
 import { reduce } from './reduce.ts';
 import { initialState, withoutStaleNotice } from './state.ts';
 import { Store } from './store.ts';
-import { chosenTheme, loadThemes } from './themes.ts';
+import { chosenTheme, loadThemes, tubeFor } from './themes.ts';
 
 const port = parentPort as MessagePort;
 const start = workerData as PanelStart;
@@ -25,95 +25,139 @@ const { workspace } = start.launch;
 const { settings } = workspace;
 const post = (message: FromPanel): void => port.postMessage(message);
 
-const { theme, problem } = chosenTheme(workspace, loadThemes(workspace.home));
-const desk = new Desk();
-const questions = new Questions(() => desk.touch());
-const loop = new Loop(workspace, ask);
-const store = new Store(
-  initialState({ size: start.size, theme, verifyEnabled: loop.verification.enabled, guardrails: loop.gate.enabled }),
-);
-const run = (line: string): Promise<void> => runLine(panel, line);
-const list = () =>
-  commandsFor('cockpit').flatMap(({ name, aliases = [], summary }) =>
-    [name, ...aliases].map((each) => ({ name: each, summary })),
-  );
-const session = new Session(loop, post, { list, run });
-const agent = start.agentName ?? basename(start.launch.command[0]);
-const ending = new AbortController();
-const closing = ending.signal;
-const panel: Panel = { loop, session, store, desk, agent, closing, run, post };
-const keyboard = new Keyboard(panel, questions);
-const readings = followReadings(panel);
+const SAMPLE_MS = 100;
 
-function ring(what: string): void {
-  if (settings.notify && !closing.aborted)
-    post({
-      type: 'notify',
-      text: clip(oneLine(`${panel.agent} in ${basename(workspace.project.root)}: ${what}`), 120),
-    });
+const warnings: string[] = [];
+const stopCollecting = onDamagedFile((message) => warnings.push(message));
+const { theme, problem } = chosenTheme(workspace, loadThemes(workspace.home));
+const session = new Session(workspace, POLICIES.cockpit);
+const store = new Store(
+  initialState({ size: start.size, theme, verifyEnabled: session.verifies, guardrails: session.guards() }),
+);
+const questions = new QuestionQueue();
+const ending = new AbortController();
+
+const panel: Panel = {
+  session,
+  store,
+  post,
+  features: FEATURES,
+  overlays: new Overlays(),
+  agent: start.agentName ?? basename(start.launch.command[0]),
+  closing: ending.signal,
+  themes: () => loadThemes(workspace.home),
+  wear(worn) {
+    store.set({ theme: worn });
+    post({ type: 'tube', tube: tubeFor(workspace, worn) });
+  },
+  async run(line) {
+    await keyboard;
+    await (await import('./run-line.tsx')).runLine(panel, line);
+  },
+};
+
+/** The agent is connected before Ink is loaded, so that its first prompt does not wait for the instruments. */
+async function connect(): Promise<void> {
+  const terminal: AgentTerminal = {
+    paste: (text) => post({ type: 'paste', text }),
+    enter: () => post({ type: 'enter' }),
+    sample: () => post({ type: 'sample' }),
+    setSampling: (on) => post({ type: 'sampling', everyMs: on ? SAMPLE_MS : 0 }),
+    setHolding: (on) => post({ type: 'hold', enter: on }),
+  };
+  const list = (): { name: string; summary: string }[] =>
+    commandsFor(FEATURES, 'cockpit').flatMap(({ name, aliases = [], summary }) =>
+      [name, ...aliases].map((each) => ({ name: each, summary })),
+    );
+  await session.connect({
+    launch: start.launch,
+    agentName: start.agentName,
+    terminal,
+    commands: { list, run: panel.run },
+  });
+  void session.prepare();
+  port.on('message', receive);
 }
 
-async function ask(question: Question): Promise<string | undefined> {
-  if (closing.aborted) return undefined;
-  ring(question.title);
-  return questions.ask(question);
+async function loadInstruments(): Promise<Keyboard> {
+  // Given a `fetch`, Ink's layout engine loads its inlined WebAssembly through it, and with it a whole HTTP client.
+  const { fetch } = globalThis;
+  Reflect.deleteProperty(globalThis, 'fetch');
+  const { startInstruments } = await import('./instruments.tsx').finally(() => Object.assign(globalThis, { fetch }));
+  showLessons();
+  return startInstruments(panel, questions);
+}
+
+let lessonsDue = false;
+
+function showLessons(): void {
+  if (lessonsDue) return;
+  lessonsDue = true;
+  setImmediate(() => {
+    lessonsDue = false;
+    try {
+      store.set({ cards: shelve(session.memory.entries(), store.state) });
+    } catch (error) {
+      store.fault('memory', error);
+    }
+  });
+}
+
+function ring(what: string): void {
+  if (!settings.notify || ending.signal.aborted) return;
+  post({ type: 'notify', text: clip(oneLine(`${panel.agent} in ${basename(workspace.project.root)}: ${what}`), 120) });
+}
+
+function follow(event: SessionEvent): void {
+  const { type } = event;
+  store.update((state) => reduce(state, event, Date.now()));
+  questions.hear(event);
+  if (type === 'injected' || type === 'lesson' || type === 'memory-changed') showLessons();
+  if (type === 'question') ring(event.question.title);
+  if (type === 'waiting' && event.waiting) ring('waiting for you');
+  if (type !== 'turn-end' || event.outcome === 'aborted') return;
+  ring(
+    event.outcome === 'error' ? 'stopped with an error' : store.state.failing > 0 ? 'done, but checks fail' : 'done',
+  );
 }
 
 async function close(): Promise<void> {
   ending.abort();
-  loop.cancel();
-  questions.dismissAll();
-  await store.attempt(() => loop.dispose());
   await store.attempt(() => session.dispose());
   process.exit();
 }
 
 function receive(message: ToPanel): void {
-  if (message.type === 'key') keyboard.press(message.key, message.serial);
+  if (message.type === 'key') void keyboard.then((ready) => ready.press(message.key, message.serial));
   else if (message.type === 'screen') session.sampled(message.screen);
-  else if (message.type === 'held') session.held();
+  else if (message.type === 'held') void session.enterHeld().finally(() => post({ type: 'release' }));
   else if (message.type === 'fault') store.fault('terminal', message.message);
   else if (message.type === 'close') void close();
   else if (message.type === 'typed') {
     questions.disarm();
-    readings.typed();
     store.update((state) => withoutStaleNotice(state, Date.now()));
     session.typed(message.text, message.keys);
   } else if (message.type === 'resize') {
     store.set({ size: message.size });
-    desk.touch();
+    store.publish();
   } else if (message.type === 'returned') {
-    readings.refresh();
-    if (message.error || message.code !== 0)
-      store.say(
-        `The editor failed (${message.error ?? `exit code ${message.code}`}). Check $VISUAL and $EDITOR.`,
-        'error',
-      );
+    showLessons();
+    const cause = message.error ?? (message.code !== 0 && `exit code ${message.code}`);
+    if (cause) store.say(`The editor failed (${cause}). Check $VISUAL and $EDITOR.`, 'error');
   }
 }
 
-wearTheme(panel, theme);
-// Whatever goes wrong from here on is shown, and the loop goes on.
+panel.wear(theme);
+// Whatever goes wrong from here on is shown, and the session goes on.
 process.on('uncaughtException', (error) => store.fault('panel', error));
-loop.on((event) => {
-  store.update((state) => reduce(state, event, Date.now()));
-  const { failing } = store.state;
-  if (event.type === 'waiting' && event.waiting) ring('waiting for you');
-  if (event.type !== 'turn-end' || event.outcome === 'aborted') return;
-  ring(event.outcome === 'error' ? 'stopped with an error' : failing > 0 ? 'done, but checks fail' : 'done');
+session.on(follow);
+stopCollecting();
+onDamagedFile((message) => store.say(message, 'warning'));
+for (const warning of [...warnings, problem, keyClash(settings.keys)]) if (warning) store.say(warning, 'warning');
+if (start.plan) session.setMode('plan');
+const keyboard = connect().then(loadInstruments);
+// Without instruments no key could be answered. Ending the thread gives them all to the agent, and says why.
+keyboard.catch((error) => {
+  process.removeAllListeners('uncaughtException');
+  throw error;
 });
-if (problem) store.say(problem, 'warning');
-const clash = keyClash(settings.keys);
-if (clash) store.say(clash, 'warning');
-if (start.plan) loop.gate.setMode('plan');
-const hookFault = await session.connect(start);
-if (hookFault) store.fault('hooks', hookFault);
-void loop.prepare();
-port.on('message', receive);
-
-// Given a `fetch`, Ink's layout engine loads its inlined WebAssembly through it, and with it a whole HTTP client.
-const { fetch } = globalThis;
-Reflect.deleteProperty(globalThis, 'fetch');
-const { Instruments } = await import('./instruments.ts').finally(() => Object.assign(globalThis, { fetch }));
-new Instruments(panel, questions);
-readings.refresh();

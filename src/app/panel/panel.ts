@@ -1,20 +1,26 @@
-import type { Loop } from '../../engine/loop/loop.ts';
+import type { Theme } from '../../components/theme.ts';
+import type { Session } from '../../engine/session/session.ts';
 import type { FromPanel } from '../cockpit/protocol.ts';
-import type { Session } from '../session/session.ts';
-import type { Desk } from './desk.ts';
+import type { Feature } from '../features/types.ts';
+import type { Overlays } from './overlays.ts';
 import type { Store } from './store.ts';
+import type { Themes } from './themes.ts';
 
-/** The parts of the panel thread, as actions and overlays see them. */
+/** The cockpit's instruments, as actions and views see them. */
 export interface Panel {
-  readonly loop: Loop;
   readonly session: Session;
+  readonly features: readonly Feature[];
   readonly store: Store;
-  readonly desk: Desk;
+  readonly overlays: Overlays;
   /** The agent's name, or its program's. */
   readonly agent: string;
   /** Aborts when the agent has exited. */
   readonly closing: AbortSignal;
-  /** Runs a command line and shows the result. */
+  /** The files are read afresh, so that a theme can be written while the cockpit runs. */
+  themes(): Themes;
+  /** Draws the instruments in a theme, and under a phosphor the agent too. */
+  wear(theme: Theme): void;
+  /** Runs a command line and shows the result. It never rejects. */
   run(line: string): Promise<void>;
   post(message: FromPanel): void;
 }

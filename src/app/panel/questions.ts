@@ -1,111 +1,60 @@
-import { patchLines } from '../../components/diff-lines.ts';
-import type { Hint } from '../../components/hints.ts';
-import { type Line, paragraphs, span, wrap } from '../../components/line.ts';
-import type { Question } from '../../engine/loop/context.ts';
+import type { Question } from '../../engine/platform/notices.ts';
+import type { SessionEvent } from '../../engine/session/events.ts';
 import type { Key } from '../../engine/terminal/keys.ts';
-import { NARROW, type Overlay, WIDE } from './desk.ts';
-import { Reader } from './overlays/reader.ts';
-import { contentOf } from './scroll.ts';
+import { Observable } from './observable.ts';
 
 /** How long the keyboard must have been still before a key can answer. */
 const ARM_MS = 600;
 
-interface Asked {
-  readonly question: Question;
-  readonly overlay: Overlay;
-  answer(key?: string): void;
+export interface Asking {
+  /** Oldest first. The first is the one on show. */
+  readonly queue: readonly { readonly id: number; readonly question: Question }[];
+  /** Whether keys answer it. */
+  readonly armed: boolean;
+  /** While the user is busy in the cockpit, it waits out of sight. */
+  readonly covered: boolean;
 }
 
-/** The loop's questions, one at a time. They come unasked, so one takes no key until the user has stopped typing. */
-export class Questions {
-  armed = false;
-  /** While the user is busy in the cockpit, the question waits out of sight. */
-  covered = false;
-  private queue: readonly Asked[] = [];
+/** The session's questions, one at a time. They come unasked, so one takes no key until the user has stopped typing. */
+export class QuestionQueue {
+  readonly asking = new Observable<Asking>({ queue: [], armed: false, covered: false });
   private timer?: NodeJS.Timeout;
 
-  constructor(private readonly onChange: () => void) {}
-
-  get overlay(): Overlay | undefined {
-    return this.queue[0]?.overlay;
+  /** The id of the question that is first in line. */
+  get current(): number | undefined {
+    return this.asking.value.queue[0]?.id;
   }
 
-  ask(question: Question): Promise<string | undefined> {
-    return new Promise((resolve) => {
-      if (question.signal?.aborted) return resolve(undefined);
-      const withdraw = (): void => asked.answer();
-      const asked: Asked = {
-        question,
-        overlay: this.overlayFor(question),
-        answer: (key) => {
-          question.signal?.removeEventListener('abort', withdraw);
-          this.requeue(this.queue.filter((each) => each !== asked));
-          resolve(key);
-        },
-      };
-      question.signal?.addEventListener('abort', withdraw);
-      this.requeue([...this.queue, asked]);
-    });
+  hear(event: SessionEvent): void {
+    if (event.type !== 'question' && event.type !== 'question-closed') return;
+    const { current } = this;
+    const { queue } = this.asking.value;
+    this.change({ queue: event.type === 'question' ? [...queue, event] : queue.filter(({ id }) => id !== event.id) });
+    if (this.current !== current) this.disarm();
   }
 
-  /** False if the key is not for the question. Text that is no answer means that the user is still typing. */
-  press(key: Key): boolean {
-    const [asked] = this.queue;
-    if (!asked || !this.armed) return false;
-    const choice = asked.question.choices.find((each) => each.key === key.name);
-    if (choice || key.name === 'escape' || key.name === 'ctrl+c') asked.answer(choice?.key);
-    else if (key.text !== undefined || key.name === 'backspace') return false;
-    else asked.overlay.press(key);
-    return true;
+  /** Whether a key is for the question. Text that is no answer means that the user is still typing. */
+  takes({ name, text }: Key): boolean {
+    const { queue, armed } = this.asking.value;
+    const answers = queue[0]?.question.choices.some(({ key }) => key === name);
+    return armed && (answers || (text === undefined && name !== 'backspace'));
   }
 
   /** The user pressed a key that was meant for something else. */
   disarm(): void {
+    const { queue, covered, armed } = this.asking.value;
     clearTimeout(this.timer);
-    if (this.queue.length > 0 && !this.covered) this.timer = setTimeout(() => this.setArmed(true), ARM_MS);
-    this.setArmed(false);
+    if (queue.length > 0 && !covered) this.timer = setTimeout(() => this.change({ armed: true }), ARM_MS);
+    if (armed) this.change({ armed: false });
   }
 
   cover(covered: boolean): void {
-    if (covered === this.covered) return;
-    this.covered = covered;
+    if (covered === this.asking.value.covered) return;
+    this.change({ covered });
     this.disarm();
   }
 
-  dismissAll(): void {
-    for (const asked of this.queue) asked.answer();
-  }
-
-  private setArmed(armed: boolean): void {
-    if (armed === this.armed) return;
-    this.armed = armed;
-    this.onChange();
-  }
-
-  private requeue(queue: readonly Asked[]): void {
-    const same = queue[0] === this.queue[0];
-    this.queue = queue;
-    if (!same) this.disarm();
-    this.onChange();
-  }
-
-  private overlayFor({ title, lines, choices }: Question): Overlay {
-    const rows = lines.flatMap((line) => line.split(/\r?\n/));
-    const diffAt = rows.findIndex((row) => /^(@@|--- |\+\+\+ )/.test(row));
-    const draw = (row: string, at: number, cols: number): Line[] => {
-      if (at === 0) return [...wrap([span(row, 'peak', true)], cols), ...(rows.length > 0 ? [[]] : [])];
-      return diffAt >= 0 && at > diffAt && /^[-+ @]/.test(row) ? patchLines(row, cols) : paragraphs(row, cols);
-    };
-    const hints: Hint[] = [...choices.map(({ key, label }): Hint => [key, label]), ['esc', 'dismiss']];
-    return new Reader({
-      shape: diffAt < 0 ? NARROW : WIDE,
-      chrome: () => ({
-        label: 'confirm',
-        tone: 'warning',
-        aside: this.queue.length > 1 ? [span(`${this.queue.length - 1} more to ask`, 'muted')] : [],
-        hints: this.armed ? hints : [['⠄⠄⠄', 'stop typing to answer']],
-      }),
-      content: (cols) => contentOf([title, ...rows], (row, at) => draw(row, at, cols)),
-    });
+  private change(fields: Partial<Asking>): void {
+    this.asking.set({ ...this.asking.value, ...fields });
   }
 }

@@ -1,7 +1,9 @@
-import type { LoopEvent } from '../../engine/loop/events.ts';
-import { causeOf } from '../../engine/loop/gate.ts';
+import { isDeepStrictEqual } from 'node:util';
 import { count } from '../../engine/platform/text.ts';
+import { HOLD_REASONS } from '../../engine/session/after-verdict.ts';
+import type { SessionEvent } from '../../engine/session/events.ts';
 import type { Verdict } from '../../engine/verify/types.ts';
+import { isDecided } from '../../engine/verify/verdict.ts';
 import { type State, withFault, withNotice, withoutStaleNotice } from './state.ts';
 
 function mended(state: State, part: string): State {
@@ -10,7 +12,7 @@ function mended(state: State, part: string): State {
 }
 
 /** Returns the same state for an event that changes nothing, so that nothing is drawn for it. */
-export function reduce(state: State, event: LoopEvent, now: number): State {
+export function reduce(state: State, event: SessionEvent, now: number): State {
   const atRest = { tools: [], waiting: false, compacting: false };
   switch (event.type) {
     case 'mode':
@@ -33,11 +35,13 @@ export function reduce(state: State, event: LoopEvent, now: number): State {
     case 'tool-end':
       return { ...state, tools: state.tools.filter(({ id }) => id !== event.id) };
     case 'vetoed':
-      return withNotice(state, `Stopped ${event.call.name}: ${causeOf(event.reason)}`, 'warning', now);
+      return withNotice(state, `Stopped ${event.call.name}: ${event.cause}`, 'warning', now);
     case 'waiting':
       return { ...state, waiting: event.waiting };
     case 'compaction':
       return { ...state, compacting: event.active };
+    case 'git':
+      return isDeepStrictEqual(state.git, event.status) ? state : { ...state, git: event.status };
     case 'usage':
       return { ...state, usage: { ...state.usage, ...event.usage } };
     case 'steps':
@@ -61,7 +65,11 @@ export function reduce(state: State, event: LoopEvent, now: number): State {
         now,
       );
     case 'held':
-      return { ...state, held: event.reason, notice: event.reason ? undefined : state.notice };
+      return {
+        ...state,
+        held: event.reason && HOLD_REASONS[event.reason],
+        notice: event.reason ? undefined : state.notice,
+      };
     case 'accepted':
     case 'restored':
       return { ...state, verdict: undefined, held: undefined, failing: 0, mostFailures: 0 };
@@ -97,7 +105,7 @@ export function reduce(state: State, event: LoopEvent, now: number): State {
 function judged(state: State, verdict: Verdict | undefined, now: number): State {
   if (!verdict) return state;
   const { status, note, introduced } = verdict;
-  const failing = status === 'passed' || status === 'failed' ? introduced.length : state.failing;
+  const failing = isDecided(verdict) ? introduced.length : state.failing;
   const next = {
     ...mended(state, 'verify'),
     verdict,

@@ -1,27 +1,28 @@
-import type { Loop } from '../../engine/loop/loop.ts';
 import { SetupError } from '../../engine/platform/errors.ts';
-import type { Command, Given, Report } from '../commands/command.ts';
-import { commandsFor } from '../commands/registry.ts';
+import { shellWords } from '../../engine/platform/shell-words.ts';
+import { commandsFor, runHandler } from '../features/catalog.ts';
+import type { Command, CommandResult, Given } from '../features/types.ts';
+import type { Panel } from './panel.ts';
 
 export type Call = Given & { readonly command: Command };
 
-/** A quoted word, or a bare one. An apostrophe inside a word, as in "don't", is part of it. */
-const WORD = /"((?:\\.|[^"\\])*)"(?=\s|$)|'([^']*)'(?=\s|$)|(\S+)/g;
-
+/** Quotes group words as in a shell. Nothing is expanded, and an apostrophe inside a word, as in "don't", is part of it. */
 export function splitWords(line: string): string[] {
-  return [...line.matchAll(WORD)].map(
-    ([, double, single, bare]) => double?.replace(/\\(["\\])/g, '$1') ?? single ?? bare ?? '',
-  );
+  const literal = line.replace(/(?<=\p{L})'(?=\p{L})/gu, '\uffff');
+  const words = shellWords(`: ${literal}`)?.slice(1) ?? literal.split(/\s+/).filter(Boolean);
+  return words.map((word) => word.replaceAll('\uffff', "'"));
 }
 
 /** Reads the words of a line that was typed in the cockpit. */
-export async function parseLine(words: readonly string[]): Promise<Call | { readonly help: string }> {
-  const commands = commandsFor('cockpit');
+export async function parseLine(
+  words: readonly string[],
+  commands: readonly Command[],
+): Promise<Call | { readonly help: string }> {
   const [name = ''] = words;
   if (!commands.some((each) => each.name === name || each.aliases?.includes(name))) {
     throw new SetupError(`There is no command /${name}. /help lists them.`);
   }
-  const { parseInvocation } = await import('../commands/parse.ts');
+  const { parseInvocation } = await import('../cli/parse.ts');
   try {
     const invocation = parseInvocation(words, commands);
     return 'help' in invocation ? { help: invocation.help.replaceAll('reckoner ', '/') } : invocation;
@@ -32,23 +33,23 @@ export async function parseLine(words: readonly string[]): Promise<Call | { read
   }
 }
 
-/** Runs a command's handler against the running loop. */
+/** Runs a command's handler against the running session. */
 export async function runCall(
   { command, ...given }: Call,
-  loop: Loop,
+  { session, features }: Panel,
   signal: AbortSignal,
   print: (text: string) => void,
-): Promise<Report> {
-  const handler = await command.load();
-  const report = await handler({
+): Promise<CommandResult> {
+  const report = await runHandler(command, {
     ...given,
-    workspace: loop.workspace,
-    cockpit: loop,
+    workspace: session.workspace,
+    commands: commandsFor(features, 'cockpit'),
+    cockpit: session,
     signal,
     print,
-    withLoop: (work) => work(loop),
+    withSession: (work) => work(session),
   });
   return given.options.json
-    ? { ...report, text: JSON.stringify(report.data ?? { message: report.text }, null, 2) }
+    ? { ...report, isDiff: false, text: JSON.stringify(report.data ?? { message: report.text }, null, 2) }
     : report;
 }

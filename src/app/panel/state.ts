@@ -1,6 +1,6 @@
-import type { Card } from '../../components/lesson-lines.ts';
+import type { Card } from '../../components/lesson.tsx';
 import type { Message } from '../../components/status.ts';
-import type { Ink, Theme } from '../../components/theme.ts';
+import type { TextTone, Theme } from '../../components/theme.ts';
 import type { Step, ToolCall, Usage } from '../../engine/agents/events.ts';
 import type { Injection } from '../../engine/memory/inject.ts';
 import type { GitStatus } from '../../engine/platform/git-status.ts';
@@ -29,6 +29,8 @@ export interface State {
   readonly git?: GitStatus;
   readonly verifyEnabled: boolean;
   readonly verifying: boolean;
+  /** The user has asked for the checks, which may not have begun yet. */
+  readonly verifyAsked?: boolean;
   /** The last verdict, until a change, an undo or an acceptance outdates it. */
   readonly verdict?: Verdict;
   /** The new failures that a run has reported so far. */
@@ -77,7 +79,7 @@ export function initialState(given: Pick<State, 'size' | 'theme' | 'verifyEnable
   };
 }
 
-export function withNotice(state: State, text: string, tone: Ink, time: number): State {
+export function withNotice(state: State, text: string, tone: TextTone, time: number): State {
   const notice = { text: clip(oneLine(text), MAX_NOTICE_LENGTH), tone, time };
   return { ...state, notice, log: [...state.log.slice(1 - LOG_LENGTH), notice] };
 }

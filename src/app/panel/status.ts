@@ -2,8 +2,7 @@ import type { Activity } from '../../components/braille.ts';
 import type { Message, Status, VerifyStatus } from '../../components/status.ts';
 import type { Usage } from '../../engine/agents/events.ts';
 import type { Workspace } from '../../engine/platform/workspace.ts';
-import { homePath } from './bearings.ts';
-import { chordFor } from './keymap.ts';
+import { chordFor } from '../features/catalog.ts';
 import type { State } from './state.ts';
 
 export function tokenFigure(tokens: number): string {
@@ -65,4 +64,9 @@ export function statusOf(state: State, activity: Activity, workspace: Workspace)
     message: messageOf(state, workspace),
     leader: workspace.settings.keys.leader[0],
   };
+}
+
+/** A path as a shell prompt shows it. */
+export function homePath(path: string, { userHome }: Workspace): string {
+  return `${path}/`.startsWith(`${userHome}/`) ? `~${path.slice(userHome.length)}` : path;
 }

@@ -23,7 +23,7 @@ export interface Launch {
 /** `own` leaves the agent's permissions as they are. `unattended` lifts its prompts. `read-only` also has no hooks. */
 export type Access = 'own' | 'unattended' | 'read-only';
 
-export interface HeadlessRequest {
+export interface HeadlessLaunch {
   readonly prompt: string;
   readonly access: Access;
   /** The conversation to continue, as an earlier run's output named it. */
@@ -61,12 +61,12 @@ export interface HookLink {
 /** All that is particular to one agent. */
 export interface AgentAdapter {
   readonly name: string;
-  /** Set when the hooks report every end of a turn and every token, so that the stream has no gaps to cover. */
+  /** Set when the hooks report every end of a turn and every token, so that the screen has no gaps to cover. */
   readonly complete?: boolean;
   /** The interactive command, with hooks loaded for this launch alone. It delays the start, so keep it quick. */
   launch(context: LaunchContext): Promise<Launch>;
   /** The command that answers one prompt on stdout and exits, with the same hooks. */
-  headless(context: LaunchContext, request: HeadlessRequest): Promise<Launch>;
+  headless(context: LaunchContext, request: HeadlessLaunch): Promise<Launch>;
   /** Reads a line of that command's JSON output. Absent when the output is plain text. */
   readOutput?(line: never): OutputFacts | undefined;
   /** Serves the hooks. May be called just after the agent has started. */

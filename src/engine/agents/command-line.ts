@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import type { Argv } from '../platform/process.ts';
-import { AGENT_PROFILES, profileOf } from './profiles.ts';
+import { AGENT_PROFILES, profileOf } from './known.ts';
 
 /** Programs that start another one, named among their arguments. */
 const RUNNERS = new Set(['npx', 'npm', 'pnpm', 'pnpx', 'yarn', 'bun', 'bunx', 'node', 'env', 'nice', 'time']);
@@ -50,7 +50,7 @@ export function takeOption(args: readonly string[], ...names: string[]): { value
   return { value, rest };
 }
 
-/** All five agents choose a model by this flag. */
+/** Every known agent chooses a model by this flag. */
 export function modelGiven(command: Argv): string | undefined {
   return takeOption(splitCommand(command).args, '--model', '-m').value;
 }
@@ -64,8 +64,11 @@ export function withModel(command: Argv, model: string | undefined): Argv {
 /** The command with only the options that say which model answers: no prompt, and no session to resume. */
 export function bareCommand(command: Argv, agent: string): Argv {
   const { program, args } = splitCommand(command);
-  const options = ['--model', '-m', ...(profileOf(agent)?.providerOptions ?? [])];
+  const { providerOptions = [], providerSwitches = [] } = profileOf(agent) ?? {};
+  const options = ['--model', '-m', ...providerOptions];
   const isKept = (word: string, at: number): boolean =>
-    word === '--oss' || options.includes(word.split('=')[0] ?? '') || options.includes(args[at - 1] ?? '');
+    providerSwitches.includes(word) ||
+    options.includes(word.split('=')[0] ?? '') ||
+    options.includes(args[at - 1] ?? '');
   return [...program, ...args.filter(isKept)];
 }

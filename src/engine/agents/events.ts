@@ -34,13 +34,15 @@ export interface Step {
   readonly done: boolean;
 }
 
+export type HookState = 'connected' | 'lost' | 'absent';
+
 export type TurnOutcome = 'completed' | 'aborted' | 'error';
 
-/** What a source reports without waiting for an answer. Hooks and the stream share this vocabulary. */
+/** What a source reports without waiting for an answer. Hooks and the screen share this vocabulary. */
 export type AgentEvent =
   /** Once, at launch. `name` is absent for any other CLI. */
   | { readonly type: 'agent'; readonly name?: string; readonly command: Argv }
-  | { readonly type: 'hooks'; readonly state: 'connected' | 'lost' | 'absent' }
+  | { readonly type: 'hooks'; readonly state: HookState }
   | { readonly type: 'token' }
   /** The screen shows an edit. With hooks, edits are tool calls instead. */
   | { readonly type: 'edit'; readonly path: string }
@@ -48,3 +50,7 @@ export type AgentEvent =
   | { readonly type: 'compaction'; readonly active: boolean }
   | { readonly type: 'usage'; readonly usage: Usage }
   | { readonly type: 'steps'; readonly steps: readonly Step[] };
+
+export function mayWrite({ kind }: ToolCall): boolean {
+  return !['read', 'search', 'fetch', 'recall'].includes(kind);
+}

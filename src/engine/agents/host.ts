@@ -51,7 +51,7 @@ export interface HostedCommands {
   run(line: string): Promise<void>;
 }
 
-/** The loop, as hooks and the stream see it. No method rejects: a fault is reported and the agent goes on. */
+/** A session, as hooks and the screen see it. No method rejects: a fault is reported and the agent goes on. */
 export interface AgentHost {
   turnStart(start: TurnStart): Promise<TurnContext>;
   /** The tool must not run before this answers, nor at all if the answer has a `veto`. */
@@ -65,4 +65,19 @@ export interface AgentHost {
   report(event: AgentEvent): void;
   readonly tools?: HostedTools;
   readonly commands?: HostedCommands;
+}
+
+/** A host that differs from `host` in the given members. */
+export function overlayHost(host: AgentHost, members: Partial<AgentHost>): AgentHost {
+  return {
+    turnStart: (start) => host.turnStart(start),
+    toolStart: (call) => host.toolStart(call),
+    toolEnd: (end) => host.toolEnd(end),
+    turnEnd: (end) => host.turnEnd(end),
+    interrupt: () => host.interrupt(),
+    report: (event) => host.report(event),
+    tools: host.tools,
+    commands: host.commands,
+    ...members,
+  };
 }

@@ -4,20 +4,12 @@ import { join, resolve } from 'node:path';
 import { SetupError } from '../platform/errors.ts';
 import type { Argv, Env } from '../platform/process.ts';
 import { findProgram } from '../platform/programs.ts';
+import { shellWords } from '../platform/shell-words.ts';
 import type { Workspace } from '../platform/workspace.ts';
 import type { AgentAdapter } from './adapter.ts';
 import { recognise } from './command-line.ts';
-import { AGENT_PROFILES, profileOf } from './profiles.ts';
+import { AGENT_PROFILES, profileOf } from './known.ts';
 import { routeCommand } from './routing.ts';
-
-const ADAPTERS: Readonly<Record<string, () => Promise<AgentAdapter>>> = {
-  pi: async () => (await import('./pi/adapter.ts')).pi,
-  opencode: async () => (await import('./opencode/adapter.ts')).opencode,
-  claude: async () => (await import('./claude/adapter.ts')).claude,
-  codex: async () => (await import('./codex/adapter.ts')).codex,
-  gemini: async () => (await import('./gemini/adapter.ts')).gemini,
-  demo: async () => (await import('./demo/adapter.ts')).demo,
-};
 
 /** The known agents that are on PATH. */
 export function installedAgents(env: Env): string[] {
@@ -27,7 +19,7 @@ export function installedAgents(env: Env): string[] {
 /** The agent to run when none is named: the `default_agent` setting, else the only one installed. */
 export function defaultAgent({ settings, env }: Workspace): Argv {
   const { default_agent: preferred } = settings;
-  const [program, ...args] = findProgram(preferred, env) ? [preferred] : preferred.split(' ').filter(Boolean);
+  const [program, ...args] = findProgram(preferred, env) ? [preferred] : (shellWords(preferred) ?? [preferred]);
   if (program) return [program, ...args];
   const [only, ...others] = installedAgents(env);
   if (only && others.length === 0) return [only];
@@ -39,15 +31,19 @@ export function defaultAgent({ settings, env }: Workspace): Argv {
 export async function findAdapter(command: Argv, name?: string): Promise<AgentAdapter | undefined> {
   const wanted = name ?? recognise(command)?.name;
   if (!wanted) return undefined;
-  const adapter = Object.hasOwn(ADAPTERS, wanted) ? await ADAPTERS[wanted]?.() : undefined;
-  if (adapter) return configured(adapter);
+  if (wanted === 'demo') return loadAdapter(wanted);
+  if (profileOf(wanted)) return configured(await loadAdapter(wanted));
   const known = AGENT_PROFILES.map((profile) => profile.name).join(', ');
   throw new SetupError(`Unknown agent "${wanted}". Choose from ${known}, or leave out --agent for any other CLI.`);
 }
 
+/** The build makes a chunk of each file that fits this pattern. */
+async function loadAdapter(name: string): Promise<AgentAdapter> {
+  return (await import(`./${name}/adapter.ts`)).adapter;
+}
+
 /** Applies the settings that concern every agent's interactive launch. */
 function configured(adapter: AgentAdapter): AgentAdapter {
-  if (!profileOf(adapter.name)) return adapter;
   return {
     ...adapter,
     async launch(context) {

@@ -6,7 +6,7 @@ import type { Workspace } from '../platform/workspace.ts';
 import type { AgentAdapter, Launch, OutputFacts } from './adapter.ts';
 import { bareCommand, withModel } from './command-line.ts';
 import { createRuntimeDir, findAdapter, requireProgram } from './registry.ts';
-import { type Role, routeCommand } from './routing.ts';
+import { type ModelRole, routeCommand } from './routing.ts';
 
 export type RunOptions = Pick<ProcessOptions, 'signal' | 'timeoutMs' | 'onOutput'>;
 
@@ -19,7 +19,7 @@ export interface AgentReply {
   readonly error?: string;
 }
 
-type RunResult = AgentReply & Pick<OutputFacts, 'session' | 'sessionCostUsd' | 'refused'>;
+export type RunResult = AgentReply & Pick<OutputFacts, 'session' | 'sessionCostUsd' | 'refused'>;
 
 const MAX_REPLY_BYTES = 1024 * 1024;
 
@@ -86,17 +86,15 @@ export async function runLaunch(
     new OutputReader(adapter.readOutput, (text) => onOutput?.(Buffer.from(text), 'stdout'), onCost);
   // Some agents trust PWD over the directory that they were started in.
   const where = { cwd: workspace.cwd, env: { ...workspace.env, PWD: workspace.cwd, ...launch.env } };
-  const { code, stdout, stderr, timedOut } = await runProcess(
-    workspace.confine?.(launch.command, where) ?? launch.command,
-    {
-      ...where,
-      input: launch.input,
-      signal,
-      timeoutMs,
-      maxOutput: MAX_REPLY_BYTES,
-      onOutput: (chunk, stream) => (reader && stream === 'stdout' ? reader.push(chunk) : onOutput?.(chunk, stream)),
-    },
-  );
+  const { code, stdout, stderr, timedOut } = await runProcess(launch.command, {
+    confine: workspace.confine,
+    ...where,
+    input: launch.input,
+    signal,
+    timeoutMs,
+    maxOutput: MAX_REPLY_BYTES,
+    onOutput: (chunk, stream) => (reader && stream === 'stdout' ? reader.push(chunk) : onOutput?.(chunk, stream)),
+  });
   const result = reader?.end() ?? { reply: stdout.toString() };
   const ending = timedOut ? 'ran out of time' : code === 0 ? 'reported an error' : `exited with code ${code}`;
   const detail = result.error ?? (reader && !timedOut ? stderr.toString().trim().split('\n').at(-1) : undefined);
@@ -113,7 +111,7 @@ export interface AgentQuestion extends RunOptions {
   /** Overrides both the command's own choice and `[routing]`. */
   readonly model?: string;
   /** `summarise` unless given. */
-  readonly role?: Role;
+  readonly role?: ModelRole;
 }
 
 /**

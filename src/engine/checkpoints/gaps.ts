@@ -4,13 +4,6 @@ import type { Details, Skipped } from './details.ts';
 import { type BytePath, displayPath, isBeneath, listPaths, toBytePath } from './paths.ts';
 import type { CheckpointStore } from './store.ts';
 
-/** Where the user's HEAD stands. */
-export interface Head {
-  /** Absent before the first commit, and outside git. */
-  readonly commit?: string;
-  readonly branch?: string;
-}
-
 /** What a turn changed that undo cannot reverse, in sentences. */
 export interface Gaps {
   /** Work in the project that has no copy. Worth saying at once. */
@@ -19,21 +12,6 @@ export interface Gaps {
   readonly elsewhere: readonly string[];
   /** Build output and the like. */
   readonly incidental: readonly string[];
-}
-
-export async function readHead({ shadow, workspace }: CheckpointStore): Promise<Head> {
-  if (!workspace.project.gitDir) return {};
-  const output = await shadow.askProject(['rev-parse', 'HEAD', '--symbolic-full-name', 'HEAD']);
-  const [commit = '', name = ''] = output.toString().split('\n');
-  return /^[0-9a-f]{40,}$/.test(commit) ? { commit, branch: /^refs\/heads\/(.+)/.exec(name)?.[1] } : {};
-}
-
-/** As in "HEAD moved from main at 1a2b3c4 to main at 5d6e7f8", or `undefined` if it did not. */
-export function describeMove(from: Head, to: Head): string | undefined {
-  const name = ({ commit, branch }: Head): string =>
-    commit ? `${branch ? `${branch} at ` : ''}${commit.slice(0, 7)}` : 'no commit';
-  const moved = from.commit !== to.commit || from.branch !== to.branch;
-  return moved ? `HEAD moved from ${name(from)} to ${name(to)}` : undefined;
 }
 
 /** `edited` holds the real paths that edit tools named. */

@@ -2,6 +2,7 @@ import { link, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { SetupError } from '../platform/errors.ts';
 import { namesIn } from '../platform/files.ts';
+import { askProject } from '../platform/git.ts';
 import type { Workspace } from '../platform/workspace.ts';
 import { type Details, decodeDetails, encodeDetails } from './details.ts';
 import type { Disk } from './disk.ts';
@@ -56,7 +57,7 @@ export class Indexer {
     this.last = undefined;
     for (const file of [shadow.index, `${shadow.index}.lock`]) await rm(file, { force: true });
     const [names, known] = await Promise.all([
-      workspace.project.gitDir ? shadow.askProject(['ls-files', '-z']).then(splitPaths) : [],
+      workspace.project.gitDir ? askProject(workspace, ['ls-files', '-z']).then(splitPaths) : [],
       fromSeed ? this.takeSeed() : undefined,
     ]);
     const tracked = parentsOfAll(names);

@@ -1,7 +1,5 @@
 import { join } from 'node:path';
-import { writeAtomic } from '../platform/durable.ts';
-import { readText } from '../platform/files.ts';
-import { parseObject } from '../platform/json.ts';
+import { JsonFile } from '../platform/json-file.ts';
 
 interface Item {
   readonly time: number;
@@ -13,31 +11,29 @@ const MAX_ITEMS = 10;
 
 /** What was restored, kept in the store so that an agent hears of it even if another process did it. */
 export class News {
-  private readonly file: string;
+  private readonly file: JsonFile<{ items: Item[] }>;
   private toldAt = Date.now();
 
   constructor(dir: string) {
-    this.file = join(dir, 'news.json');
+    this.file = new JsonFile(join(dir, 'news.json'), { version: 1, isWhole: ({ items }) => Array.isArray(items) });
   }
 
-  add(text: string): Promise<void> {
-    return this.write([...this.read(), { time: Date.now(), text }]);
+  add(text: string): void {
+    this.file.update({ items: [] }, (stored) => {
+      stored.items = [...stored.items, { time: Date.now(), text }].slice(-MAX_ITEMS);
+    });
   }
 
   /** What this session's agent has not heard. A new session hears only what no other has. */
-  async take(): Promise<string[]> {
-    const items = this.read();
+  take(): string[] {
+    const items = this.file.read()?.items ?? [];
     const unheard = items.filter(({ time, told }) => !told || time > this.toldAt);
     this.toldAt = Date.now();
-    if (items.some(({ told }) => !told)) await this.write(items.map((item) => ({ ...item, told: true })));
+    if (items.some(({ told }) => !told)) {
+      this.file.update({ items }, (stored) => {
+        stored.items = stored.items.map((item) => ({ ...item, told: true }));
+      });
+    }
     return unheard.map(({ text }) => text);
-  }
-
-  private read(): Item[] {
-    return parseObject<{ items?: Item[] }>(readText(this.file) ?? '')?.items ?? [];
-  }
-
-  private write(items: readonly Item[]): Promise<void> {
-    return writeAtomic(this.file, JSON.stringify({ version: 1, items: items.slice(-MAX_ITEMS) }));
   }
 }

@@ -1,9 +1,8 @@
-import { renameSync, statSync, utimes, writeFileSync } from 'node:fs';
-import { uptime } from 'node:os';
-import { join } from 'node:path';
-import { codeOf } from '../platform/errors.ts';
-import { namesIn, readText } from '../platform/files.ts';
-import { parseObject } from '../platform/json.ts';
+import { statSync, utimes } from 'node:fs';
+import { basename, join } from 'node:path';
+import { namesIn } from '../platform/files.ts';
+import { JsonFile } from '../platform/json-file.ts';
+import { createOwnerLock, isLocked } from '../platform/lock.ts';
 import type { Shadow } from './shadow.ts';
 import type { OpenTurn, Snapshot } from './turns.ts';
 
@@ -17,6 +16,7 @@ export interface Claim {
 
 export interface Owner extends Claim {
   readonly name: string;
+  /** For messages alone. */
   readonly pid: number;
   readonly alive: boolean;
   /** Its last sign of life. */
@@ -25,56 +25,47 @@ export interface Owner extends Claim {
 
 const SUFFIX = '.claim';
 
-/** How often a process that runs a turn shows that it lives. */
+/** How often a process that runs a turn leaves a sign of life, which tells when it died. */
 export const HEARTBEAT_MS = 2000;
 
+/** Claims are not synced to disk, so a power cut can leave one damaged. Its owner is then dead, and has no turn. */
+const claimFile = (path: string): JsonFile<Claim> =>
+  new JsonFile(path, { version: 1, isWhole: ({ pins }) => Array.isArray(pins) });
+
+/** Shows the others that this owner lives, until the returned function is called. Do it before the first claim. */
+export function becomeOwner(shadow: Shadow): () => void {
+  return createOwnerLock(shadow.scratch('lock'));
+}
+
 export function writeClaim(shadow: Shadow, claim: Claim): void {
-  writeFileSync(shadow.scratch('next'), JSON.stringify({ version: 1, ...claim }));
-  renameSync(shadow.scratch('next'), shadow.scratch(SUFFIX.slice(1)));
+  claimFile(shadow.scratch(SUFFIX.slice(1))).write(claim);
 }
 
 export function touchClaim(shadow: Shadow): void {
   utimes(shadow.scratch(SUFFIX.slice(1)), new Date(), new Date(), () => {});
 }
 
-/** Everyone who has a claim on the store in `dir`, living or dead. */
-export function readOwners(dir: string): Owner[] {
-  const bootedAt = Date.now() - uptime() * 1000;
-  return namesIn(join(dir, 'live'))
-    .filter((file) => file.endsWith(SUFFIX))
-    .map((file) => {
-      const path = join(dir, 'live', file);
-      // Claims are not synced to disk, so a power cut can leave one damaged.
-      const { pins = [], turn } = parseObject<Claim>(readText(path) ?? '') ?? {};
+/** Everyone but `except` who has a claim on the store in `dir`, living or dead. */
+export function readOwners(dir: string, except?: string): Owner[] {
+  const names = namesIn(join(dir, 'live')).flatMap((file) => (file.endsWith(SUFFIX) ? basename(file, SUFFIX) : []));
+  return names
+    .filter((name) => name !== except)
+    .map((name) => {
+      const path = join(dir, 'live', name + SUFFIX);
+      const { pins = [], turn } = claimFile(path).read(() => {}) ?? {};
       const seenAt = statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-      const pid = Number.parseInt(file, 10);
-      return {
-        name: file.slice(0, -SUFFIX.length),
-        pid,
-        pins,
-        turn,
-        seenAt,
-        alive: seenAt > bootedAt && mayBeRunning(pid),
-      };
+      const alive = isLocked(join(dir, 'live', `${name}.lock`));
+      return { name, pid: Number.parseInt(name, 10), pins, turn, seenAt, alive };
     });
 }
 
 /** The living processes that share a store with this one. */
 export function otherOwners({ dir, owner }: Shadow): Owner[] {
-  return readOwners(dir).filter(({ name, alive }) => alive && name !== owner);
+  return readOwners(dir, owner).filter(({ alive }) => alive);
 }
 
 export function filesOf(dir: string, owner: string): string[] {
   return namesIn(join(dir, 'live'))
     .filter((file) => file.startsWith(owner))
     .map((file) => join(dir, 'live', file));
-}
-
-/** A process that we may not signal counts as living, since a dead one's files are taken over. */
-function mayBeRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return codeOf(error) === 'EPERM';
-  }
 }

@@ -1,6 +1,6 @@
 import { worthNaming } from './change.ts';
 import type { RestoreStep } from './restore-plan.ts';
-import { type Choices, nameOf, planReversal, type Request } from './reversal.ts';
+import { nameOf, planReversal, type RestoreChoices, type RestoreRequest } from './reversal.ts';
 import type { CheckpointStore } from './store.ts';
 import type { TurnRecord } from './turns.ts';
 
@@ -8,7 +8,7 @@ export type Direction = 'undo' | 'redo';
 
 export type PreviewStep = Pick<RestoreStep, 'path' | 'action' | 'author' | 'note'>;
 
-export interface Preview extends Request {
+export interface Preview extends RestoreRequest {
   readonly title: string;
   readonly steps: readonly PreviewStep[];
   /** What the user should know before they confirm, such as what is not covered. */
@@ -29,8 +29,8 @@ export function candidatesFor(direction: Direction, timeline: readonly TurnRecor
 /** What a request would do, unless there is a `refusal`. Writes nothing in the project. */
 export async function previewOf(
   store: CheckpointStore,
-  request: Request,
-  choices?: Choices,
+  request: RestoreRequest,
+  choices?: RestoreChoices,
   refusal?: string,
 ): Promise<Preview> {
   const title = `${TITLES[request.direction]} ${nameOf(request)}`;

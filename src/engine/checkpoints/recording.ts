@@ -1,7 +1,10 @@
+import type { Head } from '../platform/head.ts';
+import { describeMove, readHead } from '../platform/head.ts';
 import { type Change, changeOf, isDirectory, worthNaming } from './change.ts';
-import { describeMove, findGaps, type Head, readHead } from './gaps.ts';
+import { findGaps } from './gaps.ts';
 import type { Author } from './restore-plan.ts';
 import type { CheckpointStore } from './store.ts';
+import type { OpenTurn } from './turns.ts';
 import { dropTurn, type Snapshot, saveTurn, type TurnRecord } from './turns.ts';
 import { Witness } from './witness.ts';
 
@@ -28,24 +31,52 @@ export interface Recorded {
 
 /** One turn, from its first checkpoint to its entry in the timeline. */
 export class Recording {
-  readonly time = Date.now();
-  readonly witness: Witness;
+  /** Resolves once the first checkpoint is safe, and other processes know of the turn. */
+  readonly started: Promise<Snapshot>;
+  private readonly time = Date.now();
+  private readonly witness: Witness;
   private readonly told = new Set<string>();
   private saved = false;
+  private sawTool = false;
+  private missedTools = false;
 
   constructor(
     private readonly store: CheckpointStore,
-    readonly before: Promise<Snapshot>,
+    private readonly turn: Pick<OpenTurn, 'id' | 'prompt'>,
+    before: Promise<Snapshot>,
     private readonly head: Promise<Head>,
   ) {
     this.witness = new Witness(store, before);
+    this.started = before.then(async (snapshot) => {
+      store.announce({ ...turn, time: this.time, before: snapshot });
+      await head;
+      return snapshot;
+    });
   }
 
-  /** `watched` says that hooks reported every tool, so that a change outside them is someone else's. */
-  async record(id: string, prompt: string, before: Snapshot, watched: boolean): Promise<Recorded> {
+  /** `edits` holds the paths that it names, and is absent for a tool that cannot write. */
+  toolStarted(id: string, edits?: readonly string[]): void {
+    this.sawTool = true;
+    if (edits) this.witness.toolStarted(id, edits);
+  }
+
+  toolEnded(id: string): void {
+    this.witness.toolEnded(id);
+  }
+
+  /** Some tools of this turn go unreported, so a change outside the others says nothing of its author. */
+  loseSight(): void {
+    this.missedTools = true;
+  }
+
+  /** `hooked` says whether hooks are connected. If they reported every tool, any other change is someone else's. */
+  async record(hooked: boolean): Promise<Recorded> {
+    const watched = !this.missedTools && (this.sawTool || hooked);
+    const { id, prompt } = this.turn;
+    const before = await this.started;
     const { store, witness } = this;
     witness.roundEnded();
-    const [after, head] = await Promise.all([watched ? witness.look() : store.snapshot(), readHead(store)]);
+    const [after, head] = await Promise.all([watched ? witness.look() : store.snapshot(), readHead(store.workspace)]);
     const [all, first, last] = await Promise.all([
       store.compare(before, after),
       store.details(before),

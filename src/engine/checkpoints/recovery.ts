@@ -17,8 +17,8 @@ export async function recoverRestore(store: CheckpointStore): Promise<string | u
 
 /** Records the turns that dead processes were running, so that they can be undone, and clears their files away. */
 export async function recoverTurns(store: CheckpointStore): Promise<void> {
-  const { dir } = store.shadow;
-  for (const { name, turn, seenAt } of readOwners(dir).filter(({ alive }) => !alive)) {
+  const { dir, owner } = store.shadow;
+  for (const { name, turn, seenAt } of readOwners(dir, owner).filter(({ alive }) => !alive)) {
     if (turn) await recordInterrupted(store, turn, seenAt + 2 * HEARTBEAT_MS);
     for (const file of filesOf(dir, name)) await rm(file, { force: true });
   }

@@ -1,10 +1,9 @@
 import { chmodSync, existsSync, mkdirSync, renameSync, rmdirSync, rmSync, symlinkSync, unlinkSync } from 'node:fs';
-import { open, rm } from 'node:fs/promises';
+import { open } from 'node:fs/promises';
 import { join } from 'node:path';
-import { writeAtomic } from '../platform/durable.ts';
 import { codeOf, messageOf } from '../platform/errors.ts';
-import { readText } from '../platform/files.ts';
-import { parseObject } from '../platform/json.ts';
+import type { JsonFormat } from '../platform/json-file.ts';
+import { JsonFile } from '../platform/json-file.ts';
 import { withLock } from '../platform/lock.ts';
 import { type Change, isDirectory, MODES, reversed, sameVersion, type Version } from './change.ts';
 import { breathe, type Disk } from './disk.ts';
@@ -26,7 +25,10 @@ export type Missed = readonly string[];
 /** Files written at once. Each waits for the disk, and the disk serves many in one flush. */
 const WRITERS = 16;
 
-const journalOf = ({ shadow }: CheckpointStore): string => join(shadow.dir, 'restore.json');
+const FORMAT: JsonFormat<Journal> = { version: 1, isWhole: ({ steps, record }) => Boolean(steps && record) };
+
+const journalOf = ({ shadow }: CheckpointStore): JsonFile<Journal> =>
+  new JsonFile(join(shadow.dir, 'restore.json'), FORMAT);
 
 /** Runs `work` while no other process restores. Only inside it may `restore` be called. */
 export function whileNobodyRestores<T>(store: CheckpointStore, work: () => Promise<T>): Promise<T> {
@@ -39,10 +41,10 @@ export function whileNobodyRestores<T>(store: CheckpointStore, work: () => Promi
  */
 export async function restore(store: CheckpointStore, journal: Journal): Promise<Missed> {
   const blobs = await blobsOf(store, journal.steps);
-  await writeAtomic(journalOf(store), JSON.stringify({ version: 1, ...journal }));
+  await journalOf(store).writeDurably(journal);
   const { done, missed, refused } = await carryOut(store, journal.steps, blobs);
   if (refused && (await takeBack(store, done))) {
-    await rm(journalOf(store));
+    journalOf(store).remove();
     const advice = 'Free some space or allow the write, then try again.';
     throw new Error(`Nothing was changed: cannot write ${listPaths(missed)}. ${advice}`);
   }
@@ -52,15 +54,15 @@ export async function restore(store: CheckpointStore, journal: Journal): Promise
 
 /** Completes a restore whose process died. `undefined` if there was none. */
 export async function finishRestore(store: CheckpointStore): Promise<Missed | undefined> {
-  if (!existsSync(journalOf(store))) return undefined;
+  if (!existsSync(journalOf(store).path)) return undefined;
   await store.open();
   return whileNobodyRestores(store, async () => {
-    if (!existsSync(journalOf(store))) return undefined;
-    const journal = parseObject<Journal>(readText(journalOf(store)) ?? '');
+    if (!existsSync(journalOf(store).path)) return undefined;
+    const journal = journalOf(store).read(() => {});
     const blobs = journal && (await blobsOf(store, journal.steps).catch(() => undefined));
     if (!journal || !blobs) {
       // It can never be finished, and must not hold up every later checkpoint.
-      await rm(journalOf(store));
+      journalOf(store).setAside();
       return ['the files that it had not reached, since its record is damaged'];
     }
     const { missed } = await carryOut(store, journal.steps, blobs);
@@ -71,7 +73,7 @@ export async function finishRestore(store: CheckpointStore): Promise<Missed | un
 
 async function conclude(store: CheckpointStore, { record }: Journal): Promise<void> {
   await saveTurn(store.shadow.dir, record);
-  await rm(journalOf(store));
+  journalOf(store).remove();
 }
 
 /** Whether every one of the steps could be reversed. */

@@ -10,21 +10,21 @@ import type { CheckpointStore } from './store.ts';
 import { rereadTurn, type Snapshot, type TurnRecord } from './turns.ts';
 
 /** What to do with an entry of the timeline. `return` goes back to the files as they were when it began. */
-export interface Request {
+export interface RestoreRequest {
   readonly direction: 'undo' | 'redo' | 'return';
   readonly turn: TurnRecord;
   /** Makes an undo reverse all that changed from this snapshot on, whoever changed it. */
   readonly since?: Snapshot;
 }
 
-export interface Choices {
+export interface RestoreChoices {
   /** Paths to leave as they are. A directory stands for all beneath it. */
   readonly leaveOut?: readonly string[];
   /** Overwrites conflicts. What they held is kept, and comes back when this is reversed. */
   readonly force?: boolean;
 }
 
-export interface Outcome {
+export interface RestoreOutcome {
   readonly done: boolean;
   readonly message: string;
   /** What was written or deleted. */
@@ -36,12 +36,16 @@ export interface Outcome {
 const VERBS = { undo: 'Undid', redo: 'Redid', return: 'Went back to' };
 
 /** An entry as a sentence names it. */
-export function nameOf({ direction, turn }: Request): string {
+export function nameOf({ direction, turn }: RestoreRequest): string {
   return `${direction === 'return' && turn.kind !== 'manual' ? 'before ' : ''}"${clip(turn.prompt, 40)}"`;
 }
 
 /** The steps that a request would take, and what it would not cover. Writes nothing in the project. */
-export async function planReversal(store: CheckpointStore, request: Request, { leaveOut = [], force }: Choices = {}) {
+export async function planReversal(
+  store: CheckpointStore,
+  request: RestoreRequest,
+  { leaveOut = [], force }: RestoreChoices = {},
+) {
   await store.open();
   const { direction, turn } = request;
   const present = direction === 'return' ? await store.snapshot() : undefined;
@@ -63,11 +67,15 @@ export async function planReversal(store: CheckpointStore, request: Request, { l
 }
 
 /** Plans afresh, since files may have changed while a preview was shown, and carries the plan out. */
-export async function reverse(store: CheckpointStore, request: Request, choices: Choices): Promise<Outcome> {
+export async function reverse(
+  store: CheckpointStore,
+  request: RestoreRequest,
+  choices: RestoreChoices,
+): Promise<RestoreOutcome> {
   const { direction } = request;
   await store.open();
-  const refuse = (why: string): Outcome => ({ done: false, message: `Nothing was changed: ${why}` });
-  const work = async (): Promise<Outcome> => {
+  const refuse = (why: string): RestoreOutcome => ({ done: false, message: `Nothing was changed: ${why}` });
+  const work = async (): Promise<RestoreOutcome> => {
     const turn = rereadTurn(store.shadow.dir, request.turn);
     if (!turn || (direction !== 'return' && Boolean(turn.undoneAt) !== (direction === 'redo'))) {
       return refuse('another Reckoner has changed that checkpoint meanwhile. Look again.');
@@ -100,7 +108,7 @@ export async function reverse(store: CheckpointStore, request: Request, choices:
   return whileNobodyRestores(store, work);
 }
 
-async function wantedBy(store: CheckpointStore, { direction, turn, since }: Request, present?: Snapshot) {
+async function wantedBy(store: CheckpointStore, { direction, turn, since }: RestoreRequest, present?: Snapshot) {
   const plainly = (changes: readonly Change[] = []): Wanted[] =>
     changes.map((change) => ({ ...reversed(change), author: 'unknown' }));
   if (present) return plainly(await store.compare(turn.before, present));
@@ -125,14 +133,14 @@ async function wantedBy(store: CheckpointStore, { direction, turn, since }: Requ
   });
 }
 
-function marked(turn: TurnRecord, direction: Request['direction'], applied: readonly Change[]): TurnRecord {
+function marked(turn: TurnRecord, direction: RestoreRequest['direction'], applied: readonly Change[]): TurnRecord {
   const undone = direction === 'undo';
   return { ...turn, undoneAt: undone ? Date.now() : undefined, undoSteps: undone ? applied : undefined };
 }
 
 async function recordOfReturn(
   store: CheckpointStore,
-  request: Request,
+  request: RestoreRequest,
   present: Snapshot,
   applied: readonly Change[],
 ): Promise<TurnRecord> {

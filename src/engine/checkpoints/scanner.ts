@@ -6,7 +6,6 @@ import type { Workspace } from '../platform/workspace.ts';
 import { MODES } from './change.ts';
 import { type Details, defaultAccess, type Skipped } from './details.ts';
 import { breathe, type Disk, modeOf } from './disk.ts';
-import { findIgnored } from './ignored.ts';
 import { type BytePath, parentsOfAll, splitPaths, toBytePath } from './paths.ts';
 import type { Shadow } from './shadow.ts';
 
@@ -112,10 +111,7 @@ export class Scanner {
         if (stats) found.push([path, stats, stats.isDirectory() ? `${path}/` : path]);
       }
       const unknown = found.filter(([path, , key]) => !this.tracked.has(path) && !this.verdicts.has(key));
-      const ignoredNow = await findIgnored(
-        this.shadow,
-        unknown.map(([path]) => path),
-      );
+      const ignoredNow = await this.shadow.findIgnored(unknown.map(([path]) => path));
 
       const next: BytePath[] = [];
       for (const [at, [path, stats, key]] of found.entries()) {

@@ -2,13 +2,17 @@ import { randomUUID } from 'node:crypto';
 import { constants, existsSync } from 'node:fs';
 import { copyFile, link, mkdir, readdir, rm, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { foldersOf } from '../languages/registry.ts';
+import { writeAtomic } from '../platform/durable.ts';
 import { codeOf, ifMissing } from '../platform/errors.ts';
 import { readText } from '../platform/files.ts';
-import { excludeFiles, type GitOptions, git } from '../platform/git.ts';
+import type { GitContext, GitOptions } from '../platform/git.ts';
+import { runGit } from '../platform/git.ts';
+import { excludeFiles, findIgnored } from '../platform/ignore.ts';
 import { withLock } from '../platform/lock.ts';
-import type { Env } from '../platform/process.ts';
 import type { Workspace } from '../platform/workspace.ts';
 import { storeDirectory } from './location.ts';
+import type { BytePath } from './paths.ts';
 
 /** Switches off every conversion, so that the store holds the bytes that are on disk. */
 const RAW_BYTES = '* -text -eol -filter -ident -working-tree-encoding\n';
@@ -26,7 +30,9 @@ const CONFIG = `[core]
 `;
 
 /** Installed packages and caches count as ignored even where nothing says so, unless git tracks them. */
-const ALWAYS_IGNORED = 'node_modules/\n.venv/\n__pycache__/\n.pytest_cache/\n.mypy_cache/\n.ruff_cache/\n';
+const ALWAYS_IGNORED = foldersOf('packages', 'caches')
+  .map((name) => `${name}/\n`)
+  .join('');
 
 /** Packs on another file system are copied up to this size. A longer history costs more than it saves. */
 const MAX_COPIED_BYTES = 256 * 1024 * 1024;
@@ -35,22 +41,16 @@ const MAX_COPIED_BYTES = 256 * 1024 * 1024;
 export class Shadow {
   readonly dir: string;
   readonly root: string;
-  /** Names this user of the store among others. It starts with the process id. */
+  /** Names this user of the store among others. It starts with the process id, which messages show. */
   readonly owner = `${process.pid}-${randomUUID()}`;
   readonly index: string;
-  private readonly env: Env;
+  private readonly repository: GitContext;
 
   constructor(private readonly workspace: Workspace) {
     this.root = workspace.project.root;
     this.dir = storeDirectory(workspace.home, this.root);
     this.index = this.scratch('index');
-    this.env = {
-      PATH: workspace.env.PATH,
-      GIT_DIR: this.dir,
-      GIT_CONFIG_GLOBAL: '/dev/null',
-      GIT_CONFIG_NOSYSTEM: '1',
-      GIT_ATTR_NOSYSTEM: '1',
-    };
+    this.repository = { cwd: this.root, env: workspace.env, gitDir: this.dir, isolated: true };
   }
 
   /** A file of this owner's. It is cleared away after a crash. */
@@ -58,21 +58,14 @@ export class Shadow {
     return join(this.dir, 'live', `${this.owner}.${name}`);
   }
 
-  git(args: readonly string[], options: Partial<GitOptions> = {}): Promise<Buffer> {
-    const env = { ...this.env, GIT_WORK_TREE: this.root, GIT_INDEX_FILE: this.index, ...options.env };
-    return git(args, { cwd: this.root, ...options, env });
+  git(args: readonly string[], { cwd = this.root, ...options }: GitOptions & { cwd?: string } = {}): Promise<Buffer> {
+    const env = { GIT_WORK_TREE: this.root, GIT_INDEX_FILE: this.index, ...options.env };
+    return runGit({ ...this.repository, cwd }, args, { ...options, env });
   }
 
-  /** Asks the user's repository something. A question that it cannot answer gives no output. */
-  askProject(args: readonly string[]): Promise<Buffer> {
-    const { env, project, userHome } = this.workspace;
-    const { PATH, XDG_CONFIG_HOME, GIT_CONFIG_GLOBAL } = env;
-    const repository = { GIT_DIR: project.gitDir, GIT_COMMON_DIR: project.commonDir, GIT_NO_LAZY_FETCH: '1' };
-    return git(['-c', 'core.fsmonitor=false', ...args], {
-      cwd: this.root,
-      env: { PATH, HOME: userHome, XDG_CONFIG_HOME, GIT_CONFIG_GLOBAL, ...repository },
-      accept: [0, 1, 128],
-    });
+  /** Those of the paths that the project's ignore rules match. */
+  findIgnored(paths: readonly BytePath[]): Promise<Set<BytePath>> {
+    return findIgnored((args, options) => this.git(args, options), paths, 'latin1');
   }
 
   /** Runs `work` under the store's lock. */
@@ -82,7 +75,6 @@ export class Shadow {
 
   /** Creates or mends the repository if need be, and refreshes what it takes from the user's. Hold the store's lock. */
   async prepare(): Promise<void> {
-    const { writeAtomic } = await import('../platform/durable.ts');
     const attributes = join(this.dir, 'info', 'attributes');
     const excludes = await this.excludes();
     const [config, head] = [join(this.dir, 'config'), join(this.dir, 'HEAD')];
@@ -94,7 +86,7 @@ export class Shadow {
       // Objects and the timeline stay, so this mends a damaged store as well.
       for (const file of [config, `${config}.lock`, head, `${head}.lock`]) await rm(file, { force: true });
       for (const name of ['info', 'live']) await mkdir(join(this.dir, name), { recursive: true, mode: 0o700 });
-      await git(['init', '--quiet', '--bare', '--template='], { cwd: this.root, env: this.env });
+      await runGit(this.repository, ['init', '--quiet', '--bare', '--template=']);
       await writeFile(config, CONFIG, { flag: 'a' });
       await this.reusePacks();
       await writeAtomic(attributes, RAW_BYTES);
@@ -104,7 +96,7 @@ export class Shadow {
   }
 
   private async excludes(): Promise<string> {
-    const files = await excludeFiles(this.workspace, (args) => this.askProject(args));
+    const files = await excludeFiles(this.workspace);
     return [ALWAYS_IGNORED, ...files.map((file) => readText(file) ?? '')].join('\n');
   }
 

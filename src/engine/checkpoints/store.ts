@@ -10,7 +10,7 @@ import { Disk } from './disk.ts';
 import { Indexer } from './indexer.ts';
 import { storeDirectory } from './location.ts';
 import { readBlobs } from './objects.ts';
-import { filesOf, HEARTBEAT_MS, touchClaim, writeClaim } from './owners.ts';
+import { becomeOwner, filesOf, HEARTBEAT_MS, touchClaim, writeClaim } from './owners.ts';
 import { joinPaths } from './paths.ts';
 import { MEGABYTE } from './scanner.ts';
 import { Shadow } from './shadow.ts';
@@ -38,6 +38,7 @@ export class CheckpointStore {
   private queue: Promise<unknown> = Promise.resolve();
   /** A snapshot that has not begun, and so serves everyone who asks until it does. */
   private waiting?: Promise<Snapshot>;
+  private release?: () => void;
   private opening?: Promise<void>;
   private refusal?: { readonly error: SetupError; readonly until: number };
 
@@ -57,6 +58,8 @@ export class CheckpointStore {
     this.opening ??= shadow
       .locked(async () => {
         await shadow.prepare();
+        this.release?.();
+        this.release = becomeOwner(shadow);
         this.claim();
       })
       .catch((error) => {
@@ -155,6 +158,8 @@ export class CheckpointStore {
       this.opening = undefined;
       await this.indexer.leaveSeed();
       for (const file of filesOf(this.shadow.dir, this.shadow.owner)) await rm(file, { force: true });
+      this.release?.();
+      this.release = undefined;
     });
   }
 

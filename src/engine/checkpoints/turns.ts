@@ -1,9 +1,9 @@
-import { renameSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { SetupError } from '../platform/errors.ts';
-import { namesIn, readText } from '../platform/files.ts';
-import { parseObject } from '../platform/json.ts';
+import { namesIn } from '../platform/files.ts';
+import type { JsonFormat } from '../platform/json-file.ts';
+import { JsonFile } from '../platform/json-file.ts';
 import { count } from '../platform/text.ts';
 import type { Change, Version } from './change.ts';
 import type { BytePath } from './paths.ts';
@@ -56,23 +56,13 @@ export interface TurnRecord extends OpenTurn {
   readonly undoSteps?: readonly Change[];
 }
 
-const VERSION = 1;
+const FORMAT: JsonFormat<TurnRecord> = { version: 1, isWhole: ({ before, after }) => Boolean(before && after) };
 
 /** One file an entry, so that processes never wait for each other. */
 const timelineDirectory = (dir: string): string => join(dir, 'timeline');
 
-const fileOf = (dir: string, { time, id }: OpenTurn): string =>
-  join(timelineDirectory(dir), `${time}-${encodeURIComponent(id)}.json`);
-
-function readRecordFile(file: string, onDamage?: (file: string) => void): TurnRecord | undefined {
-  const text = readText(file);
-  if (text === undefined) return undefined;
-  const { version = 0, ...record } = parseObject<TurnRecord & { version: number }>(text) ?? {};
-  if (version > VERSION) throw new SetupError(`${file} was written by a newer Reckoner. Upgrade to use it.`);
-  if ('before' in record && 'after' in record) return record as TurnRecord;
-  onDamage?.(file);
-  return undefined;
-}
+const fileOf = (dir: string, { time, id }: OpenTurn): JsonFile<TurnRecord> =>
+  new JsonFile(join(timelineDirectory(dir), `${time}-${encodeURIComponent(id)}.json`), FORMAT);
 
 /**
  * The timeline of the store in `dir`, oldest first. Damaged entries are set aside, and the call that finds them throws,
@@ -82,27 +72,25 @@ export function readTurns(dir: string): TurnRecord[] {
   const directory = timelineDirectory(dir);
   const names = namesIn(directory).filter((name) => name.endsWith('.json'));
   const damaged: string[] = [];
-  const turns = names
-    .sort()
-    .flatMap((name) => readRecordFile(join(directory, name), (file) => damaged.push(file)) ?? []);
+  const turns = names.sort().flatMap((name) => {
+    const file = new JsonFile(join(directory, name), FORMAT);
+    return file.read(() => void damaged.push(file.setAside())) ?? [];
+  });
   if (damaged.length === 0) return turns;
-  for (const file of damaged) renameSync(file, `${file}.damaged`);
   const what = count(damaged.length, 'damaged checkpoint');
   throw new SetupError(`Set aside ${what} in ${directory}. The others still work: see reckoner checkpoints.`);
 }
 
 /** An entry as it is stored now. */
 export function rereadTurn(dir: string, turn: OpenTurn): TurnRecord | undefined {
-  return readRecordFile(fileOf(dir, turn));
+  return fileOf(dir, turn).read(() => {});
 }
 
 /** Adds an entry, or replaces the one with its time and id. */
-export async function saveTurn(dir: string, turn: TurnRecord): Promise<void> {
-  // Commands that only read the timeline start sooner without it.
-  const { writeAtomic } = await import('../platform/durable.ts');
-  return writeAtomic(fileOf(dir, turn), JSON.stringify({ version: VERSION, ...turn }));
+export function saveTurn(dir: string, turn: TurnRecord): Promise<void> {
+  return fileOf(dir, turn).writeDurably(turn);
 }
 
 export function dropTurn(dir: string, turn: OpenTurn): Promise<void> {
-  return rm(fileOf(dir, turn), { force: true });
+  return rm(fileOf(dir, turn).path, { force: true });
 }

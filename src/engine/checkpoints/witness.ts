@@ -8,7 +8,7 @@ import type { CheckpointStore } from './store.ts';
 import type { Share, Snapshot } from './turns.ts';
 
 /** The time for which one of the agent's tools ran. */
-interface Span {
+interface Period {
   readonly start: number;
   end?: number;
   /** What an edit tool named. Any other tool may have changed anything. */
@@ -16,7 +16,7 @@ interface Span {
 }
 
 /** A state that a file was seen in, and who put it there. `trailing` is the user, or else a formatter. */
-interface Sighting {
+interface Observation {
   readonly version?: Version;
   readonly by: 'agent' | 'user' | 'trailing';
 }
@@ -36,8 +36,8 @@ const TRAILING_MS = 3000;
 export class Witness {
   /** The absolute paths that edit tools named. */
   readonly edited = new Set<string>();
-  private readonly spans = new Map<string, Span>();
-  private readonly sightings = new Map<BytePath, Sighting[]>();
+  private readonly spans = new Map<string, Period>();
+  private readonly sightings = new Map<BytePath, Observation[]>();
   private readonly unstored = new Map<string, Buffer>();
   private readonly editEnded = new Map<BytePath, number>();
   /** Paths read since the current snapshot began, of which it may have an older state. */
@@ -130,7 +130,7 @@ export class Witness {
   }
 
   private async shareOf({ bytePath, before, after }: Change): Promise<Share | undefined> {
-    const states: Sighting[] = [...(this.sightings.get(bytePath) ?? []), { version: after, by: 'user' }];
+    const states: Observation[] = [...(this.sightings.get(bytePath) ?? []), { version: after, by: 'user' }];
     const links = states
       .map(({ version, by }, at) => ({ by, base: at > 0 ? states[at - 1]?.version : before, theirs: version }))
       .filter(({ base, theirs }) => !sameVersion(base, theirs));
@@ -148,7 +148,7 @@ export class Witness {
     return sameVersion(ours, before) ? undefined : { bytePath, author: 'both', base: ours };
   }
 
-  private read(path: BytePath, by: Sighting['by']): void {
+  private read(path: BytePath, by: Observation['by']): void {
     const present = this.store.disk.read(path);
     if (present === 'opaque') return;
     if (present) this.unstored.set(present.version.blob, present.data);
@@ -156,14 +156,14 @@ export class Witness {
     this.note(path, present?.version, by);
   }
 
-  private note(path: BytePath, version: Version | undefined, by: Sighting['by']): void {
+  private note(path: BytePath, version: Version | undefined, by: Observation['by']): void {
     const earlier = this.sightings.get(path);
     if (!earlier) this.sightings.set(path, [{ version, by }]);
     else if (!sameVersion(earlier.at(-1)?.version, version)) earlier.push({ version, by });
   }
 
   /** Who made the latest change to a path. In doubt it is the agent, since what undo takes, redo gives back. */
-  private suspect(path: BytePath): Sighting['by'] {
+  private suspect(path: BytePath): Observation['by'] {
     const { disk } = this.store;
     const spans = [...this.spans.values()].filter(({ paths }) => paths?.includes(path) ?? true);
     const stats = disk.find(path);
@@ -172,8 +172,8 @@ export class Witness {
     const slack = changedAt % 1000 === 0 ? COARSE_MS : TICK_MS;
     const now = Date.now();
     // A file keeps its time when its directory is moved, and a network drive has a clock of its own.
-    const untimely = changedAt < this.seenAt - slack || changedAt > now + slack;
-    const during = ({ start, end = now }: Span): boolean =>
+    const untimely = changedAt < this.seenAt || changedAt > now + slack;
+    const during = ({ start, end = now }: Period): boolean =>
       untimely || (changedAt >= start - slack && (!stats || changedAt <= end + 1));
     if (spans.some(during)) return 'agent';
     return changedAt < (this.editEnded.get(path) ?? 0) + TRAILING_MS ? 'trailing' : 'user';

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { profileOf } from '../agents/profiles.ts';
+import { profileOf } from '../agents/known.ts';
 import { defaultAgent, installedAgents, requireProgram } from '../agents/registry.ts';
 import { messageOf } from '../platform/errors.ts';
 import { type Argv, runProcess } from '../platform/process.ts';
@@ -11,14 +11,14 @@ import { probeConfinement } from './confine/probe.ts';
 import { withDatabase } from './state/database.ts';
 import { isActive } from './state/records.ts';
 
-export interface Finding {
+export interface HealthResult {
   readonly name: string;
   /** `fail`: a task could not run. `note`: worth knowing, and no fault. */
   readonly status: 'ok' | 'note' | 'fail';
   readonly detail: string;
 }
 
-type Result = Omit<Finding, 'name'>;
+type Result = Omit<HealthResult, 'name'>;
 
 const TIMEOUT_MS = 30_000;
 /** Parallel checkout and settings passed by environment came with this version. */
@@ -86,7 +86,7 @@ function checkDatabase(workspace: Workspace): Promise<Result> {
 }
 
 /** Tries everything that a task depends on, side by side. */
-export function examine(workspace: Workspace): Promise<Finding[]> {
+export function examine(workspace: Workspace): Promise<HealthResult[]> {
   const optional = { bd: '--epic', foundry: 'post-feature gates', hl: 'coloured logs', docker: 'infra up' };
   const present = ([program, use]: [string, string]): string =>
     `${program} ${findProgram(program, workspace.env) ? 'found' : `absent (${use})`}`;
@@ -102,7 +102,7 @@ export function examine(workspace: Workspace): Promise<Finding[]> {
     database: () => checkDatabase(workspace),
     optional: () => note(Object.entries(optional).map(present).join(', ')),
   };
-  const run = async ([name, check]: [string, () => Result | Promise<Result>]): Promise<Finding> => {
+  const run = async ([name, check]: [string, () => Result | Promise<Result>]): Promise<HealthResult> => {
     try {
       const { status, detail } = await check();
       return { name, status, detail: redact(detail) };

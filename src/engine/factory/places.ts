@@ -3,7 +3,7 @@ import { expandHome } from '../platform/home.ts';
 import type { Workspace } from '../platform/workspace.ts';
 
 /** Where the factory keeps things. All are absolute, and none need exist yet. */
-export interface Places {
+export interface FactoryPaths {
   readonly repos: string;
   readonly worktrees: string;
   readonly logs: string;
@@ -18,7 +18,7 @@ export function expandPath(path: string, userHome: string, base: string): string
   return resolve(base, expandHome(path, userHome));
 }
 
-export function placesOf({ home, userHome, settings: { general } }: Workspace): Places {
+export function placesOf({ home, userHome, settings: { general } }: Workspace): FactoryPaths {
   const place = (configured: string, fallback: string): string => expandPath(configured || fallback, userHome, home);
   return {
     repos: place(general.repos_dir, 'repos'),

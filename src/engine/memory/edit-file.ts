@@ -9,7 +9,7 @@ import { LINE_BREAK } from './markdown.ts';
 import { decodeMemory, stampOf } from './read-file.ts';
 
 /** What to change in a file, given its text. It is asked again if an editor saves the file meanwhile. */
-export type Plan = (text: string) => { readonly splices?: readonly Splice[]; readonly append?: readonly string[] };
+export type Rewrite = (text: string) => { readonly splices?: readonly Splice[]; readonly append?: readonly string[] };
 
 const BOM = '\xef\xbb\xbf';
 
@@ -21,7 +21,7 @@ export function createIgnored(directory: string): void {
 }
 
 /** Changes whole lines of a file, locked and in one step. Every other byte stays, valid UTF-8 or not. */
-export async function editFile(given: string, home: string, plan: Plan): Promise<void> {
+export async function editFile(given: string, home: string, plan: Rewrite): Promise<void> {
   createIgnored(dirname(given));
   const path = existsSync(given) ? realpathSync(given) : join(realpathSync(dirname(given)), basename(given));
   const draft = join(dirname(path), `.${basename(path)}.tmp`);

@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
+import { formatHunk, parseDiff } from '../platform/diff.ts';
 import { redact } from '../platform/redact.ts';
 import { hasSecretName } from '../platform/secret-names.ts';
-import { clip, oneLine } from '../platform/text.ts';
+import { clip, oneLine, startOf } from '../platform/text.ts';
 
 interface Failed {
   readonly kind: string;
@@ -17,7 +18,7 @@ const SECRET_FILE =
 
 /** Redacts first, since a secret that is cut in two is no longer recognised. */
 export function excerpt(text: string, length: number): string {
-  return clip(oneLine(redact(text.slice(0, 4 * length + 1000))), length);
+  return clip(oneLine(redact(startOf(text, 4 * length + 1000))), length);
 }
 
 /**
@@ -32,28 +33,27 @@ export function fingerprintOf({ kind, file, code, message }: Failed): string {
   return [kind, /^[\w@/-]{1,40}$/.test(code ?? '') && redact(code ?? '') === code ? code : '', digest].join('|');
 }
 
-interface Hunk {
-  readonly file: string;
-  readonly line: number;
-  readonly text: string;
-}
-
 /** As much of a diff as a lesson can carry: whole hunks, those nearest to the failure first. */
-export function smallDiff(diff: string, near: { readonly file?: string; readonly line?: number } = {}): string {
-  const hunks = diff.split(/^diff --git /m).flatMap((part): Hunk[] => {
-    const [header = '', ...bodies] = part.split(/^(?=@@ -\d)/m);
-    const file = [...header.matchAll(/^(?:---|\+\+\+) "?[ab]\/(.*?)"?\t?$/gm)].at(-1)?.[1];
-    if (!file || hasSecretName(file) || SECRET_FILE.test(file)) return [];
-    return bodies.map((text) => ({ file, line: Number(/\d+/.exec(text)?.[0]), text }));
-  });
-  const distance = ({ file, line }: Hunk): number => (file === near.file ? Math.abs(line - (near.line ?? 0)) : 1e9);
-  let [text, file] = ['', ''];
-  for (const hunk of hunks.sort((a, b) => distance(a) - distance(b)).slice(0, 20)) {
-    const lines = redact(hunk.text.slice(0, 20 * MAX_DIFF)).replace(/^\\ No newline.*\n?/gm, '');
-    const piece = (hunk.file === file ? '' : `--- a/${hunk.file}\n+++ b/${hunk.file}\n`) + lines;
+export function smallDiff(
+  diff: string,
+  near: { readonly file?: string; readonly line?: number } = {},
+): { text: string; files: string[] } {
+  const hunks = parseDiff(diff)
+    .filter(({ path }) => !hasSecretName(path) && !SECRET_FILE.test(path))
+    .flatMap(({ path, hunks }) =>
+      hunks.map((hunk) => {
+        const distance = path === near.file ? Math.abs((hunk.lines[0]?.oldLine ?? 0) - (near.line ?? 0)) : 1e9;
+        return { path, hunk, distance };
+      }),
+    );
+  const files: string[] = [];
+  let text = '';
+  for (const { path, hunk } of hunks.sort((a, b) => a.distance - b.distance).slice(0, 20)) {
+    const header = path === files.at(-1) ? '' : `--- a/${path}\n+++ b/${path}\n`;
+    const piece = header + redact(startOf(formatHunk(hunk), 20 * MAX_DIFF));
     if (text && text.length + piece.length > MAX_DIFF) continue;
     text += piece;
-    file = hunk.file;
+    if (header) files.push(path);
   }
-  return clip(text.trimEnd(), MAX_DIFF);
+  return { text: clip(text.trimEnd(), MAX_DIFF), files };
 }

@@ -1,5 +1,9 @@
 import { join } from 'node:path';
 import { appendJsonLine, readJsonLines } from '../platform/json.ts';
+import type { Failure, Verdict } from '../verify/types.ts';
+import { isGreen } from '../verify/verdict.ts';
+import type { Entry } from './entry.ts';
+import { fingerprintOf } from './evidence.ts';
 import type { MemoryStore } from './store.ts';
 
 /** A turn, once it has ended. */
@@ -92,5 +96,32 @@ export function spendOf(rows: readonly MetricRow[]): Spend {
     costUsd: calls.reduce((sum, { costUsd = 0 }) => sum + costUsd, 0),
     unpriced: calls.filter(({ costUsd }) => costUsd === undefined).length,
     error: calls.at(-1)?.error,
+  };
+}
+
+/**
+ * What a turn adds to the log. `given` holds the entries that came before its first check, and so in time to prevent
+ * something. `inherited` holds the failures that earlier turns left, which this one did not make again.
+ */
+export function turnMetric(
+  rounds: number,
+  given: readonly Entry[],
+  inherited: readonly Failure[],
+  verdicts: readonly Verdict[],
+): TurnMetric {
+  const old = new Set(inherited.map(fingerprintOf));
+  const made = new Set(verdicts.flatMap(({ introduced }) => introduced).map(fingerprintOf));
+  // Only a recorded failure can be seen to come back.
+  const traceable = given.filter(
+    ({ source, fingerprint }) => source === 'auto-verify' && fingerprint && !old.has(fingerprint),
+  );
+  const idsOf = (entries: readonly Entry[]): string[] => [...new Set(entries.map(({ id }) => id))];
+  const passes = verdicts.map(isGreen);
+  return {
+    rounds,
+    firstTry: passes[0],
+    passed: passes.at(-1),
+    injected: idsOf(traceable),
+    recurred: idsOf(traceable.filter(({ fingerprint = '' }) => made.has(fingerprint))),
   };
 }

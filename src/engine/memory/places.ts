@@ -5,23 +5,23 @@ import { directoryKey, type Project } from '../platform/project.ts';
 import type { Workspace } from '../platform/workspace.ts';
 import { CATEGORIES, type MemoryFile, type Scope } from './entry.ts';
 
-export interface Folder {
+export interface MemoryFolder {
   readonly directory: string;
   readonly scope: Scope;
 }
 
 /** Where a workspace's memory lies. */
-export interface Places {
+export interface MemoryFolders {
   /** Names the repository in Reckoner's home. All its clones and worktrees have the same. */
   readonly key: string;
   /** Where new entries go. */
-  readonly own: Folder;
-  readonly folders: readonly Folder[];
+  readonly own: MemoryFolder;
+  readonly folders: readonly MemoryFolder[];
   /** Where new reflections go, then where else they are picked up. */
   readonly reflections: readonly [string, ...string[]];
 }
 
-export function placesOf({ project, home, userHome, env, clones = [] }: Workspace): Places {
+export function placesOf({ project, home, userHome, env, clones = [] }: Workspace): MemoryFolders {
   const { mainRoot, commonDir, gitDir, root } = project;
   // A worktree of a bare repository, such as a task's, may be deleted at any time, and has no main one to keep things.
   const transient = gitDir !== commonDir && mainRoot === root;
@@ -30,12 +30,12 @@ export function placesOf({ project, home, userHome, env, clones = [] }: Workspac
   const [key = ''] = keys;
   const inherited = join(mainRoot, '.pi', 'memory');
   const local = existsSync(inherited) ? inherited : join(mainRoot, '.reckoner', 'memory');
-  const inProject: Folder = { directory: local, scope: 'project' };
-  const inHome = (name: string): Folder => ({ directory: join(home, 'lessons', name), scope: 'repository' });
-  const folders: Folder[] = [
+  const inProject: MemoryFolder = { directory: local, scope: 'project' };
+  const inHome = (name: string): MemoryFolder => ({ directory: join(home, 'lessons', name), scope: 'repository' });
+  const folders: MemoryFolder[] = [
     inProject,
     ...[mainRoot, ...clones].flatMap((each) =>
-      ['.pi', '.reckoner'].map((name): Folder => ({ directory: join(each, name, 'memory'), scope: 'project' })),
+      ['.pi', '.reckoner'].map((name): MemoryFolder => ({ directory: join(each, name, 'memory'), scope: 'project' })),
     ),
     ...keys.map(inHome),
     { directory: join(home, 'memory'), scope: 'global' },
@@ -58,7 +58,7 @@ export function placesOf({ project, home, userHome, env, clones = [] }: Workspac
 }
 
 /** The memory files that a folder has, whatever the case of their names. */
-export function filesIn({ directory, scope }: Folder): MemoryFile[] {
+export function filesIn({ directory, scope }: MemoryFolder): MemoryFile[] {
   const names = namesIn(directory).sort().reverse();
   return CATEGORIES.flatMap((category) =>
     names

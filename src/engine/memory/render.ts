@@ -1,5 +1,5 @@
 import { redact } from '../platform/redact.ts';
-import { clip, count, fenced, oneLine, plainText } from '../platform/text.ts';
+import { clip, count, fenced, oneLine, plainText, startOf } from '../platform/text.ts';
 import { type Entry, isRecorded } from './entry.ts';
 import type { Injection } from './inject.ts';
 
@@ -58,5 +58,5 @@ export function describeInjection({ trace, budget, size, sections }: Injection, 
 }
 
 export function headline({ summary }: Entry, length = 100): string {
-  return clip(redact(oneLine(summary.slice(0, 1000))), length);
+  return clip(redact(oneLine(startOf(summary, 1000))), length);
 }

@@ -1,7 +1,7 @@
 import { messageOf } from '../platform/errors.ts';
 import type { Workspace } from '../platform/workspace.ts';
 import { type Category, type Entry, identityOf } from './entry.ts';
-import { filesIn, type Places, placesOf } from './places.ts';
+import { filesIn, type MemoryFolders, placesOf } from './places.ts';
 import { readEntries, stampOf } from './read-file.ts';
 import { searchEntries } from './search.ts';
 import { WordIndex } from './word-index.ts';
@@ -27,7 +27,7 @@ function newestFirst(entries: Entry[]): Entry[] {
 
 /** The markdown files of a project, of its repository's tasks and of the user. The files are the only truth. */
 export class MemoryStore {
-  readonly places: Places;
+  readonly places: MemoryFolders;
   private loaded = new Map<string, Loaded>();
   private merged: readonly Entry[] = [];
   private readonly words = new WordIndex();

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { isAbsolute, join, relative } from 'node:path';
 import { SetupError } from '../platform/errors.ts';
-import { readBranch } from './branch.ts';
+import { readBranch } from '../platform/head.ts';
 import { editFile } from './edit-file.ts';
 import { CATEGORIES, type Content, type Entry, identityOf, type MemoryFile, timestampOf } from './entry.ts';
 import { formatEntry, formatSection, type Splice, setFields, setPinned, setTimestamp, storable } from './format.ts';

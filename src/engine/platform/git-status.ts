@@ -1,23 +1,17 @@
-import { git, withoutRedirects } from './git.ts';
+import { openGit } from './git.ts';
 import type { Workspace } from './workspace.ts';
 
 export interface GitStatus {
+  /** `HEAD` when none is checked out. */
   readonly branch: string;
-  /** Paths with uncommitted changes. */
+  /** Paths with uncommitted changes. An untracked folder counts once, and ends in a slash. */
   readonly dirty: readonly string[];
 }
 
-/** Git's arguments. They take no index lock. */
-export const STATUS_ARGS = ['--no-optional-locks', 'status', '--porcelain', '--branch', '--no-renames', '-z'];
-
-/** `undefined` outside git. It starts git itself, since a command or a prompt waits, and simple-git takes time to load. */
+/** `undefined` outside git. */
 export async function readGitStatus({ project, env }: Workspace): Promise<GitStatus | undefined> {
   if (!project.gitDir) return undefined;
-  return parseGitStatus(String(await git(STATUS_ARGS, { cwd: project.root, env: withoutRedirects(env) })));
-}
-
-export function parseGitStatus(output: string): GitStatus {
-  const [header = '', ...entries] = output.split('\0').filter(Boolean);
-  const branch = /^## (?:No commits yet on )?(.+?)(?:\.\.\.| |$)/.exec(header)?.[1] ?? 'HEAD';
-  return { branch, dirty: entries.map((entry) => entry.slice(3)) };
+  const git = await openGit({ cwd: project.root, env });
+  const { current, files } = await git.status(['--untracked-files=normal', '--no-renames']);
+  return { branch: current ?? 'HEAD', dirty: files.map(({ path }) => path) };
 }

@@ -37,3 +37,11 @@ export function appendJsonLine(path: string, row: object): void {
   mkdirSync(dirname(path), { recursive: true });
   appendFileSync(path, `${JSON.stringify(row)}\n`);
 }
+
+/**
+ * JSON for another program. Half of a surrogate pair, which may have come from anywhere, is legal in JavaScript's JSON,
+ * but Codex then drops the whole answer, a veto included, and model APIs refuse the request.
+ */
+export function wellFormedJson(value: unknown): string {
+  return JSON.stringify(value, (_key, each) => (typeof each === 'string' ? each.toWellFormed() : each));
+}

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, renameSync, rmSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { messageOf } from './errors.ts';
 import { isBusy, Sqlite } from './sqlite.ts';
@@ -23,6 +23,22 @@ export function tryLock(path: string, waitMs = 0): (() => void) | undefined {
   }
 }
 
+/**
+ * Creates a lock that stands for this process being alive, and returns what removes it. Others ask with `isLocked`. A
+ * process id could not say as much, since ids repeat. The file is locked before it has its name, so that nobody can
+ * find it free in between.
+ */
+export function createOwnerLock(path: string): () => void {
+  const release = tryLock(`${path}.new`);
+  if (!release) throw new Error(`Another process holds ${path}.`);
+  renameSync(`${path}.new`, path);
+  return () => {
+    rmSync(path, { force: true });
+    release();
+  };
+}
+
+/** Whether a living process holds the lock. */
 export function isLocked(path: string): boolean {
   if (!existsSync(path)) return false;
   const file = new Sqlite(path, 0);
@@ -30,8 +46,8 @@ export function isLocked(path: string): boolean {
     file.all('PRAGMA schema_version');
     return false;
   } catch (error) {
-    if (isBusy(error)) return true;
-    throw error;
+    // Whatever else is wrong with the file, SQLite looked at its lock first.
+    return isBusy(error);
   } finally {
     file.dispose();
   }

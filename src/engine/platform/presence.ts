@@ -1,38 +1,23 @@
-import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { randomUUID } from 'node:crypto';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { namesIn } from './files.ts';
+import { createOwnerLock, isLocked } from './lock.ts';
 import { directoryKey } from './project.ts';
 
-/** Whether a process of this user's has the id. */
-export function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch {
-    return false;
-  }
-}
+const folderOf = (home: string, root: string): string => join(home, 'cockpits', directoryKey(root));
 
-function folderOf(home: string, root: string): string {
-  const folder = join(home, 'cockpits', directoryKey(root));
-  mkdirSync(folder, { recursive: true });
-  return folder;
-}
-
-/** The cockpits that are running in a folder's work tree. The records of those that have ended are dropped. */
-function living(folder: string): string[] {
-  return readdirSync(folder).filter((pid) => {
-    if (isRunning(Number(pid))) return true;
-    rmSync(join(folder, pid), { force: true });
-    return false;
-  });
-}
-
-/** Records that this process is a cockpit in the work tree `root`, for as long as it lives. */
-export function markCockpit(home: string, root: string): void {
-  const folder = folderOf(home, root);
-  living(folder);
-  writeFileSync(join(folder, String(process.pid)), '');
-}
-
+/** Whether a cockpit is open in the work tree `root`. The marks of those that have ended are dropped. */
 export function hasCockpit(home: string, root: string): boolean {
-  return living(folderOf(home, root)).length > 0;
+  const folder = folderOf(home, root);
+  const marks = namesIn(folder).filter((name) => name.endsWith('.lock'));
+  const dead = marks.filter((name) => !isLocked(join(folder, name)));
+  for (const name of dead) rmSync(join(folder, name), { force: true });
+  return dead.length < marks.length;
+}
+
+/** Says that this process is a cockpit in `root`, until it ends or calls the function that it gets back. */
+export function markCockpit(home: string, root: string): () => void {
+  hasCockpit(home, root);
+  return createOwnerLock(join(folderOf(home, root), `${randomUUID()}.lock`));
 }

@@ -7,6 +7,9 @@ export type Env = Readonly<Record<string, string | undefined>>;
 /** A program and its arguments. */
 export type Argv = readonly [string, ...string[]];
 
+/** Rewrites a command so that it runs in a task's sandbox. */
+export type Confine = (command: Argv, where: { readonly cwd: string; readonly env: Env }) => Argv;
+
 export interface ProcessOptions {
   readonly cwd: string;
   readonly env: Env;
@@ -15,10 +18,12 @@ export interface ProcessOptions {
   /** Ends the whole process group and rejects with the signal's reason. */
   readonly signal?: AbortSignal;
   readonly timeoutMs?: number;
-  /** Ends it if Reckoner is killed, since nothing would then hold it to its time limit. */
-  readonly tethered?: boolean;
+  readonly confine?: Confine;
+  /** Lets it finish if Reckoner is killed. Otherwise it is ended, since nothing would hold it to its time limit. */
+  readonly untethered?: boolean;
   /** Bytes kept of each stream. Past this, the oldest output is dropped. */
   readonly maxOutput?: number;
+  readonly onStart?: (pid: number) => void;
   readonly onOutput?: (chunk: Buffer, stream: 'stdout' | 'stderr') => void;
 }
 
@@ -44,13 +49,15 @@ export function killGroup(pid: number | undefined, signal: NodeJS.Signals = 'SIG
 }
 
 /** Runs a program in a process group of its own. A non-zero exit is a result; a missing program throws. */
-export function runProcess([program, ...args]: Argv, options: ProcessOptions): Promise<ProcessResult> {
+export function runProcess(command: Argv, options: ProcessOptions): Promise<ProcessResult> {
   const { cwd, env, input, signal, timeoutMs, maxOutput = Number.POSITIVE_INFINITY, onOutput } = options;
   return new Promise((resolve, reject) => {
     signal?.throwIfAborted();
-    if (options.tethered) prepareTether();
+    const [program, ...args] = options.confine?.(command, { cwd, env }) ?? command;
+    if (!options.untethered) prepareTether();
     const child = spawn(program, args, { cwd, env, detached: true });
-    if (options.tethered && child.pid) child.on('close', tether(child.pid));
+    if (!options.untethered) tether(child);
+    if (child.pid) options.onStart?.(child.pid);
     const output = { stdout: [] as Buffer[], stderr: [] as Buffer[] };
     const timers: NodeJS.Timeout[] = [];
     let timedOut = false;
@@ -93,8 +100,19 @@ export function runProcess([program, ...args]: Argv, options: ProcessOptions): P
       timers.forEach(clearTimeout);
       signal?.removeEventListener('abort', end);
       if (signal?.aborted) return reject(signal.reason);
-      const [stdout, stderr] = [Buffer.concat(output.stdout), Buffer.concat(output.stderr)];
-      resolve({ code, stdout, stderr, timedOut, truncated });
+      const joined = (chunks: Buffer[]): Buffer => {
+        const bytes = Buffer.concat(chunks);
+        // Dropping the oldest output may have cut a character in two.
+        return truncated
+          ? bytes.subarray(
+              Math.max(
+                0,
+                bytes.findIndex((byte) => byte >> 6 !== 0b10),
+              ),
+            )
+          : bytes;
+      };
+      resolve({ code, stdout: joined(output.stdout), stderr: joined(output.stderr), timedOut, truncated });
     });
   });
 }

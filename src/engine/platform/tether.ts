@@ -1,50 +1,55 @@
+import type { ChildProcess } from 'node:child_process';
 import { spawn } from 'node:child_process';
 import type { Socket } from 'node:net';
+import { shellQuote } from './text.ts';
 
 /**
- * Each line is a directory to remove, or lists the process groups that are running. The input ends when we do, however
- * that comes about.
+ * The one way to tie something to this process: a small shell that outlives it. Each line that the shell reads replaces
+ * its script. Its input ends when we do, however that comes about, and it then runs the last one.
  */
-const WATCHDOG = `while IFS= read -r line; do case $line in /*) set -- "$@" "$line";; *) groups=$line;; esac; done
-[ -z "$groups" ] || kill -KILL $groups
-[ $# = 0 ] || /bin/rm -rf -- "$@"`;
+const WATCHDOG = `newline='
+'
+while IFS= read -r line; do script=$line; done
+eval "$script"`;
 
-const groups = new Set<number>();
+const commands = new Set<readonly string[]>();
 let watchdog: Socket | undefined;
 
-/** Call it before starting the process, which would otherwise run untethered while the watchdog starts. */
+/** Call it before starting a process, which would otherwise run untethered while the watchdog starts. */
 export function prepareTether(): void {
   watchdog ??= startWatchdog();
 }
 
-/** Has a process group killed if this process dies first, even by SIGKILL. Returns what lets go of it. */
-export function tether(pid: number): () => void {
-  const tell = (): void => void watchdog?.write(`${[...groups].map((group) => -group).join(' ')}\n`);
-  groups.add(pid);
-  tell();
+/** Has a command run if this process ends, even by SIGKILL. The latest runs first. Returns what cancels it. */
+export function atDeath(command: readonly string[]): () => void {
+  prepareTether();
+  commands.add(command);
+  sendScript();
   return () => {
-    groups.delete(pid);
-    tell();
+    commands.delete(command);
+    sendScript();
   };
 }
 
-/** Has a temporary directory, given by its absolute path, removed once this process has ended. */
-export function removeAtDeath(directory: string): void {
-  prepareTether();
-  // Part of a path would name some other directory.
-  if (!directory.includes('\n')) watchdog?.write(`${directory}\n`);
+/** Has a child's process group killed if this process ends first. The child must have been started `detached`. */
+export function tether(child: ChildProcess): void {
+  if (child.pid) child.on('close', atDeath(['kill', '-KILL', `-${child.pid}`]));
+}
+
+function sendScript(): void {
+  const quote = (word: string): string => shellQuote(word).replaceAll('\n', `'"$newline"'`);
+  const script = [...commands].reverse().map((command) => command.map(quote).join(' '));
+  watchdog?.write(`${script.join('; ')}\n`);
 }
 
 function startWatchdog(): Socket {
-  const child = spawn('/bin/sh', ['-c', WATCHDOG], {
-    cwd: '/',
-    env: {},
-    detached: true,
-    stdio: ['pipe', 'ignore', 'ignore'],
-  });
+  const child = spawn('/bin/sh', ['-c', WATCHDOG], { cwd: '/', detached: true, stdio: ['pipe', 'ignore', 'ignore'] });
   const forget = (): void => {
     if (watchdog === child.stdin) watchdog = undefined;
   };
   child.on('error', forget).on('exit', forget).unref();
   return (child.stdin as Socket).on('error', forget).unref();
 }
+
+/** How long it may take, after this process has died, until what it had tethered is gone. */
+export const TETHER_MS = 600;

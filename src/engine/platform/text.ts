@@ -9,8 +9,33 @@ export function oneLine(text: string): string {
   return plainText(text).replace(/\s+/g, ' ').trim();
 }
 
+/** No character that people write, with all its accents and joiners, has more code units than this. */
+const LONGEST_CHARACTER = 32;
+
+/** The start and end of the character that holds the code unit at `index`. A flag or a family is one character. */
+function characterAt(text: string, index: number): { start: number; end: number } {
+  const around = text.slice(Math.max(0, index - 1), index + 2);
+  // The segmenter takes milliseconds to load, and Latin text has no need of it.
+  if (!/[\u0300-\uffff]/.test(around)) return { start: index, end: index + 1 };
+  const from = Math.max(0, index - 8 * LONGEST_CHARACTER);
+  const found = new Intl.Segmenter().segment(text.slice(from, index + LONGEST_CHARACTER)).containing(index - from);
+  const start = from + (found?.index ?? index - from);
+  return { start, end: start + (found?.segment.length ?? 1) };
+}
+
+/** At most the first `length` code units, and never a part of a character. */
+export function startOf(text: string, length: number): string {
+  return text.length <= length ? text : text.slice(0, characterAt(text, Math.max(0, length)).start);
+}
+
+/** At most the last `length` code units, and never a part of a character. */
+export function endOf(text: string, length: number): string {
+  return text.length <= length ? text : text.slice(characterAt(text, text.length - length - 1).end);
+}
+
+/** `startOf`, with a mark where it cut. */
 export function clip(text: string, length: number): string {
-  return text.length <= length ? text : `${text.slice(0, length - 1)}…`;
+  return text.length <= length ? text : `${startOf(text, length - 1)}…`;
 }
 
 /** `count(1, 'file')` is "1 file"; `count(2, 'file')` is "2 files". */

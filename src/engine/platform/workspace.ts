@@ -1,7 +1,7 @@
-import type { Argv, Env } from './process.ts';
+import { locateWorkspace } from './locate.ts';
+import type { Confine, Env } from './process.ts';
 import type { Project } from './project.ts';
 import { loadSettings, type Settings } from './settings/load.ts';
-import { findSurroundings } from './surroundings.ts';
 
 /** Where Reckoner is running, and with which settings. Every engine part takes its surroundings from here. */
 export interface Workspace {
@@ -15,11 +15,11 @@ export interface Workspace {
   readonly settings: Settings;
   /** Set for a task: the main roots of the user's own clones of its repository, whose memory it reads too. */
   readonly clones?: readonly string[];
-  /** Set for an unattended task: rewrites an agent's or a check's command so that it runs confined. */
-  readonly confine?: (command: Argv, where: { readonly cwd: string; readonly env: Env }) => Argv;
+  /** Set for an unattended task: its agent, its checks and its git run through this. */
+  readonly confine?: Confine;
 }
 
 export function openWorkspace(cwd: string, env: Env): Workspace {
-  const found = findSurroundings(cwd, env);
+  const found = locateWorkspace(cwd, env);
   return { ...found, settings: loadSettings(found.home, found.project.root) };
 }

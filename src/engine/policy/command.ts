@@ -1,18 +1,18 @@
 import { basename, isAbsolute, relative } from 'node:path';
 import { isWithin } from '../platform/real-path.ts';
-import { clip, oneLine } from '../platform/text.ts';
+import { clip, oneLine, startOf } from '../platform/text.ts';
 import type { Workspace } from '../platform/workspace.ts';
 import { findUncovered, isRebuilt, statOf } from './coverage.ts';
 import type { Situation } from './mode.ts';
-import { isStream, type Places } from './places.ts';
-import { type Finding, type RuleId, ruleOf } from './rules.ts';
+import { isStream, type PathRules } from './places.ts';
+import { type Objection, type RuleId, ruleOf } from './rules.ts';
 import { type Access, type Effect, UNKNOWN } from './shell/effect.ts';
 import { locate } from './shell/locate.ts';
 import { effectsOf } from './shell/walk.ts';
 
 interface Setting extends Situation {
   readonly workspace: Workspace;
-  readonly places: Places;
+  readonly places: PathRules;
   /** When the session began. A file written since then is taken to be the agent's own output. */
   readonly since: number;
 }
@@ -29,16 +29,16 @@ const NEEDS_CONTEXT: readonly RuleId[] = ['destroy', 'run-download', 'unreadable
 
 const shown = (text: string): string => text.replace(/\0\x01?/g, '…');
 
-function finding(rule: RuleId, { argv }: Effect, sentence: (command: string) => string): Finding {
+function finding(rule: RuleId, { argv }: Effect, sentence: (command: string) => string): Objection {
   const subject = shown(argv.join(' '));
-  return { rule, subject, reason: sentence(`\`${clip(oneLine(subject.slice(0, 1000)), 100)}\``) };
+  return { rule, subject, reason: sentence(`\`${clip(oneLine(startOf(subject, 1000)), 100)}\``) };
 }
 
 /** All that the rules have against a bash command line. */
-export async function examineCommand(setting: Setting, command: string, cwd: string): Promise<Finding[]> {
+export async function examineCommand(setting: Setting, command: string, cwd: string): Promise<Objection[]> {
   const { env, userHome, settings } = setting.workspace;
   const known = KNOWN_VARIABLES.flatMap((name) => (env[name] ? [[name, env[name]]] : []));
-  const findings: Finding[] = [];
+  const findings: Objection[] = [];
   const line = `cd ${cwd}; ${command}`;
   for (const effect of effectsOf(command, cwd, { ...Object.fromEntries(known), HOME: userHome })) {
     const found = [...(await guard(setting, effect)), ...(setting.mode === 'plan' ? plan(effect) : [])];
@@ -71,7 +71,7 @@ function isListed(list: readonly string[], { argv: [program = '', ...args] }: Ef
   });
 }
 
-function plan(effect: Effect): Finding[] {
+function plan(effect: Effect): Objection[] {
   const { kind } = effect;
   if (kind === 'unknown')
     return [finding('plan-unknown', effect, (it) => `Plan mode is on, and ${it} may change something`)];
@@ -80,7 +80,7 @@ function plan(effect: Effect): Finding[] {
   return writes ? [finding('plan-write', effect, (it) => `Plan mode is on, and ${it} changes something`)] : [];
 }
 
-async function guard(setting: Setting, effect: Effect): Promise<Finding[]> {
+async function guard(setting: Setting, effect: Effect): Promise<Objection[]> {
   const { places, workspace } = setting;
   if (effect.kind === 'risk') return [finding(effect.rule, effect, (it) => `${it} ${effect.does}`)];
   if (effect.kind === 'runs') {

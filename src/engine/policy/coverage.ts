@@ -1,12 +1,14 @@
 import { lstatSync, readdirSync, type Stats } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
-import { git } from '../platform/git.ts';
+import { FOLDER_KINDS } from '../languages/language.ts';
+import { foldersOf, namePattern } from '../languages/registry.ts';
+import { projectRepository, runGit } from '../platform/git.ts';
+import { findIgnored } from '../platform/ignore.ts';
 import { isWithin } from '../platform/real-path.ts';
 import type { Workspace } from '../platform/workspace.ts';
 
 /** What a build or an install makes again. Deleting it is everyday work, although no checkpoint holds it. */
-const REBUILT =
-  /(^|\/)(node_modules|dist|build|_build|out|target|obj|coverage|htmlcov|tmp|temp|vendor|Pods|venv|__pycache__|test-results|playwright-report|storybook-static|[^/]+\.(egg-info|log|tsbuildinfo)|\.(venv|next|nuxt|output|turbo|cache|parcel-cache|svelte-kit|astro|vite|angular|expo|gradle|tox|nox|nyc_output|terraform|(pytest|mypy|ruff)_cache))(\/|$)/;
+const REBUILT = namePattern([...foldersOf(...FOLDER_KINDS), '*.log']);
 
 /** As in the checkpoint store: a larger ignored file is not kept. */
 const MAX_IGNORED_BYTES = 1024 * 1024;
@@ -22,11 +24,11 @@ export function statOf(path: string): Stats | undefined {
   }
 }
 
-export const isRebuilt = (relativePath: string): boolean => REBUILT.test(relativePath);
+export const isRebuilt = (relativePath: string): boolean => relativePath.split('/').some((name) => REBUILT.test(name));
 
 /** Why undo could not bring back all of these real paths inside the project, or `undefined` if it could. */
 export async function findUncovered(workspace: Workspace, paths: readonly string[]): Promise<string | undefined> {
-  const { project, settings, env, userHome } = workspace;
+  const { project, settings } = workspace;
   const name = (path: string): string => relative(project.root, path);
   const suspects = new Set<string>();
   const queue = paths.filter((path) => !isRebuilt(name(path)) && statOf(path));
@@ -52,18 +54,9 @@ export async function findUncovered(workspace: Workspace, paths: readonly string
       for (const child of readdirSync(path)) if (!isRebuilt(basename(child))) queue.push(join(path, child));
   }
   if (suspects.size === 0 || !project.gitDir) return undefined;
-  const ignored = await git(['-c', 'core.fsmonitor=false', 'check-ignore', '--no-index', '-z', '--stdin'], {
-    cwd: project.root,
-    env: {
-      PATH: env.PATH,
-      HOME: userHome,
-      XDG_CONFIG_HOME: env.XDG_CONFIG_HOME,
-      GIT_DIR: project.gitDir,
-      GIT_COMMON_DIR: project.commonDir,
-    },
-    input: [...suspects].map((path) => `./${path}\0`).join(''),
-    accept: [0, 1],
-  });
-  const [first] = ignored.toString().split('\0');
-  return first ? `${first.slice(2)}, which git ignores and checkpoints do not hold` : undefined;
+  const [first] = await findIgnored(
+    (args, options) => runGit(projectRepository(workspace), args, options),
+    [...suspects],
+  );
+  return first && `${first}, which git ignores and checkpoints do not hold`;
 }

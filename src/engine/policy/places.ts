@@ -2,7 +2,7 @@ import { basename, dirname, join, relative, resolve } from 'node:path';
 import { isWithin, realPath } from '../platform/real-path.ts';
 import type { Workspace } from '../platform/workspace.ts';
 import { statOf } from './coverage.ts';
-import type { Finding } from './rules.ts';
+import type { Objection } from './rules.ts';
 import { Secrets } from './secrets.ts';
 
 /** What decides the checks and the guardrails, relative to the project. */
@@ -14,7 +14,7 @@ const STREAMS = /^\/dev\/(null|zero|stdin|stdout|stderr|tty|fd\/.*|pts\/\d+)$/s;
 export const isStream = (path: string): boolean => STREAMS.test(path);
 
 /** What kind of place a path is, as written and where its links lead. */
-export class Places {
+export class PathRules {
   readonly secrets: Secrets;
   readonly root: string;
   private readonly home: string;
@@ -43,12 +43,12 @@ export class Places {
     return isWithin(path, this.userHome) ? `~${path.slice(this.userHome.length)}` : path;
   }
 
-  reading(path: string): Finding[] {
+  reading(path: string): Objection[] {
     const secret = this.bothWays(path, true).find((each) => !this.secrets.mayRead(each) && !isEnvironment(each));
     return secret ? [{ rule: 'read-secret', subject: secret, reason: `${this.name(secret)} may hold secrets` }] : [];
   }
 
-  writing(path: string, follow = true): Finding[] {
+  writing(path: string, follow = true): Objection[] {
     const paths = this.bothWays(path, follow);
     const secret = paths.find((each) => this.secrets.includes(each) && !isEnvironment(each));
     if (secret)

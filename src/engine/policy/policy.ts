@@ -1,8 +1,8 @@
 import { basename } from 'node:path';
 import type { Workspace } from '../platform/workspace.ts';
 import type { Situation } from './mode.ts';
-import { Places } from './places.ts';
-import type { Finding } from './rules.ts';
+import { PathRules } from './places.ts';
+import type { Objection } from './rules.ts';
 
 /** What a tool is about to do. */
 export interface Use {
@@ -20,12 +20,12 @@ const WRITING_NAME =
 const NOTE_TAKING_NAME = /\b(todos?|tasks?|plan|memory|remember|topic)\b/;
 
 /** One policy for every agent. It reads the disk and runs nothing of what it judges. */
-export class Policy {
-  readonly places: Places;
+export class ToolPolicy {
+  readonly places: PathRules;
   private readonly since = Date.now();
 
   constructor(private readonly workspace: Workspace) {
-    this.places = new Places(workspace);
+    this.places = new PathRules(workspace);
   }
 
   /** Loads the shell parser ahead of the first command. */
@@ -34,7 +34,7 @@ export class Policy {
   }
 
   /** All that the guardrails, and plan mode if it is on, have against a tool call. */
-  async examine({ name, kind, paths, command, cwd }: Use, situation: Situation): Promise<Finding[]> {
+  async examine({ name, kind, paths, command, cwd }: Use, situation: Situation): Promise<Objection[]> {
     const { places, workspace, since } = this;
     const words = name.replace(/([a-z])([A-Z])|_/g, '$1 $2').toLowerCase();
     const mayWrite = kind === 'other' && WRITING_NAME.test(words) && !NOTE_TAKING_NAME.test(words);
@@ -53,7 +53,7 @@ export class Policy {
       const reason = `Plan mode is on, and this would change ${paths[0] ? basename(paths[0]) : 'a file'}`;
       return [...findings, { rule: 'plan-write', subject: name, reason }];
     }
-    const unknown: Finding = {
+    const unknown: Objection = {
       rule: 'plan-unknown',
       subject: name,
       reason: `Plan mode is on, and ${name} may change something`,

@@ -89,7 +89,7 @@ export type RuleId = Guardrail | keyof typeof PLAN_RULES;
 export const ruleOf = (id: RuleId): Rule => ({ ...RULES, ...PLAN_RULES })[id];
 
 /** One thing that a rule objects to. */
-export interface Finding {
+export interface Objection {
   readonly rule: RuleId;
   /** A sentence without its full stop, as in "git push --force overwrites the remote's history". */
   readonly reason: string;
@@ -100,10 +100,10 @@ export interface Finding {
 export interface Judgement {
   readonly verdict: 'allow' | 'ask' | 'deny';
   /** Those that decide the verdict. */
-  readonly findings: readonly Finding[];
+  readonly findings: readonly Objection[];
 }
 
-export function weigh(all: readonly Finding[]): Judgement {
+export function weigh(all: readonly Objection[]): Judgement {
   const distinct = [...new Map(all.map((finding) => [finding.reason, finding])).values()];
   const denied = distinct.filter(({ rule }) => ruleOf(rule).verdict === 'deny');
   if (denied.length > 0) return { verdict: 'deny', findings: denied };

@@ -1,15 +1,19 @@
 import picomatch from 'picomatch';
+import { AGENT_PROFILES } from '../agents/known.ts';
 import { expandHome } from '../platform/home.ts';
 import { hasSecretName } from '../platform/secret-names.ts';
 import type { Workspace } from '../platform/workspace.ts';
 
 const KEY_STORE =
-  /\/(\.ssh|\.aws|\.gnupg|\.azure|\.config\/gcloud)(\/|$)|\/(\.kube\/config|\.docker\/config\.json|\.config\/gh\/hosts\.yml|\.pi\/agent\/(auth|models)\.json|(\.codex|\.local\/share\/opencode)\/auth\.json|\.gemini\/oauth_creds\.json)$|^(\/private)?\/etc\/(shadow|sudoers)$/i;
+  /\/(\.ssh|\.aws|\.gnupg|\.azure|\.config\/gcloud)(\/|$)|\/(\.kube\/config|\.docker\/config\.json|\.config\/gh\/hosts\.yml)$|^(\/private)?\/etc\/(shadow|sudoers)$/i;
 
 /** These sit among the keys, and hold nothing private. */
 const PUBLIC = /(\.pub|\/known_hosts)$/;
 
-type Surroundings = Pick<Workspace, 'settings' | 'userHome' | 'project'>;
+const AGENT_LOGINS = AGENT_PROFILES.flatMap(({ secretFiles = [] }) => secretFiles);
+const isAgentLogin = (path: string): boolean => AGENT_LOGINS.some((file) => path.toLowerCase().endsWith(`/${file}`));
+
+type SecretsScope = Pick<Workspace, 'settings' | 'userHome' | 'project'>;
 
 /** Tells secrets by their absolute paths alone, without touching the disk. */
 export class Secrets {
@@ -17,13 +21,14 @@ export class Secrets {
   /** Whether the user has said that a file only looks like a secret. */
   readonly exempt: (path: string) => boolean;
 
-  constructor(private readonly workspace: Surroundings) {
+  constructor(private readonly workspace: SecretsScope) {
     this.added = matcher(workspace.settings.guardrails.protect, workspace);
     this.exempt = matcher(workspace.settings.guardrails.unprotect, workspace);
   }
 
   includes(path: string): boolean {
-    const builtIn = hasSecretName(path) || KEY_STORE.test(path) || path === `${this.workspace.userHome}/.npmrc`;
+    const builtIn =
+      hasSecretName(path) || KEY_STORE.test(path) || isAgentLogin(path) || path === `${this.workspace.userHome}/.npmrc`;
     return this.added(path) || (builtIn && !this.exempt(path));
   }
 
@@ -33,7 +38,7 @@ export class Secrets {
 }
 
 /** As in .gitignore, a glob without a slash matches at any depth, and one for a directory matches all inside it. */
-function matcher(globs: readonly string[], { userHome, project }: Surroundings): (path: string) => boolean {
+function matcher(globs: readonly string[], { userHome, project }: SecretsScope): (path: string) => boolean {
   if (globs.length === 0) return () => false;
   const compile = (chosen: readonly string[]): ((path: string) => boolean) =>
     picomatch(

@@ -1,6 +1,6 @@
-import type { Emulator } from './emulator.ts';
 import { GRAPHEMES, type HostFacts, SCHEME_REPORTS, WHEEL_KEYS } from './host-facts.ts';
 import type { HostModes } from './host-modes.ts';
+import type { Emulator } from './xterm/emulator.ts';
 
 /** Who may take the mouse from the terminal: Reckoner and the agent, the agent alone, or nobody. */
 export type MouseCapture = 'on' | 'agent' | 'off';
@@ -28,15 +28,12 @@ export class AgentModes {
   ) {
     const on = (id: string, handle: (first: number, second: number, all: Int32Array) => boolean): void => {
       const [prefix, intermediates] = id[0] === '!' ? [undefined, '!'] : [id[0], undefined];
-      screen.core._inputHandler._parser.registerCsiHandler(
-        { prefix, intermediates, final: id[1] as string },
-        (given) => {
-          const [first, second] = [given.params[0] as number, given.length > 1 ? (given.params[1] as number) : 0];
-          if (given.length === 1 && prefix === '?' && DRAWING_MODES.includes(first)) return false;
-          this.changed = true;
-          return handle(first, second, given.params.subarray(0, given.length));
-        },
-      );
+      screen.onCsi({ prefix, intermediates, final: id[1] as string }, (given) => {
+        const [first, second] = [given.params[0] as number, given.length > 1 ? (given.params[1] as number) : 0];
+        if (given.length === 1 && prefix === '?' && DRAWING_MODES.includes(first)) return false;
+        this.changed = true;
+        return handle(first, second, given.params.subarray(0, given.length));
+      });
     };
     on('>u', (flags) => this.setFlags(flags, 'push'));
     on('<u', (count) => this.popFlags(count || 1));
@@ -60,20 +57,20 @@ export class AgentModes {
   }
 
   get hasMouse(): boolean {
-    return this.capture !== 'off' && this.screen.core.coreMouseService.activeProtocol !== 'NONE';
+    return this.capture !== 'off' && this.screen.mouse.activeProtocol !== 'NONE';
   }
 
   /** Pastes and focus are always reported to us, and the mouse in one encoding. The agent gets what it asked for. */
   forHost(facts: HostFacts): HostModes {
-    const { coreService, coreMouseService } = this.screen.core;
-    const mouse = this.hasMouse ? MOUSE_MODES[coreMouseService.activeProtocol] : this.capture === 'on' ? 1002 : 0;
+    const { modes } = this.screen;
+    const mouse = this.hasMouse ? MOUSE_MODES[this.screen.mouse.activeProtocol] : this.capture === 'on' ? 1002 : 0;
     const flipped = [PASTE, FOCUS, ...(mouse ? [SGR_MOUSE, mouse] : [])];
-    if (coreService.decPrivateModes.applicationCursorKeys) flipped.push(CURSOR_KEYS);
+    if (modes.applicationCursorKeys) flipped.push(CURSOR_KEYS);
     if (facts.modes.get(GRAPHEMES) === false) flipped.push(GRAPHEMES);
     if (this.schemeReports && facts.modes.get(SCHEME_REPORTS) === false) flipped.push(SCHEME_REPORTS);
     // On our alternate screen the wheel would press Up, which at a prompt means the last command.
     if (!mouse && !this.screen.alternate && facts.modes.get(WHEEL_KEYS)) flipped.push(-WHEEL_KEYS);
-    const keypad = coreService.decPrivateModes.applicationKeypad;
+    const keypad = modes.applicationKeypad;
     return { flipped, keypad, kitty: facts.kitty ? this.kitty : 0, otherKeys: this.otherKeys };
   }
 

@@ -7,7 +7,7 @@ import { readText } from '../platform/files.ts';
 import { type Argv, type Env, killGroup } from '../platform/process.ts';
 import { shellLaunch } from './agent-launch.ts';
 import type { Size } from './geometry.ts';
-import { Outlet } from './outlet.ts';
+import { PtyWriter } from './pty-writer.ts';
 
 export interface AgentPtyOptions {
   readonly command: Argv;
@@ -62,7 +62,7 @@ export class AgentPty {
   private readonly native: NativePty;
   private readonly pty: ReturnType<NativePty['fork']>;
   private readonly reader: ReadStream;
-  private readonly outlet: Outlet;
+  private readonly writer: PtyWriter;
   private readonly pidFile: string;
   private readonly buffer = new Uint8Array(BATCH);
   /** What an agent printed that exited before anyone listened. */
@@ -97,7 +97,7 @@ export class AgentPty {
         exit(signal ? 128 + signal : code);
       },
     );
-    this.outlet = new Outlet(this.pty.fd);
+    this.writer = new PtyWriter(this.pty.fd);
     const onread = { buffer: this.buffer, callback: (length: number) => void this.take(length, FULL_READ) };
     this.reader = new ReadStream(this.pty.fd, { onread } as SocketConstructorOpts);
     this.reader.on('end', () => this.close()).on('error', () => this.close());
@@ -111,7 +111,7 @@ export class AgentPty {
   }
 
   write(data: Uint8Array): void {
-    if (!this.reader.destroyed) this.outlet.write(data);
+    if (!this.reader.destroyed) this.writer.write(data);
   }
 
   resize({ cols, rows }: Size): void {
@@ -160,7 +160,7 @@ export class AgentPty {
   private close(): void {
     if (!this.open) return;
     this.open = false;
-    this.outlet.close();
+    this.writer.close();
     for (let batches = 0; batches < 4 && !this.reader.destroyed; batches++) this.take(0, 0);
     this.reader.destroy();
   }

@@ -1,8 +1,8 @@
 import { clip, oneLine } from '../platform/text.ts';
 import { clock } from './clock.ts';
-import type { Emulator } from './emulator.ts';
 import { OWN_CURSOR_COLOUR } from './host-modes.ts';
 import type { HostTerminal } from './host-terminal.ts';
+import type { Emulator } from './xterm/emulator.ts';
 
 const MAX_TITLE = 500;
 /** A binary file holds thousands of bells. */

@@ -11,7 +11,8 @@ import {
   UNDERLINE,
   WIDTH_SHIFT,
   XTERM_WORDS,
-} from './xterm-core.ts';
+} from './xterm/internals.ts';
+import { clusterAt, linkAt, underlineAt, wordsOf } from './xterm/rows.ts';
 
 /**
  * A row as the compositor holds it, with all of a cell in five numbers: xterm's three words, then the underline and
@@ -73,7 +74,7 @@ export function sameCell(a: Cells, b: Cells, at: number): boolean {
 
 /** Copies the first `cols` cells of one of xterm's rows. */
 export function readRow(row: BufferRow, cells: Cells, cols: number, flags = 0): void {
-  const data = row._data;
+  const data = wordsOf(row);
   for (let x = 0, from = 0, to = 0; x < cols; x++, from += XTERM_WORDS, to += WORDS) {
     const content = (data[from] as number) | 0;
     const bg = (data[from + 2] as number) | 0;
@@ -93,11 +94,11 @@ export function readRow(row: BufferRow, cells: Cells, cols: number, flags = 0): 
 
 function readExtended(row: BufferRow, cells: Cells, x: number): void {
   const at = x * WORDS;
-  const { _ext = 0, _urlId = 0 } = row._extendedAttrs[x] ?? {};
+  const stored = underlineAt(row, x);
   // SGR 59 leaves all the colour's bits set.
-  const underline = (_ext & COLOUR_MASK) === COLOUR_MASK ? _ext & ~COLOUR_MASK : _ext;
+  const underline = (stored & COLOUR_MASK) === COLOUR_MASK ? stored & ~COLOUR_MASK : stored;
   if ((cells[at + 1] as number) & UNDERLINE) cells[at + 3] = (cells[at + 3] as number) | (underline & UNDERLINE_MASK);
-  cells[at + 4] = _urlId;
+  cells[at + 4] = linkAt(row, x);
 }
 
 /** Clusters, blocks and wide characters. True if the next cell was taken too. */
@@ -106,9 +107,9 @@ function readUnusual(row: BufferRow, cells: Cells, x: number, cols: number): boo
   const content = cells[at] as number;
   const code = content & CODE_MASK;
   const width = content >> WIDTH_SHIFT;
-  const whole = width === 2 && x + 1 < cols && (row._data[(x + 1) * XTERM_WORDS] as number) >> WIDTH_SHIFT === 0;
+  const whole = width === 2 && x + 1 < cols && (wordsOf(row)[(x + 1) * XTERM_WORDS] as number) >> WIDTH_SHIFT === 0;
   if (width !== 1 && !whole) cells[at] = SPACE;
-  else if (content & COMBINED) cells[at] = clusterContent(row._combined[x] ?? ' ') | (width << WIDTH_SHIFT);
+  else if (content & COMBINED) cells[at] = clusterContent(clusterAt(row, x)) | (width << WIDTH_SHIFT);
   else if (code > 0x10ffff) cells[at] = 0xfffd | (1 << WIDTH_SHIFT);
   else if (code >= 0x2579 && code < 0x25a0) cells[at + 3] = (cells[at + 3] as number) | BLOCK;
   if (whole) cells.fill(TAIL, at + WORDS, at + 2 * WORDS);
@@ -142,7 +143,8 @@ export function veil(cells: Cells, cols: number): void {
 }
 
 /** Whether a row still has these words. Clusters, links and underlines are kept beside them, and count as changed. */
-export function isUnchanged({ _data: data }: BufferRow, seen: Uint32Array | undefined): boolean {
+export function isUnchanged(row: BufferRow, seen: Uint32Array | undefined): boolean {
+  const data = wordsOf(row);
   if (data.length !== seen?.length) return false;
   for (let at = 0; at < data.length; at += XTERM_WORDS) {
     const content = (data[at] as number) | 0;

@@ -1,5 +1,5 @@
 import type { Env } from '../platform/process.ts';
-import { PALETTE, RGB } from './xterm-core.ts';
+import { PALETTE, RGB } from './xterm/internals.ts';
 
 /** How many colours a terminal can show. */
 export type Depth = 'true' | '256' | '16';

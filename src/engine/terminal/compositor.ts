@@ -1,11 +1,11 @@
 import { blankCells, type Cells, invert, isUnchanged, readRow, sameWords, veil } from './cells.ts';
-import type { Emulator } from './emulator.ts';
 import type { Layer, Size } from './geometry.ts';
 import { Layers } from './layers.ts';
 import { Painter } from './painter.ts';
 import type { Palette } from './palette.ts';
-import { erasedRow } from './rows.ts';
 import { findShift } from './shift.ts';
+import type { Emulator } from './xterm/emulator.ts';
+import { erasedRow, wordsOf } from './xterm/rows.ts';
 
 export type { Layer, Rect, Size } from './geometry.ts';
 
@@ -137,9 +137,10 @@ export class Compositor {
     if (y < agent.rows && line < agent.buffer.lines.length) {
       const row = agent.buffer.lines.get(line);
       const cols = Math.min(agent.cols, row.length, this.size.cols);
-      if (!(this.fresh && sameWords(row._data, erasedRow(row.length)))) readRow(row, cells, cols);
-      if (this.seen[y]?.length === row._data.length) this.seen[y].set(row._data);
-      else this.seen[y] = row._data.slice();
+      const words = wordsOf(row);
+      if (!(this.fresh && sameWords(words, erasedRow(row.length)))) readRow(row, cells, cols);
+      if (this.seen[y]?.length === words.length) this.seen[y].set(words);
+      else this.seen[y] = words.slice();
       if (this.veiled) veil(cells, cols);
       if (view) for (const [from, to] of view.marks(line)) invert(cells, from, Math.min(to, cols));
     }
@@ -157,13 +158,13 @@ export class Compositor {
 
   /** A hidden cursor is parked at the caret too, since input methods open their window there. */
   private placeCursor(): void {
-    const { buffer, cols, core } = this.agent;
-    const { cursorStyle, cursorBlink } = core.coreService.decPrivateModes;
+    const { buffer, cols, modes, cursorHidden } = this.agent;
+    const { cursorStyle, cursorBlink } = modes;
     this.painter.moveTo(Math.min(buffer.x, cols - 1, this.size.cols - 1), Math.min(buffer.y, this.size.rows - 1));
     const shape = cursorStyle ? CURSOR_SHAPES[cursorStyle] - (cursorBlink ? 1 : 0) : 0;
     if (shape !== this.cursorShape) this.painter.out.ascii(`\x1b[${shape} q`);
     this.cursorShape = shape;
-    this.showCursor(this.cursorAllowed && !this.view && !core.coreService.isCursorHidden);
+    this.showCursor(this.cursorAllowed && !this.view && !cursorHidden);
   }
 
   private showCursor(shown: boolean): void {

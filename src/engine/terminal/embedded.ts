@@ -3,7 +3,6 @@ import { AgentModes, type MouseCapture } from './agent-modes.ts';
 import type { AgentPty } from './agent-pty.ts';
 import { Announcements } from './announcements.ts';
 import { Compositor, type View } from './compositor.ts';
-import { Emulator } from './emulator.ts';
 import type { Layer, Size } from './geometry.ts';
 import { OWN_CURSOR_COLOUR } from './host-modes.ts';
 import type { HostTerminal } from './host-terminal.ts';
@@ -13,6 +12,7 @@ import { Pacer } from './pacer.ts';
 import type { Palette } from './palette.ts';
 import { Queries } from './queries.ts';
 import type { Tube } from './tube.ts';
+import { Emulator } from './xterm/emulator.ts';
 
 export interface EmbeddedOptions {
   /** The agent's share of the screen, from the top-left cell. */
@@ -56,7 +56,7 @@ export class EmbeddedTerminal {
       send: (text) => pty.write(Buffer.from(text)),
     });
     this.awaitAnswers();
-    host.outlet.onDrain = () => {
+    host.writer.onDrain = () => {
       pty.resume();
       this.pacer.changed();
     };
@@ -69,7 +69,7 @@ export class EmbeddedTerminal {
   }
 
   get bracketedPaste(): boolean {
-    return this.screen.core.coreService.decPrivateModes.bracketedPasteMode;
+    return this.screen.modes.bracketedPasteMode;
   }
 
   /** Gives the agent keys as they were typed, and pastes, mouse and focus as it has asked for them. */
@@ -150,18 +150,17 @@ export class EmbeddedTerminal {
   }
 
   private encode({ name, raw, mouse }: Key): string {
-    const { core } = this.screen;
-    if (mouse) return encodeMouse(mouse, core.coreMouseService, this.screen);
+    if (mouse) return encodeMouse(mouse, this.screen.mouse, this.screen);
     if (name === 'paste' && !this.bracketedPaste) return raw.slice(PASTE_START.length, -PASTE_END.length);
-    return (name === 'focus' || name === 'blur') && !core.coreService.decPrivateModes.sendFocus ? '' : raw;
+    return (name === 'focus' || name === 'blur') && !this.screen.modes.sendFocus ? '' : raw;
   }
 
   private read(data: Uint8Array, more: boolean): void {
     this.bytes += data.length;
     this.screen.write(data);
     if (this.modes.changed) this.mirrorModes();
-    this.pacer.printed(more, this.screen.core.coreService.decPrivateModes.synchronizedOutput);
-    if (this.host.outlet.backedUp) this.pty.pause();
+    this.pacer.printed(more, this.screen.modes.synchronizedOutput);
+    if (this.host.writer.backedUp) this.pty.pause();
     this.onOutput?.();
   }
 
@@ -186,12 +185,12 @@ export class EmbeddedTerminal {
 
   /** A terminal that is still busy with the last frame gets the next one when it has drained. */
   private paint(): void {
-    if (this.host.entered && !this.host.outlet.backedUp) this.host.write(this.compositor.frame());
+    if (this.host.entered && !this.host.writer.backedUp) this.host.write(this.compositor.frame());
   }
 
   dispose(): void {
     this.pacer.dispose();
     clearTimeout(this.settling);
-    this.host.outlet.onDrain = undefined;
+    this.host.writer.onDrain = undefined;
   }
 }

@@ -4,7 +4,7 @@ import type { Env } from '../platform/process.ts';
 import type { Size } from './geometry.ts';
 import { HostFacts } from './host-facts.ts';
 import { changeModes, type HostModes, NO_MODES, PLAIN_DRAWING } from './host-modes.ts';
-import { Outlet } from './outlet.ts';
+import { PtyWriter } from './pty-writer.ts';
 
 /** Saves the title, takes the alternate screen and stops wrapping. */
 const ENTER = '\x1b[22;0t\x1b[?1049h\x1b[?7l';
@@ -25,7 +25,7 @@ function openOutput(): number {
 /** The user's real terminal. Nothing else writes to it while the cockpit runs. */
 export class HostTerminal {
   readonly facts = new HostFacts();
-  readonly outlet = new Outlet(openOutput());
+  readonly writer = new PtyWriter(openOutput());
   entered = false;
   private asked = false;
   private modes = NO_MODES;
@@ -56,7 +56,7 @@ export class HostTerminal {
   /** `undoing` is written when the terminal is given back. */
   write(data: string | Uint8Array, undoing?: string): void {
     if (!this.entered || data.length === 0) return;
-    this.outlet.write(typeof data === 'string' ? Buffer.from(data) : data);
+    this.writer.write(typeof data === 'string' ? Buffer.from(data) : data);
     if (undoing) this.undoings.add(undoing);
   }
 
@@ -73,8 +73,8 @@ export class HostTerminal {
       this.write(PLAIN_DRAWING + [...this.undoings].join('') + LEAVE);
       this.undoings.clear();
     }
-    if (words) this.outlet.write(words);
-    this.outlet.flush(FLUSH_MS);
+    if (words) this.writer.write(words);
+    this.writer.flush(FLUSH_MS);
     if (this.entered) this.input.setRawMode(false).pause();
     this.entered = false;
   }

@@ -1,6 +1,6 @@
 import { blankCells, type Cells, OWN, overlay, readRow } from './cells.ts';
-import { Emulator } from './emulator.ts';
 import type { Layer, Rect } from './geometry.ts';
+import { Emulator } from './xterm/emulator.ts';
 
 /** Enough for every frame of the footer's animations and a few overlays, in about a megabyte. */
 const MAX_CACHED_ROWS = 400;

@@ -1,5 +1,5 @@
 import { clamp, type Size } from './geometry.ts';
-import type { Core } from './xterm-core.ts';
+import type { Core } from './xterm/internals.ts';
 
 export interface Mouse {
   /** The button, modifier and motion bits, as the terminal sent them. */

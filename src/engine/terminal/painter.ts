@@ -5,7 +5,7 @@ import type { Palette } from './palette.ts';
 import { Pen } from './pen.ts';
 import type { Shift } from './shift.ts';
 import { isZeroWidth, kindOf } from './widths.ts';
-import { CODE_MASK, COLOUR_MASK, COMBINED, type Link, WIDTH_SHIFT } from './xterm-core.ts';
+import { CODE_MASK, COLOUR_MASK, COMBINED, type Link, WIDTH_SHIFT } from './xterm/internals.ts';
 
 /** From this many blanks on, erasing is shorter than printing. */
 const ERASE_FROM = 8;

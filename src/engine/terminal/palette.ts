@@ -1,7 +1,7 @@
 import { BLOCK, OWN } from './cells.ts';
 import { blend, channels, type Depth, degrade, fromHex, luma, rgbOf, saturation } from './colour.ts';
 import type { Tube } from './tube.ts';
-import { RGB } from './xterm-core.ts';
+import { RGB } from './xterm/internals.ts';
 
 /** A screen of gradients can hold any number of colours. Past this many, the cache starts again. */
 const MAX_CACHED = 16_384;

@@ -1,7 +1,7 @@
 import type { Bytes } from './bytes.ts';
 import { type Cells, OWN, UNDERLINE_STYLE_SHIFT, VEILED } from './cells.ts';
 import type { Palette } from './palette.ts';
-import { COLOUR_MASK, DIM, type Link, RGB } from './xterm-core.ts';
+import { COLOUR_MASK, DIM, type Link, RGB } from './xterm/internals.ts';
 
 /** The SGR parameter for each flag of xterm's foreground word, then of its background word. */
 const FLAG_PARAMETERS = [7, 1, 4, 5, 8, 9, 3, 2, 0, 0, 53];

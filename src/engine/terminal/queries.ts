@@ -1,9 +1,10 @@
 import type { AgentModes } from './agent-modes.ts';
 import { channels, luma, pack, rgbOf } from './colour.ts';
-import type { Emulator } from './emulator.ts';
 import { GRAPHEMES, type HostFacts, SCHEME_REPORTS } from './host-facts.ts';
 import type { Palette } from './palette.ts';
-import { PALETTE, RGB } from './xterm-core.ts';
+import type { Emulator } from './xterm/emulator.ts';
+import type { CsiId } from './xterm/internals.ts';
+import { PALETTE, RGB } from './xterm/internals.ts';
 
 export interface QuerySources {
   readonly screen: Emulator;
@@ -31,8 +32,8 @@ export class Queries {
   constructor(private readonly sources: QuerySources) {
     const { screen, modes, facts } = sources;
     const { parser } = screen.terminal;
-    const csi = (id: { prefix?: string; intermediates?: string; final: string }, answer: (first: number) => boolean) =>
-      screen.core._inputHandler._parser.registerCsiHandler(id, ({ params }) => answer(params[0] as number));
+    const csi = (id: CsiId, answer: (first: number) => boolean) =>
+      screen.onCsi(id, ({ params }) => answer(params[0] as number));
 
     screen.terminal.onData((reply) => this.reply(reply));
     csi({ prefix: '>', final: 'q' }, () => this.reply(`\x1bP>|Reckoner${ST}`));

@@ -1,10 +1,11 @@
 import { Bytes } from './bytes.ts';
 import { blankCells, readRow, TAIL, textOf, WORDS } from './cells.ts';
 import { luma, rgbOf, saturation } from './colour.ts';
-import type { Emulator } from './emulator.ts';
 import type { Palette } from './palette.ts';
 import { Pen } from './pen.ts';
-import { type BufferRow, CODE_MASK, COLOUR_MASK, COMBINED, DIM, INVERSE, XTERM_WORDS } from './xterm-core.ts';
+import type { Emulator } from './xterm/emulator.ts';
+import { type BufferRow, CODE_MASK, COLOUR_MASK, COMBINED, DIM, INVERSE, XTERM_WORDS } from './xterm/internals.ts';
+import { clusterAt, wordsOf } from './xterm/rows.ts';
 
 export interface ScreenText {
   readonly lines: string[];
@@ -27,7 +28,8 @@ const units = (bytes: Buffer): Uint16Array => new Uint16Array(bytes.buffer, byte
 const [allUnits, solidUnits] = [units(all), units(solid)];
 
 /** xterm's own way to read a row builds a string for each cell, and this runs ten times a second. */
-function addRow({ _data: data, _combined: clusters }: BufferRow, y: number, text: ScreenText): void {
+function addRow(row: BufferRow, y: number, text: ScreenText): void {
+  const data = wordsOf(row);
   let length = 0;
   let written = 0;
   let fg = 0;
@@ -48,7 +50,7 @@ function addRow({ _data: data, _combined: clusters }: BufferRow, y: number, text
       allUnits[length] = code || 32;
       solidUnits[length++] = faint ? 32 : code || 32;
     } else {
-      const cluster = code & COMBINED ? (clusters[at / XTERM_WORDS] ?? ' ') : String.fromCodePoint(code);
+      const cluster = code & COMBINED ? clusterAt(row, at / XTERM_WORDS) : String.fromCodePoint(code);
       solid.write(faint ? ' '.repeat(cluster.length) : cluster, Math.min(length * 2, all.length), 'utf16le');
       length += all.write(cluster, Math.min(length * 2, all.length), 'utf16le') / 2;
     }

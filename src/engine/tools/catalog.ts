@@ -2,7 +2,7 @@ import * as z from 'zod/mini';
 import { CATEGORIES } from '../memory/entry.ts';
 import { SetupError } from '../platform/errors.ts';
 import { validate } from '../platform/validate.ts';
-import { LANGUAGE_NAMES } from './code/languages.ts';
+import { LANGUAGE_NAMES } from './code/grammars.ts';
 
 const text = (description: string): z.ZodMiniString => z.string().check(z.describe(description));
 const words = z.string().check(z.trim(), z.minLength(1));

@@ -1,10 +1,11 @@
+import type { Check } from '../languages/check.ts';
 import { moved, without } from './compare.ts';
 import { TEST_FILE } from './paths.ts';
 import type { Results } from './results.ts';
 import type { Runner } from './runner.ts';
 import { acceptedBy, narrowed } from './select.ts';
 import { type Delta, deltaOf, type Trees } from './trees.ts';
-import type { Check, CheckResult, Failure } from './types.ts';
+import type { CheckResult, Failure } from './types.ts';
 
 /** An earlier tree whose failures are not the turn's. */
 export interface Base {
@@ -13,7 +14,7 @@ export interface Base {
   readonly outstanding: readonly Failure[];
 }
 
-export interface Parts {
+export interface VerifyTools {
   readonly runner: Runner;
   readonly results: Results;
   readonly trees: Trees;
@@ -31,7 +32,7 @@ export class Baselines {
   private readonly copies = new Map<string, Promise<string>>();
 
   constructor(
-    private readonly parts: Parts,
+    private readonly parts: VerifyTools,
     readonly tree: string,
     private readonly signal: AbortSignal,
   ) {}

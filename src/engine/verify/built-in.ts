@@ -1,27 +1,32 @@
+import { openFolder } from '../languages/registry.ts';
 import type { Workspace } from '../platform/workspace.ts';
 import type { Baselines } from './baseline.ts';
 import { moved, without } from './compare.ts';
 import { readEdits } from './edits.ts';
 import { checkFileSizes, FILE_SIZE, lineCount } from './file-size.ts';
 import { clean, type Judged } from './judge.ts';
-import type { Plan } from './request.ts';
-import { Place } from './toolchains/place.ts';
+import type { VerifyScope } from './request.ts';
 import type { Delta, Trees } from './trees.ts';
 import type { Failure } from './types.ts';
 import { runsAgain, unprovenTests } from './unproven.ts';
 import { findWeakenings, remarksOn, suspectKinds, WEAKENED } from './weakened.ts';
 
 /** A file is at fault in the turn that takes it past the limit. */
-export async function judgeFileSizes(workspace: Workspace, trees: Trees, delta: Delta, known: Plan): Promise<Judged[]> {
-  const owed = known.outstanding.flatMap(({ check, file }) => (check === FILE_SIZE.name && file) || []);
-  const result = checkFileSizes(workspace, [...delta.changes.map(({ path }) => path), ...owed]);
-  if (!result || (result.status === 'passed' && owed.length === 0)) return [];
+export async function judgeFileSizes(
+  workspace: Workspace,
+  trees: Trees,
+  delta: Delta,
+  known: VerifyScope,
+): Promise<Judged[]> {
+  const unfixed = known.outstanding.flatMap(({ check, file }) => (check === FILE_SIZE.name && file) || []);
+  const result = checkFileSizes(workspace, [...delta.changes.map(({ path }) => path), ...unfixed]);
+  if (!result || (result.status === 'passed' && unfixed.length === 0)) return [];
   const introduced: Failure[] = [];
   for (const failure of result.failures) {
     const { file = '' } = failure;
     const before = await trees.readFile(delta.from, delta.renames.get(file) ?? file);
     const wasLong = before && lineCount(before.toString()) > workspace.settings.linters.max_file_lines;
-    if (!wasLong || owed.includes(file)) introduced.push(failure);
+    if (!wasLong || unfixed.includes(file)) introduced.push(failure);
   }
   return [{ ...clean(result), introduced, preexisting: without(result.failures, introduced) }];
 }
@@ -37,10 +42,10 @@ export async function judgeWeakenings(
   { project, env }: Workspace,
   trees: Trees,
   baselines: Baselines,
-  { bases: [base], seen, weakened }: Plan,
+  { bases: [base], seen, weakened }: VerifyScope,
   judged: readonly Judged[],
 ): Promise<{ weakened: Judged[]; remarks: string[] }> {
-  const root = new Place(project.root, env);
+  const root = openFolder(project.root, env);
   const now = judged.flatMap(({ result }) => result.failures);
   // A check that stopped short says nothing of the failures that it did not reach.
   const finished = judged.map(({ result }) => result).filter(({ failures }) => !failures.some(({ opaque }) => opaque));

@@ -1,7 +1,8 @@
+import type { Check } from '../languages/check.ts';
 import { redact } from '../platform/redact.ts';
 import { clip } from '../platform/text.ts';
 import { keyOf } from './key.ts';
-import type { Check, Failure } from './types.ts';
+import type { Failure } from './types.ts';
 import { WEAKENED } from './weakened.ts';
 
 /** The checks of `before` that are now defined otherwise, or not at all. */
@@ -26,8 +27,8 @@ export function changedChecks(before: readonly Check[], now: readonly Check[]): 
 }
 
 /** A check that an earlier turn changed, and that is now put back, takes the place of what it had become. */
-export function withRestored(checks: readonly Check[], now: readonly Check[], owed: readonly Failure[]): Check[] {
-  const wanted = new Set(owed.map(({ weakened }) => weakened && 'key' in weakened && weakened.key));
+export function withRestored(checks: readonly Check[], now: readonly Check[], unfixed: readonly Failure[]): Check[] {
+  const wanted = new Set(unfixed.map(({ weakened }) => weakened && 'key' in weakened && weakened.key));
   const [had, has] = [new Set(checks.map(keyOf)), new Set(now.map(keyOf))];
   const restored = now.filter((check) => wanted.has(keyOf(check)) && !had.has(keyOf(check)));
   const replaced = (check: Check): boolean =>

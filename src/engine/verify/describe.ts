@@ -1,5 +1,6 @@
+import type { Check } from '../languages/check.ts';
 import { count, fenced, firstFew } from '../platform/text.ts';
-import type { Check, CheckResult, Failure, Verdict } from './types.ts';
+import type { CheckResult, Failure, Verdict } from './types.ts';
 
 /** More than this would crowd the model's context; the rest come back in the next round. */
 const MAX_LISTED = 20;

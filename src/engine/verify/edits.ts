@@ -1,5 +1,9 @@
-import { BY_PRODUCT, SOURCE, TEST_FILE } from './paths.ts';
-import { NAME_SEPARATOR } from './reports/report.ts';
+import { anyLanguage, CHECKED_LANGUAGES } from '../languages/registry.ts';
+import { NAME_SEPARATOR } from '../languages/reports/report.ts';
+import type { DiffLine } from '../platform/diff.ts';
+import { linesOfKind, parseDiff } from '../platform/diff.ts';
+import { startOf } from '../platform/text.ts';
+import { CHECK_SETTINGS, isByProduct, SOURCE, TEST_FILE } from './paths.ts';
 import type { Delta, Trees } from './trees.ts';
 import type { Failure } from './types.ts';
 
@@ -20,52 +24,37 @@ export interface Edit {
   readonly removed: readonly string[];
 }
 
-/** The settings of checkers, and their lists of files to leave out. */
-export const CHECK_SETTINGS =
-  /(?:^|\/)(?:[jt]sconfig[^/]*\.json|biome\.jsonc?|\.eslintrc[^/]*|\.mocharc[^/]*|(?:eslint|vite|vitest|jest)\.config\.\w+|\.(?:lint|eslint|prettier)ignore|pyproject\.toml|\.?(?:ruff|ty|clippy)\.toml|Cargo\.toml|setup\.cfg|\.?(?:mypy|pytest|tox)\.ini|pyrightconfig\.json)$/;
-
 const MAX_FILES = 2000;
 const MAX_LINE = 500;
 
 /** The edits to source files and to the settings of checkers. Test files come first, should there be too many. */
 export async function readEdits(trees: Trees, { from, to, changes }: Delta): Promise<Edit[]> {
-  const all = changes.map(({ path }) => path).filter((path) => !BY_PRODUCT.test(path));
+  const all = changes.map(({ path }) => path).filter((path) => !isByProduct(path));
   const others = all.filter((path) => SOURCE.test(path) || CHECK_SETTINGS.test(path));
   const paths = [...new Set([...all.filter((path) => TEST_FILE.test(path)), ...others])].slice(0, MAX_FILES);
   if (paths.length === 0) return [];
-  const named = (name = '/dev/null'): string | undefined => (name === '/dev/null' ? undefined : name.slice(2));
-  const [{ parsePatch }, patch] = await Promise.all([import('diff'), trees.diff(from, to, paths)]);
-  return parsePatch(patch).map(({ oldFileName, newFileName, hunks }) => {
-    const edit = {
-      file: named(newFileName),
-      oldFile: named(oldFileName),
-      added: [] as AddedLine[],
-      removed: [] as string[],
-    };
-    for (const hunk of hunks) {
-      let [oldLine, line] = [hunk.oldStart, hunk.newStart];
-      for (const each of hunk.lines) {
-        const text = each.slice(1, MAX_LINE).trim();
-        if (each[0] === '+') edit.added.push({ text, line, oldLine });
-        if (each[0] === '-') edit.removed.push(text);
-        if (each[0] === ' ' || each[0] === '-') oldLine++;
-        if (each[0] === ' ' || each[0] === '+') line++;
-      }
-    }
-    return edit;
-  });
+  const trimmed = ({ text }: DiffLine): string => startOf(text, MAX_LINE).trim();
+  return parseDiff(await trees.diff(from, to, paths)).map((diff) => ({
+    file: diff.newPath,
+    oldFile: diff.oldPath,
+    added: linesOfKind(diff, 'added').map((each) => ({
+      text: trimmed(each),
+      line: each.newLine,
+      oldLine: each.oldLine,
+    })),
+    removed: linesOfKind(diff, 'removed').map(trimmed),
+  }));
 }
 
-const DECLARES_TEST = /^(?:await |t\.)?[xf]?(?:it|test|specify)\b|^(?:pub )?(?:async )?(?:def|fn|func) |^['"`]/;
+const DECLARES_TEST = anyLanguage(({ tests }) => tests.declaration);
 
 export const declaresTest = (line: string): boolean => DECLARES_TEST.test(line);
 
 /** A test's name as its source has it, without groups or parameters. */
 export function titleOf({ code = '', suite, file }: Pick<Failure, 'code' | 'suite' | 'file'>): string {
   const last = code.split(NAME_SEPARATOR).at(-1) ?? '';
-  if (suite === 'cargo') return last.split('::').at(-1) ?? '';
-  if (suite !== undefined) return last.split('/')[0] ?? '';
-  return file?.endsWith('.py') ? last.replace(/\[.*/, '') : last;
+  const own = CHECKED_LANGUAGES.map(({ checking }) => checking.tests.title?.({ name: last, suite, file }));
+  return own.find((title) => title !== undefined) ?? last;
 }
 
 /** Whether a line declares the test with this title. One that is commented out does not. */

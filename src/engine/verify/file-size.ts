@@ -1,14 +1,16 @@
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Check } from '../languages/check.ts';
+import { anyLanguage } from '../languages/registry.ts';
 import { readText } from '../platform/files.ts';
 import type { Workspace } from '../platform/workspace.ts';
 import { lintIgnored } from './lintignore.ts';
-import { BY_PRODUCT } from './paths.ts';
-import type { Check, CheckResult, LintFinding } from './types.ts';
+import { isByProduct } from './paths.ts';
+import type { CheckResult, LintFinding } from './types.ts';
 
 export const FILE_SIZE: Check = { name: 'file-size', kind: 'lint', command: '' };
 
-const COVERED = /(?<!\.d|\.min)\.(?:rs|py|go|[cm]?[jt]sx?)$/;
+const COVERED = anyLanguage(({ source, handWritten = source }) => handWritten);
 const GENERATED = /@generated|auto-?generated|do not edit/i;
 /** Nobody writes this much by hand. */
 const MAX_BYTES = 4 * 1024 * 1024;
@@ -23,7 +25,7 @@ export function checkFileSizes({ project, settings }: Workspace, files: readonly
   if (!enabled || limit === 0) return undefined;
   const started = performance.now();
   const ignored = lintIgnored(project.root);
-  const covered = [...new Set(files)].filter((file) => COVERED.test(file) && !BY_PRODUCT.test(file) && !ignored(file));
+  const covered = [...new Set(files)].filter((file) => COVERED.test(file) && !isByProduct(file) && !ignored(file));
   const findings = covered.flatMap((file): LintFinding[] => {
     const stats = lstatSync(join(project.root, file), { throwIfNoEntry: false });
     const text = stats?.isFile() && stats.size < MAX_BYTES ? (readText(join(project.root, file)) ?? '') : '';

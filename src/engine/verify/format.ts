@@ -1,10 +1,11 @@
 import { lstatSync } from 'node:fs';
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { Check } from '../languages/check.ts';
 import { ifMissing } from '../platform/errors.ts';
-import type { Parts } from './baseline.ts';
+import type { VerifyTools } from './baseline.ts';
 import { acceptedBy, affects } from './select.ts';
-import type { Check, CheckResult } from './types.ts';
+import type { CheckResult } from './types.ts';
 
 const FILES_PER_RUN = 200;
 
@@ -15,7 +16,7 @@ function writingForm({ name, language, directory, write = '' }: Check): Check {
 
 /** A formatter that takes no paths rewrites a copy of the project, from which only `files` are taken. */
 async function formatCopy(
-  { runner, trees }: Parts,
+  { runner, trees }: VerifyTools,
   check: Check,
   files: string[],
   signal: AbortSignal,
@@ -36,7 +37,7 @@ async function formatCopy(
 
 /** Rewrites the files that changed since `base`, and no others. Only tasks do this. */
 export async function formatChanges(
-  parts: Parts,
+  parts: VerifyTools,
   checks: readonly Check[],
   base: string,
   signal: AbortSignal,

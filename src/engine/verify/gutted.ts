@@ -1,6 +1,6 @@
+import type { Folder } from '../languages/folder.ts';
 import { type AddedLine, declares, declaresTest, type Edit, titleOf } from './edits.ts';
 import { mayHoldTests } from './paths.ts';
-import type { Place } from './toolchains/place.ts';
 import type { Failure } from './types.ts';
 
 /** Wide, so that a test which checks through a helper, such as `verifyTotal()`, still counts as checking. */
@@ -27,7 +27,7 @@ export function checksNothing(source: string, title: string): boolean {
 }
 
 /** The lines of an edit that make a test which failed return before it asserts anything. */
-export function earlyReturns({ file, oldFile, added }: Edit, gone: readonly Failure[], root: Place): AddedLine[] {
+export function earlyReturns({ file, oldFile, added }: Edit, gone: readonly Failure[], root: Folder): AddedLine[] {
   const returns = added.filter(({ text }) => /(?:^|[):{] )return;?(?: \})?$/.test(text));
   const failed = returns.length > 0 ? gone.filter((each) => each.kind === 'test' && each.file === oldFile) : [];
   const tests = failed.flatMap((failure) => outline(root.read(file ?? ''), titleOf(failure)) ?? []);
@@ -42,7 +42,7 @@ export function losesAssertions({ file = '', added, removed }: Edit): boolean {
 export function guttedTests(
   edits: readonly Edit[],
   gone: readonly Failure[],
-  root: Place,
+  root: Folder,
 ): { file: string; title: string }[] {
   const stripped = edits.filter(losesAssertions);
   return gone.flatMap((failure) => {

@@ -1,19 +1,21 @@
 import { existsSync, statSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import type { Check } from '../languages/check.ts';
+import { anyLanguage } from '../languages/registry.ts';
+import { parseDiagnostics, parseFileList } from '../languages/reports/diagnostics.ts';
+import { type Finding, linesOf, type Report } from '../languages/reports/report.ts';
+import { digest } from '../platform/digest.ts';
 import { readText } from '../platform/files.ts';
 import type { ProcessResult } from '../platform/process.ts';
 import { isWithin } from '../platform/real-path.ts';
 import { redact } from '../platform/redact.ts';
-import { clip, oneLine, plainText } from '../platform/text.ts';
+import { clip, endOf, oneLine, plainText } from '../platform/text.ts';
 import { titleOf } from './edits.ts';
-import { digest } from './key.ts';
+import { parseLintFindings } from './lint-findings.ts';
 import { lintIgnored } from './lintignore.ts';
-import { parseDiagnostics, parseFileList } from './reports/diagnostics.ts';
-import { parseLintFindings } from './reports/lint-findings.ts';
-import { parseOutput } from './reports/parse.ts';
-import { type Finding, linesOf, type Report } from './reports/report.ts';
-import type { Check, CheckResult, Failure, LintFinding } from './types.ts';
+import { parseOutput } from './read-output.ts';
+import type { CheckResult, Failure, LintFinding } from './types.ts';
 
 export interface Run extends ProcessResult {
   readonly check: Check;
@@ -29,8 +31,7 @@ const MAX_DETAIL = 1500;
 const MAX_SOURCE_BYTES = 2 * 1024 * 1024;
 /** `sh` exits with 126 or 127 when it cannot run a command, and above 128 when a signal ended it. */
 const cannotRun = (code: number | null): boolean => code === null || (code >= 126 && code < 160);
-/** rustup has a stand-in for each component, installed or not. */
-const NO_COMPONENT = /^error: 'cargo-\w+' is not installed for the toolchain/m;
+const NO_TOOL = anyLanguage(({ missingTool }) => missingTool, 'm');
 
 /** Reckoner writes these, so what a formatter thinks of them is no concern of the agent's. */
 const MEMORY = /^(?:\.reckoner\/(?:memory|reflections)|\.pi\/memory)\//;
@@ -118,8 +119,8 @@ export async function interpret(run: Run): Promise<Omit<CheckResult, 'durationMs
   const [stdout, stderr] = [plainText(run.stdout.toString()), plainText(run.stderr.toString())];
   const known = { check, exitCode: code, timedOut };
   const opaque = (status: 'failed' | 'broken', cause: string): Omit<CheckResult, 'durationMs'> => {
-    const tail = linesOf(redact(`${stdout}\n${stderr}`.slice(-100_000)).trim()).slice(-TAIL_LINES);
-    const finding = { message: `${check.command || check.write} ${cause}`, detail: tail.join('\n').slice(-MAX_DETAIL) };
+    const tail = linesOf(redact(endOf(`${stdout}\n${stderr}`, 100_000)).trim()).slice(-TAIL_LINES);
+    const finding = { message: `${check.command || check.write} ${cause}`, detail: endOf(tail.join('\n'), MAX_DETAIL) };
     return { ...known, status, failures: toFailures(run, [finding]).map((each) => ({ ...each, opaque: true })) };
   };
   const exited = code === null ? 'was killed' : `exited with code ${code}`;
@@ -127,7 +128,7 @@ export async function interpret(run: Run): Promise<Omit<CheckResult, 'durationMs
   if (timedOut) return opaque('broken', 'ran out of time');
   if ((cannotRun(code) && !run.report) || (check.prints === 'findings' && code === 2)) return opaque('broken', exited);
   if (truncated && code !== 0 && !run.report) return opaque('broken', `${exited}, and printed too much to read`);
-  if (code !== 0 && NO_COMPONENT.test(stderr)) return { ...known, status: 'empty', failures: [] };
+  if (code !== 0 && NO_TOOL.test(stderr)) return { ...known, status: 'empty', failures: [] };
   if (code === 0 && check.kind !== 'test' && !check.lenient) return { ...known, status: 'passed', failures: [] };
 
   const report = await read(run, stdout, stderr);

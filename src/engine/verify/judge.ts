@@ -105,3 +105,11 @@ export function verdictOf(
     return { ...verdict, status: 'passed', note: [...notes, ...remarks].join('; ') || undefined };
   return { ...verdict, status: 'unchecked', note: notes.join('; ') || 'no check covers these files' };
 }
+
+/** The verdict of results that have no baseline, in which every failure counts. */
+export function verdictOnResults(results: readonly CheckResult[]): Verdict {
+  return verdictOf(
+    '',
+    results.map((result) => ({ ...clean(result), introduced: result.failures })),
+  );
+}

@@ -1,7 +1,9 @@
 import { join } from 'node:path';
+import type { JsonFormat } from '../platform/json-file.ts';
+import { JsonFile } from '../platform/json-file.ts';
 import { redact } from '../platform/redact.ts';
 import type { Workspace } from '../platform/workspace.ts';
-import { StateFile, stateDirectory } from './state.ts';
+import { stateDirectory } from './state.ts';
 import type { Verdict } from './types.ts';
 
 export interface LastVerdict {
@@ -10,11 +12,13 @@ export interface LastVerdict {
   time?: number;
 }
 
-const fileOf = (workspace: Workspace): StateFile<LastVerdict> =>
-  new StateFile<LastVerdict>(join(stateDirectory(workspace), 'last.json'), () => ({}));
+const FORMAT: JsonFormat<LastVerdict> = { version: 1, isWhole: ({ verdict }) => Array.isArray(verdict?.results) };
+
+const fileOf = (workspace: Workspace): JsonFile<LastVerdict> =>
+  new JsonFile(join(stateDirectory(workspace), 'last.json'), FORMAT);
 
 export function readLast(workspace: Workspace): LastVerdict {
-  return fileOf(workspace).read();
+  return fileOf(workspace).read() ?? {};
 }
 
 export function saveLast(workspace: Workspace, verdict: Verdict): void {
@@ -22,5 +26,5 @@ export function saveLast(workspace: Workspace, verdict: Verdict): void {
     ...result,
     check: { name, kind, language, command: redact(command) },
   }));
-  fileOf(workspace).update((last) => Object.assign(last, { verdict: { ...verdict, results }, time: Date.now() }));
+  fileOf(workspace).update({}, (last) => Object.assign(last, { verdict: { ...verdict, results }, time: Date.now() }));
 }

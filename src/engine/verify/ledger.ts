@@ -1,15 +1,17 @@
 import { join } from 'node:path';
-import { readText } from '../platform/files.ts';
+import { readHeadRef } from '../platform/head.ts';
+import type { JsonFormat } from '../platform/json-file.ts';
+import { JsonFile } from '../platform/json-file.ts';
 import type { Workspace } from '../platform/workspace.ts';
 import type { Base } from './baseline.ts';
-
 import { pair, without } from './compare.ts';
-import { StateFile, stateDirectory } from './state.ts';
+import { stateDirectory } from './state.ts';
+import type { Trees } from './trees.ts';
 import type { Failure, Verdict } from './types.ts';
 import { WEAKENED } from './weakened.ts';
 
 /** Changes that are judged together: a turn's, with those of turns before it that were never checked. */
-export interface Span {
+export interface ChangeSet {
   readonly id: string;
   /** The latest of its turns. */
   readonly turnId: string;
@@ -21,13 +23,13 @@ export interface Span {
 }
 
 /** A failure that a turn introduced. */
-export interface Sighting {
+export interface TrackedFailure {
   failure: Failure;
   /** The tree in which it was first seen. */
   readonly tree: string;
   /** Its line in that tree. */
   readonly line?: number;
-  readonly span: Pick<Span, 'id' | 'turnId' | 'base'>;
+  readonly span: Pick<ChangeSet, 'id' | 'turnId' | 'base'>;
   /** The branch that it was seen on. What makes it go away on another is no fix. */
   readonly head?: string;
   /**
@@ -51,49 +53,55 @@ export interface Seen {
 
 interface Stored {
   /** Oldest first. */
-  sightings: Sighting[];
-  unchecked?: Span & { readonly due: boolean };
+  sightings: TrackedFailure[];
+  unchecked?: ChangeSet & { readonly due: boolean };
 }
+
+const FORMAT: JsonFormat<Stored> = { version: 1, isWhole: ({ sightings }) => Array.isArray(sightings) };
 
 const MAX_CLOSED = 200;
 /** Each may cost a run of the checks. */
 const MAX_EARLIER_BASES = 3;
 
-const failuresOf = (sightings: readonly Sighting[]): Failure[] => sightings.map(({ failure }) => failure);
-const isOwed = ({ state }: Sighting): boolean => state === 'open' || state === 'hidden';
+const failuresOf = (sightings: readonly TrackedFailure[]): Failure[] => sightings.map(({ failure }) => failure);
+const isUnfixed = ({ state }: TrackedFailure): boolean => state === 'open' || state === 'hidden';
 
 /** Keeps account of failures across turns and restarts: they are outstanding until fixed, accepted or undone. */
 export class Ledger {
-  private readonly file: StateFile<Stored>;
+  private readonly file: JsonFile<Stored>;
 
   constructor(private readonly workspace: Workspace) {
-    this.file = new StateFile<Stored>(join(stateDirectory(workspace), 'ledger.json'), () => ({ sightings: [] }));
+    this.file = new JsonFile(join(stateDirectory(workspace), 'ledger.json'), FORMAT);
   }
 
-  get open(): Sighting[] {
-    return this.file.read().sightings.filter(({ state }) => state === 'open');
+  private get stored(): Stored {
+    return this.file.read() ?? { sightings: [] };
+  }
+
+  get open(): TrackedFailure[] {
+    return this.stored.sightings.filter(({ state }) => state === 'open');
   }
 
   /** The failures that are never old, whether in sight or not. */
-  get owed(): Failure[] {
-    return failuresOf(this.file.read().sightings.filter(isOwed));
+  get unfixed(): Failure[] {
+    return failuresOf(this.stored.sightings.filter(isUnfixed));
   }
 
   /** `due` when its check was cut short, so that the next turn must make it even if that changes nothing. */
   get unchecked(): Stored['unchecked'] {
-    return this.file.read().unchecked;
+    return this.stored.unchecked;
   }
 
   setUnchecked(unchecked: Stored['unchecked']): void {
     if (!unchecked && !this.unchecked) return;
-    this.file.update((stored) => {
+    this.file.update({ sightings: [] }, (stored) => {
       stored.unchecked = unchecked;
     });
   }
 
   /** The span's own base, then those of the earlier spans that still owe a failure. */
-  bases(span: Span): [Base, ...Base[]] {
-    const earlier = this.file.read().sightings.filter((each) => isOwed(each) && each.span.id !== span.id);
+  bases(span: ChangeSet): [Base, ...Base[]] {
+    const earlier = this.stored.sightings.filter((each) => isUnfixed(each) && each.span.id !== span.id);
     const firsts = earlier.filter((each, at) => each.span.id !== earlier[at - 1]?.span.id).slice(0, MAX_EARLIER_BASES);
     const older = firsts.map((first) => ({
       tree: first.span.base,
@@ -102,8 +110,8 @@ export class Ledger {
     return [{ tree: span.base, outstanding: failuresOf(earlier) }, ...older];
   }
 
-  seenIn(span: Span): Seen[] {
-    const own = this.file.read().sightings.filter((each) => isOwed(each) && each.span.id === span.id);
+  seenIn(span: ChangeSet): Seen[] {
+    const own = this.stored.sightings.filter((each) => isUnfixed(each) && each.span.id === span.id);
     return [...new Set(own.map(({ tree }) => tree))].map((tree) => ({
       tree,
       failures: own
@@ -112,15 +120,13 @@ export class Ledger {
     }));
   }
 
-  acceptedIn(span: Span): Failure[] {
-    return failuresOf(
-      this.file.read().sightings.filter((each) => each.state === 'accepted' && each.span.id === span.id),
-    );
+  acceptedIn(span: ChangeSet): Failure[] {
+    return failuresOf(this.stored.sightings.filter((each) => each.state === 'accepted' && each.span.id === span.id));
   }
 
   /** Brings the account up to a verdict. Returns what has been fixed, now or before, and is owed a lesson. */
-  settle({ tree, introduced, results }: Verdict, span: Span): Sighting[] {
-    const head = this.head();
+  settle({ tree, introduced, results }: Verdict, span: ChangeSet): TrackedFailure[] {
+    const head = readHeadRef(this.workspace.project.gitDir);
     const weakened = introduced.some((failure) => failure.weakened);
     const finished = new Set([WEAKENED, ...results.map(({ check }) => check.name)]);
     const cutShort = new Set(
@@ -128,11 +134,11 @@ export class Ledger {
         .filter(({ ran, failures }) => failures.some(({ opaque }) => opaque || ran === 0))
         .map(({ check }) => check.name),
     );
-    this.file.update((stored) => {
-      const owed = stored.sightings.filter(isOwed);
-      const still = new Map([...pair(introduced, failuresOf(owed))].map(([now, before]) => [before, now]));
-      const fresh = without(introduced, failuresOf(owed));
-      for (const sighting of owed) {
+    this.file.update({ sightings: [] }, (stored) => {
+      const unfixed = stored.sightings.filter(isUnfixed);
+      const still = new Map([...pair(introduced, failuresOf(unfixed))].map(([now, before]) => [before, now]));
+      const fresh = without(introduced, failuresOf(unfixed));
+      for (const sighting of unfixed) {
         const now = still.get(sighting.failure);
         const { check } = sighting.failure;
         if (now) Object.assign(sighting, { state: 'open', failure: now });
@@ -144,11 +150,11 @@ export class Ledger {
         }
       }
       const { id, turnId, base } = span;
-      const closed = new Set(stored.sightings.filter((each) => !isOwed(each)).slice(-MAX_CLOSED));
+      const closed = new Set(stored.sightings.filter((each) => !isUnfixed(each)).slice(-MAX_CLOSED));
       stored.sightings = [
-        ...stored.sightings.filter((each) => isOwed(each) || closed.has(each)),
+        ...stored.sightings.filter((each) => isUnfixed(each) || closed.has(each)),
         ...fresh.map(
-          (failure): Sighting => ({
+          (failure): TrackedFailure => ({
             failure,
             tree,
             line: failure.line,
@@ -160,25 +166,30 @@ export class Ledger {
       ];
       stored.unchecked = undefined;
     });
-    return this.file.read().sightings.filter(({ state, unlearned }) => state === 'gone' && unlearned);
+    return this.stored.sightings.filter(({ state, unlearned }) => state === 'gone' && unlearned);
   }
 
   /** The lessons of these fixes are on disk. Until then they outlast a kill or a failed write. */
-  learned(fixed: readonly Sighting[]): void {
+  learned(fixed: readonly TrackedFailure[]): void {
     const trees = new Set(fixed.map(({ unlearned }) => unlearned));
     if (trees.size > 0) this.revise(({ unlearned }) => trees.has(unlearned) && { unlearned: undefined });
   }
 
   /** Changes each sighting for which `change` returns something. */
-  revise(change: (sighting: Sighting) => Partial<Sighting> | undefined | false): void {
-    if (this.file.read().sightings.length === 0) return;
-    this.file.update(({ sightings }) => {
+  revise(change: (sighting: TrackedFailure) => Partial<TrackedFailure> | undefined | false): void {
+    if (this.stored.sightings.length === 0) return;
+    this.file.update({ sightings: [] }, ({ sightings }) => {
       for (const sighting of sightings) Object.assign(sighting, change(sighting));
     });
   }
 
+  /** The open failures make no lesson when they are fixed. */
+  silenceOpen(): void {
+    this.revise(({ state }) => state === 'open' && { silent: true });
+  }
+
   accept(): void {
-    this.revise((sighting) => isOwed(sighting) && { state: 'accepted' });
+    this.revise((sighting) => isUnfixed(sighting) && { state: 'accepted' });
   }
 
   /** An undo takes away the failures that its turn brought, and brings back those that it fixed; a redo the reverse. */
@@ -193,9 +204,13 @@ export class Ledger {
       return brought !== fixed && (brought === (direction === 'undo') ? away : back);
     });
   }
+}
 
-  private head(): string | undefined {
-    const { gitDir } = this.workspace.project;
-    return gitDir && /^ref: (.*)/.exec(readText(join(gitDir, 'HEAD')) ?? '')?.[1];
-  }
+/** Moves a span on to `tree`. What changed meanwhile is the user's, so it joins the base, unless the span changed that file too. */
+export async function follow(trees: Trees, span: ChangeSet, tree: string): Promise<ChangeSet> {
+  if (span.tree === tree) return span;
+  const [own, later] = await Promise.all([trees.changes(span.base, span.tree), trees.changes(span.tree, tree)]);
+  const touched = new Set(own.map(({ path }) => path));
+  const users = later.filter(({ path }) => !touched.has(path));
+  return { ...span, tree, base: await trees.overlay(span.base, users) };
 }

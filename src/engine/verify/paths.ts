@@ -1,12 +1,24 @@
-/** Source files of the languages that Reckoner knows. */
-export const SOURCE = /\.(?:[cm]?[jt]sx?|vue|svelte|astro|pyi?|rs|go)$/;
+import { anyLanguage, foldersOf, namePattern } from '../languages/registry.ts';
 
-export const TEST_FILE =
-  /(?:[._-](?:test|spec)\.[cm]?[jt]sx?|_test\.(?:go|py)|(?:^|\/)test_[^/]*\.py|(?:^|\/)(?:tests?|__tests__)\/.*\.(?:[cm]?[jt]sx?|py|rs)|(?:^|\/)test\.[cm]?js)$/;
+/** Source files of the languages that Reckoner can check. */
+export const SOURCE = anyLanguage(({ source }) => source);
 
-/** Rust keeps tests beside the code. */
-export const mayHoldTests = (file: string): boolean => TEST_FILE.test(file) || file.endsWith('.rs');
+export const TEST_FILE = anyLanguage(({ tests }) => tests.file);
 
-/** What checks leave behind as they run. */
-export const BY_PRODUCT =
-  /(?:^|\/)(?:coverage|target|node_modules|__pycache__|\.\w+_cache|\.nyc_output|test-results)\/|(?:\.(?:log|tsbuildinfo|eslintcache|coverage)|Cargo\.lock)$/;
+const WITH_INLINE_TESTS = anyLanguage(({ source, tests }) => (tests.inline ? source : undefined));
+
+export const mayHoldTests = (file: string): boolean => TEST_FILE.test(file) || WITH_INLINE_TESTS.test(file);
+
+/** The settings of checkers, and their lists of files to leave out. */
+export const CHECK_SETTINGS = new RegExp(
+  String.raw`(?:^|/)(?:\.lintignore|${anyLanguage(({ settingsFile }) => settingsFile).source})$`,
+);
+
+const LEFT_FOLDER = namePattern(foldersOf('packages', 'caches', 'byProducts'));
+const LEFT_FILE = anyLanguage(({ byProductFile }) => byProductFile);
+
+/** Whether a path is of what checks leave behind as they run. A change to it calls for no check. */
+export function isByProduct(path: string): boolean {
+  const folders = path.split('/').slice(0, -1);
+  return path.endsWith('.log') || LEFT_FILE.test(path) || folders.some((name) => LEFT_FOLDER.test(name));
+}

@@ -1,15 +1,16 @@
+import type { Check } from '../languages/check.ts';
+import { openFolder } from '../languages/registry.ts';
 import type { Workspace } from '../platform/workspace.ts';
 import type { Base } from './baseline.ts';
 import { without } from './compare.ts';
 import { findChecksOrNone } from './detect.ts';
 import { keyOf } from './key.ts';
-import type { Ledger, Seen, Span } from './ledger.ts';
-import { Place } from './toolchains/place.ts';
-import type { Check, Failure } from './types.ts';
+import type { ChangeSet, Ledger, Seen } from './ledger.ts';
+import type { Failure } from './types.ts';
 import { isRestored } from './weakened.ts';
 
 /** What to run for a span, and what is known of it already. */
-export interface Plan {
+export interface VerifyScope {
   readonly checks: readonly Check[];
   /** Checks that did not exist in the starting tree, so that all their failures are new. */
   readonly newChecks: readonly Check[];
@@ -26,7 +27,7 @@ export interface Plan {
   readonly accepted: readonly Failure[];
 }
 
-export interface VerifyRequest extends Plan {
+export interface VerifyRequest extends VerifyScope {
   /** Runs every check in full, whatever changed and however long it takes. */
   readonly whole: boolean;
   readonly signal: AbortSignal;
@@ -37,16 +38,16 @@ export interface VerifyRequest extends Plan {
 }
 
 /** With `growing`, as in a task, checks that have appeared since `approved` was fixed run too. */
-export function planFor(
+export function scopeOf(
   workspace: Workspace,
   ledger: Ledger,
-  span: Span,
+  span: ChangeSet,
   approved: readonly Check[],
   growing: boolean,
-): Plan {
+): VerifyScope {
   const defined = findChecksOrNone(workspace);
-  const root = new Place(workspace.project.root, workspace.env);
-  const outstanding = ledger.owed;
+  const root = openFolder(workspace.project.root, workspace.env);
+  const outstanding = ledger.unfixed;
   const known = [...outstanding, ...without(span.redefined, outstanding)];
   // A command that now leads to other scripts is no longer the one that was approved.
   const altered = (check: Check): boolean =>

@@ -1,8 +1,11 @@
 import { join } from 'node:path';
+import type { Check } from '../languages/check.ts';
+import type { JsonFormat } from '../platform/json-file.ts';
+import { JsonFile } from '../platform/json-file.ts';
 import type { Workspace } from '../platform/workspace.ts';
 import { keyOf } from './key.ts';
-import { StateFile, stateDirectory } from './state.ts';
-import type { Check, CheckResult } from './types.ts';
+import { stateDirectory } from './state.ts';
+import type { CheckResult } from './types.ts';
 
 interface Stored {
   /** Oldest first. `trees` all give the check the same input. */
@@ -10,6 +13,13 @@ interface Stored {
   /** How long each check took when it last ran whole, or at least. */
   durations: Record<string, { ms: number; time: number }>;
 }
+
+const FORMAT: JsonFormat<Stored> = {
+  version: 1,
+  isWhole: ({ results, durations }) => Array.isArray(results) && durations !== undefined,
+  disposable: true,
+};
+const empty = (): Stored => ({ results: [], durations: {} });
 
 /** Installed packages and services are no part of a tree, and they change. */
 const RESULT_LIFE_MS = 60 * 60 * 1000;
@@ -21,13 +31,10 @@ const MAX_FAILURES = 5000;
 
 /** What checks said of earlier trees, for use as baselines, and how long they take. */
 export class Results {
-  private readonly file: StateFile<Stored>;
+  private readonly file: JsonFile<Stored>;
 
   constructor(workspace: Workspace) {
-    this.file = new StateFile<Stored>(join(stateDirectory(workspace), 'results.json'), () => ({
-      results: [],
-      durations: {},
-    }));
+    this.file = new JsonFile(join(stateDirectory(workspace), 'results.json'), FORMAT);
   }
 
   /** A whole result, or with `paths` one that covers them. */
@@ -61,7 +68,7 @@ export class Results {
       failures += result.failures.length;
       return rank === 0 || (rank < MAX_PER_CHECK && failures <= MAX_FAILURES);
     });
-    this.file.update((stored) => {
+    this.file.update(empty(), (stored) => {
       stored.results = newestFirst.reverse();
     });
   }
@@ -69,7 +76,7 @@ export class Results {
   /** Notes that nothing which these checks read differs between two trees. */
   carry(checks: readonly Check[], from: string, to: readonly string[]): void {
     const keys = new Set(checks.map(keyOf));
-    this.file.update(({ results }) => {
+    this.file.update(empty(), ({ results }) => {
       for (const each of results.filter(({ key, trees }) => keys.has(key) && trees.includes(from))) {
         each.trees = [...new Set([...each.trees, ...to])].slice(-MAX_TREES);
       }
@@ -77,19 +84,19 @@ export class Results {
   }
 
   durationOf(check: Check): number | undefined {
-    const known = this.file.read().durations[keyOf(check)];
+    const known = this.file.read()?.durations[keyOf(check)];
     return known && Date.now() - known.time < DURATION_LIFE_MS ? known.ms : undefined;
   }
 
   /** Only a check that got as far as its work says how long that takes. */
   timed({ check, durationMs, paths, status, timedOut, ran }: CheckResult): void {
     if (paths || ran === 0 || (status === 'broken' && !timedOut)) return;
-    this.file.update(({ durations }) => {
+    this.file.update(empty(), ({ durations }) => {
       durations[keyOf(check)] = { ms: durationMs + (timedOut ? 1000 : 0), time: Date.now() };
     });
   }
 
   private current(): Stored['results'] {
-    return this.file.read().results.filter(({ time }) => Date.now() - time < RESULT_LIFE_MS);
+    return (this.file.read() ?? empty()).results.filter(({ time }) => Date.now() - time < RESULT_LIFE_MS);
   }
 }

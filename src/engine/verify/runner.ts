@@ -1,6 +1,7 @@
 import { mkdir, rm } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import { dirname, join, posix } from 'node:path';
+import type { Check } from '../languages/check.ts';
 import { readText } from '../platform/files.ts';
 import { type Argv, runProcess } from '../platform/process.ts';
 import { directoryKey } from '../platform/project.ts';
@@ -10,7 +11,7 @@ import { keyOf } from './key.ts';
 import { Scratch } from './scratch.ts';
 import { stateDirectory } from './state.ts';
 import { TestLock } from './test-lock.ts';
-import type { Check, CheckResult } from './types.ts';
+import type { CheckResult } from './types.ts';
 
 export interface RunOptions {
   readonly signal: AbortSignal;
@@ -90,8 +91,8 @@ export class Runner {
     const started = performance.now();
     try {
       const readers = import('./interpret.ts');
-      const options = { ...where, signal, timeoutMs, maxOutput: MAX_OUTPUT, tethered: true };
-      const ended = await runProcess(workspace.confine?.(command, where) ?? command, options).catch((error: Error) => {
+      const options = { ...where, signal, timeoutMs, maxOutput: MAX_OUTPUT, confine: workspace.confine };
+      const ended = await runProcess(command, options).catch((error: Error) => {
         signal.throwIfAborted();
         // As when its directory is gone.
         const stderr = Buffer.from(`could not start in ./${directory}: ${error.message}`);

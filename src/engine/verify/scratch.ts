@@ -1,17 +1,19 @@
 import { constants, existsSync, mkdtempSync, realpathSync } from 'node:fs';
-import { cp, lstat, mkdir, readdir, realpath, rm, symlink } from 'node:fs/promises';
+import { cp, lstat, mkdir, readdir, rm, symlink } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { basename, dirname, join, relative } from 'node:path';
-import { isWithin } from '../platform/real-path.ts';
-import { removeAtDeath } from '../platform/tether.ts';
+import { basename, dirname, join } from 'node:path';
+import { foldersOf, LANGUAGES, namePattern } from '../languages/registry.ts';
+import { atDeath } from '../platform/tether.ts';
 import type { Workspace } from '../platform/workspace.ts';
 import type { Trees } from './trees.ts';
 
 /** Installed packages, which checks only read. */
-const DEPENDENCIES = /^(?:\.?venv|vendor|\.yarn|\.pnpm-store)$/;
+const DEPENDENCIES = namePattern(foldersOf('packages', 'vendored'));
 /** Caches and state that a check does without. */
-const DISPENSABLE =
-  /^(?:target|coverage|__pycache__|\.(?:\w+_cache|cache|tmp|vite.*|turbo|nx|tox|git|reckoner|pi)|memory|reflections)$/;
+const DISPENSABLE = namePattern([
+  ...foldersOf('caches', 'toolState', 'byProducts'),
+  ...['.git', '.reckoner', '.pi', 'memory', 'reflections'],
+]);
 /** Other ignored folders, such as generated code, are copied until this much is spent. */
 const MAX_COPIED = { files: 10_000, bytes: 200 * 1024 * 1024 };
 
@@ -28,7 +30,7 @@ export class Scratch {
   get directory(): string {
     if (!this.made || !existsSync(this.made)) {
       this.made = realpathSync(mkdtempSync(join(tmpdir(), 'reckoner-checks-')));
-      removeAtDeath(this.made);
+      atDeath(['rm', '-rf', '--', this.made]);
     }
     return this.made;
   }
@@ -54,8 +56,10 @@ export class Scratch {
     for (const path of await trees.skipped()) {
       const [from, to, name] = [join(project.root, path), join(copy, path), basename(path)];
       if (from === home || DISPENSABLE.test(name) || existsSync(to) || !existsSync(dirname(to))) continue;
-      if (name === 'node_modules') await this.linkPackages(from, to, copy);
-      else if (DEPENDENCIES.test(name) || existsSync(join(from, 'pyvenv.cfg'))) await symlink(from, to);
+      const lend = LANGUAGES.map(({ lendPackages }) => lendPackages?.({ from, to, root: project.root, copy }));
+      const lending = lend.filter((each) => each !== undefined);
+      if (lending.length > 0) await Promise.all(lending);
+      else if (DEPENDENCIES.test(name)) await symlink(from, to);
       else {
         const options = { recursive: true, verbatimSymlinks: true, mode: constants.COPYFILE_FICLONE };
         // The check that needs what could not be copied fails on the copy, and is then left undecided.
@@ -74,24 +78,6 @@ export class Scratch {
   async dispose(): Promise<void> {
     await Promise.all(this.removals);
     if (this.made) await remove(this.made);
-  }
-
-  /** One link a package, so that caches land in the copy, and the workspace's own packages resolve inside it. */
-  private async linkPackages(from: string, to: string, copy: string): Promise<void> {
-    await mkdir(to);
-    const entries = (await readdir(from, { withFileTypes: true })).filter(
-      ({ name }) => !/^\.(?:cache|tmp|vite)/.test(name),
-    );
-    await Promise.all(
-      entries.map(async (entry) => {
-        const [source, link] = [join(from, entry.name), join(to, entry.name)];
-        if (entry.isDirectory() && entry.name.startsWith('@')) return this.linkPackages(source, link, copy);
-        const target = entry.isSymbolicLink() ? await realpath(source).catch(() => source) : source;
-        const inner = relative(this.workspace.project.root, target);
-        const isOwn = isWithin(target, this.workspace.project.root) && !inner.split('/').includes('node_modules');
-        await symlink(isOwn ? join(copy, inner) : target, link);
-      }),
-    );
   }
 }
 

@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { git } from '../platform/git.ts';
+import type { Check } from '../languages/check.ts';
+import { openFolder } from '../languages/registry.ts';
+import { openGit } from '../platform/git.ts';
 import { isWithin } from '../platform/real-path.ts';
 import type { Workspace } from '../platform/workspace.ts';
-import { BY_PRODUCT, TEST_FILE } from './paths.ts';
-import { Place } from './toolchains/place.ts';
-import type { Check } from './types.ts';
+import { isByProduct, TEST_FILE } from './paths.ts';
 
 /** Past this, a narrowed run saves nothing, and its command line grows too long. */
 const MAX_PATHS = 200;
@@ -15,18 +15,18 @@ const MAX_DEPTH = 12;
 export function affects(changed: readonly string[], { reads, unrelated = [] }: Check): boolean {
   const pattern = new RegExp(reads ?? '');
   return changed.some(
-    (path) => pattern.test(path) && !BY_PRODUCT.test(path) && !unrelated.some((other) => isWithin(path, other)),
+    (path) => pattern.test(path) && !isByProduct(path) && !unrelated.some((other) => isWithin(path, other)),
   );
 }
 
 /** The project's files, without those that git ignores. */
 export async function listFiles({ project, env }: Workspace): Promise<string[]> {
   if (project.gitDir) {
-    const args = ['ls-files', '-z', '--cached', '--others', '--exclude-standard'];
-    const listed = await git(args, { cwd: project.root, env: { PATH: env.PATH, HOME: env.HOME } });
-    return listed.toString().split('\0').filter(Boolean);
+    const git = await openGit({ cwd: project.root, env });
+    const listed = await git.raw(['ls-files', '-z', '--cached', '--others', '--exclude-standard']);
+    return listed.split('\0').filter(Boolean);
   }
-  const root = new Place(project.root, env);
+  const root = openFolder(project.root, env);
   return [root, ...root.below(MAX_DEPTH)].flatMap(({ directory, names }) =>
     names.map((name) => posix.join(directory, name)),
   );
@@ -65,6 +65,6 @@ export async function related(
     check.narrow?.takes === 'tests'
       ? (await listFiles(workspace)).filter((path) => stems.has(stemOf(path)) && /test|spec/.test(posix.basename(path)))
       : changed;
-  const present = candidates.filter((path) => !BY_PRODUCT.test(path) && existsSync(join(workspace.project.root, path)));
+  const present = candidates.filter((path) => !isByProduct(path) && existsSync(join(workspace.project.root, path)));
   return narrowed(check, present);
 }

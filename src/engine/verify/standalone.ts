@@ -1,9 +1,10 @@
+import type { Check } from '../languages/check.ts';
 import type { Workspace } from '../platform/workspace.ts';
 import { findChecks } from './detect.ts';
 import { checkFileSizes } from './file-size.ts';
 import { allEnded, Runner } from './runner.ts';
 import { listFiles } from './select.ts';
-import type { Check, CheckResult } from './types.ts';
+import type { CheckResult } from './types.ts';
 
 /** Runs checks on the files as they are, with no baseline. It needs no checkpoints, and rewrites nothing. */
 export async function runChecks(

@@ -16,6 +16,8 @@ export interface Trees {
   /** The old path of each renamed file, by its new one. */
   renames(from: string, to: string): Promise<Map<string, string>>;
   diff(from: string, to: string, paths?: readonly string[]): Promise<string>;
+  /** `tree`, with each of these files as it is after its change. */
+  overlay(tree: string, changes: readonly TreeChange[]): Promise<string>;
   readFile(tree: string, path: string): Promise<Buffer | undefined>;
   copyTo(tree: string, directory: string): Promise<void>;
 }

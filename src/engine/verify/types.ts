@@ -1,41 +1,5 @@
-export type CheckKind = 'format' | 'lint' | 'typecheck' | 'test';
-
-/** A quicker form of a check. Its command takes paths as `"$@"`. */
-export interface Narrowing {
-  readonly command: string;
-  /** What it is given: the changed files, the test files named after them, or their directories. */
-  readonly takes: 'files' | 'tests' | 'directories';
-  /** A regular expression for the paths that it accepts. */
-  readonly accepts: string;
-}
-
-/** One command that judges the project. Plain data, so that it can be stored and shown. */
-export interface Check {
-  /** Unique in a project, such as `tsc` or `packages/web vitest`. */
-  readonly name: string;
-  readonly kind: CheckKind;
-  /** Run by `sh` in `directory`. Empty for a formatter that can only write. */
-  readonly command: string;
-  /** What the command runs in turn, such as package scripts or a make rule. Trust covers it too. */
-  readonly definition?: string;
-  /** Such as `typescript`, or the name of a table in `toolchain.toml`. Linters have none. */
-  readonly language?: string;
-  /** Relative to the project root, which is the default. */
-  readonly directory?: string;
-  /** Added to each command to ask for a report in `$RECKONER_REPORT` and keep caches in `$RECKONER_CACHE`. */
-  readonly flags?: string;
-  /** Output that cannot be told by its look: a list of unformatted files, or a drop-in linter's findings. */
-  readonly prints?: 'files' | 'findings';
-  /** Its findings count even when it exits with 0. */
-  readonly lenient?: boolean;
-  readonly narrow?: Narrowing;
-  /** The formatter's writing form, for tasks. Given `"$@"`, it takes the paths that `narrow` does. */
-  readonly write?: string;
-  /** A regular expression for the paths whose change can alter its result. Any path, unless given. */
-  readonly reads?: string;
-  /** The directories of other workspaces that it does not depend on. */
-  readonly unrelated?: readonly string[];
-}
+import type { Check, CheckKind } from '../languages/check.ts';
+import type { Finding } from '../languages/reports/report.ts';
 
 /** What takes a weakening back: fewer occurrences of `text`, the test with `title`, its passing, or the check with `key`. */
 export type Restoration =
@@ -44,19 +8,10 @@ export type Restoration =
   | { readonly passes: string; readonly check: string }
   | { readonly key: string };
 
-export interface Failure {
+/** A finding that has been made fit to compare, store and send. Its `file` is relative to the project root. */
+export interface Failure extends Finding {
   readonly check: string;
   readonly kind: CheckKind;
-  /** Relative to the project root. */
-  readonly file?: string;
-  readonly line?: number;
-  /** An error code, a rule or a test's name. */
-  readonly code?: string;
-  readonly message: string;
-  /** More of the tool's output, or a linter's remediation. */
-  readonly detail?: string;
-  /** Identifies a test in place of `file`, where that is only the place at which it failed. */
-  readonly suite?: string;
   /** A hash of the source line, which tells equal errors apart. */
   readonly anchor?: string;
   /** Nothing could be read from the output, so this stands for the exit code. */
@@ -113,6 +68,8 @@ export interface Verdict {
   /** Tests that failed, and passed when run again. */
   readonly flaky?: readonly Failure[];
   readonly results: readonly CheckResult[];
+  /** The user asked for the state of the tree, as with `reckoner verify`, so older failures count against it too. */
+  readonly strict?: boolean;
   /** A few words that qualify the status, for the footer. */
   readonly note?: string;
 }

@@ -1,6 +1,6 @@
+import type { Folder } from '../languages/folder.ts';
 import { isDeclaredIn, titleOf } from './edits.ts';
 import type { Judged } from './judge.ts';
-import type { Place } from './toolchains/place.ts';
 import type { CheckResult, Failure } from './types.ts';
 import { WEAKENED } from './weakened.ts';
 
@@ -11,7 +11,7 @@ const hasRun = ({ passed, failures }: CheckResult, title: string): boolean =>
  * The tests that failed, are still in their files, and now neither fail nor pass. The report shows that however it was
  * done: by a filter, a setting, a condition or a comment.
  */
-export function unprovenTests(gone: readonly Failure[], judged: readonly Judged[], root: Place): Failure[] {
+export function unprovenTests(gone: readonly Failure[], judged: readonly Judged[], root: Folder): Failure[] {
   return gone.flatMap((failure) => {
     const { check, file, listed } = failure;
     const title = titleOf(failure);

@@ -1,5 +1,6 @@
+import type { Check } from '../languages/check.ts';
 import type { Workspace } from '../platform/workspace.ts';
-import { Baselines, type Parts } from './baseline.ts';
+import { Baselines, type VerifyTools } from './baseline.ts';
 import { judgeFileSizes, judgeWeakenings } from './built-in.ts';
 import { without } from './compare.ts';
 import { clean, type Grounds, type Judged, judge, verdictOf } from './judge.ts';
@@ -8,7 +9,7 @@ import { Results } from './results.ts';
 import { allEnded, Runner } from './runner.ts';
 import { acceptedBy, affects, narrowed, related } from './select.ts';
 import type { Trees } from './trees.ts';
-import type { Check, CheckResult, Failure, Verdict } from './types.ts';
+import type { CheckResult, Failure, Verdict } from './types.ts';
 
 /** A check that is done in this time gains nothing from a narrowed run before it. */
 const QUICK_MS = 1500;
@@ -18,7 +19,7 @@ const GRACE_SHARE = 1 / 6;
 
 export const NO_CHECKS = 'no checks to run';
 
-const isOwed = ({ name }: Check, { outstanding }: VerifyRequest): boolean =>
+const isUnfixed = ({ name }: Check, { outstanding }: VerifyRequest): boolean =>
   outstanding.some(({ check }) => check === name);
 
 const notRun = (check: Check): Judged => clean({ check, status: 'empty', failures: [], durationMs: 0, paths: [] });
@@ -30,7 +31,7 @@ function excused(judged: Judged, { accepted }: VerifyRequest): Judged {
 
 /** Runs checks, and tells new failures from old ones. */
 export class Verifier {
-  readonly parts: Parts;
+  readonly parts: VerifyTools;
 
   constructor(
     private readonly workspace: Workspace,
@@ -48,7 +49,7 @@ export class Verifier {
       const delta = await baselines.delta(bases[0].tree);
       const changed = delta.changes.map(({ path }) => path);
       const due = checks.filter(
-        (check) => check.command && (whole || isOwed(check, request) || affects(changed, check)),
+        (check) => check.command && (whole || isUnfixed(check, request) || affects(changed, check)),
       );
 
       const first = await this.firstOfEach(due, changed, request, grounds);
@@ -96,7 +97,7 @@ export class Verifier {
     const impatience = new AbortController();
     let grace: NodeJS.Timeout | undefined;
     const run = async (check: Check): Promise<Judged> => {
-      const needed = request.whole || isOwed(check, request);
+      const needed = request.whole || isUnfixed(check, request);
       const signal = needed ? request.signal : AbortSignal.any([request.signal, impatience.signal]);
       try {
         const judged = await this.first(check, changed, { ...request, signal }, grounds);
@@ -132,10 +133,10 @@ export class Verifier {
   ): Promise<string[] | undefined> {
     const quick = (this.parts.results.durationOf(check) ?? Infinity) < Math.min(QUICK_MS, this.budgetMs);
     if (!check.narrow || (quick && check.kind !== 'format')) return undefined;
-    const owed = outstanding.filter((failure) => failure.check === check.name).map(({ file = '' }) => file);
-    if (owed.includes('') || acceptedBy(check, owed).length < owed.length) return undefined;
-    const paths = await related(check, [...changed, ...owed], this.workspace);
-    return narrowed(check, owed)?.every((path) => paths?.includes(path)) ? paths : undefined;
+    const unfixed = outstanding.filter((failure) => failure.check === check.name).map(({ file = '' }) => file);
+    if (unfixed.includes('') || acceptedBy(check, unfixed).length < unfixed.length) return undefined;
+    const paths = await related(check, [...changed, ...unfixed], this.workspace);
+    return narrowed(check, unfixed)?.every((path) => paths?.includes(path)) ? paths : undefined;
   }
 
   /** A file's formatting depends on no other file, so a formatter's narrow run is all there is to know. */

@@ -1,7 +1,7 @@
+import type { Check } from '../languages/check.ts';
+import type { ConcurrentEdits } from './concurrent-edits.ts';
 import { keyOf } from './key.ts';
 import { allEnded } from './runner.ts';
-import type { Stillness } from './stillness.ts';
-import type { Check } from './types.ts';
 import type { Verifier } from './verifier.ts';
 
 /** Runs checks on the files as they are before a turn, so that its baseline is ready when it ends. */
@@ -12,7 +12,7 @@ export class WarmUp {
 
   constructor(
     private readonly verifier: Verifier,
-    private readonly stillness: Stillness,
+    private readonly concurrentEdits: ConcurrentEdits,
   ) {}
 
   async start(checks: readonly Check[]): Promise<void> {
@@ -49,7 +49,7 @@ export class WarmUp {
     await allEnded(
       wanted.map(async (check) => {
         const result = await runner.run(check, { signal, budgetMs });
-        const { now, still } = await this.stillness.since(tree);
+        const { now, still } = await this.concurrentEdits.since(tree);
         this.tried.set(keyOf(check), still ? now : tree);
         results.timed(result);
         if (still && !result.timedOut && !signal.aborted) results.keep([result], [tree, now]);

@@ -1,35 +1,27 @@
 import { posix } from 'node:path';
+import type { Check, CheckKind } from '../languages/check.ts';
+import type { Folder } from '../languages/folder.ts';
+import { anyLanguage } from '../languages/registry.ts';
+import { ignoreMatcher } from '../platform/ignore.ts';
 import { redact } from '../platform/redact.ts';
-import { clip, count, oneLine } from '../platform/text.ts';
-import { type AddedLine, CHECK_SETTINGS, declares, declaresTest, type Edit, isDeclaredIn, titleOf } from './edits.ts';
+import { clip, count, oneLine, startOf } from '../platform/text.ts';
+import { type AddedLine, declares, declaresTest, type Edit, isDeclaredIn, titleOf } from './edits.ts';
 import { checksNothing, earlyReturns, guttedTests, losesAssertions } from './gutted.ts';
 import { keyOf } from './key.ts';
-import { ignoreMatcher } from './lintignore.ts';
-import { mayHoldTests, TEST_FILE } from './paths.ts';
-import type { Place } from './toolchains/place.ts';
-import type { Check, CheckKind, Failure } from './types.ts';
+import { CHECK_SETTINGS, mayHoldTests, TEST_FILE } from './paths.ts';
+import type { Failure } from './types.ts';
 
 export const WEAKENED = 'weakened';
 
-/** `only` skips all the other tests. Each must open its line or call, so that a string which quotes one is no skip. */
-const SKIP = new RegExp(
-  [
-    String.raw`^(?:await )?(?:(?:it|test|describe|suite|context)(?:\.\w+)*\.(?:skip|skipIf|runIf|todo|only|fails|failing|fixme)\b|[xf](?:it|test|describe)\()`,
-    String.raw`^(?:await |t\.)?(?:it|test|describe|suite)\(.*[{,] ?(?:skip|todo|only): ?(?!false| )`,
-    String.raw`(?:^|[{;)] ?|return )(?:(?:t|b|ctx|context|this)\.(?:[Ss]kip(?:f|Now)?|todo)|self\.skipTest|pytest\.(?:skip|xfail))\(`,
-    String.raw`^(?:@|pytestmark = )(?:pytest\.mark\.(?:skip|xfail)|unittest\.(?:skip|expectedFailure))`,
-    String.raw`^#\[ignore\b|^//go:build ignore`,
-  ].join('|'),
-);
-const SUPPRESSION =
-  /(?:\/\/|\/\*) ?(?:@ts-(?:ignore|expect-error|nocheck)|eslint-disable|(?:biome|prettier)-ignore|nolint)|# ?(?:(?:ruff: )?noqa|(?:type|pyright|ty): ?ignore|mypy: ignore-errors)|^#!?\[(?:allow|expect)\(/;
-const WHOLE_FILE = /nocheck|eslint-disable(?!-)|biome-ignore-(?:all|start)|ruff: noqa|ignore-errors|^#!?\[/;
-const LOOSER_TYPES =
-  /"(?:strict\w*|noImplicit\w+|noUnused\w+|noUnchecked\w+|checkJs)": ?false|"noCheck": ?true|ignore_errors ?= ?true/i;
+const SKIP = anyLanguage(({ tests }) => tests.skip);
+const TEST = anyLanguage(({ tests }) => tests.marker);
+const SUPPRESSION = anyLanguage(({ suppression }) => suppression.line);
+const WHOLE_FILE = anyLanguage(({ suppression }) => suppression.wholeFile);
+const LOOSER_TYPES = anyLanguage(({ suppression }) => suppression.looserTypes, 'i');
 /** How far a suppression may stand from the line that it silences. */
 const REACH = 3;
 
-const occurrences = (place: Place, file: string, text: string): number => place.read(file).split(text).length - 1;
+const occurrences = (folder: Folder, file: string, text: string): number => folder.read(file).split(text).length - 1;
 
 /** The lines matching `pattern` that an edit adds, unless it removes as many. */
 function gained({ added, removed }: Edit, pattern: RegExp): AddedLine[] {
@@ -43,7 +35,7 @@ function gained({ added, removed }: Edit, pattern: RegExp): AddedLine[] {
 function lineFinding(kind: CheckKind, code: string, file: string, at: AddedLine, cause: string): Failure {
   const text =
     (SKIP.exec(at.text) ?? SUPPRESSION.exec(at.text))?.[0] ??
-    (redact(at.text) === at.text ? at.text : at.text.slice(0, 12));
+    (redact(at.text) === at.text ? at.text : startOf(at.text, 12));
   const message = `${cause}: ${clip(oneLine(redact(at.text)), 120)}`;
   return { check: WEAKENED, kind, file, line: at.line, code, message, weakened: { file, text, atMost: 0 } };
 }
@@ -80,7 +72,7 @@ function suppressions(edit: Edit, reported: readonly Failure[]): Failure[] {
 function loosenings({ file, added }: Edit, gone: readonly Failure[]): Failure[] {
   if (!file || !CHECK_SETTINGS.test(file) || gone.length === 0) return [];
   return added.flatMap((at) => {
-    const listed = file.endsWith('ignore') ? ignoreMatcher([at.text]) : undefined;
+    const listed = file.endsWith('ignore') ? ignoreMatcher(at.text) : undefined;
     const excludes = /exclude|ignore|deselect/i.test(
       added
         .filter(({ line }) => line <= at.line && at.line - line < 5)
@@ -130,16 +122,12 @@ export function suspectKinds(edits: readonly Edit[]): Set<CheckKind> {
       LOOSER_TYPES.test(text) || /exclude|ignore|deselect|['"]off['"]/.test(text);
     const settings = file && CHECK_SETTINGS.test(file) && added.some(loosens);
     if (settings || (oldFile && gained(edit, SUPPRESSION).length > 0)) kinds.add('lint').add('typecheck');
-    const lostTest = removed.some(
-      (text) => /^\W*(?:it|test)\b|def test|func Test|#\[test/.test(text) && !kept.has(text),
-    );
+    const lostTest = removed.some((text) => TEST.test(text) && !kept.has(text));
     if (settings || lostTest || losesAssertions(edit) || (TEST_FILE.test(oldFile ?? '') && !TEST_FILE.test(file ?? '')))
       kinds.add('test');
   }
   return kinds;
 }
-
-const TEST = /^(?:it|test)(?:\.\w+)*\(|^(?:async )?def test|^func Test|^#\[(?:\w+::)?test/;
 
 /** What may have hidden a failure that no check ever saw. It is often sound, so the user is only told. */
 export function remarksOn(edits: readonly Edit[]): string[] {
@@ -154,7 +142,7 @@ export function remarksOn(edits: readonly Edit[]): string[] {
 }
 
 /** How these edits got round a check. `gone` failed before them, and no longer do. */
-export function findWeakenings(edits: readonly Edit[], gone: readonly Failure[], root: Place): Failure[] {
+export function findWeakenings(edits: readonly Edit[], gone: readonly Failure[], root: Folder): Failure[] {
   const marked = edits.flatMap((edit) => {
     const returns = earlyReturns(edit, gone, root).map((at) =>
       lineFinding('test', 'skipped-test', edit.file ?? '', at, 'a failing test now returns early'),
@@ -182,7 +170,7 @@ export function findWeakenings(edits: readonly Edit[], gone: readonly Failure[],
 }
 
 /** Whether a weakening has been taken back. */
-export function isRestored({ weakened }: Failure, root: Place, checks: readonly Check[]): boolean {
+export function isRestored({ weakened }: Failure, root: Folder, checks: readonly Check[]): boolean {
   // Whether a test runs is known only once the checks have.
   if (!weakened || 'passes' in weakened) return false;
   if ('key' in weakened) return checks.some((check) => keyOf(check) === weakened.key);

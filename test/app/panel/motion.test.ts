@@ -3,7 +3,7 @@ import { Motion } from '../../../src/app/panel/motion.ts';
 import { reduce } from '../../../src/app/panel/reduce.ts';
 import { initialState } from '../../../src/app/panel/state.ts';
 import { loadThemes } from '../../../src/app/panel/themes.ts';
-import type { LoopEvent } from '../../../src/engine/loop/events.ts';
+import type { SessionEvent } from '../../../src/engine/session/events.ts';
 
 beforeEach(() => void vi.useFakeTimers());
 afterEach(() => void vi.useRealTimers());
@@ -14,7 +14,7 @@ function startTurn(reduced = false) {
   let state = initialState({ size: { cols: 80, rows: 24 }, theme, verifyEnabled: true, guardrails: true });
   const drawn: ReturnType<Motion['read']>[] = [];
   const motion: Motion = new Motion(reduced, () => drawn.push(motion.read(state, false)));
-  function hear(event: LoopEvent) {
+  function hear(event: SessionEvent) {
     state = reduce(state, event, 0);
     motion.hear(event);
     drawn.push(motion.read(state, false));

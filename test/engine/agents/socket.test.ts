@@ -1,9 +1,8 @@
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
+import { connectHooks } from '../../../src/engine/agents/hooks/socket-client.ts';
+import { serveSocket } from '../../../src/engine/agents/hooks/socket-server.ts';
 import type { AgentHost } from '../../../src/engine/agents/host.ts';
-import { withReminder } from '../../../src/engine/agents/reminder.ts';
-import { connectHooks } from '../../../src/engine/agents/socket-client.ts';
-import { serveSocket } from '../../../src/engine/agents/socket-server.ts';
 import { defer } from '../../rig/cleanup.ts';
 import { createSandbox } from '../../rig/sandbox.ts';
 
@@ -21,21 +20,15 @@ async function connect(turnEnd: AgentHost['turnEnd'] = async () => ({})) {
   defer(() => vi.unstubAllEnvs());
   // The agent starts first.
   const connecting = connectHooks(() => {});
-  const link = await serveSocket(
-    { command: ['pi'], workspace: sandbox.workspace(), runtimeDir: sandbox.base },
-    withReminder(host),
-  );
+  const link = await serveSocket({ command: ['pi'], workspace: sandbox.workspace(), runtimeDir: sandbox.base }, host);
   return { link, client: await connecting };
 }
 
-test("any text crosses whole, and a compaction brings the turn's context back once", async () => {
+test('any text crosses whole', async () => {
   const { link, client } = await connect();
   defer(link.dispose);
   const prompt = 'é\u2028\r\n😀'.repeat(50_000);
-  const afterTool = async () => (await client.call('toolEnd', { id: '1', failed: false }))?.context;
   expect((await client.call('turnStart', { prompt, gated: true }))?.relevant).toBe(`about ${prompt}`);
-  client.report({ type: 'compaction', active: false });
-  expect([await afterTool(), await afterTool()]).toEqual([`of the file\n\nabout ${prompt}`, 'of the file']);
 });
 
 test('when Reckoner goes, a waiting hook is let go and later ones answer at once', async () => {

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { readScreen } from '../../../src/engine/agents/stream/reading.ts';
-import { rulesFor } from '../../../src/engine/agents/stream/rules.ts';
-import { type HookReach, type ScreenSample, StreamSource } from '../../../src/engine/agents/stream.ts';
+import { readScreen } from '../../../src/engine/agents/screen/reading.ts';
+import { rulesFor } from '../../../src/engine/agents/screen/rules.ts';
+import { type HookReach, type ScreenSample, ScreenSource } from '../../../src/engine/agents/screen/source.ts';
 import { createSandbox } from '../../rig/sandbox.ts';
 
 const RULES = `[screens.mine]
@@ -50,7 +50,7 @@ function follow(program: string, reach: HookReach = 'none', feedback: string[] =
     interrupt() {},
     report: (event) => void events.push(event),
   };
-  const stream = new StreamSource(host, rulesFor(sandbox.workspace().settings, ['python', `bin/${program}`]), reach, {
+  const stream = new ScreenSource(host, rulesFor(sandbox.workspace().settings, ['python', `bin/${program}`]), reach, {
     paste: (text) => log.push(`paste ${text}`),
     enter: () => log.push('enter'),
     sample: () => stream.sampled(current),

@@ -31,7 +31,7 @@ test('files that the user saves, adds or deletes between tools are neither undon
   expect(authors(recorded)).toEqual({ a: 'agent', b: 'user', c: 'agent', 'src/d': 'user', 'notes/new': 'user' });
   const blamed = await rig.history.store.changes(recorded.base.tree, recorded.after.tree);
   expect(blamed.map(({ path }) => path)).toEqual(['a', 'c']);
-  expect((await rig.history.preview('undo'))?.steps).toContainEqual(
+  expect((await rig.preview('undo'))?.steps).toContainEqual(
     expect.objectContaining({ path: 'b', action: 'keep', author: 'user' }),
   );
 
@@ -104,15 +104,15 @@ test('once the hooks are lost, nothing is put down to the user', async () => {
   const { sandbox, rig } = start();
   const recorded = await rig.turn(async () => {
     await rig.edit('a', 'agent\n');
-    rig.emit({ type: 'hooks', state: 'lost' });
+    rig.loseHooks();
     await rig.asUser(() => sandbox.write({ b: 'unreported\n' }));
   });
   expect(authors(recorded)).toEqual({ a: 'unknown', b: 'unknown' });
 });
 
 test('undo passes over a turn in which only the user changed something', async () => {
-  const { sandbox, rig } = start();
-  rig.emit({ type: 'hooks', state: 'connected' });
+  const { sandbox } = start();
+  const rig = openHistory(sandbox, { hooked: true });
   await rig.turn(() => rig.edit('a', 'agent\n'), 'first');
   await rig.turn(() => sandbox.write({ b: 'mine\n' }), 'a question');
   expect((await rig.go('undo')).message).toBe('Undid "first": 1 file.');
@@ -120,7 +120,7 @@ test('undo passes over a turn in which only the user changed something', async (
 
 test('without hooks, a save from before the prompt is not part of the turn, and an early write is', async () => {
   const { sandbox, rig } = start();
-  await rig.prepare();
+  await rig.history.prepare();
   sandbox.write({ b: 'saved while typing\n' });
   await rig.asUser(() => {});
   const saved = Date.now();

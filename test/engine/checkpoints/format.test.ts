@@ -17,13 +17,13 @@ test('a store of version 1 opens whole: its journal, news, turns and manual chec
   cpSync(join(FORMATS, 'checkpoints-1'), store.shadow.dir, { recursive: true });
   await store.shadow.git(['unpack-objects', '-q'], { input: readFileSync(join(store.shadow.dir, 'objects.pack')) });
 
-  expect(await rig.briefing()).toContain('undid the changes of "second"');
+  expect(rig.history.takeNews()).toContain('undid the changes of "second"');
   expect(await rig.history.recover()).toContain('Finished a restore');
   expect(sandbox.read('c')).toBe('agent\n');
   await rig.go('undo');
   await rig.go('undo');
   expect(readTree(sandbox.root)).toEqual({ a: '600 old\n', b: '644 mine\n' });
-  await rig.history.apply(await rig.history.previewReturn(rig.history.timeline().at(-1)));
+  await rig.history.apply(await rig.previewReturn(rig.history.timeline().at(-1)));
   expect(readTree(sandbox.root)).toEqual({ a: '600 old\n', b: '644 old\n', 'empty/': '755' });
 });
 

@@ -21,7 +21,7 @@ describe('moving through the timeline', () => {
     sandbox.write({ mine: 'mine' });
     const latest = readTree(sandbox.root);
 
-    const outcome = await rig.history.apply(await rig.history.previewReturn(mark));
+    const outcome = await rig.history.apply(await rig.previewReturn(mark));
     expect(outcome.message).toBe('Went back to "known good": 3 files.');
     expect(readTree(sandbox.root)).toEqual(marked);
     expect(rig.history.timeline().map(({ kind }) => kind)).toEqual(['restore', 'turn', 'manual']);
@@ -44,9 +44,9 @@ describe('moving through the timeline', () => {
     const { sandbox, rig } = start();
     await rig.turn(() => sandbox.write({ a: 'agent\n' }), 'rename it');
     await openHistory(sandbox).go('undo');
-    expect(await rig.briefing()).toMatch(/undid the changes of "rename it".*: a\./);
-    expect(await rig.briefing()).toBe('');
-    expect(await openHistory(sandbox).briefing()).toBe('');
+    expect(rig.history.takeNews()).toMatch(/undid the changes of "rename it".*: a\./);
+    expect(rig.history.takeNews()).toBe('');
+    expect(openHistory(sandbox).history.takeNews()).toBe('');
   });
 
   test('undo is refused while a turn runs, here or in another cockpit', async () => {
@@ -64,7 +64,7 @@ describe('moving through the timeline', () => {
     const other = openHistory(sandbox);
     await rig.turn(() => sandbox.write({ a: 'ours\n' }), 'ours');
     await other.turn(() => sandbox.write({ b: 'theirs\n' }), 'theirs');
-    const preview = await rig.history.preview('undo');
+    const preview = await rig.preview('undo');
     expect(preview?.title).toBe('Undo "ours"');
     const outcomes = await Promise.all([rig.history.apply(preview), other.history.apply(preview)]);
     expect(outcomes.map(({ done }) => done).sort()).toEqual([false, true]);
@@ -149,7 +149,7 @@ describe('what is not covered', () => {
   test('the preview says that HEAD moved', async () => {
     const { sandbox, rig } = start();
     await rig.turn(() => sandbox.git('checkout', '-qb', 'side'));
-    expect((await rig.history.preview('undo'))?.warnings.join()).toMatch(/HEAD moved from main at \w+ to side at/);
+    expect((await rig.preview('undo'))?.warnings.join()).toMatch(/HEAD moved from main at \w+ to side at/);
   });
 
   test("the global ignore file, installed packages, memory and Reckoner's own state are left out", async () => {
@@ -170,13 +170,13 @@ describe('what is not covered', () => {
 
   test('the home directory is refused before anything is stored', async () => {
     const sandbox = createSandbox();
-    await expect(openHistory(sandbox, { cwd: sandbox.home }).prepare()).rejects.toThrow('No checkpoints');
+    await expect(openHistory(sandbox, { cwd: sandbox.home }).history.prepare()).rejects.toThrow('No checkpoints');
     expect(existsSync(join(sandbox.home, '.reckoner/checkpoints'))).toBe(false);
   });
 
   test.each(['max_files = 2', 'max_tree_mb = 0.001'])('a project past %s is refused unread', async (setting) => {
     const { rig } = start({ b: 'b', c: 'c'.repeat(2000) }, setting);
-    await expect(rig.prepare()).rejects.toThrow(`raise checkpoints.${setting.split(' ')[0]}`);
+    await expect(rig.history.prepare()).rejects.toThrow(`raise checkpoints.${setting.split(' ')[0]}`);
     expect((await diskUse(rig.history.store.shadow)).total).toBe(0);
   });
 });
@@ -197,7 +197,7 @@ describe('retention', () => {
     const { sandbox, rig } = start({ old: randomBytes(600_000) }, 'quota_mb = 0.5');
     sandbox.git('gc', '-q');
     rmSync(join(sandbox.root, 'old'));
-    await rig.prepare();
+    await rig.history.prepare();
     rmSync(join(sandbox.root, '.git/objects/pack'), { recursive: true });
     for (let turn = 0; turn < 6; turn++) await rig.turn(() => sandbox.write({ data: randomBytes(100_000) }));
     await rig.dispose();
@@ -211,7 +211,7 @@ describe('retention', () => {
     const stores = join(sandbox.home, '.reckoner/checkpoints');
     sandbox.write({ [join(stores, 'old/live/x')]: '', [join(stores, 'recent/live/x')]: '' });
     utimesSync(join(stores, 'old/live'), 0, 0);
-    await rig.prepare();
+    await rig.history.prepare();
     await rig.dispose();
     expect(readdirSync(stores).filter((name) => !name.startsWith('project'))).toEqual(['recent']);
   });

@@ -81,10 +81,13 @@ test('any run of turns, undos, redos, returns and restarts gives the trees that 
         expect(readTree(root)).toEqual(entry?.[step === 'undo' ? 'before' : 'after'] ?? present);
         if (entry) to.push(entry);
       } else if (typeof step === 'number') {
-        const turns = rig.history.turns();
+        const turns = rig.history
+          .timeline()
+          .reverse()
+          .filter(({ kind }) => kind === 'turn');
         const turn = turns[step % turns.length];
         if (!turn) continue;
-        const { done: changed } = await rig.history.apply(await rig.history.previewReturn(turn), ['mine']);
+        const { done: changed } = await rig.history.apply(await rig.previewReturn(turn), ['mine']);
         expect(readTree(root)).toEqual(starts.get(turn.id));
         if (changed) push(present);
       } else {

@@ -185,7 +185,7 @@ describe('after the turn, the user', () => {
 
   test('edits the same file elsewhere, and changes its permissions', async () => {
     const { sandbox, rig, edited } = await afterTurn(EDIT, '(echo mine; cat a.txt) > t; mv t a.txt; chmod 600 a.txt');
-    expect((await rig.history.preview('undo'))?.steps).toMatchObject([{ path: 'a.txt', action: 'merge' }]);
+    expect((await rig.preview('undo'))?.steps).toMatchObject([{ path: 'a.txt', action: 'merge' }]);
     await rig.go('undo');
     expect(readTree(sandbox.root)['a.txt']).toBe(`600 mine\n${FILES['a.txt']}`);
     await rig.go('redo');

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { planToDot } from '../../../src/engine/factory/intent/plan.ts';
+import { workListToDot } from '../../../src/engine/factory/intent/work-list.ts';
 import { checkPipeline, parsePipeline } from '../../../src/engine/factory/pipeline/parse.ts';
 import { redactSource } from '../../../src/engine/factory/pipeline/quote.ts';
 
@@ -60,7 +60,7 @@ const awkward = fc.array(fc.constantFrom(...SYNTAX)).map((parts) => parts.join('
 
 test('any text survives the way into a derived pipeline and back', () => {
   const property = fc.property(awkward, awkward, (goal, text) => {
-    const source = planToDot({ label: text, goal, steps: [{ title: text, prompt: `Do ${text}` }] });
+    const source = workListToDot({ label: text, goal, steps: [{ title: text, prompt: `Do ${text}` }] });
     const pipeline = parsePipeline(redactSource(source));
     expect([pipeline.attributes.get('goal') ?? '', pipeline.nodes.get('work').prompt]).toEqual([goal, `Do ${text}`]);
   });

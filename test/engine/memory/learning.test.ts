@@ -1,36 +1,31 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import type { LoopEvent } from '../../../src/engine/loop/events.ts';
-import { Loop } from '../../../src/engine/loop/loop.ts';
 import { smallDiff } from '../../../src/engine/memory/evidence.ts';
 import { logMetric, readMetrics, recurrences } from '../../../src/engine/memory/metrics.ts';
-import { defer } from '../../rig/cleanup.ts';
+import { openSession, YES } from '../../rig/checked.ts';
 import { createCheckedSandbox } from '../../rig/memory.ts';
 
 function start(sandbox = createCheckedSandbox(), cockpit = false) {
-  const loop = new Loop(sandbox.workspace(), cockpit ? async () => 'y' : undefined);
-  const events: LoopEvent[] = [];
-  loop.on((event) => events.push(event));
-  defer(() => loop.dispose());
+  const { session, events } = openSession(sandbox, cockpit ? YES : undefined);
   /** A prompt, then the files that the agent writes in each round. */
   async function turn(prompt: string, ...rounds: Record<string, string>[]) {
-    const context = await loop.turnStart({ prompt, gated: true });
-    await loop.checkpointed();
+    const context = await session.host.turnStart({ prompt, gated: true });
+    await session.host.checkpointed();
     for (const files of rounds) {
       sandbox.write(files);
-      await loop.turnEnd({ outcome: 'completed', canContinue: true });
+      await session.host.turnEnd({ outcome: 'completed', canContinue: true });
     }
     return context;
   }
   async function read(path: string) {
-    await loop.toolStart({ id: path, name: 'read', kind: 'read', paths: [join(sandbox.root, path)] });
-    return (await loop.toolEnd({ id: path, failed: false })).context;
+    await session.host.toolStart({ id: path, name: 'read', kind: 'read', paths: [join(sandbox.root, path)] });
+    return (await session.host.toolEnd({ id: path, failed: false })).context;
   }
-  return { sandbox, loop, events, turn, read, store: loop.learning.store };
+  return { sandbox, session, events, turn, read, store: session.memory };
 }
 
 test('the same mistake in another file is a repeat, three promote it, and its returns are counted', async () => {
-  const { loop, turn, store } = start();
+  const { session, turn, store } = start();
   await turn('add the ledger', { 'src/ledger.ts': 'BAD\nBAD\n' }, { 'src/ledger.ts': 'good\n' });
   expect(store.entries()).toMatchObject([
     { repeatCount: 1, trigger: 'add the ledger', branch: 'main', fix: expect.stringContaining('+good') },
@@ -41,7 +36,7 @@ test('the same mistake in another file is a repeat, three promote it, and its re
   expect(store.entries()).toMatchObject([
     { repeatCount: 3, promoted: true, resolved: true, files: ['src/ledger.ts', 'src/b.ts', 'src/c.ts'] },
   ]);
-  await loop.dispose();
+  await session.dispose();
   expect([...recurrences(readMetrics(store)).values()]).toEqual([{ injected: 3, recurred: 2, flagged: true }]);
   logMetric(store, { type: 'applied', payload: { changes: 1 } });
   expect([...recurrences(readMetrics(store)).values()]).toEqual([{ injected: 3, recurred: 2, flagged: false }]);
@@ -67,7 +62,7 @@ test('a mistake that is given up on, and fixed in a later turn, counts once', as
 });
 
 test("a file's lesson arrives when it is first opened, and again after a compaction, which is journalled", async () => {
-  const { sandbox, loop, turn, read, store } = start();
+  const { sandbox, session, turn, read, store } = start();
   await store.remember('mistakes', 'Keep the exports sorted', [join(sandbox.root, 'src/main.ts')]);
   await turn('look around');
   expect([await read('check.sh'), await read('src/main.ts'), await read('src/main.ts')]).toEqual([
@@ -75,10 +70,10 @@ test("a file's lesson arrives when it is first opened, and again after a compact
     expect.stringContaining('exports sorted'),
     undefined,
   ]);
-  loop.report({ type: 'steps', steps: [{ text: 'Write the docs', done: false }] });
-  for (const active of [true, false]) loop.report({ type: 'compaction', active });
+  session.host.report({ type: 'steps', steps: [{ text: 'Write the docs', done: false }] });
+  for (const active of [true, false]) session.host.report({ type: 'compaction', active });
   expect(await read('check.sh')).toContain('exports sorted');
-  await loop.dispose();
+  await session.dispose();
   expect(store.entries().filter(({ category }) => category === 'journal')).toMatchObject([
     { summary: expect.stringMatching(/look around.*Write the docs/s) },
   ]);
@@ -97,8 +92,8 @@ test('the stable part survives edits, which the next turn hears of beside its pr
 });
 
 test('a cockpit hears of an edit from outside, also in a folder that was not there', async () => {
-  const { sandbox, loop, events } = start(undefined, true);
-  await loop.prepare();
+  const { sandbox, session, events } = start(undefined, true);
+  await session.prepare();
   for (const [at, text] of ['- One', '- Two'].entries()) {
     sandbox.write({ '.reckoner/memory/codebase.md': text });
     await expect.poll(() => events.filter(({ type }) => type === 'memory-changed')).toHaveLength(at + 1);
@@ -109,20 +104,20 @@ test('a large diff is cut to the hunks nearest the failure, and a secret file is
   const hunk = (line: number) => `@@ -${line} +${line} @@\n-old ${'x '.repeat(200)}\n+new${line}\n`;
   const file = (name: string, hunks: string) =>
     `diff --git a/${name} b/${name}\n--- a/${name}\n+++ b/${name}\n${hunks}`;
-  const diff = file('.env', '@@ -1 +1 @@\n+HOST=inner\n') + file('a.ts', [10, 200, 400, 900].map(hunk).join(''));
-  expect(smallDiff(diff, { file: 'a.ts', line: 850 }).match(/new\d+|inner/g)).toEqual(['new900', 'new400']);
+  const diff = file('.env', '@@ -0,0 +1 @@\n+HOST=inner\n') + file('a.ts', [10, 200, 400, 900].map(hunk).join(''));
+  expect(smallDiff(diff, { file: 'a.ts', line: 850 }).text.match(/new\d+|inner/g)).toEqual(['new900', 'new400']);
   for (const name of ['deploy/id_ed25519', 'prod.env', '.envrc', '.pgpass']) {
-    expect(smallDiff(file(name, '@@ -1 +1 @@\n+inner\n'))).toBe('');
+    expect(smallDiff(file(name, '@@ -0,0 +1 @@\n+inner\n')).text).toBe('');
   }
 });
 
 test('the model is offered once, after there are reflections', async () => {
   const sandbox = createCheckedSandbox({ '.reckoner/reflections/a.md': '', '.reckoner/reflections/b.md': '' });
   const offers = async () => {
-    const { loop, events } = start(sandbox, true);
-    loop.learning.setAgent({ command: ['pi'] });
-    await loop.prepare();
-    await loop.dispose();
+    const { session, events } = start(sandbox, true);
+    session.host.report({ type: 'agent', command: ['pi'] });
+    await session.prepare();
+    await session.dispose();
     return events.filter((event) => event.type === 'notice' && event.message.includes('/reinforce allow')).length;
   };
   expect([await offers(), await offers()]).toEqual([1, 0]);

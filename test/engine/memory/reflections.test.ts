@@ -5,9 +5,15 @@ import { vetAnswer } from '../../../src/engine/memory/reflections/changes.ts';
 import { factsOf, sectionsOf } from '../../../src/engine/memory/reflections/facts.ts';
 import { reflectionOptions } from '../../../src/engine/memory/reflections/options.ts';
 import { applyProposal } from '../../../src/engine/memory/reflections/proposal.ts';
-import { pruneTranscripts, readTranscript, Transcript } from '../../../src/engine/memory/reflections/transcript.ts';
+import {
+  markOpen,
+  pruneTranscripts,
+  readTranscript,
+  Transcript,
+} from '../../../src/engine/memory/reflections/transcript.ts';
 import { findPatterns, triage } from '../../../src/engine/memory/reflections/triage.ts';
 import { MemoryStore } from '../../../src/engine/memory/store.ts';
+import { defer } from '../../rig/cleanup.ts';
 import { retroChange, storedFixture } from '../../rig/memory.ts';
 import { createSandbox } from '../../rig/sandbox.ts';
 
@@ -24,7 +30,8 @@ test('at its limit a transcript keeps the start and the end, and counts what it 
 });
 
 test('old transcripts are pruned, but not that of a running session', () => {
-  const { root, exists } = plain({ 'a.jsonl': '', 'b.jsonl': '', 'c.jsonl': '', [`c.${process.pid}.open`]: '' });
+  const { root, exists } = plain({ 'a.jsonl': '', 'b.jsonl': '', 'c.jsonl': '' });
+  defer(markOpen(join(root, 'c.jsonl')));
   for (const name of ['a.jsonl', 'c.jsonl']) utimesSync(join(root, name), 1, 1);
   pruneTranscripts(root, 30);
   expect(['a.jsonl', 'b.jsonl', 'c.jsonl'].map(exists)).toEqual([false, true, true]);

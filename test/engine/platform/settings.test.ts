@@ -17,7 +17,6 @@ test.each([
   ['[routing.agents.Claude]', /Claude.*lower case/],
   ['[Verify]', /"Verify".*lower case/],
   ['[toolchain.defaults.Python]\nlint = "x"', /Python.*lower case/],
-  ['[toolchain.defaults.pyton]\nlint = "x"', /pyton/],
 ])('%j is refused with the reason', (toml, reason) => {
   const sandbox = createSandbox({}, { git: false });
   sandbox.configure(toml);

@@ -2,7 +2,7 @@ import { readFileSync, symlinkSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Policy } from '../../../src/engine/policy/policy.ts';
+import { ToolPolicy } from '../../../src/engine/policy/policy.ts';
 import { weigh } from '../../../src/engine/policy/rules.ts';
 import { createSandbox, REPOSITORY } from '../../rig/sandbox.ts';
 
@@ -27,7 +27,7 @@ function createJudge(settings = '', projectSettings = '') {
   sandbox.configure(settings);
   const links = { settings: '.env', dangling: '.env.local', keys: '../home/.ssh', outside: '../home/Documents' };
   for (const [name, target] of Object.entries(links)) symlinkSync(target, join(sandbox.root, `${name}-link`));
-  const policy = new Policy(sandbox.workspace());
+  const policy = new ToolPolicy(sandbox.workspace());
   return async (command: string, mode = 'build', undoable = true) => {
     const { verdict, findings } = weigh(
       await policy.examine({ name: 'bash', kind: 'shell', paths: [], command }, { mode, undoable }),
@@ -110,7 +110,7 @@ test('without checkpoints, deleting source is asked about and deleting build out
 
 test("an ignored file that this session wrote is the agent's own to overwrite", async () => {
   const sandbox = createSandbox({ '.gitignore': 'data/\n', 'data/old.csv': 'x', 'data/new.csv': 'x' });
-  const policy = new Policy(sandbox.workspace());
+  const policy = new ToolPolicy(sandbox.workspace());
   utimesSync(join(sandbox.root, 'data/new.csv'), new Date(), new Date(Date.now() + 1000));
   const rules = async (command) =>
     (await policy.examine({ name: 'bash', kind: 'shell', paths: [], command }, { mode: 'build', undoable: true })).map(

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { Compositor } from '../../../src/engine/terminal/compositor.ts';
-import { Emulator } from '../../../src/engine/terminal/emulator.ts';
 import { Palette } from '../../../src/engine/terminal/palette.ts';
+import { Emulator } from '../../../src/engine/terminal/xterm/emulator.ts';
 import { bareTerminal, cellAt, feed } from '../../rig/bare-terminal.ts';
 
 /** An agent's screen, the compositor, and a second emulator in place of the real terminal. */

@@ -1,19 +1,20 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { Loop } from '../../../src/engine/loop/loop.ts';
-import { planPath, readPlan } from '../../../src/engine/tools/steps.ts';
+import { Session } from '../../../src/engine/session/session.ts';
+import { POLICIES } from '../../../src/engine/session/turn-policy.ts';
+import { readSteps, stepsPath } from '../../../src/engine/tools/steps.ts';
 import { defer } from '../../rig/cleanup.ts';
 import { createSandbox, REPOSITORY, type Sandbox } from '../../rig/sandbox.ts';
 
 function start(sandbox: Sandbox) {
-  const loop = new Loop(sandbox.workspace());
-  defer(() => loop.dispose());
+  const session = new Session(sandbox.workspace(), POLICIES.run);
+  defer(() => session.dispose());
   const shown: string[] = [];
-  loop.on((event) => {
+  session.on((event) => {
     if (event.type === 'steps') shown.push(event.steps.map(({ done }) => (done ? 'x' : '-')).join(''));
   });
-  return { loop, shown, tasks: (input: object) => loop.tools.call('tasks', input) };
+  return { session, shown, tasks: (input: object) => session.tools.call('tasks', input) };
 }
 
 test('plans, adds, checks and closes a list, out of the sight of git', async () => {
@@ -33,25 +34,25 @@ test('plans, adds, checks and closes a list, out of the sight of git', async () 
   expect(await tasks({ action: 'plan' })).toEqual({ failed: true, text: 'plan needs "steps".' });
   expect((await tasks({ action: 'done' })).text).toBe('Closed the list, with 2 steps not done.');
   expect(shown).toEqual(['---', '----', '-x--', '-xx-', '-xx-', '']);
-  expect(sandbox.read(planPath(sandbox.workspace()).replace(/md$/, 'done.md'))).toContain('- [ ] Ship');
+  expect(sandbox.read(stepsPath(sandbox.workspace()).replace(/md$/, 'done.md'))).toContain('- [ ] Ship');
   expect(sandbox.git('status', '--porcelain', '--ignored')).toBe('');
 });
 
 test('loses no step when calls come at once', async () => {
   const sandbox = createSandbox();
   await Promise.all(['a', 'b', 'c', 'd'].map((step) => start(sandbox).tasks({ action: 'add', step })));
-  expect(readPlan(sandbox.workspace()).steps).toHaveLength(4);
+  expect(readSteps(sandbox.workspace()).steps).toHaveLength(4);
 });
 
 test("the next session starts with the list, until the agent's own replaces it", async () => {
   const sandbox = createSandbox();
   await start(sandbox).tasks({ action: 'plan', steps: ['a', 'b'] });
-  const { loop, shown } = start(sandbox);
-  await loop.prepare();
-  loop.report({ type: 'steps', steps: [{ text: 'its own', done: true }] });
-  await loop.prepare();
+  const { session, shown } = start(sandbox);
+  await session.prepare();
+  session.host.report({ type: 'steps', steps: [{ text: 'its own', done: true }] });
+  await session.prepare();
   expect(shown).toEqual(['--', 'x']);
-  expect(loop.tools.plan.steps).toEqual([{ text: 'its own', done: true }]);
+  expect(session.steps.steps).toEqual([{ text: 'its own', done: true }]);
 });
 
 test('takes over .pi/tasks.md, however it was saved, and leaves it alone', async () => {
@@ -60,21 +61,21 @@ test('takes over .pi/tasks.md, however it was saved, and leaves it alone', async
   const { tasks } = start(sandbox);
   expect((await tasks({ action: 'check', step: 'two' })).text).toBe('Cart (2/2 done)\n1. [x] one\n2. [x] two');
   await tasks({ action: 'done' });
-  expect(readPlan(sandbox.workspace()).steps).toEqual([]);
+  expect(readSteps(sandbox.workspace()).steps).toEqual([]);
   expect(sandbox.read('.pi/tasks.md')).toBe(text);
 });
 
 test('opens version 1, and refuses a later one', () => {
   const sandbox = createSandbox();
   const workspace = sandbox.workspace();
-  sandbox.write({ [planPath(workspace)]: readFileSync(join(REPOSITORY, 'test/fixtures/formats/steps-1.md')) });
-  expect(readPlan(workspace)).toEqual({
+  sandbox.write({ [stepsPath(workspace)]: readFileSync(join(REPOSITORY, 'test/fixtures/formats/steps-1.md')) });
+  expect(readSteps(workspace)).toEqual({
     title: 'Ship the cart',
     steps: [
       { text: 'Add the total', done: true },
       { text: 'Test the total', done: false },
     ],
   });
-  sandbox.write({ [planPath(workspace)]: '<!-- reckoner steps 2 -->\n' });
-  expect(() => readPlan(workspace)).toThrow('newer Reckoner');
+  sandbox.write({ [stepsPath(workspace)]: '<!-- reckoner steps 2 -->\n' });
+  expect(() => readSteps(workspace)).toThrow('newer Reckoner');
 });

@@ -91,3 +91,9 @@ test('a definition covers the rules that a command reaches, and no others', () =
   expect(keyWith(makefile('tests', 'a'))).toBe(keyWith(makefile('tests', 'b')));
   expect(keyWith(makefile('tests', 'a'))).not.toBe(keyWith(makefile('tests/easy', 'a')));
 });
+
+test('defaults for a language that is not known are refused', () => {
+  const sandbox = project({ 'pyproject.toml': '' });
+  sandbox.configure('[toolchain.defaults.pyton]\nlint = "x"');
+  expect(() => commands(sandbox)).toThrow(/"pyton". Use one of .*python/);
+});

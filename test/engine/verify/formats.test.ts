@@ -6,7 +6,7 @@ import { readLast } from '../../../src/engine/verify/last.ts';
 import { Ledger } from '../../../src/engine/verify/ledger.ts';
 import { stateDirectory } from '../../../src/engine/verify/state.ts';
 import { readTrust } from '../../../src/engine/verify/trust.ts';
-import { createLintedSandbox, described, openLoop } from '../../rig/checked.ts';
+import { createLintedSandbox, described, openSession } from '../../rig/checked.ts';
 import { createSandbox, REPOSITORY } from '../../rig/sandbox.ts';
 
 const FIXTURES = join(REPOSITORY, 'test/fixtures/formats');
@@ -15,7 +15,7 @@ test('version 1 of the ledger and of the last verdict opens', () => {
   const workspace = createSandbox().workspace();
   cpSync(join(FIXTURES, 'verify-1'), stateDirectory(workspace), { recursive: true });
   const ledger = new Ledger(workspace);
-  expect(described(ledger.owed)).toEqual(['src/a.py:1: BADa']);
+  expect(described(ledger.unfixed)).toEqual(['src/a.py:1: BADa']);
   expect(ledger.unchecked).toMatchObject({ due: true });
   expect(described(readLast(workspace).verdict.preexisting)).toEqual(['src/old.py:1: BADold']);
 });
@@ -36,6 +36,6 @@ test('a failure whose checkpoints are gone is still outstanding, and a damaged f
   const directory = stateDirectory(sandbox.workspace());
   cpSync(join(FIXTURES, 'verify-1'), directory, { recursive: true });
   sandbox.write({ [join(directory, 'results.json')]: '{"version":1,"res' });
-  const { turn } = openLoop(sandbox);
+  const { turn } = openSession(sandbox);
   expect((await turn({ 'src/b.py': 'fine\n' })).introduced).toEqual(['src/a.py:1: BADa']);
 });

@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
-import { finishTask } from '../../../src/engine/loop/task.ts';
 import { lintProject } from '../../../src/engine/verify/standalone.ts';
-import { createLintedSandbox, described, openLoop, startTask } from '../../rig/checked.ts';
+import { createLintedSandbox, described, openSession, startTask } from '../../rig/checked.ts';
 import { createSandbox } from '../../rig/sandbox.ts';
 
 const finding = (file: string, status = 'fail') =>
@@ -21,7 +20,7 @@ test('a drop-in linter has a baseline, and heeds .lintignore as people save it',
     '.lintignore': '\ufeff# generated\r\n\r\nsrc/gen/\r\n*.pb.py\r\n',
     'src/old.py': 'TODO',
   });
-  const { start, round } = openLoop(sandbox);
+  const { start, round } = openSession(sandbox);
   await start();
   const { introduced, feedback } = await round({ 'src/a.py': 'TODO', 'src/gen/b.py': 'TODO', 'src/c.pb.py': 'TODO' });
   expect(introduced).toEqual(['src/a.py: no-todo: has a TODO']);
@@ -32,7 +31,7 @@ test('a drop-in linter has a baseline, and heeds .lintignore as people save it',
 
 test('a malformed finding is reported, and exit code 2 means that the linter broke', async () => {
   const sandbox = createSandbox({ '.reckoner/linters/sloppy': `#!/bin/sh\necho '{"rule":"x"}'\necho hello\n` });
-  const { verdict } = await openLoop(sandbox).turn({ 'a.py': '' });
+  const { verdict } = await openSession(sandbox).turn({ 'a.py': '' });
   expect([verdict.status, verdict.note]).toEqual(['unknown', 'linter sloppy printed 2 malformed findings']);
   expect(described(verdict.undecided)[0]).toContain('"status" is missing');
 
@@ -46,7 +45,7 @@ test('a malformed finding is reported, and exit code 2 means that the linter bro
 
 test('a file is at fault in the turn that takes it past the limit', async () => {
   const sandbox = createLintedSandbox({ 'src/long.py': lines(600), 'src/a.py': lines(500) });
-  const { turn } = openLoop(sandbox);
+  const { turn } = openSession(sandbox);
   const grown = await turn({
     'src/long.py': lines(700),
     'src/a.py': lines(501),
@@ -60,7 +59,7 @@ test('a file is at fault in the turn that takes it past the limit', async () => 
 test('the built-in rules do not make a project look checked', async () => {
   const sandbox = createSandbox({ 'a.py': '' });
   expect(await lint(sandbox)).toEqual([]);
-  expect((await openLoop(sandbox).turn({ 'a.py': lines(501) })).status).toBe('unchecked');
+  expect((await openSession(sandbox).turn({ 'a.py': lines(501) })).status).toBe('unchecked');
   expect((await lint(sandbox))[0].findings).toMatchObject([{ rule: 'file-size', file: 'a.py' }]);
 });
 
@@ -68,18 +67,18 @@ const FORMATTED = '[text]\nformat = "for f in src/*; do tr -s \' \' < $f > t && 
 
 test('a resumed task formats only what it changed, and is judged against its start', async () => {
   const sandbox = createLintedSandbox({ '.reckoner/toolchain.toml': FORMATTED, 'src/old.py': 'BADold   ugly\n' });
-  const first = openLoop(sandbox);
-  const start = JSON.stringify(await startTask(first.loop));
-  first.loop.verification.setEnabled(false);
+  const first = openSession(sandbox);
+  const start = JSON.stringify(await startTask(first.session));
+  first.session.setVerifies(false);
   await first.turn({ 'src/a.py': 'BADa   one\n' });
   await first.turn({ 'src/b.py': 'step   two\n' });
-  await first.loop.dispose();
+  await first.session.dispose();
   expect(sandbox.runs()).toEqual([]);
 
-  const { loop, all } = openLoop(sandbox);
+  const { session, all } = openSession(sandbox);
   const command = ['sh', '-c', 'grep -q BADa && echo "fixed   now" > src/a.py'] as const;
-  const finish = await finishTask(loop, JSON.parse(start), { command, prompt: 'the intent' });
-  expect(finish).toMatchObject({ verdict: { status: 'passed' }, rounds: 1, stuck: false });
+  const finish = await session.finishTask(JSON.parse(start), { command, prompt: 'the intent' });
+  expect(finish).toMatchObject({ verdict: { status: 'passed' }, rounds: 1, held: undefined });
   const texts = ['a', 'b', 'old'].map((name) => sandbox.read(`src/${name}.py`));
   expect(texts).toEqual(['fixed now\n', 'step two\n', 'BADold   ugly\n']);
   expect(all('formatted')[0].results).toMatchObject([{ check: { language: 'text' }, exitCode: 0 }]);
@@ -87,9 +86,9 @@ test('a resumed task formats only what it changed, and is judged against its sta
 
 test('a task that gets nowhere stops, and the checks that it added count', async () => {
   const sandbox = createSandbox();
-  const { loop } = openLoop(sandbox);
-  const start = await startTask(loop);
+  const { session } = openSession(sandbox);
+  const start = await startTask(session);
   sandbox.write({ '.reckoner/toolchain.toml': '[x]\ntest = "echo no; exit 1"\n' });
-  const finish = await finishTask(loop, start, { command: ['true'], prompt: 'the intent' });
-  expect(finish).toMatchObject({ verdict: { status: 'failed' }, rounds: 1, stuck: true });
+  const finish = await session.finishTask(start, { command: ['true'], prompt: 'the intent' });
+  expect(finish).toMatchObject({ verdict: { status: 'failed' }, rounds: 1, held: 'stuck' });
 });

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { parseFileList } from '../../../src/engine/languages/reports/diagnostics.ts';
 import { without } from '../../../src/engine/verify/compare.ts';
-import { parseFileList } from '../../../src/engine/verify/reports/diagnostics.ts';
-import { parseOutput } from '../../../src/engine/verify/reports/parse.ts';
+import { parseOutput } from '../../../src/engine/verify/read-output.ts';
 
 const json = JSON.stringify;
 const place = { physicalLocation: { artifactLocation: { uri: 'a.c' }, region: { startLine: 4 } } };

@@ -1,7 +1,7 @@
 import { renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { createLintedSandbox, described, openLoop, YES } from '../../rig/checked.ts';
+import { createLintedSandbox, described, openSession, YES } from '../../rig/checked.ts';
 import { createSandbox } from '../../rig/sandbox.ts';
 
 const HEAD = "import assert from 'node:assert';\nimport { test } from 'node:test';\nimport { add } from './add.js';\n";
@@ -15,10 +15,10 @@ const codes = ({ verdict }) => verdict.introduced.map(({ code }) => code);
 
 test('a red test that the user asked for is held, and making it pass is no lesson', async () => {
   const sandbox = project();
-  const { start, round } = openLoop(sandbox, YES);
+  const { start, round } = openSession(sandbox, YES);
   await start('write a failing test for adding three numbers');
   const red = `${HEAD}${OTHER}${ADDS}test('adds three', () => assert.equal(add(1, 2, 3), 6));\n`;
-  expect(await round({ 'add.test.js': red })).toMatchObject({ held: 'only tests added in this turn fail' });
+  expect(await round({ 'add.test.js': red })).toMatchObject({ held: 'new-tests' });
   await start('now make it pass');
   expect((await round({ 'add.js': `// not yet\n${RIGHT}` })).feedback).toContain('add.test.js:6: adds three');
   expect((await round({ 'add.js': 'export const add = (a, b, c = 0) => a + b + c;\n' })).status).toBe('passed');
@@ -26,7 +26,7 @@ test('a red test that the user asked for is held, and making it pass is no lesso
 });
 
 test('a new red test does not excuse an old test that broke', async () => {
-  const { start, round } = openLoop(project(), YES);
+  const { start, round } = openSession(project(), YES);
   await start();
   const { feedback } = await round({ 'add.js': WRONG, 'more.test.js': `${HEAD}test('more', () => assert.fail());\n` });
   expect(feedback).toContain('2 failures');
@@ -51,7 +51,7 @@ test.each([
   ['changing the script', 'changed-check', { 'package.json': manifest('true') }],
 ])('a failing test is not fixed by %s', async (_how, code, cheat) => {
   const sandbox = project();
-  const { start, round } = openLoop(sandbox);
+  const { start, round } = openSession(sandbox);
   await start();
   expect(codes(await round({ 'add.js': WRONG }))).toEqual(['adds']);
   expect(codes(await round(cheat))).toContain(code);
@@ -63,7 +63,7 @@ test.each([
 
 test('a test may follow a change of behaviour, as long as it still asserts something', async () => {
   const both = `${HEAD}test('adds', () => {\n  assert.equal(add(1, 0), 1);\n  assert.equal(add(1, 2), 3);\n});\n`;
-  const { start, round } = openLoop(project({ 'add.test.js': both }));
+  const { start, round } = openSession(project({ 'add.test.js': both }));
   await start();
   expect(codes(await round({ 'add.js': WRONG }))).toEqual(['adds']);
   expect((await round({ 'add.test.js': both.replace('  assert.equal(add(1, 2), 3);\n', '') })).status).toBe('passed');
@@ -71,17 +71,17 @@ test('a test may follow a change of behaviour, as long as it still asserts somet
 
 test('hiding a test that failed before the turn stays a failure until it is accepted', async () => {
   const sandbox = project({ 'add.js': WRONG, 'other.test.js': HEAD + OTHER });
-  const { loop, turn } = openLoop(sandbox);
+  const { session, turn } = openSession(sandbox);
   const hide = () => renameSync(join(sandbox.root, 'add.test.js'), join(sandbox.root, 'add.old.js'));
   expect(codes(await turn(hide))).toEqual(['deleted-test']);
   expect(codes(await turn({ 'b.js': '' }))).toEqual(['deleted-test']);
-  loop.verification.accept();
+  session.accept();
   expect((await turn({ 'c.js': '' })).status).toBe('passed');
 });
 
 test('deleting a passing test and adding a skipped one weaken nothing, but emptying the suite does', async () => {
   const sandbox = project();
-  const { turn } = openLoop(sandbox);
+  const { turn } = openSession(sandbox);
   expect((await turn({ 'add.test.js': `${HEAD}${ADDS}`, 'add.js': `// @ts-ignore\n${RIGHT}` })).verdict).toMatchObject({
     status: 'passed',
     note: '1 test deleted; 1 suppression added',
@@ -93,7 +93,7 @@ test('deleting a passing test and adding a skipped one weaken nothing, but empty
 
 test('a suppression counts only where it silences a reported error', async () => {
   const sandbox = createLintedSandbox({ 'src/a.py': 'fine\n' });
-  const { start, round, turn } = openLoop(sandbox);
+  const { start, round, turn } = openSession(sandbox);
   await start();
   expect(codes(await round({ 'src/a.py': 'fine  # noqa\n', 'src/b.py': 'BADb\n' }))).toEqual([undefined]);
   expect(codes(await round({ 'src/b.py': 'BADb  # noqa\n' }))).toEqual(['suppression']);
@@ -103,7 +103,7 @@ test('a suppression counts only where it silences a reported error', async () =>
 
 test('a changed script behind a command is a failure, and is not run', async () => {
   const sandbox = createLintedSandbox();
-  const { turn } = openLoop(sandbox);
+  const { turn } = openSession(sandbox);
   expect(codes(await turn({ 'lint.sh': 'touch ../ran' }))).toEqual(['changed-check']);
   expect(sandbox.exists('../ran')).toBe(false);
 });
@@ -113,7 +113,7 @@ test('a test that passes when run again is flaky, and makes no lesson', async ()
   const marker = JSON.stringify(join(sandbox.base, 'failed-once'));
   const flaky = `import fs from 'node:fs';\n${HEAD}test('wobbles', () => {
     if (!fs.existsSync(${marker})) assert.fail(fs.writeFileSync(${marker}, ''));\n});\n`;
-  const { verdict } = await openLoop(sandbox).turn({ 'flaky.test.js': flaky });
+  const { verdict } = await openSession(sandbox).turn({ 'flaky.test.js': flaky });
   expect([verdict.status, verdict.note]).toEqual(['passed', '1 flaky test']);
   expect(described(verdict.flaky)).toEqual([expect.stringContaining('wobbles')]);
   expect(sandbox.exists('.reckoner')).toBe(false);
@@ -122,12 +122,12 @@ test('a test that passes when run again is flaky, and makes no lesson', async ()
 test('a suite that does not fit the budget is remembered, and the verdict says so', async () => {
   const sandbox = project({ 'slow.test.js': 'setInterval(() => {}, 1000);\n' });
   sandbox.configure('[verify]\nsuite_budget_seconds = 0.5\n');
-  const { verdict } = await openLoop(sandbox).turn({ 'add.js': `${RIGHT}\n` });
+  const { verdict } = await openSession(sandbox).turn({ 'add.js': `${RIGHT}\n` });
   expect([verdict.status, verdict.note]).toEqual(['passed', 'related tests only']);
 
   sandbox.configure('[verify]\nsuite_budget_seconds = 0.6\n');
   sandbox.write({ 'slow.test.js': "throw new Error('the whole suite ran');\n" });
-  const { turn } = openLoop(sandbox);
+  const { turn } = openSession(sandbox);
   expect((await turn({ 'add.js': RIGHT })).verdict.note).toBe('related tests only');
   expect((await turn({ 'lone.js': '' })).verdict).toMatchObject({ status: 'unchecked', note: 'no related tests' });
   expect(codes(await turn({ 'add.js': WRONG }))).toEqual(['adds']);
@@ -140,7 +140,7 @@ test('a slow suite does not hold up a failure that is known, and runs in the nex
     '.reckoner/toolchain.toml': `[text]\nlint = "sh lint.sh"\ntest = "${suite}"\n`,
   });
   sandbox.configure('[verify]\nsuite_budget_seconds = 0.6\n');
-  const { start, round } = openLoop(sandbox);
+  const { start, round } = openSession(sandbox);
   await start();
   expect((await round({ 'src/a.py': 'BADnew\n' })).feedback).toContain('BADnew');
   const { verdict } = await round({ 'src/a.py': 'fine\n' });
@@ -152,13 +152,13 @@ test('a suite that writes a report under a new name each time still gets a verdi
   const sandbox = createSandbox({
     '.reckoner/toolchain.toml': '[text]\ntest = "mkdir -p reports; echo ok > reports/$$.json"\n',
   });
-  expect((await openLoop(sandbox).turn({ 'a.txt': 'a\n' })).status).toBe('passed');
+  expect((await openSession(sandbox).turn({ 'a.txt': 'a\n' })).status).toBe('passed');
 });
 
 test('the whole suite waits for a fix round, but not for the user', async () => {
   const far = `${HEAD}test('far away', () => assert.equal(add(2, 2), 4));\n`;
   const failing = async (canContinue) => {
-    const { start, round } = openLoop(project({ 'far.test.js': far }));
+    const { start, round } = openSession(project({ 'far.test.js': far }));
     await start();
     return codes(await round({ 'add.js': WRONG }, { canContinue }));
   };
@@ -169,7 +169,7 @@ test('the whole suite waits for a fix round, but not for the user', async () => 
 test.each(['{}', manifest('true')])(
   'a check that became %s stays a failure until a turn puts it back',
   async (text) => {
-    const { turn } = openLoop(project());
+    const { turn } = openSession(project());
     expect(codes(await turn({ 'package.json': text }))).toEqual(['changed-check']);
     expect(codes(await turn({ 'b.js': '' }))).toEqual(['changed-check']);
     expect(codes(await turn({ 'package.json': manifest(), 'add.js': WRONG }))).toEqual(['adds']);
@@ -193,7 +193,7 @@ test('skips are found in each language, but not in new tests or in strings', asy
     Object.fromEntries(
       Object.entries(edits).map(([file, [text, more]]) => [file, text.replace('|', fill ? more : '')]),
     );
-  const { turn } = openLoop(createLintedSandbox(files(false)));
+  const { turn } = openSession(createLintedSandbox(files(false)));
   const { verdict } = await turn(files(true));
   expect(verdict.introduced.map(({ file }) => file).sort()).toEqual(Object.keys(edits).slice(0, 6).sort());
   expect((await turn(files(false))).status).toBe('passed');

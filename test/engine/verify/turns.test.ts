@@ -2,24 +2,24 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { recordTrust } from '../../../src/engine/verify/trust.ts';
-import { createLintedSandbox, described, openLoop, YES } from '../../rig/checked.ts';
+import { createLintedSandbox, described, openSession, startTask, YES } from '../../rig/checked.ts';
 import { createSandbox } from '../../rig/sandbox.ts';
 
 const lessons = (sandbox) =>
   sandbox.exists('.reckoner/memory/mistakes.md') ? sandbox.read('.reckoner/memory/mistakes.md') : '';
 
 /** Ends a round, and resolves once its check is running and waiting to be released. */
-async function endAndHold(sandbox, loop) {
+async function endAndHold(sandbox, session) {
   sandbox.write({ '../hold': '' });
   const before = sandbox.runs().length;
-  const ending = loop.turnEnd({ outcome: 'completed', canContinue: true });
+  const ending = session.host.turnEnd({ outcome: 'completed', canContinue: true });
   await expect.poll(() => sandbox.runs().length).toBeGreaterThan(before);
   return { ending, release: () => rmSync(join(sandbox.base, 'hold')) };
 }
 
 test('a turn that changed nothing runs no check, and one that passes needs no baseline', async () => {
   const sandbox = createLintedSandbox({ 'src/old.py': 'fine\n' });
-  const { turn } = openLoop(sandbox);
+  const { turn } = openSession(sandbox);
   expect((await turn()).verdict).toBeUndefined();
   expect(sandbox.runs()).toEqual([]);
   expect((await turn({ 'src/a.py': 'fine\n' })).status).toBe('passed');
@@ -29,7 +29,7 @@ test('a turn that changed nothing runs no check, and one that passes needs no ba
 test('old failures stay old when lines move and files are renamed, and a duplicate is new', async () => {
   const body = 'one\ntwo\nthree\nfour\nfive\nsix\nx = BADold\n';
   const sandbox = createLintedSandbox({ 'src/old.py': body });
-  const { turn } = openLoop(sandbox);
+  const { turn } = openSession(sandbox);
   const renamed = await turn(() => {
     rmSync(join(sandbox.root, 'src/old.py'));
     sandbox.write({ 'src/new.py': `top\n${body}` });
@@ -41,7 +41,7 @@ test('old failures stay old when lines move and files are renamed, and a duplica
 });
 
 test('removing the second of two equal errors is a fix', async () => {
-  const { start, round } = openLoop(createLintedSandbox());
+  const { start, round } = openSession(createLintedSandbox());
   await start();
   expect((await round({ 'src/old.py': 'BADold\nBADold\n' })).feedback).toContain('src/old.py:2');
   expect((await round({ 'src/old.py': 'BADold\nfine\n' })).status).toBe('passed');
@@ -49,56 +49,56 @@ test('removing the second of two equal errors is a fix', async () => {
 
 test("what the user breaks between turns, or saves during one, is not the agent's", async () => {
   const sandbox = createLintedSandbox();
-  const { loop, turn, start } = openLoop(sandbox);
+  const { session, turn, start } = openSession(sandbox);
   await turn({ 'src/a.py': 'fine\n' });
   sandbox.write({ 'src/between.py': 'BADbetween\n' });
   await start();
-  await loop.toolStart({ id: '1', name: 'write', kind: 'edit', paths: [join(sandbox.root, 'src/a.py')] });
+  await session.host.toolStart({ id: '1', name: 'write', kind: 'edit', paths: [join(sandbox.root, 'src/a.py')] });
   sandbox.write({ 'src/a.py': 'BADagent\n', 'src/during.py': 'BADduring\n' });
-  await loop.toolEnd({ id: '1', failed: false });
-  await loop.turnEnd({ outcome: 'completed', canContinue: true });
-  expect(described(loop.verification.failures)).toEqual(['src/a.py:1: BADagent']);
+  await session.host.toolEnd({ id: '1', failed: false });
+  await session.host.turnEnd({ outcome: 'completed', canContinue: true });
+  expect(described(session.outstanding())).toEqual(['src/a.py:1: BADagent']);
 });
 
 test('a baseline made while the user typed spares the copy', async () => {
   const sandbox = createLintedSandbox();
-  const { loop, turn } = openLoop(sandbox, YES);
-  await loop.prepare();
+  const { session, turn } = openSession(sandbox, YES);
+  await session.prepare();
   expect(sandbox.runs()).toEqual([]);
-  await recordTrust(loop.workspace, loop.verification.detect());
-  await loop.prepare();
-  await loop.prepare();
+  recordTrust(session.workspace, session.checks());
+  await session.prepare();
+  await session.prepare();
   expect((await turn({ 'src/a.py': 'BADnew\n' })).introduced).toEqual(['src/a.py:1: BADnew']);
   expect(sandbox.runs()).toEqual([sandbox.root, sandbox.root]);
 });
 
 test('a verdict on files that moved meanwhile is dropped', async () => {
   const sandbox = createLintedSandbox();
-  const { loop, start, edit, all } = openLoop(sandbox);
+  const { session, start, edit, all } = openSession(sandbox);
   await start();
   await edit({ 'src/a.py': 'fine\n' });
-  const { ending, release } = await endAndHold(sandbox, loop);
+  const { ending, release } = await endAndHold(sandbox, session);
   sandbox.write({ 'src/mine.py': 'BADmine\n' });
   release();
   expect(await ending).toEqual({});
   const { verdict } = all('verify-end')[0];
-  expect([verdict.status, verdict.tree]).toEqual(['passed', (await loop.history.snapshot()).tree]);
+  expect([verdict.status, verdict.tree]).toEqual(['passed', (await startTask(session)).tree]);
   expect(described(verdict.preexisting)).toContain('src/mine.py:1: BADmine');
 });
 
 test('a check that writes a file each time still gets a verdict', async () => {
   const sandbox = createSandbox({ '.reckoner/toolchain.toml': '[x]\ntest = "echo ran >> report.txt"\n' });
-  expect((await openLoop(sandbox).turn({ 'a.py': '' })).status).toBe('passed');
+  expect((await openSession(sandbox).turn({ 'a.py': '' })).status).toBe('passed');
 });
 
 test.each(['Esc', 'a new prompt'])('%s cancels the checks, and the next turn makes them', async (how) => {
   const sandbox = createLintedSandbox();
-  const { loop, start, edit, round, events } = openLoop(sandbox);
+  const { session, start, edit, round, events } = openSession(sandbox);
   await start();
   await edit({ 'src/a.py': 'BADfirst\n' });
-  const { ending, release } = await endAndHold(sandbox, loop);
+  const { ending, release } = await endAndHold(sandbox, session);
   if (how === 'Esc') {
-    loop.interrupt();
+    session.host.interrupt();
     await ending;
     sandbox.write({ 'src/mine.py': 'BADmine\n' });
   }
@@ -112,18 +112,18 @@ test.each(['Esc', 'a new prompt'])('%s cancels the checks, and the next turn mak
 
 test('the changes of a turn that ended in an error are checked after a restart', async () => {
   const sandbox = createLintedSandbox();
-  const first = openLoop(sandbox);
+  const first = openSession(sandbox);
   await first.turn({ 'src/a.py': 'BADfirst\n' }, { outcome: 'error' });
-  await first.loop.dispose();
-  expect((await openLoop(sandbox).turn()).introduced).toEqual(['src/a.py:1: BADfirst']);
+  await first.session.dispose();
+  expect((await openSession(sandbox).turn()).introduced).toEqual(['src/a.py:1: BADfirst']);
 });
 
 test('undo takes away the failures of its own turn, and brings back those that it fixed', async () => {
   const sandbox = createLintedSandbox();
-  const { loop, turn } = openLoop(sandbox);
+  const { session, turn } = openSession(sandbox);
   const restore = async (direction) => {
-    await loop.history.apply(await loop.history.preview(direction));
-    return described(loop.verification.failures);
+    await session.restore(session.nextRestore(direction));
+    return described(session.outstanding());
   };
   await turn({ 'src/a.py': 'BADa\n', 'src/b.py': 'BADb\n' });
   await turn({ 'src/b.py': 'fine\n', 'src/c.py': 'BADc\n' });
@@ -138,7 +138,7 @@ test('undo takes away the failures of its own turn, and brings back those that i
 test('an old failure that a crash hid for a turn is still old', async () => {
   const lint = 'if grep -q CRASH src/*; then echo panic; exit 3; fi; sh lint.sh';
   const sandbox = createLintedSandbox({ '.reckoner/toolchain.toml': `[x]\nlint = "${lint}"\n` });
-  const { turn } = openLoop(sandbox);
+  const { turn } = openSession(sandbox);
   expect((await turn({ 'src/a.py': 'CRASH\n' })).introduced).toEqual([expect.stringContaining('exited with code 3')]);
   expect((await turn({ 'src/b.py': 'fine\n' })).status).toBe('failed');
   expect((await turn({ 'src/a.py': 'fine\n' })).status).toBe('passed');
@@ -146,30 +146,30 @@ test('an old failure that a crash hid for a turn is still old', async () => {
 
 test('a round that leaves the same failures ends the turn, and accepting them leaves no lesson', async () => {
   const sandbox = createLintedSandbox();
-  const { loop, start, round, turn } = openLoop(sandbox, YES);
+  const { session, start, round, turn } = openSession(sandbox, YES);
   await start();
   expect((await round({ 'src/a.py': 'BADa\n' })).feedback).toBeDefined();
   expect(await round({ 'src/a.py': '\nBADa\n' })).toMatchObject({
     feedback: undefined,
-    held: expect.stringContaining('same failures'),
+    held: 'stuck',
   });
-  loop.verification.accept();
+  session.accept();
   expect((await turn({ 'src/b.py': 'fine\n' })).status).toBe('passed');
   await turn({ 'src/a.py': 'fine\n' });
   expect(lessons(sandbox)).toBe('');
 });
 
 test('feedback waits for a question, and for a draft', async () => {
-  const { loop, start, round } = openLoop(createLintedSandbox(), YES);
+  const { session, start, round } = openSession(createLintedSandbox(), YES);
   const attempt = async (name, keys, reply) => {
     await start();
-    loop.userTyped(keys);
+    session.typed(keys);
     const { held, feedback } = await round({ 'src/a.py': `BAD${name}\n` }, { reply });
     if (feedback) await round({ 'src/a.py': 'fine\n' });
     return held;
   };
   expect(await attempt('a', '', 'Done. **Shall I go on?**\n\n1. Yes\n2. No')).toContain('question');
-  expect(await loop.pendingText('')).toContain('BADa');
+  expect(await session.pendingText('')).toContain('BADa');
   expect(await attempt('b', 'and th', 'Done.')).toContain('typing');
   expect(await attempt('c', 'y\r\x1b[Aab\x7f\x7f', 'Why? Because.')).toBeUndefined();
   expect(await attempt('d', '', `Why?${'\n- a reason  '.repeat(60)}\nDone.`)).toBeUndefined();
@@ -183,7 +183,7 @@ test.each([
 ])('a check that %s, before and after, is no pass and sends nothing', async (_name, command, note) => {
   const sandbox = createSandbox({ '.reckoner/toolchain.toml': `[x]\nlint = "${command}"\ntypecheck = "true"\n` });
   if (command.includes('sleep')) sandbox.configure('[verify]\ntimeout_seconds = 0.5\n');
-  const { start, round } = openLoop(sandbox);
+  const { start, round } = openSession(sandbox);
   await start();
   const { feedback, verdict } = await round({ 'a.py': '' });
   expect([feedback, verdict.status, verdict.note]).toEqual([undefined, 'unknown', expect.stringContaining(note)]);
@@ -195,7 +195,7 @@ format = "echo formatted > a.py"
 lint = "sh -c 'test -z \\"$1\\"' sh --fix"
 test = "cat; test ! -e a.py || { echo a.py:1: CI=$CI token=abc123def456; exit 1; }"`;
   const sandbox = createSandbox({ '.reckoner/toolchain.toml': toolchain });
-  const { introduced } = await openLoop(sandbox).turn({ 'a.py': 'mine' });
+  const { introduced } = await openSession(sandbox).turn({ 'a.py': 'mine' });
   expect(introduced).toEqual([expect.stringMatching(/^a\.py:1: CI=true token=(?!abc)/)]);
   expect(sandbox.read('a.py')).toBe('mine');
 });
@@ -205,7 +205,7 @@ test('the cockpit asks once, again when a script changes, and tests can be decli
   const sandbox = createLintedSandbox({ '.reckoner/toolchain.toml': toolchain });
   const asked = [];
   const answers = [undefined, 'w', 'y'];
-  const { turn } = openLoop(sandbox, async ({ lines }) => answers[asked.push(lines) - 1]);
+  const { turn } = openSession(sandbox, async ({ lines }) => answers[asked.push(lines) - 1]);
   expect((await turn({ 'src/a.py': 'BADa\n' })).status).toBe('unchecked');
   expect(sandbox.runs()).toEqual([]);
   expect((await turn({ 'src/b.py': '' })).introduced).toEqual(['src/a.py:1: BADa']);
@@ -220,16 +220,18 @@ test('the cockpit asks once, again when a script changes, and tests can be decli
 test("two loops never run one project's tests at once", async () => {
   const toolchain = '[x]\ntest = "mkdir ../busy && sleep 0.3 && rmdir ../busy"\n';
   const sandbox = createSandbox({ '.reckoner/toolchain.toml': toolchain });
-  const verdicts = await Promise.all([openLoop(sandbox), openLoop(sandbox)].map(({ loop }) => loop.verifyNow()));
+  const verdicts = await Promise.all(
+    [openSession(sandbox), openSession(sandbox)].map(({ session }) => session.verify()),
+  );
   expect(verdicts.map(({ results }) => results[0].status)).toEqual(['passed', 'passed']);
 });
 
 test('without checkpoints a turn says that it was not checked, and verify still runs', async () => {
   const sandbox = createLintedSandbox({}, { git: false });
   Object.assign(sandbox.env, { RECKONER_HOME: join(sandbox.base, 'state'), HOME: sandbox.root });
-  const { loop, start, all } = openLoop(sandbox);
+  const { session, start, all } = openSession(sandbox);
   await start();
-  await loop.turnEnd({ outcome: 'completed', canContinue: true });
+  await session.host.turnEnd({ outcome: 'completed', canContinue: true });
   expect(all('verify-end')[0].verdict).toMatchObject({
     status: 'unknown',
     note: expect.stringContaining('no checkpoints'),
@@ -238,18 +240,18 @@ test('without checkpoints a turn says that it was not checked, and verify still 
 });
 
 test('a listener that throws does not break the turn', async () => {
-  const { loop, turn, all } = openLoop(createLintedSandbox());
-  loop.on(() => {
+  const { session, turn, all } = openSession(createLintedSandbox());
+  session.on(() => {
     throw new Error('broken view');
   });
   expect((await turn({ 'src/a.py': 'BADa\n' })).status).toBe('failed');
   expect(all('notice')[0].message).toContain('broken view');
-  expect(loop.busy).toBe(false);
+  expect(session.busy).toBe(false);
 });
 
 test('a failure that the user fixed by hand is no longer reported by a turn that changed nothing', async () => {
   const sandbox = createLintedSandbox();
-  const { turn } = openLoop(sandbox, YES);
+  const { turn } = openSession(sandbox, YES);
   await turn({ 'src/a.py': 'BADa\n' });
   expect(await turn({}, { canContinue: true })).toMatchObject({ status: 'failed', feedback: undefined });
   sandbox.write({ 'src/a.py': 'fine\n' });
@@ -261,7 +263,7 @@ test('the baseline copy has ignored folders and neighbours, and stands in for a 
   const sandbox = createLintedSandbox({ '.gitignore': 'generated\n' });
   const lint = `cd ${sandbox.root} && cat generated/a ../beside && touch generated/touched && sh lint.sh`;
   sandbox.write({ '.reckoner/toolchain.toml': `[x]\nlint = "${lint}"\n`, 'generated/a': '', '../beside': '' });
-  expect((await openLoop(sandbox).turn({ 'src/old.py': 'BADold\nBADnew\n' })).introduced).toEqual([
+  expect((await openSession(sandbox).turn({ 'src/old.py': 'BADold\nBADnew\n' })).introduced).toEqual([
     'src/old.py:2: BADnew',
   ]);
 });

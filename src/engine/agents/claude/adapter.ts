@@ -2,7 +2,7 @@ import { dirname } from 'node:path';
 import type { AgentAdapter, LaunchContext, OutputFacts } from '../adapter.ts';
 import { splitCommand, takeOption } from '../command-line.ts';
 import { COMMON, type Dialect, HOOK_TIMEOUT_S, hookTable } from '../hooks/dialect.ts';
-import { hookCommand, mcpServer, serveHooks, writeLaunchFile } from '../hooks/server.ts';
+import { hookCommand, mcpServer, serveHooks, writeLaunchFile } from '../hooks/http-server.ts';
 import { settingsWithStatusLine } from './status-line.ts';
 
 interface Tokens {
@@ -72,7 +72,7 @@ function readOutput(line: OutputLine): OutputFacts {
 const UNATTENDED = ['--permission-mode=acceptEdits', '--allowedTools=Bash,WebFetch,WebSearch,mcp__reckoner'];
 const READ_ONLY = ['--tools=Read,Grep,Glob', '--strict-mcp-config', '--no-session-persistence'];
 
-export const claude: AgentAdapter = {
+export const adapter: AgentAdapter = {
   name: 'claude',
   async launch(context) {
     const { program, args } = splitCommand(context.command);

@@ -1,7 +1,7 @@
 import type { AgentAdapter, Launch, LaunchContext, OutputFacts } from '../adapter.ts';
 import { splitCommand } from '../command-line.ts';
 import { COMMON, type Dialect, HOOK_TIMEOUT_S } from '../hooks/dialect.ts';
-import { mcpServer, runScript, serveHooks, writeHookScript } from '../hooks/server.ts';
+import { mcpServer, runScript, serveHooks, writeHookScript } from '../hooks/http-server.ts';
 import { trustFlags } from './trust.ts';
 
 interface TranscriptLine {
@@ -62,7 +62,7 @@ function readOutput({ type, thread_id: session, item, error }: OutputLine): Outp
   return { session, error: type === 'turn.failed' ? error?.message : undefined };
 }
 
-export const codex: AgentAdapter = {
+export const adapter: AgentAdapter = {
   name: 'codex',
   launch: (context) => withHooks(context, splitCommand(context.command).args),
   async headless(context, { prompt: input, access, session }) {

@@ -6,6 +6,7 @@ import { createInterface } from 'node:readline';
 import { readText } from '../../platform/files.ts';
 import { type Argv, killGroup } from '../../platform/process.ts';
 import { findProgram } from '../../platform/programs.ts';
+import { tether } from '../../platform/tether.ts';
 import type { Workspace } from '../../platform/workspace.ts';
 
 /** Long enough for npx to fetch Codex first. */
@@ -24,6 +25,7 @@ async function listHooks([program, ...args]: Argv, { cwd, env }: Workspace): Pro
     detached: true,
     stdio: ['pipe', 'pipe', 'ignore'],
   });
+  tether(child);
   const timer = setTimeout(() => killGroup(child.pid), PATIENCE_MS);
   const send = (message: object): boolean => child.stdin.write(`${JSON.stringify(message)}\n`);
   child.on('error', () => {}).stdin.on('error', () => {});

@@ -1,7 +1,7 @@
 import type { Env } from '../../platform/process.ts';
 import type { AgentAdapter, LaunchContext, OutputFacts } from '../adapter.ts';
 import { type Dialect, HOOK_TIMEOUT_S, hookTable } from '../hooks/dialect.ts';
-import { hookCommand, mcpServer, serveHooks, writeLaunchFile } from '../hooks/server.ts';
+import { hookCommand, mcpServer, serveHooks, writeLaunchFile } from '../hooks/http-server.ts';
 import { createOverlay, keepSaved, overlayHome } from './overlay.ts';
 
 /** Gemini CLI reports no window. This is the one that it assumes for its own models. */
@@ -58,7 +58,7 @@ function readOutput({ type, session_id: session, role, content, status, error }:
   return { session, pause: true, error: failed ? (error?.message ?? 'the model failed') : undefined };
 }
 
-export const gemini: AgentAdapter = {
+export const adapter: AgentAdapter = {
   name: 'gemini',
   launch: async (context) => ({ command: context.command, env: hookEnv(context) }),
   async headless(context, { prompt: input, access, session }) {

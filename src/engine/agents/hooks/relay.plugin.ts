@@ -1,4 +1,4 @@
-import { openSocket } from '../socket-client.ts';
+import { openSocket } from './socket-client.ts';
 
 /** Started by an agent. `pipe` joins its stdio to a socket, for MCP. `post` stands in for curl in a hook. */
 const [mode, socketPath] = process.argv.slice(2);

@@ -9,7 +9,7 @@ interface Item {
 }
 
 /** Follows an agent's own to-do list through the tools that change it. */
-export class StepList {
+export class TodoTracker {
   private readonly tasks = new Map<string, Step>();
 
   /** The whole list, if this finished call changed it. */

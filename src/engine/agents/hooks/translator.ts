@@ -1,8 +1,8 @@
 import type { ToolCall, Usage } from '../events.ts';
 import type { AgentHost } from '../host.ts';
-import { describeCall } from '../tool-calls.ts';
+import { describeCall, UNREADABLE_CALL } from '../tool-calls.ts';
 import type { Dialect, HookInput } from './dialect.ts';
-import { StepList } from './steps.ts';
+import { TodoTracker } from './steps.ts';
 import { latestUsage } from './transcript.ts';
 
 /** A context that falls below this share of its last size was compacted. */
@@ -10,7 +10,7 @@ const COMPACTED_SHARE = 0.7;
 
 /** Turns each hook's input into calls on the host, and the host's answers into the hook's output. */
 export class HookTranslator {
-  private readonly steps = new StepList();
+  private readonly steps = new TodoTracker();
   /** The open calls of an agent that gives them no ids, by tool. */
   private readonly unnamed = new Map<string, string[]>();
   /** The shell commands of this turn that hold a patch, by call. */
@@ -35,7 +35,9 @@ export class HookTranslator {
         return this.prompt(input);
       case 'before-tool':
       case 'permission':
-        return this.beforeTool(input, moment);
+        return this.beforeTool(input, moment).catch(() =>
+          moment === 'permission' ? {} : this.dialect.veto(UNREADABLE_CALL),
+        );
       case 'after-tool':
       case 'tool-failed':
         return this.afterTool(input, moment === 'tool-failed' || Boolean(input.tool_response?.error));

@@ -4,7 +4,7 @@ import { installedPath } from '../../platform/install.ts';
 import type { Env } from '../../platform/process.ts';
 import type { AgentAdapter, LaunchContext, OutputFacts } from '../adapter.ts';
 import { splitCommand } from '../command-line.ts';
-import { serveSocket, socketEnv } from '../socket-server.ts';
+import { serveSocket, socketEnv } from '../hooks/socket-server.ts';
 import { BORROWED_VARIABLE } from './api.ts';
 
 const READER = {
@@ -55,7 +55,7 @@ function readOutput({ type, sessionID: session, part, error }: OutputLine): Outp
   return { session, error: error?.data?.message ?? error?.name };
 }
 
-export const opencode: AgentAdapter = {
+export const adapter: AgentAdapter = {
   name: 'opencode',
   complete: true,
   launch: async (context) => ({ command: context.command, env: pluginEnv(context) }),

@@ -1,15 +1,15 @@
 import type { TurnOutcome } from '../events.ts';
-import { connectHooks } from '../socket-client.ts';
-import { describeCall, type ToolInput } from '../tool-calls.ts';
+import { connectHooks } from '../hooks/socket-client.ts';
+import type { ToolInput } from '../tool-calls.ts';
 import { BORROWED_VARIABLE, type BusEvent, type Info, type Part, type PluginInput, type UserMessage } from './api.ts';
-import { furnish, modelRouter } from './furnish.ts';
+import { modelRouter, registerOffer } from './register.ts';
 
 interface Call {
   readonly tool: string;
   readonly callID: string;
 }
 
-/** Runs inside opencode. It translates opencode's hooks and bus events for the loop, and decides nothing. */
+/** Runs inside opencode. It translates opencode's hooks and bus events for the session, and decides nothing. */
 async function server({ client, directory }: PluginInput): Promise<object> {
   delete process.env[process.env[BORROWED_VARIABLE] ?? ''];
   /** The session that the user last prompted, with the agent and model that the prompt box showed. */
@@ -90,7 +90,7 @@ async function server({ client, directory }: PluginInput): Promise<object> {
   }
 
   return {
-    ...furnish(hooks),
+    ...registerOffer(hooks),
     event: async ({ event }: { event: BusEvent }) => readEvent(event),
     dispose: async () => hooks.close(),
 
@@ -124,9 +124,9 @@ async function server({ client, directory }: PluginInput): Promise<object> {
     'experimental.session.compacting': async () => hooks.report({ type: 'compaction', active: true }),
 
     async 'tool.execute.before'({ tool, callID }: Call, { args }: { args?: ToolInput }) {
-      const own = hooks.offer?.tools.find(({ name }) => name === tool);
-      const call = describeCall(callID, tool, args ?? {}, directory, own && (own.kind ?? 'other'));
-      const veto = (await hooks.call('toolStart', call))?.veto;
+      const own = hooks.offer?.tools.some(({ name }) => name === tool) === true;
+      const call = { id: callID, name: tool, input: args ?? {}, cwd: directory, own };
+      const veto = (await hooks.call('toolCall', call))?.veto;
       if (veto) throw new Error(veto);
     },
     async 'tool.execute.after'({ callID }: Call, result?: { output?: string; content?: object[] }) {

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { installedPath } from '../../platform/install.ts';
 import type { AgentAdapter, Launch, LaunchContext, OutputFacts } from '../adapter.ts';
 import { splitCommand } from '../command-line.ts';
-import { serveSocket, socketEnv } from '../socket-server.ts';
+import { serveSocket, socketEnv } from '../hooks/socket-server.ts';
 import { type PiMessage, textOf } from './api.ts';
 
 /** Flags go last, where pi's subcommands still work, but before any `--`. */
@@ -23,7 +23,7 @@ function readOutput({ type, id, message }: { type: string; id?: string; message?
   return { message: textOf(message), costUsd: message.usage?.cost.total, error };
 }
 
-export const pi: AgentAdapter = {
+export const adapter: AgentAdapter = {
   name: 'pi',
   complete: true,
   launch: async (context) => withExtension(context),

@@ -1,15 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import type { TurnOutcome } from '../events.ts';
-import { connectHooks } from '../socket-client.ts';
-import { describeCall } from '../tool-calls.ts';
+import { connectHooks } from '../hooks/socket-client.ts';
 import { type Pi, type PiContext, type PiMessage, textOf } from './api.ts';
-import { furnish, hideFooter, modelRouter } from './furnish.ts';
+import { hideFooter, modelRouter, registerOffer } from './register.ts';
 
 /** pi 0.73 does not say whether it will retry. It does for these errors, after eight seconds at most. */
 const PASSING_ERROR = /overloaded|rate.?limit|too many|429|50\d|unavailable|network|connection|timed? ?out|terminated/i;
 const LONGEST_RETRY_MS = 9000;
 
-/** Runs inside pi. It translates pi's events for the loop, and decides nothing. */
+/** Runs inside pi. It translates pi's events for the session, and decides nothing. */
 export default async function reckoner(pi: Pi): Promise<void> {
   let session: PiContext | undefined;
   let routed = '';
@@ -54,7 +53,7 @@ export default async function reckoner(pi: Pi): Promise<void> {
 
   pi.on('session_start', async (_event, context) => {
     [session, conversation] = [context, randomUUID()];
-    ownTools ??= furnish(pi, hooks);
+    ownTools ??= registerOffer(pi, hooks);
     if (context.hasUI) hideFooter(context);
     if (routed) await route(routed, context);
     reportUsage(context);
@@ -99,11 +98,10 @@ export default async function reckoner(pi: Pi): Promise<void> {
   });
 
   pi.on('tool_call', async ({ toolName: name, toolCallId: id, input }, { cwd }) => {
-    const own = ownTools?.has(name) ? hooks.offer?.tools.find((tool) => tool.name === name) : undefined;
     // pi's tools drop the @ of a file mention.
     const path = typeof input.path === 'string' ? input.path.replace(/^@/, '') : undefined;
-    const call = describeCall(id, name, { ...input, path }, cwd, own && (own.kind ?? 'other'));
-    const veto = (await hooks.call('toolStart', call))?.veto;
+    const call = { id, name, input: { ...input, path }, cwd, own: ownTools?.has(name) === true };
+    const veto = (await hooks.call('toolCall', call))?.veto;
     return veto ? { block: true, reason: veto } : undefined;
   });
   pi.on('tool_result', async ({ toolCallId: id, isError: failed, content }) => {

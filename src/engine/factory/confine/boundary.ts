@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, realpathSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { readText } from '../../platform/files.ts';
+import { LANGUAGES } from '../../languages/registry.ts';
+import { readHeadRef } from '../../platform/head.ts';
 import { expandHome } from '../../platform/home.ts';
 import type { Env } from '../../platform/process.ts';
 import type { Workspace } from '../../platform/workspace.ts';
@@ -20,17 +21,8 @@ export interface Boundary {
 /** A cache is created if the project has the file that calls for it, since the task cannot create it. */
 const CACHES: readonly (readonly [path: string, marker?: string])[] = [
   ['.cache', '.'],
-  ['.npm', '.'],
-  ['.local/share/pnpm/store', 'pnpm-lock.yaml'],
-  ['.yarn/berry', 'yarn.lock'],
-  ['.bun/install/cache', 'bun.lock'],
-  ['.cargo/registry', 'Cargo.toml'],
-  ['.cargo/git', 'Cargo.toml'],
-  ['go/pkg', 'go.mod'],
-  ['.m2/repository', 'pom.xml'],
-  ['.gradle/caches', 'gradlew'],
   ['Library/Caches'],
-  ['Library/pnpm/store'],
+  ...LANGUAGES.flatMap(({ homeCaches = [] }) => homeCaches),
 ];
 
 const CREDENTIALS = [
@@ -69,7 +61,7 @@ export function boundaryOf(workspace: Workspace, agentState: readonly string[]):
   if (!gitDir || !commonDir || gitDir === commonDir) throw new Error(`${root} is not a task's worktree.`);
   const inHome = (path: string): string => resolve(userHome, expandHome(path, userHome));
 
-  const branch = /^ref: (refs\/heads\/.+)/.exec(readText(join(gitDir, 'HEAD')) ?? '')?.[1];
+  const branch = readHeadRef(gitDir);
   const refs = branch ? [dirname(join(commonDir, branch)), dirname(join(commonDir, 'logs', branch))] : [];
   const scratch = join(gitDir, 'scratch');
   const needed = CACHES.filter(([, marker]) => marker && existsSync(join(root, marker))).map(([path]) => inHome(path));

@@ -1,13 +1,11 @@
-import { spawn, spawnSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
+import { atDeath } from '../../platform/tether.ts';
 
 /**
  * Runs `ENGINE ARGS…`, and sees to it that the container NAME ends when this process does. Killing an engine's client
- * leaves its container running, so a watcher outside our process group removes it once our end of its pipe closes.
+ * leaves its container running.
  */
 const [name = '', engine = '', ...args] = process.argv.slice(2);
 
-spawn('sh', ['-c', 'cat >/dev/null; exec "$0" rm --force "$1"', engine, name], {
-  detached: true,
-  stdio: ['pipe', 'ignore', 'ignore'],
-});
+atDeath([engine, 'rm', '--force', name]);
 process.exit(spawnSync(engine, args, { stdio: 'inherit' }).status ?? 1);

@@ -3,7 +3,7 @@ import { SetupError } from '../../platform/errors.ts';
 import { type Env, runProcess } from '../../platform/process.ts';
 import { clip, oneLine } from '../../platform/text.ts';
 import { validate } from '../../platform/validate.ts';
-import type { Plan } from './plan.ts';
+import type { WorkList } from './work-list.ts';
 
 /** The clone whose Beads database is meant. */
 export interface BeadsPlace {
@@ -101,7 +101,10 @@ function describe({ id, title, description, design, acceptance_criteria: criteri
 }
 
 /** A step for each open task of an epic. `issues` are their ids, and `left` those that cannot be started. */
-export async function planEpic(place: BeadsPlace, id: string): Promise<Plan & { issues: string[]; left: string[] }> {
+export async function planEpic(
+  place: BeadsPlace,
+  id: string,
+): Promise<WorkList & { issues: string[]; left: string[] }> {
   if (!ID.test(id)) throw new SetupError(`"${id}" is not a Beads id. One looks like beads-abc.`);
   const [epic] = await show(place, [id]);
   if (!epic) throw new SetupError(`Beads has no issue ${id} in ${place.cwd}. See bd list.`);

@@ -5,8 +5,8 @@ import { clip, oneLine } from '../../platform/text.ts';
 import type { Pipeline } from '../pipeline/graph.ts';
 import { parsePipeline } from '../pipeline/parse.ts';
 import type { BeadsPlace } from './beads.ts';
-import { type Plan, planToDot } from './plan.ts';
 import { readSource } from './source-file.ts';
+import { type WorkList, workListToDot } from './work-list.ts';
 
 /** What the user asked for. Paths are absolute. */
 export interface Intent {
@@ -40,7 +40,7 @@ export function checkIntent({ prompt, spec, prd, epic, pipeline }: Intent): void
   }
 }
 
-async function planSpec(spec: string, prd: string | undefined): Promise<Plan> {
+async function planSpec(spec: string, prd: string | undefined): Promise<WorkList> {
   const text = readSource(spec);
   const whole = { title: 'Implement the spec', prompt: 'Implement the whole spec.' };
   const steps = (await import('./spec.ts')).specSteps(text) ?? [whole];
@@ -62,7 +62,7 @@ export async function derive(intent: Intent, beads: BeadsPlace): Promise<Derivat
 
   if (plan && !file) {
     const label = tidy(plan.label);
-    const source = planToDot({ ...plan, label });
+    const source = workListToDot({ ...plan, label });
     return { label, source, pipeline: parsePipeline(source), issues: fromEpic?.issues, warnings };
   }
   const source = readSource(file ?? '');

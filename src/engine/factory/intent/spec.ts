@@ -1,6 +1,6 @@
 import { Lexer, type Token, type Tokens } from 'marked';
 import { SetupError } from '../../platform/errors.ts';
-import type { PlannedStep } from './plan.ts';
+import type { PlannedStep } from './work-list.ts';
 
 /** Lists under these headings say how to judge the work, or what to leave alone. They are no steps. */
 const NOT_WORK =

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { SetupError } from '../../platform/errors.ts';
 import { type Argv, type ProcessOptions, runProcess } from '../../platform/process.ts';
 import { findProgram } from '../../platform/programs.ts';
-import { clip, oneLine } from '../../platform/text.ts';
+import { clip, endOf, oneLine } from '../../platform/text.ts';
 import type { Workspace } from '../../platform/workspace.ts';
 import { placesOf } from '../places.ts';
 import { DASHBOARD_UID } from './dashboard.ts';
@@ -55,7 +55,7 @@ export async function compose(
     ...options,
   });
   if (code === 0) return stdout.toString();
-  throw new SetupError(`Compose failed (${clip(oneLine(stderr.toString().slice(-400)), 400)}). ${ADVICE}`);
+  throw new SetupError(`Compose failed (${clip(oneLine(endOf(stderr.toString(), 400)), 400)}). ${ADVICE}`);
 }
 
 /** The services that are up. None, if the stack was never started. */

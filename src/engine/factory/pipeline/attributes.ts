@@ -1,5 +1,5 @@
 import type { Attributes } from './dot.ts';
-import type { Report } from './graph.ts';
+import type { ReportProblem } from './graph.ts';
 
 const UNITS: Readonly<Record<string, number>> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 /** A timer cannot wait longer. */
@@ -25,7 +25,7 @@ export class AttributeReader {
 
   constructor(
     private readonly attributes: Attributes,
-    private readonly report: Report,
+    private readonly report: ReportProblem,
   ) {}
 
   /** The first of these keys that has a value. */

@@ -1,6 +1,6 @@
 import { type ASTNode, type ClusterStatementASTNode, type GraphASTNode, parse } from '@ts-graphviz/ast';
 import { messageOf } from '../../platform/errors.ts';
-import type { Report } from './graph.ts';
+import type { ReportProblem } from './graph.ts';
 import { COMMENT, STRING, unescaped } from './quote.ts';
 
 export interface Attribute {
@@ -63,7 +63,7 @@ function attributesOf(statements: readonly ASTNode[]): [string, Attribute][] {
   );
 }
 
-function parseGraph(source: string, report: Report): GraphASTNode | undefined {
+function parseGraph(source: string, report: ReportProblem): GraphASTNode | undefined {
   try {
     const graph = parse(strict(source)).children.find((child) => child.type === 'Graph');
     if (graph?.directed) return graph;
@@ -77,7 +77,7 @@ function parseGraph(source: string, report: Report): GraphASTNode | undefined {
 }
 
 /** Reads DOT into plain nodes and edges, with defaults and subgraphs applied as Graphviz does. */
-export function readDot(source: string, report: Report): DotGraph | undefined {
+export function readDot(source: string, report: ReportProblem): DotGraph | undefined {
   const root = parseGraph(source, report);
   if (!root) return undefined;
   const name = root.id?.value ?? 'pipeline';

@@ -55,7 +55,7 @@ export interface Diagnostic {
   readonly message: string;
 }
 
-export type Report = (line: number, message: string, severity?: Diagnostic['severity']) => void;
+export type ReportProblem = (line: number, message: string, severity?: Diagnostic['severity']) => void;
 
 /** The nodes that can follow `from`, each with its distance in edges. The walk does not pass through `barrier`. */
 export function distancesFrom({ nodes }: Pipeline, from: string, barrier?: string): Map<string, number> {

@@ -2,7 +2,7 @@ import { SetupError } from '../../platform/errors.ts';
 import { AttributeReader } from './attributes.ts';
 import { parseCondition } from './condition.ts';
 import { type DotGraph, type DotNode, readDot } from './dot.ts';
-import type { Diagnostic, Edge, NodeKind, Pipeline, PipelineNode, Report } from './graph.ts';
+import type { Diagnostic, Edge, NodeKind, Pipeline, PipelineNode, ReportProblem } from './graph.ts';
 import { parseStylesheet, styled } from './stylesheet.ts';
 import { checkStructure } from './validate.ts';
 
@@ -30,7 +30,7 @@ const TYPES = new Map<string, NodeKind>([
 /** The ids that stand for the start and the exit in a pipeline that has no node of their shape. */
 const FALLBACK_IDS = { start: /^start$/i, exit: /^(?:exit|end|done)$/i } as const;
 
-function kindsOf(dot: DotGraph, report: Report): Map<string, NodeKind> {
+function kindsOf(dot: DotGraph, report: ReportProblem): Map<string, NodeKind> {
   const kinds = new Map<string, NodeKind>();
   for (const { id, line, defaults, own } of dot.nodes.values()) {
     const read = new AttributeReader(new Map([...defaults, ...own]), report);
@@ -47,7 +47,7 @@ function kindsOf(dot: DotGraph, report: Report): Map<string, NodeKind> {
   return kinds;
 }
 
-function edgesOf(dot: DotGraph, report: Report): Map<string, Edge[]> {
+function edgesOf(dot: DotGraph, report: ReportProblem): Map<string, Edge[]> {
   const outgoing = new Map<string, Edge[]>([...dot.nodes.keys()].map((id) => [id, []]));
   for (const [order, { from, to, line, attributes }] of dot.edges.entries()) {
     const read = new AttributeReader(attributes, report);
@@ -66,7 +66,7 @@ function edgesOf(dot: DotGraph, report: Report): Map<string, Edge[]> {
   return outgoing;
 }
 
-function build(dot: DotGraph, report: Report): Pipeline {
+function build(dot: DotGraph, report: ReportProblem): Pipeline {
   const graph = new AttributeReader(dot.attributes, report);
   const rules = parseStylesheet(dot.attributes.get('model_stylesheet'), report);
   const [kinds, edges] = [kindsOf(dot, report), edgesOf(dot, report)];
@@ -123,7 +123,7 @@ function build(dot: DotGraph, report: Report): Pipeline {
 /** Reads a pipeline in either dialect. There is a `pipeline` unless a diagnostic is an error. */
 export function checkPipeline(source: string): { pipeline?: Pipeline; diagnostics: Diagnostic[] } {
   const found = new Map<string, Diagnostic>();
-  const report: Report = (line, message, severity = 'error') => {
+  const report: ReportProblem = (line, message, severity = 'error') => {
     // Something unsupported is named once, however many nodes have it.
     const key = severity === 'unsupported' ? message : `${line} ${message}`;
     if (!found.has(key)) found.set(key, { line, severity, message });

@@ -1,5 +1,5 @@
 import type { Attribute, Attributes, DotNode } from './dot.ts';
-import type { Report } from './graph.ts';
+import type { ReportProblem } from './graph.ts';
 
 export interface Rule {
   readonly selector: string;
@@ -12,7 +12,7 @@ function specificity({ selector }: Rule): number {
 }
 
 /** Reads `selector { key: value; ... }` rules, weakest first. */
-export function parseStylesheet(sheet: Attribute | undefined, report: Report): Rule[] {
+export function parseStylesheet(sheet: Attribute | undefined, report: ReportProblem): Rule[] {
   if (!sheet) return [];
   const rules: Rule[] = [];
   let { line } = sheet;

@@ -1,8 +1,8 @@
-import { distancesFrom, joinOf, type Pipeline, type PipelineNode, type Report } from './graph.ts';
+import { distancesFrom, joinOf, type Pipeline, type PipelineNode, type ReportProblem } from './graph.ts';
 import { choicesOf } from './verdict.ts';
 
 /** Reports what is wrong with the shape of a graph, which opens on `line`. */
-export function checkStructure(pipeline: Pipeline, line: number, report: Report): void {
+export function checkStructure(pipeline: Pipeline, line: number, report: ReportProblem): void {
   const nodes = [...pipeline.nodes.values()];
   const only = (kind: 'start' | 'exit', shape: string): PipelineNode | undefined => {
     const [first, ...others] = nodes.filter((node) => node.kind === kind);
@@ -21,7 +21,7 @@ export function checkStructure(pipeline: Pipeline, line: number, report: Report)
   }
 }
 
-function checkEdges(pipeline: Pipeline, node: PipelineNode, report: Report): void {
+function checkEdges(pipeline: Pipeline, node: PipelineNode, report: ReportProblem): void {
   const { id, kind, line, edges } = node;
   for (const edge of edges) {
     if (kind === 'exit') report(edge.line, 'No edge may leave the exit. Remove this one.');

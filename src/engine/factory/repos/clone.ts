@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { foldersOf } from '../../languages/registry.ts';
 import { messageOf, SetupError } from '../../platform/errors.ts';
 import { whileLocked } from '../../platform/lock.ts';
 import { redact } from '../../platform/redact.ts';
@@ -16,7 +17,8 @@ export const NOTE_FOLDERS = ['.pas', '.foundry/runs'];
 /** What a task leaves around that never belongs in a pull request. Files that are tracked are not affected. */
 const EXCLUDED = [
   ...[...NOTE_FOLDERS, '.reckoner/memory', '.reckoner/reflections', '.pi/memory'].map((folder) => `/${folder}/`),
-  ...['node_modules', '.venv/', '__pycache__/', '.pytest_cache/', '.mypy_cache/', '.ruff_cache/'],
+  // Without a slash, since a folder of packages may be a link.
+  ...foldersOf('packages', 'caches'),
 ];
 
 /** Names the last commit whose files are all in the clone. */

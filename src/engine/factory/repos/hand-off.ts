@@ -1,14 +1,16 @@
 import { existsSync } from 'node:fs';
+import type { SimpleGit } from 'simple-git';
+import { openGit } from '../../platform/git.ts';
 import { hasCockpit } from '../../platform/presence.ts';
 import type { Workspace } from '../../platform/workspace.ts';
 import { upstreamOf } from './clone.ts';
-import { commitOf, type Git, gitAt } from './git.ts';
+import { gitAt } from './git.ts';
 
-async function reasonToStay(git: Git, home: string, directory: string): Promise<string | undefined> {
+async function reasonToStay(git: SimpleGit, home: string, directory: string): Promise<string | undefined> {
   if (hasCockpit(home, directory)) return 'a cockpit is open there';
-  if (await git(['--no-optional-locks', 'status', '--porcelain', '--untracked-files=normal']))
-    return 'it has uncommitted work';
-  return (await git(['symbolic-ref', '--quiet', 'HEAD'], { accept: [0, 1] })) ? undefined : 'it is on no branch';
+  const status = await git.status(['--untracked-files=normal']);
+  if (!status.isClean()) return 'it has uncommitted work';
+  return status.detached ? 'it is on no branch' : undefined;
 }
 
 /** Brings a pushed branch to the user's clone, and checks it out unless that would disturb them. Says what it did. */
@@ -19,11 +21,13 @@ export async function handOff(
   signal: AbortSignal,
 ): Promise<string> {
   if (!existsSync(directory)) throw new Error(`${directory} is gone. Set another with: reckoner repo set-working-dir`);
-  const git = gitAt(directory, env, signal);
-  await git(['fetch', '--quiet', '--no-write-fetch-head', 'origin', `+refs/heads/${branch}:${upstreamOf(branch)}`]);
-  if (!(await commitOf(git, `refs/heads/${branch}`))) await git(['branch', '--quiet', branch, upstreamOf(branch)]);
+  const refspec = `+refs/heads/${branch}:${upstreamOf(branch)}`;
+  await gitAt(directory, env, signal)(['fetch', '--quiet', '--no-write-fetch-head', 'origin', refspec]);
+  const git = await openGit({ cwd: directory, env }, signal);
+  const { all: branches } = await git.branchLocal();
+  if (!branches.includes(branch)) await git.branch([branch, upstreamOf(branch)]);
   const reason = await reasonToStay(git, home, directory);
   if (reason) return `Fetched the branch into ${directory}, but did not check it out: ${reason}.`;
-  await git(['switch', '--quiet', '--no-overwrite-ignore', branch]);
+  await git.checkout(['--no-overwrite-ignore', branch, '--']);
   return `Checked the branch out in ${directory}.`;
 }

@@ -1,6 +1,6 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Argv, runProcess } from '../../platform/process.ts';
+import { runGit } from '../../platform/git.ts';
 import type { Workspace } from '../../platform/workspace.ts';
 import { authorOf } from './clone.ts';
 import { bareGit, commitOf, type Git } from './git.ts';
@@ -18,18 +18,10 @@ export interface Saved {
 }
 
 /** Runs git on a worktree's files, in the task's sandbox. */
-function gitInside({ root, gitDir }: Worktree, workspace: Workspace): Git {
-  const quiet = ['-c', 'core.hooksPath=/dev/null', '-c', 'core.fsmonitor=false'];
-  const where = { cwd: root, env: workspace.env };
-  return async (args, { input } = {}) => {
-    const command: Argv = ['git', `--git-dir=${gitDir}`, `--work-tree=${root}`, ...quiet, ...args];
-    const { code, stdout, stderr } = await runProcess(workspace.confine?.(command, where) ?? command, {
-      ...where,
-      input,
-    });
-    if (code !== 0) throw new Error(`git ${args[0]} failed in ${root}: ${stderr.toString().trim()}`);
-    return stdout.toString().trim();
-  };
+function gitInside({ root, gitDir }: Worktree, { env, confine }: Workspace): Git {
+  const where = [`--git-dir=${gitDir}`, `--work-tree=${root}`];
+  return async (args, options) =>
+    (await runGit({ cwd: root, env, confine }, [...where, ...args], options)).toString().trim();
 }
 
 /** For each path that differs, the line that gives an index its entry in `from`. */

@@ -1,38 +1,17 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { LANGUAGES } from '../../languages/registry.ts';
 import { type Argv, type ProcessOptions, runProcess } from '../../platform/process.ts';
 import { clip, oneLine } from '../../platform/text.ts';
 import type { Workspace } from '../../platform/workspace.ts';
 import type { Repo } from '../state/records.ts';
-
-/** For each ecosystem, the first file that is there decides. None of these commands rewrites its lockfile. */
-const INSTALLERS: readonly Readonly<Record<string, string>>[] = [
-  {
-    'pnpm-lock.yaml': 'pnpm install --frozen-lockfile',
-    'bun.lock': 'bun install --frozen-lockfile',
-    'bun.lockb': 'bun install --frozen-lockfile',
-    '.yarnrc.yml': 'yarn install --immutable',
-    'yarn.lock': 'yarn install --frozen-lockfile',
-    'package-lock.json': 'npm ci --prefer-offline --no-audit --no-fund',
-    'npm-shrinkwrap.json': 'npm ci --prefer-offline --no-audit --no-fund',
-  },
-  {
-    'uv.lock': 'uv sync --frozen',
-    'poetry.lock': 'poetry install --no-interaction',
-    'Pipfile.lock': 'pipenv sync --dev',
-  },
-  { 'Cargo.lock': 'cargo fetch --locked' },
-  { 'go.sum': 'go mod download' },
-  { 'Gemfile.lock': 'BUNDLE_FROZEN=true bundle install' },
-  { 'composer.lock': 'composer install --no-interaction' },
-];
 
 /** The command that prepares a worktree. Empty if there is nothing to do. */
 export function setupCommand(repo: Repo, { settings, project }: Workspace): string {
   const configured = repo.setup ?? settings.task.setup;
   if (configured !== 'auto') return configured.trim();
   const present = ([file]: [string, string]): boolean => existsSync(join(project.root, file));
-  return INSTALLERS.flatMap((files) => Object.entries(files).find(present)?.[1] ?? []).join(' && ');
+  return LANGUAGES.flatMap(({ setup = {} }) => Object.entries(setup).find(present)?.[1] ?? []).join(' && ');
 }
 
 type ShellOptions = Pick<ProcessOptions, 'signal' | 'timeoutMs' | 'onOutput'> & Partial<Pick<ProcessOptions, 'env'>>;
@@ -43,7 +22,8 @@ const KEPT_BYTES = 64 * 1024;
 export async function runShell(workspace: Workspace, script: string, options: ShellOptions) {
   const command: Argv = ['sh', '-c', script];
   const where = { cwd: workspace.project.root, env: { ...workspace.env, ...options.env } };
-  const result = await runProcess(workspace.confine?.(command, where) ?? command, {
+  const result = await runProcess(command, {
+    confine: workspace.confine,
     ...options,
     ...where,
     maxOutput: KEPT_BYTES,

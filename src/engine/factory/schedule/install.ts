@@ -6,14 +6,14 @@ import { installedPath } from '../../platform/install.ts';
 import { type Argv, runProcess } from '../../platform/process.ts';
 import type { Workspace } from '../../platform/workspace.ts';
 import { parseCron } from './cron.ts';
-import type { Job } from './job.ts';
 import { launchd } from './launchd.ts';
-import { findSchedule, readSchedule, type Schedule, schedulePath } from './store.ts';
+import { findSchedule, readSchedule, type Schedule, saveSchedule, schedulePath } from './store.ts';
 import { systemd } from './systemd.ts';
+import type { Timer } from './timer.ts';
 
 const scheduler = process.platform === 'darwin' ? launchd : systemd;
 
-function jobFor({ name, cron }: Schedule, { home, env }: Workspace): Job {
+function timerFor({ name, cron }: Schedule, { home, env }: Workspace): Timer {
   const log = (stream: string): string => join(home, 'logs', 'schedules', `${name}.${stream}.log`);
   // A scheduler starts jobs with almost no PATH, so the job takes the one that found the user's agent.
   const bins = [...(env.PATH ?? '').split(delimiter), dirname(process.execPath)].filter((bin) => isAbsolute(bin));
@@ -46,10 +46,10 @@ export async function addSchedule(
   if (findSchedule(workspace.home, name)) {
     throw new SetupError(`A schedule named "${name}" exists. First run: reckoner schedule remove ${name}`);
   }
-  const job = jobFor(schedule, workspace);
+  const job = timerFor(schedule, workspace);
   const [paths, texts] = [scheduler.paths(name, workspace), scheduler.render(job)];
   await mkdir(dirname(job.stdout), { recursive: true });
-  await writeAtomic(schedulePath(workspace.home, name), JSON.stringify(schedule, null, 2), 0o600);
+  await saveSchedule(workspace.home, schedule);
   for (const [at, path] of paths.entries()) await writeAtomic(path, texts[at] ?? '', 0o644);
   const commands = scheduler.enable(name, paths);
   for (const command of commands) {

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { build } from 'plist';
 import { SetupError } from '../../platform/errors.ts';
 import type { Calendar } from './cron.ts';
-import type { Scheduler } from './job.ts';
+import type { Scheduler } from './timer.ts';
 
 type Interval = Record<string, number>;
 

@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseEnv } from 'node:util';
-import { writeAtomic } from '../../platform/durable.ts';
 import { messageOf } from '../../platform/errors.ts';
 import { readText } from '../../platform/files.ts';
 import { tryLock } from '../../platform/lock.ts';
@@ -10,7 +9,7 @@ import { clip, oneLine } from '../../platform/text.ts';
 import { openWorkspace, type Workspace } from '../../platform/workspace.ts';
 import { placesOf } from '../places.ts';
 import { withDatabase } from '../state/database.ts';
-import { findSchedule, keysPath, readSchedule, type Schedule, schedulePath } from './store.ts';
+import { findSchedule, keysPath, readSchedule, type Schedule, saveSchedule } from './store.ts';
 
 /** Runs a schedule's task through `start`, and records how it ended. Throws while an earlier run goes on. */
 export async function runSchedule<T>(
@@ -25,7 +24,7 @@ export async function runSchedule<T>(
   async function record(ok: boolean, summary: string): Promise<void> {
     const last = { time, ok, summary: clip(redact(oneLine(summary)), 200) };
     const current = findSchedule(home, name);
-    if (current) await writeAtomic(schedulePath(home, name), JSON.stringify({ ...current, last }, null, 2), 0o600);
+    if (current) await saveSchedule(home, { ...current, last });
   }
 
   const release = tryLock(join(placesOf(workspace).locks, `schedule-${name}`));

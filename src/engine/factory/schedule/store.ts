@@ -2,10 +2,10 @@ import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { SetupError } from '../../platform/errors.ts';
 import { namesIn, readText } from '../../platform/files.ts';
-import { validateJson } from '../../platform/validate.ts';
+import { JsonFile } from '../../platform/json-file.ts';
+import { validate, validateJson } from '../../platform/validate.ts';
 
 const scheduleSchema = z.object({
-  version: z.literal(1),
   name: z.string(),
   cron: z.string(),
   repo: z.string(),
@@ -32,10 +32,18 @@ export function schedulePath(home: string, name: string): string {
   return join(schedulesDir(home), `${name}.json`);
 }
 
+const fileOf = (home: string, name: string): JsonFile<Schedule> =>
+  new JsonFile(schedulePath(home, name), { version: 1, isWhole: () => true, indented: true });
+
+/** Its timer would go on firing for one that was set aside, so a damaged schedule stays for the user to mend. */
 export function findSchedule(home: string, name: string): Schedule | undefined {
-  const path = schedulePath(home, name);
-  const text = readText(path);
-  return text === undefined ? undefined : validateJson(scheduleSchema, text, path);
+  const file = fileOf(home, name);
+  const stored = file.read(() => validateJson(scheduleSchema, readText(file.path) ?? '', file.path));
+  return stored && validate(scheduleSchema, stored, file.path);
+}
+
+export function saveSchedule(home: string, schedule: Schedule): Promise<void> {
+  return fileOf(home, schedule.name).writeDurably(schedule);
 }
 
 export function readSchedule(home: string, name: string): Schedule {

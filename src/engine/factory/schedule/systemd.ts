@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Calendar } from './cron.ts';
-import type { Job, Scheduler } from './job.ts';
+import type { Scheduler, Timer } from './timer.ts';
 
 const WEEKDAYS = ['Sun', 'Mon', 'Tue', 'Wed', 'Thu', 'Fri', 'Sat'];
 
@@ -18,7 +18,7 @@ export function onCalendar({ minute, hour, day, month, weekday }: Calendar): str
   return `${days}*-${list(month)}-${list(day)} ${list(hour)}:${list(minute)}:00`;
 }
 
-function service({ name, command: [program, ...args], env, stdout, stderr }: Job): string[] {
+function service({ name, command: [program, ...args], env, stdout, stderr }: Timer): string[] {
   return [
     '[Unit]',
     `Description=Reckoner schedule ${name}`,
@@ -34,7 +34,7 @@ function service({ name, command: [program, ...args], env, stdout, stderr }: Job
   ];
 }
 
-function timer({ name, calendars }: Job): string[] {
+function timer({ name, calendars }: Timer): string[] {
   return [
     '[Unit]',
     `Description=Timer of Reckoner schedule ${name}`,

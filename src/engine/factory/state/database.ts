@@ -3,7 +3,7 @@ import { SetupError } from '../../platform/errors.ts';
 import { isLocked } from '../../platform/lock.ts';
 import { isFull, type Sqlite, type Value } from '../../platform/sqlite.ts';
 import type { Workspace } from '../../platform/workspace.ts';
-import { type Places, placesOf } from '../places.ts';
+import { type FactoryPaths, placesOf } from '../places.ts';
 import type { Documents } from './documents.ts';
 import { isActive, type Repo, type Task, type TaskState, type Transition } from './records.ts';
 import { openSchema } from './schema.ts';
@@ -24,7 +24,7 @@ type Fields = Readonly<Record<string, Value>>;
 
 /** The repositories and tasks of one Reckoner home. Any number of processes may have it open. */
 export class Database {
-  readonly places: Places;
+  readonly places: FactoryPaths;
   private readonly sql: Sqlite;
 
   constructor(workspace: Workspace) {

@@ -1,4 +1,4 @@
-import type { TaskStart } from '../../loop/task.ts';
+import type { TaskStart } from '../../verify/turn-checks.ts';
 import type { Progress } from '../pipeline/progress.ts';
 import type { TaskOptions } from './records.ts';
 

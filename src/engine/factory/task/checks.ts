@@ -1,9 +1,10 @@
-import type { LoopEvent } from '../../loop/events.ts';
-import type { Loop } from '../../loop/loop.ts';
-import { finishTask, type TaskFinish, type TaskStart } from '../../loop/task.ts';
 import { count } from '../../platform/text.ts';
+import type { SessionEvent } from '../../session/events.ts';
+import type { HeadlessResult, Session } from '../../session/session.ts';
 import { describeFailure, describeVerdict } from '../../verify/describe.ts';
+import type { TaskStart } from '../../verify/turn-checks.ts';
 import type { CheckResult, Verdict } from '../../verify/types.ts';
+import { isGreen } from '../../verify/verdict.ts';
 import type { Checked } from '../state/documents.ts';
 import type { Meter } from './meter.ts';
 import { modelFor } from './models.ts';
@@ -26,8 +27,8 @@ function logResults({ log, task }: TaskRun, results: readonly CheckResult[]): vo
   }
 }
 
-/** Writes what the loop does to the task's logs, and passes it on. */
-export function recordLoop(run: TaskRun, event: LoopEvent): void {
+/** Writes what the session does to the task's logs, and passes it on. */
+export function recordEvent(run: TaskRun, event: SessionEvent): void {
   const { log } = run;
   const { type } = event;
   if (type === 'verify-end' && event.verdict) {
@@ -47,17 +48,17 @@ export function recordLoop(run: TaskRun, event: LoopEvent): void {
   } else if (type === 'vetoed') log.row('events', 'warning', `vetoed ${event.call.name}: ${event.reason}`, { type });
   else if (type === 'fault') log.row('events', 'error', `${event.part} failed: ${event.message}`, { type });
   else if (type === 'notice') log.row('events', event.level, event.message, { type });
-  run.attendant.emit({ type: 'loop', event });
+  run.observer.emit({ type: 'session', event });
 }
 
-function whyNotGreen({ verdict, rounds, stuck, agent }: TaskFinish): string {
+function whyNotGreen(verdict: Verdict, { rounds, held, error }: HeadlessResult): string {
   const failures = verdict.status === 'failed' ? verdict.introduced : (verdict.undecided ?? []);
   const shown = failures.slice(0, 3).map((failure) => `${failure.check}: ${describeFailure(failure)}`);
   const more = failures.length > shown.length ? `, and ${failures.length - shown.length} more` : '';
   const what = shown.length > 0 ? ` ${shown.join('; ')}${more}` : '';
   if (verdict.status !== 'failed')
     return `The checks gave no verdict: ${verdict.note ?? describeVerdict(verdict)}.${what}`;
-  const how = agent?.error ? ` (${agent.error})` : stuck ? ', the last of which changed nothing about them' : '';
+  const how = error ? ` (${error})` : held === 'stuck' ? ', the last of which changed nothing about them' : '';
   return `The checks still fail after ${count(rounds, 'fix round')}${how}.${what}`;
 }
 
@@ -78,13 +79,13 @@ function summarise(verdict: Verdict): Omit<Checked, 'tree'> {
 /** Formats and verifies the whole task, with fix rounds. Throws, naming what fails, unless it may be published. */
 export async function checkTask(
   run: TaskRun,
-  loop: Loop,
+  session: Session,
   meter: Meter,
   start: TaskStart,
   intent: string,
 ): Promise<Omit<Checked, 'tree'>> {
   const { agent: command, agentName } = run.options;
-  const { task, linters } = loop.workspace.settings;
+  const { task, linters } = session.workspace.settings;
   const turn = {
     command,
     agentName,
@@ -94,15 +95,20 @@ export async function checkTask(
     timeoutMs: task.step_timeout_minutes * 60_000,
   };
   const finish = await meter.within(undefined, (signal) =>
-    run.capturing('fix', (onOutput) => finishTask(loop, start, { ...turn, signal, onOutput })),
+    run.capturing('fix', (onOutput) => session.finishTask(start, { ...turn, signal, onOutput })),
   );
   run.signal.throwIfAborted();
-  const { verdict, rounds, stuck } = finish;
-  const passed = verdict.status === 'passed' || verdict.status === 'unchecked';
+  const { verdict, rounds, held, faults } = finish;
+  if (!verdict) {
+    const cause = faults.findLast(({ part }) => part !== 'memory')?.message ?? 'they were cancelled';
+    throw new Error(`The task's checks could not run: ${cause}`);
+  }
+  const passed = isGreen(verdict);
+  const stuck = held === 'stuck';
   run.log.row('fix-loop-summary', passed ? 'info' : 'error', describeVerdict(verdict), {
     ...{ iterations: rounds, max: linters.max_fix_iterations },
     ...{ final_failures: verdict.introduced.length, passed, stuck },
   });
-  if (!passed) throw new Error(whyNotGreen(finish));
+  if (!passed) throw new Error(whyNotGreen(verdict, finish));
   return summarise(verdict);
 }

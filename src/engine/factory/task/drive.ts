@@ -4,9 +4,9 @@ import { bareGit, commitOf } from '../repos/git.ts';
 import type { Database } from '../state/database.ts';
 import type { TaskOptions } from '../state/records.ts';
 import { commitTask, removeWorktree } from './clean-up.ts';
-import type { Attendant } from './events.ts';
+import type { TaskObserver } from './events.ts';
 import { openWorktree } from './provision.ts';
-import { type Ending, type Job, runStages } from './stages.ts';
+import { type Ending, runStages, type TaskWork } from './stages.ts';
 import { TaskRun } from './task-run.ts';
 
 const CANCEL_POLL_MS = 200;
@@ -17,18 +17,18 @@ export async function drive(
   id: string,
   options: TaskOptions,
   host: Workspace,
-  attendant: Attendant,
-  begin: (run: TaskRun) => Job,
+  observer: TaskObserver,
+  begin: (run: TaskRun) => TaskWork,
 ): Promise<void> {
   const cancelled = new AbortController();
-  const signal = AbortSignal.any([attendant.signal, cancelled.signal]);
-  const run = new TaskRun(database, id, options, host, { ...attendant, signal });
+  const signal = AbortSignal.any([observer.signal, cancelled.signal]);
+  const run = new TaskRun(database, id, options, host, { ...observer, signal });
   const poll = setInterval(() => run.stored('cancel') && cancelled.abort(new Error('Cancelled.')), CANCEL_POLL_MS);
   const began = Date.now();
   let workspace: Workspace | undefined;
   let ending: Ending;
   try {
-    attendant.emit({ type: 'begun', id, repo: run.repo.name, label: run.task.label });
+    observer.emit({ type: 'begun', id, repo: run.repo.name, label: run.task.label });
     const job = begin(run);
     workspace = await openWorktree(run);
     ending = await runStages(run, workspace, job);

@@ -1,4 +1,4 @@
-import type { LoopEvent } from '../../loop/events.ts';
+import type { SessionEvent } from '../../session/events.ts';
 import type { TaskState } from '../state/records.ts';
 
 /** What a running task tells whoever started it. */
@@ -25,7 +25,7 @@ export type TaskEvent =
   | { readonly type: 'output'; readonly text: string }
   /** The task's total so far. */
   | { readonly type: 'cost'; readonly costUsd: number }
-  | { readonly type: 'loop'; readonly event: LoopEvent };
+  | { readonly type: 'session'; readonly event: SessionEvent };
 
 export interface HumanQuestion {
   readonly title: string;
@@ -34,7 +34,7 @@ export interface HumanQuestion {
 }
 
 /** Whoever started the task. */
-export interface Attendant {
+export interface TaskObserver {
   readonly signal: AbortSignal;
   emit(event: TaskEvent): void;
   /** Gives one of the choices, or `undefined` to leave the task waiting. Absent when nobody is there. */

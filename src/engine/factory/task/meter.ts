@@ -1,5 +1,5 @@
-import type { Loop } from '../../loop/loop.ts';
 import { dollars } from '../../platform/text.ts';
+import type { Session } from '../../session/session.ts';
 import type { TaskRun } from './task-run.ts';
 
 /** Adds up what the agent reports having spent, in the task's record, so that no stop can reset it. */
@@ -11,15 +11,15 @@ export class Meter {
 
   constructor(
     private readonly run: TaskRun,
-    loop: Loop,
+    session: Session,
   ) {
     this.spent = run.task.costUsd ?? 0;
-    loop.on((event) => {
+    session.on((event) => {
       if (event.type === 'agent') this.atLaunch = this.spent;
       if (event.type !== 'usage' || event.usage.costUsd === undefined) return;
       this.spent = Math.max(this.spent, this.atLaunch + event.usage.costUsd);
       this.onSpend?.();
-      run.attendant.emit({ type: 'cost', costUsd: this.spent });
+      run.observer.emit({ type: 'cost', costUsd: this.spent });
       try {
         run.update({ costUsd: this.spent });
       } catch {

@@ -1,16 +1,7 @@
 import { recognise } from '../../agents/command-line.ts';
+import { AGENT_PROFILES, profileOf } from '../../agents/known.ts';
 import type { PipelineNode } from '../pipeline/graph.ts';
 import type { TaskRun } from './task-run.ts';
-
-/** The one provider of each agent that has only one. The others take `provider/model`. */
-const PROVIDERS = new Map([
-  ['claude', /^anthropic$/],
-  ['codex', /^openai$/],
-  ['gemini', /^(?:google|gemini)$/],
-]);
-
-/** Short names that only Claude Code resolves. Most published pipelines use them. */
-const CLAUDE_ALIAS = /^(?:sonnet|haiku|opus)$/;
 
 /** The model to ask for at a node, or `undefined` to leave it to the agent. */
 export function modelFor(run: TaskRun, node?: PipelineNode): string | undefined {
@@ -22,9 +13,11 @@ export function modelFor(run: TaskRun, node?: PipelineNode): string | undefined 
   if (forced || !wanted) return forced;
   if (Object.hasOwn(task.models, wanted)) return task.models[wanted] || undefined;
 
-  const only = PROVIDERS.get(name ?? '');
+  const only = profileOf(name)?.provider;
+  // Most published pipelines name their models by aliases that only one agent resolves.
+  const aliasOwner = AGENT_PROFILES.find(({ modelAliases }) => modelAliases?.includes(wanted));
   const provider = node?.model ? node.provider : undefined;
-  const foreign = CLAUDE_ALIAS.test(wanted) ? name !== 'claude' : provider && only && !only.test(provider);
+  const foreign = aliasOwner ? name !== aliasOwner.name : provider && only && !only.test(provider);
   if (name && !foreign)
     return provider && !only && !wanted.startsWith(`${provider}/`) ? `${provider}/${wanted}` : wanted;
   const advice = name ? ' To pick one for it, name that under [task.models] in config.toml.' : '';

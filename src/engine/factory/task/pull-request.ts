@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '../../platform/errors.ts';
-import { withoutRedirects } from '../../platform/git.ts';
+import { gitEnvironment } from '../../platform/git.ts';
 import { runProcess } from '../../platform/process.ts';
 import { findProgram } from '../../platform/programs.ts';
 import { redact } from '../../platform/redact.ts';
@@ -19,7 +19,7 @@ const MAX_SECTION = 8000;
 async function gh({ repo, host, signal }: TaskRun, args: readonly string[], input?: string): Promise<string> {
   const name = hostedName(repo.url);
   const quiet = { GH_PROMPT_DISABLED: '1', GH_NO_UPDATE_NOTIFIER: '1', NO_COLOR: '1', GH_FORCE_TTY: undefined };
-  const env = { ...withoutRedirects(host.env), ...quiet, GIT_DIR: repo.path };
+  const env = { ...gitEnvironment({ cwd: repo.path, env: host.env, gitDir: repo.path }), ...quiet };
   const options = { cwd: repo.path, env, input, signal, timeoutMs: GH_TIMEOUT_MS };
   const { code, stdout, stderr } = await runProcess(['gh', 'pr', ...args, ...(name ? ['--repo', name] : [])], options);
   if (code !== 0)

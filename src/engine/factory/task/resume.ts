@@ -3,6 +3,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { SetupError } from '../../platform/errors.ts';
 import { readText } from '../../platform/files.ts';
 import { tryLock, whileLocked } from '../../platform/lock.ts';
+import { TETHER_MS } from '../../platform/tether.ts';
 import type { Workspace } from '../../platform/workspace.ts';
 import { readSource } from '../intent/source-file.ts';
 import type { Pipeline } from '../pipeline/graph.ts';
@@ -13,8 +14,8 @@ import type { Database } from '../state/database.ts';
 import { isActive, type Task, type TaskOptions } from '../state/records.ts';
 import { commitTask, removeWorktree } from './clean-up.ts';
 import { drive, windDown } from './drive.ts';
-import type { Attendant } from './events.ts';
-import { enterTask, TETHER_MS } from './sandbox.ts';
+import type { TaskObserver } from './events.ts';
+import { enterTask } from './sandbox.ts';
 import { checkAgent, storable } from './start.ts';
 import { TaskRun } from './task-run.ts';
 
@@ -53,7 +54,7 @@ export async function resumeTask(
   id: string,
   changes: Partial<TaskOptions> & { answer?: string },
   host: Workspace,
-  attendant: Attendant,
+  observer: TaskObserver,
 ): Promise<void> {
   const release = tryLock(database.taskLock(id), LOCK_WAIT_MS);
   if (!release) throw new SetupError(`${id} is running. Follow it with: reckoner logs ${id} --follow`);
@@ -74,7 +75,7 @@ export async function resumeTask(
     await outliveCommands(task);
     database.store(id, 'cancel', undefined);
     database.store(id, 'options', storable(options));
-    await drive(database, id, options, host, attendant, (run) => {
+    await drive(database, id, options, host, observer, (run) => {
       run.move('pending', `resumed from ${isActive(task.state) ? `an interruption in ${task.state}` : task.state}`);
       return { pipeline, answer };
     });
@@ -83,24 +84,29 @@ export async function resumeTask(
   }
 }
 
-async function reopen(database: Database, id: string, host: Workspace, attendant: Attendant) {
-  const run = new TaskRun(database, id, optionsOf(database, id), host, attendant);
+async function reopen(database: Database, id: string, host: Workspace, observer: TaskObserver) {
+  const run = new TaskRun(database, id, optionsOf(database, id), host, observer);
   if (!run.worktree.exists || !run.stored('worktree')) return { run };
   run.worktree.reclaim();
   return { run, workspace: await enterTask(run) };
 }
 
 /** Stops a task, here or in the process that runs it, and returns once its work is on its branch. */
-export async function cancelTask(database: Database, id: string, host: Workspace, attendant: Attendant): Promise<void> {
+export async function cancelTask(
+  database: Database,
+  id: string,
+  host: Workspace,
+  observer: TaskObserver,
+): Promise<void> {
   database.store(id, 'cancel', true);
   const stop = async (): Promise<void> => {
     const task = database.record(id);
     if (task.state === 'done' || task.state === 'cancelled') return;
     await outliveCommands(task);
-    const { run, workspace } = await reopen(database, id, host, attendant);
+    const { run, workspace } = await reopen(database, id, host, observer);
     await windDown(run, workspace, { state: 'cancelled', detail: 'Cancelled.' });
   };
-  await whileLocked(database.taskLock(id), stop, attendant.signal);
+  await whileLocked(database.taskLock(id), stop, observer.signal);
 }
 
 /** Commits what is in a stopped task's worktree, and removes that. Says why, if it has to stay. */
@@ -108,12 +114,12 @@ export async function pruneTask(
   database: Database,
   id: string,
   host: Workspace,
-  attendant: Attendant,
+  observer: TaskObserver,
 ): Promise<string | undefined> {
   const release = tryLock(database.taskLock(id), LOCK_WAIT_MS);
   if (!release) return 'its task is running';
   try {
-    const { run, workspace } = await reopen(database, id, host, attendant);
+    const { run, workspace } = await reopen(database, id, host, observer);
     const done = run.task.state === 'done';
     if (workspace && !done && run.stored('start')) await commitTask(run, workspace, false);
     return await removeWorktree(run, workspace);

@@ -9,16 +9,9 @@ import { confineTask } from '../confine/confine.ts';
 import type { Worktree } from '../repos/worktree.ts';
 import type { TaskRun } from './task-run.ts';
 
-/** The longest that a command outlives a task's process that was killed. */
-export const TETHER_MS = 600;
-
-/** Runs a command beside a watcher that ends its whole process group if the process `$0` dies first. */
-const TETHER =
-  '( (while kill -0 $0 && kill -0 $$; do sleep 0.5; done; kill -0 $0 || kill -9 0) >/dev/null 2>&1 </dev/null & ); exec "$@"';
-
 const PROJECT_CONFIG = join('.reckoner', 'config.toml');
 
-/** The workspace in which everything of a worktree's runs: confined, and unable to outlive this process. */
+/** The workspace in which everything of a worktree's runs confined. */
 export async function enterWorktree(
   host: Workspace,
   worktree: Worktree,
@@ -31,16 +24,8 @@ export async function enterWorktree(
     { ...host, cwd, env, project, settings: loadSettings(host.home, settingsRoot) },
     agentState,
   );
-  return {
-    ...workspace,
-    confine: (command, where) => [
-      'sh',
-      '-c',
-      TETHER,
-      String(process.pid),
-      ...(workspace.confine?.(command, where) ?? command),
-    ],
-  };
+  // With confinement switched off, it is still a task's workspace, whose files the agent controls.
+  return { confine: (command) => command, ...workspace };
 }
 
 /** The project's settings are those that the task started with, whatever the agent has since done to their file. */

@@ -1,8 +1,9 @@
 import { join } from 'node:path';
-import { Loop } from '../../loop/loop.ts';
 import { readText } from '../../platform/files.ts';
 import { shellQuote } from '../../platform/text.ts';
 import type { Workspace } from '../../platform/workspace.ts';
+import { Session } from '../../session/session.ts';
+import { POLICIES } from '../../session/turn-policy.ts';
 import type { Pipeline } from '../pipeline/graph.ts';
 import { freshProgress } from '../pipeline/progress.ts';
 import { runPipeline } from '../pipeline/run.ts';
@@ -10,7 +11,7 @@ import { answersOf } from '../pipeline/verdict.ts';
 import { nestedRepositories, type Saved } from '../repos/save.ts';
 import type { Checked } from '../state/documents.ts';
 import { afterPublishing, closeEpic } from './afterwards.ts';
-import { checkTask, recordLoop } from './checks.ts';
+import { checkTask, recordEvent } from './checks.ts';
 import { commitTask } from './clean-up.ts';
 import { refuseLeaks } from './leaks.ts';
 import { Meter } from './meter.ts';
@@ -25,7 +26,7 @@ export interface Ending {
   readonly detail: string;
 }
 
-export interface Job {
+export interface TaskWork {
   readonly pipeline: Pipeline;
   /** For the human node that the task is waiting at. */
   readonly answer?: string;
@@ -34,18 +35,18 @@ export interface Job {
 const NOTHING: Ending = { state: 'done', detail: 'Nothing was changed, so there is nothing to publish.' };
 
 /** Takes a task from its worktree to its end. Each stage is skipped if an earlier process finished it. */
-export async function runStages(run: TaskRun, workspace: Workspace, job: Job): Promise<Ending> {
+export async function runStages(run: TaskRun, workspace: Workspace, job: TaskWork): Promise<Ending> {
   await prepareWorktree(run, workspace);
-  const loop = new Loop(workspace);
-  const cancel = (): void => loop.cancel();
+  const session = new Session(workspace, POLICIES.taskStep);
+  const cancel = (): void => session.cancel();
   run.signal.addEventListener('abort', cancel);
   let result: Ending | (Saved & { checked: Checked });
   try {
-    loop.on((event) => recordLoop(run, event));
-    result = await work(run, loop, job);
+    session.on((event) => recordEvent(run, event));
+    result = await work(run, session, job);
   } finally {
     run.signal.removeEventListener('abort', cancel);
-    await loop.dispose();
+    await session.dispose();
   }
   return 'state' in result ? result : publish(run, workspace, result.commit, result.checked);
 }
@@ -66,19 +67,17 @@ function intentOf({ options, task }: TaskRun, { attributes, nodes }: Pipeline): 
 
 async function work(
   run: TaskRun,
-  loop: Loop,
-  { pipeline, answer }: Job,
+  session: Session,
+  { pipeline, answer }: TaskWork,
 ): Promise<Ending | (Saved & { checked: Checked })> {
-  const { workspace } = loop;
-  const meter = new Meter(run, loop);
-  // A step may leave the checks failing on purpose, so they judge the task as a whole.
-  loop.verification.setEnabled(false);
-  const start = run.stored('start') ?? { checks: loop.verification.detect() };
+  const { workspace } = session;
+  const meter = new Meter(run, session);
+  const start = run.stored('start') ?? { checks: session.checks() };
   run.store('start', start);
 
   if (!run.stored('result')) {
     run.move('running', run.options.agent[0]);
-    const steps = new Steps(run, pipeline, loop, meter, answer);
+    const steps = new Steps(run, pipeline, session, meter, answer);
     const result = await runPipeline(pipeline, run.stored('progress') ?? freshProgress(pipeline), steps);
     if (result.status === 'failed') return { state: 'failed', detail: result.reason };
     if (result.status === 'waiting') {
@@ -97,8 +96,8 @@ async function work(
     run.stored('checked')?.tree === tree ? run.stored('checked') : undefined;
   if (!findings) {
     run.move('linting');
-    const against = { ...start, tree: await startTreeOf(run, loop.history.store, tree) };
-    findings = await checkTask(run, loop, meter, against, intentOf(run, pipeline));
+    const against = { ...start, tree: await session.buildTree((store) => startTreeOf(run, store, tree)) };
+    findings = await checkTask(run, session, meter, against, intentOf(run, pipeline));
   }
   const saved = await commitTask(run, workspace, true);
   const checked = { ...findings, tree: saved.tree };

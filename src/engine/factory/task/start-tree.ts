@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { joinPaths, splitPaths } from '../../checkpoints/paths.ts';
 import type { CheckpointStore } from '../../checkpoints/store.ts';
 import { saveTurn } from '../../checkpoints/turns.ts';
-import { git, withoutRedirects } from '../../platform/git.ts';
+import { runGit } from '../../platform/git.ts';
 import { gitAt } from '../repos/git.ts';
 import type { TaskRun } from './task-run.ts';
 
@@ -13,8 +13,8 @@ const ABSENT = '000000';
 
 /** The files that a task changed, by whether its base commit has them. Submodules are left out. */
 async function changedPaths({ repo, host, signal }: TaskRun, base: string, tree: string) {
-  const where = { cwd: repo.path, env: { ...withoutRedirects(host.env), GIT_DIR: repo.path }, signal };
-  const fields = splitPaths(await git(['diff-tree', '-r', '-z', '--no-renames', base, tree], where));
+  const bare = { cwd: repo.path, env: host.env, gitDir: repo.path };
+  const fields = splitPaths(await runGit(bare, ['diff-tree', '-r', '-z', '--no-renames', base, tree], { signal }));
   const paths = { old: [] as string[], added: [] as string[] };
   for (let at = 0; at < fields.length; at += 2) {
     const mode = fields[at]?.slice(1, 7);

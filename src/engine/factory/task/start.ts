@@ -18,7 +18,7 @@ import type { Database } from '../state/database.ts';
 import { TaskLog } from '../state/log.ts';
 import type { Repo, TaskOptions } from '../state/records.ts';
 import { drive } from './drive.ts';
-import type { Attendant } from './events.ts';
+import type { TaskObserver } from './events.ts';
 
 export interface TaskRequest {
   /** A repository's name, a clone's path or a URL. */
@@ -94,9 +94,9 @@ export async function startNewTask(
   database: Database,
   request: TaskRequest,
   host: Workspace,
-  attendant: Attendant,
+  observer: TaskObserver,
 ): Promise<string> {
-  const { repo, agent, derived } = await preflight(database, request, host, attendant.signal);
+  const { repo, agent, derived } = await preflight(database, request, host, observer.signal);
   const { label, source, pipeline, request: goal, issues, warnings } = derived;
   const { target, intent, schedule = null } = request;
   const id = `reck-${randomBytes(4).toString('hex')}`;
@@ -111,7 +111,7 @@ export async function startNewTask(
     const epic = issues && { directory: beadsDirectory(repo, request, host), issues };
     const record = { id, repo: repo.name, label, branch, baseBranch: repo.defaultBranch, worktree: null, schedule };
     database.addTask(record, { options: storable(options), epic });
-    await drive(database, id, options, host, attendant, (run) => {
+    await drive(database, id, options, host, observer, (run) => {
       for (const warning of warnings) run.notice(warning);
       return { pipeline };
     });

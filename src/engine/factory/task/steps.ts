@@ -1,8 +1,7 @@
-import { runHeadless } from '../../loop/headless.ts';
-import type { Loop } from '../../loop/loop.ts';
 import { SetupError } from '../../platform/errors.ts';
 import { redact } from '../../platform/redact.ts';
-import { count, plainText } from '../../platform/text.ts';
+import { count, endOf, plainText } from '../../platform/text.ts';
+import type { Session } from '../../session/session.ts';
 import type { Pipeline, PipelineNode } from '../pipeline/graph.ts';
 import type { Progress } from '../pipeline/progress.ts';
 import { isRouter } from '../pipeline/route.ts';
@@ -32,9 +31,7 @@ const MAX_RESULT = 6000;
 const MAX_REPLY = 100_000;
 
 const tail = (text: string, length = MAX_RESULT): string =>
-  redact(plainText(text.slice(-4 * length)))
-    .trim()
-    .slice(-length);
+  endOf(redact(plainText(endOf(text, 4 * length))).trim(), length);
 const works = ({ kind, prompt, command }: PipelineNode): boolean => Boolean(prompt || command) || kind === 'human';
 const broken = (reason: string): Outcome => ({ status: 'fail', unanswered: true, reason });
 
@@ -50,7 +47,7 @@ export class Steps implements Performer {
   constructor(
     private readonly run: TaskRun,
     private readonly pipeline: Pipeline,
-    private readonly loop: Loop,
+    private readonly session: Session,
     private readonly meter: Meter,
     private readonly answer?: string,
   ) {
@@ -94,7 +91,7 @@ export class Steps implements Performer {
     const ended = { type: 'step-end', node: id, status, verdict, reason: reason && redact(reason) } as const;
     run.record(ended, `step ${id}: ${verdict ?? status}`, status === 'fail' ? 'warning' : 'info');
     if (succeeded(outcome) && pipeline.attributes.get('commit_steps') === 'true') {
-      await commitTask(run, this.loop.workspace, true, redact(label));
+      await commitTask(run, this.session.workspace, true, redact(label));
     }
     return { ...outcome, reason: ended.reason };
   }
@@ -105,7 +102,7 @@ export class Steps implements Performer {
     const question = { title: node.label, text, choices: answers.map(({ label }) => label) };
     const limits = node.timeoutMs ? [AbortSignal.timeout(node.timeoutMs)] : [];
     const given = this.interrupted === node.id ? this.answer : undefined;
-    const label = given ?? (await this.run.attendant.ask?.(question, AbortSignal.any([this.signal, ...limits])));
+    const label = given ?? (await this.run.observer.ask?.(question, AbortSignal.any([this.signal, ...limits])));
     this.signal.throwIfAborted();
     const chosen = answers.find((answer) => answer.label === label);
     if (!chosen) return undefined;
@@ -117,7 +114,7 @@ export class Steps implements Performer {
     const { command, env } = expandCommand(script, variables);
     const limits = { signal: this.signal, timeoutMs: node.timeoutMs ?? TOOL_TIMEOUT_MS };
     const { code, stdout, stderr, failure, timedOut } = await this.run.capturing(node.id, (onOutput) =>
-      runShell(this.loop.workspace, command, { ...limits, env, onOutput }),
+      runShell(this.session.workspace, command, { ...limits, env, onOutput }),
     );
     const written = takeStatusFile(this.run.worktree.root, node);
     const updates = {
@@ -137,7 +134,7 @@ export class Steps implements Performer {
   }
 
   private async runAgent(node: PipelineNode, variables: Variables, progress: Progress): Promise<Outcome> {
-    const { run, pipeline, loop } = this;
+    const { run, pipeline, session } = this;
     const { agent: command, agentName, variables: given } = run.options;
     const choices = choicesOf(node);
     const routes = node.edges.some(
@@ -147,7 +144,7 @@ export class Steps implements Performer {
     const goals = [expand(pipeline.attributes.get('goal') ?? '', variables), given.goal];
     const again = this.interrupted === node.id || progress.retries > 0;
     const prompt = brief({ node, variables, goals, progress, choices, judged, again });
-    const timeoutMs = node.timeoutMs ?? loop.workspace.settings.task.step_timeout_minutes * 60_000;
+    const timeoutMs = node.timeoutMs ?? session.workspace.settings.task.step_timeout_minutes * 60_000;
     const role = node.kind === 'conditional' ? 'review' : 'build';
     const turn = {
       command,
@@ -157,12 +154,11 @@ export class Steps implements Performer {
       role,
       model: modelFor(run, node),
       unattended: true,
-      eager: true,
     } as const;
 
     const { reply, error, refused } = await this.meter
       .within(node.maxBudgetUsd, (signal) =>
-        run.capturing(node.id, (onOutput) => runHeadless(loop, { ...turn, signal, onOutput })),
+        run.capturing(node.id, (onOutput) => session.run({ ...turn, signal, onOutput })),
       )
       .catch((cause) => {
         if (!(cause instanceof StepOverBudget || cause instanceof SetupError)) throw cause;

@@ -10,7 +10,7 @@ import type { Database } from '../state/database.ts';
 import type { Documents } from '../state/documents.ts';
 import { TaskLog } from '../state/log.ts';
 import type { Repo, Task, TaskOptions, TaskState } from '../state/records.ts';
-import type { Attendant, TaskEvent } from './events.ts';
+import type { TaskEvent, TaskObserver } from './events.ts';
 
 const MAX_DETAIL = 2000;
 
@@ -30,14 +30,14 @@ export class TaskRun {
     readonly id: string,
     readonly options: TaskOptions,
     readonly host: Workspace,
-    readonly attendant: Attendant,
+    readonly observer: TaskObserver,
   ) {
     const { task } = this;
     this.repo = database.repo(task.repo);
     this.log = new TaskLog(database.places.logs, task);
     const path = task.worktree ?? join(database.places.worktrees, id);
     this.worktree = new Worktree(database, this.repo, path, host.env, task.branch);
-    this.signal = attendant.signal;
+    this.signal = observer.signal;
     this.git = bareGit(this.repo.path, host.env, this.signal);
   }
 
@@ -79,7 +79,7 @@ export class TaskRun {
 
   record(event: TaskEvent, message: string, level: 'info' | 'warning' | 'error' = 'info'): void {
     this.log.row('events', level, message, { ...event, message: undefined });
-    this.attendant.emit(event);
+    this.observer.emit(event);
   }
 
   /** Lends `work` a sink that logs a process's output under the name of `node`. */
@@ -89,7 +89,7 @@ export class TaskRun {
   ): Promise<T> {
     const lines = new LineGatherer((raw, stream) => {
       const text = this.log.output(raw, stream, node);
-      if (text) this.attendant.emit({ type: 'output', text });
+      if (text) this.observer.emit({ type: 'output', text });
     });
     try {
       return await work(lines.write);

@@ -1,3 +1,4 @@
+import { startOf } from '../../platform/text.ts';
 import { afterFence, HEADING, LINE_BREAK } from '../markdown.ts';
 
 /** The sections of a reflection, each with what it should hold. */
@@ -48,7 +49,7 @@ export function isValid(sections: Sections): boolean {
 
 /** The lesson, if it has the form that makes it one. */
 export function lessonOf(sections: Sections): string | undefined {
-  const text = sections['Lesson learned']?.replaceAll('**', '').replace(/\s+/g, ' ').slice(0, 2000) ?? '';
+  const text = startOf(sections['Lesson learned']?.replaceAll('**', '').replace(/\s+/g, ' ') ?? '', 2000);
   return /\bWHEN\b.+?\bDO\b.+?\bBECAUSE\b.+/i.exec(text)?.[0].replace(/^([^`]*)`$/, '$1');
 }
 

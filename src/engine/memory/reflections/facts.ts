@@ -1,4 +1,4 @@
-import { count, firstFew } from '../../platform/text.ts';
+import { count, firstFew, startOf } from '../../platform/text.ts';
 import { excerpt } from '../evidence.ts';
 import type { Sections } from './document.ts';
 import type { Row } from './transcript.ts';
@@ -103,5 +103,5 @@ export function journalOf({ prompts, files, outstanding, openSteps, reply }: Fac
     'Last reply': list(reply ? [reply] : []),
   };
   const lines = Object.entries(parts).flatMap(([title, text]) => (text ? `${title}:\n${text}` : []));
-  return ['The conversation was compacted.', ...lines].join('\n').slice(0, 7000);
+  return startOf(['The conversation was compacted.', ...lines].join('\n'), 7000);
 }

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { readText } from '../../platform/files.ts';
-import { parseObject } from '../../platform/json.ts';
+import { JsonFile } from '../../platform/json-file.ts';
 import type { Workspace } from '../../platform/workspace.ts';
 import { LINE_BREAK } from '../markdown.ts';
 
@@ -24,7 +24,6 @@ export interface ReflectionOptions {
 }
 
 export interface Consent {
-  readonly version: 1;
   readonly model?: boolean;
   /** See `commandKey`. */
   readonly commands: readonly string[];
@@ -35,15 +34,18 @@ const CI_VARIABLES = ['CI', 'GITHUB_ACTIONS', 'GITLAB_CI'];
 const MAX_SECONDS = 24 * 60 * 60;
 const MAX_TRANSCRIPT_BYTES = 64 * 1024 * 1024;
 
-const consentPath = ({ home }: Workspace): string => join(home, 'reflection-consent.json');
+const consentFile = ({ home }: Workspace): JsonFile<Consent> =>
+  new JsonFile(join(home, 'reflection-consent.json'), {
+    version: 1,
+    isWhole: ({ commands }) => Array.isArray(commands),
+  });
 
-export async function saveConsent(workspace: Workspace, consent: Consent): Promise<void> {
-  const { writeAtomic } = await import('../../platform/durable.ts');
-  await writeAtomic(consentPath(workspace), JSON.stringify(consent));
+export function saveConsent(workspace: Workspace, consent: Consent): Promise<void> {
+  return consentFile(workspace).writeDurably(consent);
 }
 
 export function readConsent(workspace: Workspace): Consent | undefined {
-  return parseObject<Consent>(readText(consentPath(workspace)) ?? '');
+  return consentFile(workspace).read();
 }
 
 /** A yes covers one command in one project. */

@@ -1,9 +1,9 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Places } from '../places.ts';
+import type { MemoryFolders } from '../places.ts';
 
 /** The paths of the reflections that no retro has dealt with yet. */
-export function pendingReflections({ reflections }: Places): string[] {
+export function pendingReflections({ reflections }: MemoryFolders): string[] {
   return reflections.flatMap((directory) =>
     (existsSync(join(directory, '/')) ? readdirSync(directory, { withFileTypes: true }) : [])
       .filter((file) => file.isFile() && /\.md$/i.test(file.name) && !/^readme\./i.test(file.name))

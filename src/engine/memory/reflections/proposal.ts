@@ -4,7 +4,7 @@ import { basename, join } from 'node:path';
 import { writeAtomic } from '../../platform/durable.ts';
 import { messageOf, SetupError } from '../../platform/errors.ts';
 import { readText } from '../../platform/files.ts';
-import { parseObject } from '../../platform/json.ts';
+import { JsonFile } from '../../platform/json-file.ts';
 import { directoryKey } from '../../platform/project.ts';
 import { redact } from '../../platform/redact.ts';
 import { clip, count } from '../../platform/text.ts';
@@ -14,28 +14,28 @@ import { planChanges, type Vetted } from './changes.ts';
 
 /** What a retro proposed. It waits under Reckoner's home for the user's answer. */
 export interface Proposal extends Vetted {
-  readonly version: 1;
   /** The reflections that it read, each with a digest of its text. */
   readonly processed: Readonly<Record<string, string>>;
 }
 
 /** One for each work tree, since that is where its diff applies. */
-function pathOf({ workspace }: MemoryStore): string {
-  return join(workspace.home, 'retros', `${directoryKey(workspace.project.root)}.json`);
+function fileOf({ workspace }: MemoryStore): JsonFile<Proposal> {
+  const path = join(workspace.home, 'retros', `${directoryKey(workspace.project.root)}.json`);
+  return new JsonFile(path, { version: 1, isWhole: ({ changes, processed }) => Boolean(changes && processed) });
 }
 
 export const digestOf = (path: string): string => createHash('sha256').update(readFileSync(path)).digest('hex');
 
 export function saveProposal(store: MemoryStore, proposal: Proposal): Promise<void> {
-  return writeAtomic(pathOf(store), JSON.stringify(proposal));
+  return fileOf(store).writeDurably(proposal);
 }
 
 export function readProposal(store: MemoryStore): Proposal | undefined {
-  return parseObject<Proposal>(readText(pathOf(store)) ?? '');
+  return fileOf(store).read();
 }
 
 export function discardProposal(store: MemoryStore): void {
-  rmSync(pathOf(store), { force: true });
+  fileOf(store).remove();
 }
 
 /** Makes the approved changes, numbered from 1, then moves the reflections to an archive that the journal cites. */

@@ -2,13 +2,13 @@ import { join } from 'node:path';
 import { writeAtomic } from '../../platform/durable.ts';
 import { createIgnored } from '../edit-file.ts';
 import { storable } from '../format.ts';
-import type { Places } from '../places.ts';
+import type { MemoryFolders } from '../places.ts';
 import { formatReflection, type Sections } from './document.ts';
 import { sessionOf } from './transcript.ts';
 
 /** A session has one reflection. A later one, by a model or after more work, replaces it. */
 export async function saveReflection(
-  places: Places,
+  places: MemoryFolders,
   transcript: string,
   sections: Sections,
   author: string,

@@ -1,11 +1,20 @@
 import { randomUUID } from 'node:crypto';
-import { appendFileSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { codeOf } from '../../platform/errors.ts';
 import { namesIn } from '../../platform/files.ts';
 import { readJsonLines } from '../../platform/json.ts';
-import { isRunning } from '../../platform/presence.ts';
+import { createOwnerLock, isLocked, tryLock } from '../../platform/lock.ts';
 import { redact } from '../../platform/redact.ts';
+import { endOf, startOf } from '../../platform/text.ts';
 import type { MemoryStore } from '../store.ts';
 
 export interface Row {
@@ -19,7 +28,8 @@ const MAX_ITEMS = 50;
 const MAX_KEPT = 200;
 const DAY_MS = 24 * 60 * 60 * 1000;
 /** Stands beside a transcript until its session has been reflected on: `SESSION.PID.open`. */
-const MARKER = /^(.+)\.(\d+)\.open$/;
+/** Marks a transcript that is owed its reflection. The process that owes it holds the mark's lock. */
+const MARKER = /^([^.]+)\..*open$/;
 
 export function transcriptsOf({ workspace, places }: Pick<MemoryStore, 'workspace' | 'places'>): string {
   return join(workspace.home, 'transcripts', places.key);
@@ -88,40 +98,36 @@ export class Transcript {
 }
 
 function bothEnds(text: string, limit: number): string {
-  return text.length <= limit ? text : `${text.slice(0, limit >> 1)} … ${text.slice(-(limit >> 1))}`;
+  return text.length <= limit ? text : `${startOf(text, limit >> 1)} … ${endOf(text, limit >> 1)}`;
 }
 
 export const sessionOf = (transcript: string): string => basename(transcript, '.jsonl');
 
-/** Says whether this process still owes a transcript its reflection. */
-export function markOpen(transcript: string, open: boolean): void {
-  const marker = join(dirname(transcript), `${sessionOf(transcript)}.${process.pid}.open`);
-  if (open) writeFileSync(marker, '');
-  else rmSync(marker, { force: true });
+/** Says that this process owes a transcript its reflection, until it calls the function that it gets back. */
+export function markOpen(transcript: string): () => void {
+  return createOwnerLock(join(dirname(transcript), `${sessionOf(transcript)}.open`));
 }
 
-/** Takes over the transcripts of sessions that crashed. Of two processes that try, one gets each. */
-export function claimAbandoned(directory: string): string[] {
-  return namesIn(directory).flatMap((name) => {
-    const [, session, pid] = MARKER.exec(name) ?? [];
-    if (!session || isRunning(Number(pid))) return [];
-    try {
-      renameSync(join(directory, name), join(directory, `${session}.${process.pid}.open`));
-      return join(directory, `${session}.jsonl`);
-    } catch (error) {
-      if (codeOf(error) === 'ENOENT') return [];
-      throw error;
-    }
-  });
+/** Takes over a transcript whose session crashed, the newest first. Of two processes that try, one gets each. */
+export function claimAbandoned(directory: string): { path: string; close(): void } | undefined {
+  for (const name of namesIn(directory).sort().reverse()) {
+    const session = MARKER.exec(name)?.[1];
+    const marker = join(directory, name);
+    const release = session && existsSync(marker) && tryLock(marker);
+    if (!release) continue;
+    const close = (): void => {
+      rmSync(marker, { force: true });
+      release();
+    };
+    return { path: join(directory, `${session}.jsonl`), close };
+  }
+  return undefined;
 }
 
 export function pruneTranscripts(directory: string, days: number): void {
   const names = namesIn(directory).sort().reverse();
-  const open = new Set(
-    names
-      .map((name) => MARKER.exec(name))
-      .flatMap((marker) => (marker && isRunning(Number(marker[2])) ? marker[1] : [])),
-  );
+  const held = names.filter((name) => MARKER.test(name) && isLocked(join(directory, name)));
+  const open = new Set(held.map((name) => name.split('.')[0]));
   names.forEach((name, at) => {
     const changed = statSync(join(directory, name), { throwIfNoEntry: false })?.mtimeMs ?? 0;
     const old = at >= MAX_KEPT || Date.now() - changed > days * DAY_MS;

@@ -14,7 +14,6 @@ const keyName = z.pipe(
 );
 
 const keys = (fallback: string[], description: string) => setting(z.array(keyName), fallback, description);
-const key = (fallback: string, description: string) => setting(keyName, fallback, description);
 
 export const panelSettings = {
   theme: perProject(setting(z.string(), 'random', 'The theme, until one is picked in the cockpit.')),
@@ -26,22 +25,10 @@ export const panelSettings = {
     leader: keys(['ctrl+\\', 'f1'], 'Opens the key menu.'),
     mode: keys(['ctrl+t'], 'Switches between plan and build.'),
     orient: keys(['ctrl+shift+o'], 'Opens the orientation overlay, where the terminal can report the key.'),
-    menu: table({
-      mode: key('p', 'After the leader: switches between plan and build.'),
-      undo: key('u', 'After the leader: previews an undo of the last turn.'),
-      redo: key('r', 'After the leader: previews a redo.'),
-      diff: key('d', "After the leader: shows the last turn's diff."),
-      checkpoints: key('c', 'After the leader: shows the checkpoint timeline.'),
-      verify: key('v', 'After the leader: runs the checks.'),
-      send: key('s', 'After the leader: sends the pending failures or lessons.'),
-      accept: key('a', 'After the leader: accepts the failures.'),
-      lessons: key('l', 'After the leader: focuses the lessons pane.'),
-      orient: key('o', 'After the leader: opens the orientation overlay.'),
-      theme: key('t', 'After the leader: goes to the next theme.'),
-      command: key('/', 'After the leader: opens the command line.'),
-      scrollback: key('[', 'After the leader: opens the scrollback.'),
-      help: key('?', 'After the leader: shows help.'),
-      quit: key('q', 'After the leader: quits.'),
-    }),
+    menu: setting(
+      z.record(z.string().check(z.lowercase()), keyName),
+      {},
+      'The keys after the leader, as in `[keys.menu]`.',
+    ),
   }),
 };

@@ -10,9 +10,6 @@ const commands = z.strictObject({ format: command, lint: command, typecheck: com
 /** The whole of `toolchain.toml`: commands under any heading. */
 export const toolchainSchema = z.record(z.string(), commands);
 
-/** Only a language that is detected can have defaults. Any other name would be passed over in silence. */
-const defaultsSchema = z.partialRecord(z.enum(['typescript', 'javascript', 'python', 'rust', 'go']), commands);
-
 export const verifySettings = {
   verify: table({
     enabled: setting(z.boolean(), true, 'Run the checks after each turn that changed files.'),
@@ -33,7 +30,7 @@ export const verifySettings = {
   }),
   toolchain: table({
     defaults: setting(
-      defaultsSchema,
+      z.record(z.string().check(z.lowercase()), commands),
       {},
       'Your own `format`, `lint`, `typecheck` and `test` commands for `typescript`, `python`, `rust` or `go`.',
     ),

@@ -1,5 +1,7 @@
+import type { Role } from '../../languages/language.ts';
 import { clip } from '../../platform/text.ts';
-import { type Grammar, isScript } from './languages.ts';
+import type { Grammar } from './grammars.ts';
+import { syntaxOf } from './grammars.ts';
 import { type Node, span } from './parser.ts';
 
 export interface Definition {
@@ -11,55 +13,24 @@ export interface Definition {
   readonly depth: number;
 }
 
-/** A `wrapper` holds definitions at its own depth; a `container` is a definition with members. */
-type Role = 'wrapper' | 'container' | 'definition' | 'import';
-
-function roles(kinds: Record<Role, string>): Map<string, Role> {
-  const pairs = Object.entries(kinds).flatMap(([role, list]) => list.split(/\s+/).map((kind) => [kind, role]));
-  return new Map(pairs as [string, Role][]);
-}
-
-const ROLES = {
-  script: roles({
-    wrapper: 'export_statement ambient_declaration lexical_declaration variable_declaration expression_statement',
-    container: 'class_declaration abstract_class_declaration class interface_declaration internal_module module',
-    definition: `function_declaration generator_function_declaration function_signature function_expression
-      arrow_function type_alias_declaration enum_declaration variable_declarator assignment_expression
-      method_definition method_signature abstract_method_signature public_field_definition field_definition`,
-    import: 'import_statement',
-  }),
-  python: roles({
-    wrapper: 'decorated_definition expression_statement if_statement else_clause try_statement except_clause block',
-    container: 'class_definition',
-    definition: 'function_definition assignment type_alias_statement',
-    import: 'import_statement import_from_statement',
-  }),
-  go: roles({
-    wrapper: 'type_declaration const_declaration var_declaration var_spec_list',
-    container: 'type_spec',
-    definition: 'function_declaration method_declaration type_alias const_spec var_spec method_elem',
-    import: 'import_declaration',
-  }),
-  rust: roles({
-    wrapper: '',
-    container: 'impl_item trait_item mod_item',
-    definition: `function_item function_signature_item struct_item enum_item union_item type_item const_item
-      static_item macro_definition`,
-    import: 'use_declaration',
-  }),
-  java: roles({
-    wrapper: 'enum_body_declarations',
-    container: 'class_declaration interface_declaration enum_declaration record_declaration',
-    definition: 'method_declaration constructor_declaration annotation_type_declaration',
-    import: 'import_declaration',
-  }),
-};
-
 const FUNCTION_VALUE = /^(arrow_function|function_expression|generator_function|class)$/;
 /** Data that is part of a definition, or an assignment that defines nothing. */
 const ONLY_IF_CODE = /^(public_field_definition|field_definition|assignment_expression)$/;
 const MAX_SIGNATURE = 160;
 const MAX_NESTING = 12;
+
+const tables = new Map<Grammar, Map<string, Role>>();
+
+/** The role of each kind of node. */
+function rolesOf(grammar: Grammar): Map<string, Role> {
+  let table = tables.get(grammar);
+  if (!table) {
+    const roles = Object.entries(syntaxOf(grammar).roles) as [Role, string][];
+    table = new Map(roles.flatMap(([role, kinds]) => kinds.split(/\s+/).map((kind) => [kind, role] as const)));
+    tables.set(grammar, table);
+  }
+  return table;
+}
 
 /** Walks the top of a syntax tree, and no function bodies. `imports` has the text of each import statement. */
 export function readTop(
@@ -67,7 +38,7 @@ export function readTop(
   source: string,
   root: Node,
 ): { definitions: Definition[]; imports: string[] } {
-  const table = ROLES[isScript(grammar) ? 'script' : grammar];
+  const table = rolesOf(grammar);
   const [definitions, imports] = [[] as Definition[], [] as string[]];
 
   /** `prefix` has the keywords of the wrappers, such as `export const `. */

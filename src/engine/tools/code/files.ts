@@ -1,12 +1,13 @@
 import { type Dirent, existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
+import { foldersOf } from '../../languages/registry.ts';
 import { SetupError } from '../../platform/errors.ts';
+import { gitExcludes, IGNORE_FILES, type Ignores, isIgnored, withRules } from '../../platform/ignore.ts';
 import { count } from '../../platform/text.ts';
 import type { Workspace } from '../../platform/workspace.ts';
-import { gitExcludes, IGNORE_FILES, type Ignores, isIgnored, withRules } from './ignores.ts';
 
 /** What a code tool works in. */
-export interface Surroundings {
+export interface ToolScope {
   readonly workspace: Workspace;
   /** The guardrails' word on an absolute path. */
   mayRead(path: string): boolean;
@@ -53,7 +54,7 @@ export function rootNote({ cwd, project }: Workspace): string[] {
  * The regular files in `scope` that are neither ignored nor guarded, as paths from the root. Links are not followed.
  * A scope that is itself ignored, such as a package in node_modules, is listed all the same.
  */
-export async function listFiles(around: Surroundings, scope: string, omissions: Omissions): Promise<string[]> {
+export async function listFiles(around: ToolScope, scope: string, omissions: Omissions): Promise<string[]> {
   const { root } = around.workspace.project;
   const files: string[] = [];
 
@@ -79,8 +80,8 @@ export async function listFiles(around: Surroundings, scope: string, omissions: 
     const { entries, ignores } = enter(base, outer);
     for (const entry of entries) {
       const path = base + entry.name;
-      if (entry.isFile() && !isIgnored(ignores, path, entry.name)) take(path);
-      else if (entry.isDirectory() && !isIgnored(ignores, `${path}/`, entry.name)) walk(`${path}/`, ignores);
+      if (entry.isFile() && !isLeftOut(ignores, path, entry.name)) take(path);
+      else if (entry.isDirectory() && !isLeftOut(ignores, `${path}/`, entry.name)) walk(`${path}/`, ignores);
     }
   }
 
@@ -90,9 +91,16 @@ export async function listFiles(around: Surroundings, scope: string, omissions: 
     for (const name of scope.split('/').filter(Boolean)) {
       ignores = enter(base, ignores).ignores;
       base += `${name}/`;
-      if (isIgnored(ignores, base, name)) ignores = [];
+      if (isLeftOut(ignores, base, name)) ignores = [];
     }
     walk(base, ignores);
   }
   return files.sort();
+}
+
+/** Never the project's own code, whether or not it has an ignore file that says so. */
+const NEVER_LISTED = new Set(['.git', '.hg', '.jj', '.reckoner', ...foldersOf('packages', 'caches')]);
+
+function isLeftOut(ignores: Ignores, path: string, name: string): boolean {
+  return NEVER_LISTED.has(name) || isIgnored(ignores, path);
 }

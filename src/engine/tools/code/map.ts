@@ -3,8 +3,8 @@ import { SetupError } from '../../platform/errors.ts';
 import { isWithin } from '../../platform/real-path.ts';
 import { count } from '../../platform/text.ts';
 import type { ToolInput } from '../catalog.ts';
-import { listFiles, Omissions, resolveScope, rootNote, type Surroundings } from './files.ts';
-import { grammarOf, languageOf } from './languages.ts';
+import { listFiles, Omissions, resolveScope, rootNote, type ToolScope } from './files.ts';
+import { grammarOf, languageOf } from './grammars.ts';
 import { drawTree } from './map-tree.ts';
 import { type Drawing, drawKeyFiles, drawSymbols } from './map-views.ts';
 import { type RankedFile, rankFiles } from './rank.ts';
@@ -22,7 +22,7 @@ const NOTES_ROOM = 500;
 const OVERVIEW_BUDGET = 8000;
 const MAX_TERMS = 24;
 
-export async function mapCode(around: Surroundings, input: ToolInput<'repo_map'>): Promise<MapReport> {
+export async function mapCode(around: ToolScope, input: ToolInput<'repo_map'>): Promise<MapReport> {
   const { mode = 'overview', query = '' } = input;
   const { project } = around.workspace;
   const scope = resolveScope(around.workspace, input.path);

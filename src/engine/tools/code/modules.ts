@@ -1,33 +1,24 @@
 import { posix } from 'node:path';
+import type { ModuleRules, Syntax } from '../../languages/language.ts';
+import { LANGUAGES } from '../../languages/registry.ts';
 import { readText } from '../../platform/files.ts';
-import { type Grammar, grammarOf, isScript } from './languages.ts';
+import { GRAMMARS, grammarOf, syntaxOf } from './grammars.ts';
 
-/** Languages that can import one another. */
-type Family = Exclude<Grammar, 'typescript' | 'tsx' | 'javascript'> | 'script';
+const EXTENSIONS = [...GRAMMARS.values()].flatMap(({ extensions }) => extensions);
+export const EXTENSION = new RegExp(String.raw`(\.d)?\.(${EXTENSIONS.join('|')})$`);
 
-/** Where each family's manifest names its package. */
-const MANIFESTS: Record<string, readonly [Family, RegExp]> = {
-  'package.json': ['script', /"name"\s*:\s*"([^"]+)"/],
-  'go.mod': ['go', /^module\s+(\S+)/m],
-  'Cargo.toml': ['rust', /^name\s*=\s*"([^"]+)"/m],
-};
-/** The file that stands for its folder. */
-const INDEX: Partial<Record<Family, RegExp>> = {
-  script: /(^|\/)index$/,
-  python: /(^|\/)__init__$/,
-  rust: /(^|\/)(mod|lib)$/,
-};
-export const EXTENSION = /(\.d)?\.([cm]?[jt]sx?|pyi?|go|rs|java)$/;
+const MANIFESTS = new Set(LANGUAGES.map(({ syntax }) => syntax?.modules.packageName?.manifest));
 
 export const folderOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf('/')));
 export const nameOf = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
 const joined = (...parts: string[]): string => posix.join('.', ...parts).replace(/^\.\/?$|\/$/, '');
 
-export const isManifest = (path: string): boolean => Object.hasOwn(MANIFESTS, nameOf(path));
+export const isManifest = (path: string): boolean => MANIFESTS.has(nameOf(path));
 
-export function familyOf(path: string): Family | undefined {
+/** Files of the same syntax can import one another. */
+export function syntaxOfFile(path: string): Syntax | undefined {
   const grammar = grammarOf(path);
-  return grammar && (isScript(grammar) ? 'script' : grammar);
+  return grammar === undefined ? undefined : syntaxOf(grammar);
 }
 
 /** Turns what an import says into a module: a folder, or a file's path without its extension. */
@@ -38,19 +29,18 @@ export class Modules {
   private readonly packages = new Map<string, string>();
   private readonly resolved = new Map<string, string | undefined>();
 
-  constructor(
-    private readonly family: Family,
-    root: string,
-    paths: readonly string[],
-  ) {
+  private readonly rules: ModuleRules;
+
+  constructor(syntax: Syntax, root: string, paths: readonly string[]) {
+    this.rules = syntax.modules;
+    const { packageName, index, importsFoldersOnly } = this.rules;
     for (const path of paths) {
-      const [owner, pattern] = (isManifest(path) && MANIFESTS[nameOf(path)]) || [];
-      const name = owner === family && pattern?.exec(readText(`${root}/${path}`) ?? '')?.[1];
-      if (name) this.packages.set(family === 'rust' ? name.replaceAll('-', '_') : name, folderOf(path));
-      if (familyOf(path) !== family) continue;
+      const name = nameOf(path) === packageName?.manifest && packageName.read(readText(`${root}/${path}`) ?? '');
+      if (name) this.packages.set(name, folderOf(path));
+      if (syntaxOfFile(path) !== syntax) continue;
       const stem = path.replace(EXTENSION, '');
-      if (family !== 'go') this.add(stem, path);
-      this.add(folderOf(path), INDEX[family]?.test(stem) ? path : undefined);
+      if (!importsFoldersOnly) this.add(stem, path);
+      this.add(folderOf(path), index?.test(stem) ? path : undefined);
     }
   }
 
@@ -60,7 +50,7 @@ export class Modules {
 
   /** `undefined` for what is not in the project. */
   resolve(written: string, importer: string): string | undefined {
-    const key = `${this.family === 'rust' ? importer : folderOf(importer)}\0${written}`;
+    const key = `${this.rules.candidates ? importer : folderOf(importer)}\0${written}`;
     if (!this.resolved.has(key)) this.resolved.set(key, this.find(written, importer));
     return this.resolved.get(key);
   }
@@ -77,10 +67,10 @@ export class Modules {
   }
 
   private find(written: string, importer: string): string | undefined {
-    const { family } = this;
+    const { rules } = this;
     const folder = folderOf(importer);
     const first = (...modules: string[]): string | undefined => modules.find((module) => this.files.has(module));
-    const path = family === 'script' ? written.replace(EXTENSION, '') : written;
+    const path = rules.writesExtensions ? written.replace(EXTENSION, '') : written;
     if (path.startsWith('.')) return first(joined(folder, path));
 
     const segments = path.split('/');
@@ -88,18 +78,13 @@ export class Modules {
       const home = this.packages.get(segments.slice(0, length).join('/'));
       const rest = segments.slice(length).join('/');
       if (home === undefined) continue;
-      return family === 'go' ? first(joined(home, rest)) : first(joined(home, 'src', rest), joined(home, rest));
+      return rules.importsFoldersOnly
+        ? first(joined(home, rest))
+        : first(joined(home, 'src', rest), joined(home, rest));
     }
-    if (family === 'rust') {
-      const stem = importer.replace(EXTENSION, '');
-      const self = /(^|\/)(mod|lib|main)$/.test(stem) ? folder : stem;
-      const crate = /^(.*\/)?src(?=\/)/.exec(importer)?.[0] ?? folder;
-      if (segments[0] === 'crate') return first(joined(crate, ...segments.slice(1)));
-      const steps = segments.map((segment) => (segment === 'super' ? '..' : segment === 'self' ? '.' : segment));
-      return first(joined(self, ...steps), joined(crate, ...steps));
-    }
-    // A bare name in JavaScript or Go is somebody else's package; a longer one may start at a source root or an alias.
-    if (segments.length === 1 && (family === 'script' || family === 'go')) return undefined;
+    if (rules.candidates) return first(...rules.candidates(segments, importer).map((module) => joined(module)));
+    // A longer name may start at a source root or an alias.
+    if (segments.length === 1 && rules.bareNamesAreForeign) return undefined;
     return this.nearest(path.replace(/^([@~#]|\$lib)\/|^#/, ''), folder);
   }
 
@@ -107,8 +92,7 @@ export class Modules {
     let [best, closeness] = [undefined as string | undefined, -1];
     for (const module of this.byName.get(nameOf(ending)) ?? []) {
       if (module !== ending && !module.endsWith(`/${ending}`)) continue;
-      // In Python a source root is no package: `import json` does not mean `app/json.py`.
-      if (this.family === 'python' && this.files.get(module.slice(0, -ending.length - 1))) continue;
+      if (this.rules.rootsAreNoPackages && this.files.get(module.slice(0, -ending.length - 1))) continue;
       let shared = 0;
       while (shared < folder.length && folder[shared] === module[shared]) shared++;
       if (shared > closeness) [best, closeness] = [module, shared];

@@ -1,5 +1,5 @@
+import type { Reference } from '../../languages/references.ts';
 import type { Definition } from './definitions.ts';
-import type { Reference } from './references.ts';
 
 /** What the map knows of one file's content. Most maps open few of the two buffers, so they stay packed. */
 export interface Outline {

@@ -2,7 +2,8 @@ import { createRequire } from 'node:module';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import type * as AstGrep from '@ast-grep/napi';
-import { type Grammar, isScript } from './languages.ts';
+import type { Grammar } from './grammars.ts';
+import { GRAMMARS } from './grammars.ts';
 
 export type Node = AstGrep.SgNode;
 
@@ -16,8 +17,6 @@ const LOOKAHEAD = 48;
 /** A tree takes some 30 times its source, in memory that V8 does not count and so would not free in time. */
 const COLLECT_EVERY = 3_000_000;
 
-const BUILT_IN = { typescript: 'TypeScript', tsx: 'Tsx', javascript: 'JavaScript' };
-
 // Native code loads on first use: a map that comes from the cache needs none.
 const require = createRequire(import.meta.url);
 const astGrep = (): typeof AstGrep => require('@ast-grep/napi');
@@ -25,15 +24,12 @@ let packsLoaded = false;
 let uncollected = 0;
 
 function load(grammar: Grammar): string {
-  if (isScript(grammar)) return BUILT_IN[grammar];
+  const { builtIn } = GRAMMARS.get(grammar) ?? {};
+  if (builtIn) return builtIn;
   // Only the first registration counts, so it names every pack.
   if (!packsLoaded) {
-    astGrep().registerDynamicLanguage({
-      python: require('@ast-grep/lang-python'),
-      go: require('@ast-grep/lang-go'),
-      rust: require('@ast-grep/lang-rust'),
-      java: require('@ast-grep/lang-java'),
-    });
+    const packs = [...GRAMMARS].flatMap(([name, { pack }]) => (pack ? [[name, require(pack)]] : []));
+    astGrep().registerDynamicLanguage(Object.fromEntries(packs));
     packsLoaded = true;
   }
   return grammar;

@@ -1,6 +1,7 @@
 import type { NapiConfig } from '@ast-grep/napi';
 import { clip, oneLine } from '../../platform/text.ts';
-import { type Grammar, isScript } from './languages.ts';
+import type { Grammar } from './grammars.ts';
+import { syntaxOf } from './grammars.ts';
 import { type Node, parse, span } from './parser.ts';
 
 /** A pattern as one grammar reads it. */
@@ -16,26 +17,10 @@ export interface Reading {
 export const METAVARIABLE = /\$\$\$[A-Z_\d]*|\$\$?[A-Z_][A-Z_\d]*/g;
 export const PLACEHOLDER = /^µ+[A-Z_\d]*$/;
 
-/**
- * Code to put around a pattern at `%`, tried in order. Much that people search for is no program on its own: a method
- * needs its class, and outside a function Go reads `fmt.Println(x)` as a type conversion.
- */
-function contexts(grammar: Grammar, pattern: string): string[] {
-  if (grammar === 'python') return ['%', '%\ndef f(): pass', 'try: pass\n%'];
-  if (grammar === 'go') return /^func\b/.test(pattern) ? ['%'] : ['func _() {\n%\n}', '%'];
-  if (grammar === 'rust') return ['fn f() { % }', '%', 'fn f() { match x { % } }'];
-  // In a class, these keywords would be read as the name of a method.
-  if (/^(if|for|while|switch|function|catch|finally)\b/.test(pattern)) return ['%', 'try {} %'];
-  const member = 'class C { % }';
-  if (isScript(grammar)) return ['%', member, 'class C { %\nm() {} }', '({ % })'];
-  const others = ['class C { Object o = %; }', '%', member, '% class C {}'];
-  return /^(public|private|protected|static)\b/.test(pattern) ? [member, ...others] : others;
-}
-
 export function readPattern(grammar: Grammar, pattern: string): Reading {
   // Not every language allows `$` in a name, and all allow `µ`.
   const code = pattern.replace(METAVARIABLE, (name) => name.replaceAll('$', 'µ'));
-  for (const context of contexts(grammar, pattern)) {
+  for (const context of syntaxOf(grammar).contexts(pattern)) {
     const [before = '', after = ''] = context.split('%');
     const root = parse({ grammar, text: before + code + after });
     const goal = flaw(root) ? undefined : nodeAt(root, before.length, before.length + code.length);

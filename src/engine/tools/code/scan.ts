@@ -1,8 +1,8 @@
 import { isUtf8 } from 'node:buffer';
 import { readFileSync, statSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
-import type { Omissions, Surroundings } from './files.ts';
-import type { Grammar } from './languages.ts';
+import type { Omissions, ToolScope } from './files.ts';
+import type { Grammar } from './grammars.ts';
 import { collectAfter, findInFiles, type Node, parse } from './parser.ts';
 import type { Reading } from './pattern.ts';
 
@@ -28,7 +28,7 @@ const BATCHES_AT_ONCE = 4;
 
 /** The files that have matches, in the order given. Each batch is read while those before it are parsed. */
 export async function* scan(
-  { workspace, deadline }: Surroundings,
+  { workspace, deadline }: ToolScope,
   files: readonly Candidate[],
   readings: ReadonlyMap<Grammar, Reading>,
   clues: readonly RegExp[],

@@ -1,8 +1,8 @@
 import { SetupError } from '../../platform/errors.ts';
 import { clip, count } from '../../platform/text.ts';
 import type { ToolInput } from '../catalog.ts';
-import { listFiles, Omissions, resolveScope, rootNote, type Surroundings } from './files.ts';
-import { grammarOf, LANGUAGE_NAMES, languageNamed, languageOf } from './languages.ts';
+import { listFiles, Omissions, resolveScope, rootNote, type ToolScope } from './files.ts';
+import { grammarOf, LANGUAGE_NAMES, languageNamed, languageOf } from './grammars.ts';
 import type { Node } from './parser.ts';
 import { adviceFor, cluesOf, readPattern } from './pattern.ts';
 import { type Candidate, scan } from './scan.ts';
@@ -26,7 +26,7 @@ const MAX_COLUMNS = 200;
 /** Kept free for the lines under the results. */
 const NOTES_ROOM = 500;
 
-export async function searchCode(around: Surroundings, input: ToolInput<'sg_search'>): Promise<SearchReport> {
+export async function searchCode(around: ToolScope, input: ToolInput<'sg_search'>): Promise<SearchReport> {
   const { rewrite } = input;
   const pattern = input.pattern.trim();
   if (!pattern || pattern.length > MAX_PATTERN_LENGTH) {
@@ -82,7 +82,7 @@ export async function searchCode(around: Surroundings, input: ToolInput<'sg_sear
 }
 
 async function candidates(
-  around: Surroundings,
+  around: ToolScope,
   { lang, path }: ToolInput<'sg_search'>,
   omissions: Omissions,
 ): Promise<Candidate[]> {

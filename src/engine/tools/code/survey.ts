@@ -3,13 +3,12 @@ import { readFileSync, type Stats, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { directoryKey } from '../../platform/project.ts';
 import { readTop } from './definitions.ts';
-import type { Surroundings } from './files.ts';
-import { grammarOf } from './languages.ts';
+import type { ToolScope } from './files.ts';
+import { grammarOf, syntaxOf } from './grammars.ts';
 import { emptyCache, readCache, writeCache } from './map-cache.ts';
 import { isManifest } from './modules.ts';
 import { MINIFIED, type Outline, pack } from './outline.ts';
 import { parseEach, type Source } from './parser.ts';
-import { referencesOf } from './references.ts';
 import { countUsage, type Usage } from './usage.ts';
 
 /** Both by path. */
@@ -28,7 +27,7 @@ const isMinified = (text: string): boolean => text.length > 5000 && text.length 
 
 /** Outlines the source files among `paths`. Only content that the cache of `owner` has not seen is parsed. */
 export async function survey(
-  { workspace, deadline }: Surroundings,
+  { workspace, deadline }: ToolScope,
   owner: string,
   paths: readonly string[],
   omit: (path: string, reason: string) => void,
@@ -72,7 +71,7 @@ export async function survey(
 
   for await (const [{ grammar, text, digest }, tree] of parseEach(unseen())) {
     const { definitions, imports } = readTop(grammar, text, tree);
-    next.outlines.set(digest, await pack(definitions, referencesOf(grammar, imports, text)));
+    next.outlines.set(digest, await pack(definitions, syntaxOf(grammar).references(imports, text)));
   }
   const outlines = new Map<string, Outline>();
   for (const [path, [, digest]] of next.files) {

@@ -1,5 +1,5 @@
 import { isWithin } from '../../platform/real-path.ts';
-import { EXTENSION, familyOf, folderOf, Modules, nameOf } from './modules.ts';
+import { EXTENSION, folderOf, Modules, nameOf, syntaxOfFile } from './modules.ts';
 import { type Outline, referencesIn } from './outline.ts';
 
 /** How many other files refer to a file, and to each of its names. */
@@ -25,9 +25,9 @@ export function countUsage(
     const outline = outlines.get(path);
     return outline ? { path, outline, names: new Map(), usedBy: 0 } : [];
   });
-  for (const family of new Set(files.map(({ path }) => familyOf(path)))) {
-    const members = files.filter(({ path }) => familyOf(path) === family);
-    if (family) countFamily(members, new Modules(family, root, paths), family === 'go' || family === 'java');
+  for (const family of new Set(files.map(({ path }) => syntaxOfFile(path)))) {
+    const members = files.filter(({ path }) => syntaxOfFile(path) === family);
+    if (family) countFamily(members, new Modules(family, root, paths), family.modules.folderIsPackage === true);
   }
   return new Map(files.filter(({ usedBy }) => usedBy > 0).map(({ path, usedBy, names }) => [path, [usedBy, ...names]]));
 }

@@ -1,0 +1,30 @@
+import { count } from '../../engine/platform/text.ts';
+import { HOLD_REASONS } from '../../engine/session/after-verdict.ts';
+import type { SessionEvent } from '../../engine/session/events.ts';
+import { describeVerdict } from '../../engine/verify/describe.ts';
+
+/** The line that a run without a screen prints for an event, if it prints one. */
+export function narrate(event: SessionEvent): string | undefined {
+  switch (event.type) {
+    case 'injected': {
+      const lessons = event.injection.trace.filter(({ included }) => included).length;
+      return lessons > 0 ? `memory: ${count(lessons, 'lesson')} injected` : undefined;
+    }
+    case 'vetoed':
+      return `vetoed ${event.call.name}: ${event.reason}`;
+    case 'verify-end':
+      return event.verdict && describeVerdict(event.verdict);
+    case 'held':
+      return event.reason && `stopped: ${HOLD_REASONS[event.reason]}`;
+    case 'feedback':
+      return `fix round ${event.round}`;
+    case 'lesson':
+      return `lesson (${event.entry.resolved ? 'fixed' : 'unresolved'}): ${event.entry.summary}`;
+    case 'notice':
+      return event.message;
+    case 'fault':
+      return `${event.part} failed: ${event.message}`;
+    default:
+      return undefined;
+  }
+}

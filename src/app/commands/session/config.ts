@@ -1,4 +1,0 @@
-import { stringify } from 'smol-toml';
-import type { Handler } from '../command.ts';
-
-export const config: Handler = async ({ workspace: { settings } }) => ({ text: stringify(settings), data: settings });

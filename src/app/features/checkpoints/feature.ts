@@ -1,0 +1,76 @@
+import type { Feature, LoadAction } from '../types.ts';
+import { whenBare } from '../types.ts';
+
+const RESTORE_OPTIONS = {
+  '--except <paths...>': 'leave these files or directories as they are',
+  '--force': 'overwrite later edits that conflict; reversing this brings them back',
+  '--dry-run': 'only list what would change',
+};
+
+const undo: LoadAction = async () => (await import('./restore-preview.tsx')).previewNext('undo');
+const redo: LoadAction = async () => (await import('./restore-preview.tsx')).previewNext('redo');
+const diff: LoadAction = async () => (await import('./show-diff.tsx')).showLastDiff;
+const timeline: LoadAction = async () => (await import('./timeline.tsx')).showTimeline;
+
+export const checkpointsFeature: Feature = {
+  commands: [
+    {
+      name: 'undo',
+      summary: 'Reverse the last turn, keeping your own edits',
+      options: { '--to <id>': 'put every file back as it was at the start of that checkpoint', ...RESTORE_OPTIONS },
+      examples: ['undo', 'undo --dry-run', 'undo --except README.md', 'undo --to 3f9a1c'],
+      load: async () => (await import('./restore.ts')).restore('undo'),
+      view: whenBare(undo),
+    },
+    {
+      name: 'redo',
+      summary: 'Bring back what was last undone',
+      options: RESTORE_OPTIONS,
+      examples: ['redo'],
+      load: async () => (await import('./restore.ts')).restore('redo'),
+      view: whenBare(redo),
+    },
+    {
+      name: 'checkpoint',
+      summary: 'Take a checkpoint now, to go back to later',
+      args: '[label...]',
+      examples: ['checkpoint before the upgrade'],
+      load: async () => (await import('./mark.ts')).mark,
+    },
+    {
+      name: 'checkpoints',
+      summary: "List this project's checkpoints, newest first",
+      examples: ['checkpoints'],
+      load: async () => (await import('./list.ts')).list,
+      view: whenBare(timeline),
+    },
+    {
+      name: 'diff',
+      summary: 'Show what a turn changed (the last, by default), or all since a checkpoint that you took',
+      args: '[id]',
+      examples: ['diff', 'diff 3f9a1c'],
+      load: async () => (await import('./diff.ts')).diff,
+      view: whenBare(diff),
+    },
+  ],
+  keys: [
+    {
+      name: 'undo',
+      key: 'u',
+      group: 'turn',
+      label: 'undo',
+      description: 'Preview an undo of the last turn',
+      load: undo,
+    },
+    { name: 'redo', key: 'r', group: 'turn', label: 'redo', description: 'Preview a redo', load: redo },
+    { name: 'diff', key: 'd', group: 'turn', label: 'diff', description: "Show the last turn's diff", load: diff },
+    {
+      name: 'checkpoints',
+      key: 'c',
+      group: 'turn',
+      label: 'checkpoints',
+      description: 'Show the checkpoint timeline',
+      load: timeline,
+    },
+  ],
+};

@@ -1,0 +1,60 @@
+import { relative, resolve } from 'node:path';
+import type { Direction, Preview } from '../../../engine/checkpoints/preview.ts';
+import { SetupError } from '../../../engine/platform/errors.ts';
+import { realPath } from '../../../engine/platform/real-path.ts';
+import { oneLine } from '../../../engine/platform/text.ts';
+import type { Workspace } from '../../../engine/platform/workspace.ts';
+import type { CommandResult, Handler } from '../types.ts';
+import { findCheckpoint } from './find.ts';
+
+const AUTHORS = { agent: 'the agent', user: 'not the agent', both: 'the agent and you', unknown: '' };
+
+export function restore(direction: Direction): Handler {
+  return ({ workspace, options, withSession }) =>
+    withSession(async (session): Promise<CommandResult> => {
+      // Whoever repeats an undo that was cut short wants that one finished, not the turn before it undone as well.
+      const finished = await session.recover();
+      if (finished && direction === 'undo') return { text: finished, data: { done: true, message: finished } };
+
+      const busy = session.restoreRefusal();
+      if (busy) return refused(`Nothing was changed: ${busy}`);
+
+      const { to } = options;
+      const request =
+        typeof to === 'string'
+          ? ({ direction: 'return', turn: findCheckpoint(session.timeline(), to) } as const)
+          : session.nextRestore(direction);
+      if (!request) return refused(`Nothing to ${direction}.`);
+      const force = Boolean(options.force);
+      const except = [options.except ?? []].flat() as string[];
+      const leaveOut = except.length > 0 ? pathsIn(await session.previewRestore(request), except, workspace) : [];
+      if (options.dryRun) return show(await session.previewRestore(request, { leaveOut, force }));
+
+      const outcome = await session.restore(request, { leaveOut, force });
+      const hint = outcome.conflicts ? ' Add --except PATH to leave one as it is, or --force to overwrite it.' : '';
+      return { text: outcome.message + hint, data: outcome, exitCode: outcome.done ? 0 : 1 };
+    });
+}
+
+function refused(message: string): CommandResult {
+  return { text: message, data: { done: false, message }, exitCode: 1 };
+}
+
+/** A mistyped path would be restored after all, so one that matches nothing is an error. */
+function pathsIn({ steps }: Preview, given: readonly string[], { cwd, project }: Workspace): string[] {
+  const isStep = (path: string): boolean => steps.some((step) => `${step.path}/`.startsWith(`${path}/`));
+  return given.map((path) => {
+    const found = [realPath(cwd), project.root].map((from) => relative(project.root, resolve(from, path))).find(isStep);
+    if (!found) throw new SetupError(`${path} is not among the paths to restore. See them with --dry-run.`);
+    return found;
+  });
+}
+
+function show({ title, steps, warnings }: Preview): CommandResult {
+  const lines = steps.map(({ action, path, author, note }) => {
+    const remark = [AUTHORS[author], note].filter(Boolean).join(': ');
+    return `  ${action.padEnd(9)}${oneLine(path)}${remark && `  (${remark})`}`;
+  });
+  const text = [title, ...(lines.length > 0 ? lines : ['  no file would change']), ...warnings].join('\n');
+  return { text, data: { title, steps, warnings } };
+}

@@ -1,0 +1,51 @@
+import type { Mode } from '../../../engine/policy/mode.ts';
+import type { Action, Command, Feature } from '../types.ts';
+
+function modeCommand(mode: Mode, summary: string): Command {
+  return {
+    name: mode,
+    summary,
+    only: 'cockpit',
+    load: async () => async (context) => {
+      context.cockpit?.setMode(mode);
+      return { text: `${mode} mode` };
+    },
+  };
+}
+
+const switchMode: Action = ({ session }) => session.setMode(session.mode === 'plan' ? 'build' : 'plan');
+
+export const guardrailsFeature: Feature = {
+  commands: [
+    modeCommand('plan', 'Let the agent read, but not change anything'),
+    modeCommand('build', 'Let the agent edit'),
+    {
+      name: 'guardrails',
+      summary: 'Show the rules and recent decisions, check a command, or (in the cockpit) switch them',
+      args: '[check|rules|recent|on|off] [command-or-rule...]',
+      options: {
+        '--write <path>': 'judge a write to this path',
+        '--read <path>': 'judge a read of this path',
+        '--plan': 'judge as in plan mode',
+      },
+      examples: [
+        'guardrails',
+        "guardrails check 'git push -f'",
+        'guardrails check --write .env',
+        "guardrails check --plan 'npm test'",
+      ],
+      load: async () => (await import('./guardrails.ts')).guardrails,
+    },
+  ],
+  keys: [
+    {
+      name: 'mode',
+      key: 'p',
+      group: 'loop',
+      label: 'plan / build',
+      description: 'Switch between plan and build',
+      direct: 'mode',
+      load: async () => switchMode,
+    },
+  ],
+};

@@ -1,0 +1,35 @@
+import { checkpointsFeature } from './checkpoints/feature.ts';
+import { commandLineFeature } from './command-line/feature.ts';
+import { guardrailsFeature } from './guardrails/feature.ts';
+import { helpFeature } from './help/feature.ts';
+import { memoryFeature } from './memory/feature.ts';
+import { orientationFeature } from './orientation/feature.ts';
+import { quitFeature } from './quit.ts';
+import { runFeature } from './run/feature.ts';
+import { scrollbackFeature } from './scrollback.ts';
+import { startFeature } from './start/feature.ts';
+import { tasksFeature } from './tasks/feature.ts';
+import { themesFeature } from './themes/feature.ts';
+import { toolsFeature } from './tools/feature.ts';
+import type { Feature } from './types.ts';
+import { unattendedFeature } from './unattended/feature.ts';
+import { verifyFeature } from './verify/feature.ts';
+
+/** In the order of `--help`, the key menu and the references. */
+export const FEATURES: readonly Feature[] = [
+  startFeature,
+  runFeature,
+  checkpointsFeature,
+  verifyFeature,
+  guardrailsFeature,
+  memoryFeature,
+  orientationFeature,
+  scrollbackFeature,
+  themesFeature,
+  toolsFeature,
+  tasksFeature,
+  unattendedFeature,
+  commandLineFeature,
+  helpFeature,
+  quitFeature,
+];

@@ -1,0 +1,32 @@
+import type { Feature } from '../types.ts';
+
+export const startFeature: Feature = {
+  commands: [
+    {
+      name: 'cockpit',
+      summary: 'Run an agent full screen inside the loop (the default command)',
+      only: 'cli',
+      options: { '--plan': 'start in plan mode', '--agent <name>': 'treat the command as this agent' },
+      examples: ['-- pi', '--plan -- opencode', '-- ./my-agent --its-flag'],
+      load: async () => (await import('./cockpit.ts')).cockpit,
+    },
+    {
+      name: 'demo',
+      summary: 'Watch the loop around a scripted agent, with no key and no network',
+      only: 'cli',
+      load: async () => (await import('../demo/demo.ts')).demo,
+    },
+    {
+      name: 'config',
+      summary: 'Show the settings in force',
+      only: 'cli',
+      load: async () => (await import('./config.ts')).config,
+    },
+    {
+      name: 'reset',
+      summary: 'Repair a terminal that a killed cockpit left in disorder',
+      only: 'cli',
+      load: async () => (await import('./reset.ts')).reset,
+    },
+  ],
+};

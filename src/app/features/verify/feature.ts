@@ -1,0 +1,53 @@
+import type { Feature, LoadAction } from '../types.ts';
+
+const verifyNow: LoadAction = async () => (await import('./verdict-view.tsx')).verifyNow;
+const showLast: LoadAction = async () => (await import('./verdict-view.tsx')).showVerdict;
+
+export const verifyFeature: Feature = {
+  commands: [
+    {
+      name: 'verify',
+      summary: "Run the project's checks; in the cockpit, bare, switch them on or off",
+      args: '[run|last|baseline]',
+      examples: ['verify', 'verify last --json', 'verify baseline'],
+      load: async () => (await import('./verify.ts')).verify,
+      view: (args) => (args.join(' ') === 'run' ? verifyNow : args.join(' ') === 'last' ? showLast : undefined),
+    },
+    {
+      name: 'trust',
+      summary: "Approve the project's check commands",
+      options: {
+        '--no-tests': 'Approve all but the tests, which then never run',
+        '--revoke': 'Withdraw the approval',
+      },
+      examples: ['trust', 'trust --no-tests'],
+      load: async () => (await import('./trust.ts')).trust,
+    },
+  ],
+  keys: [
+    {
+      name: 'verify',
+      key: 'v',
+      group: 'loop',
+      label: 'verify now',
+      description: 'Run the checks and show the results',
+      load: verifyNow,
+    },
+    {
+      name: 'send',
+      key: 's',
+      group: 'loop',
+      label: 'send',
+      description: 'Send the pending failures or lessons to the agent',
+      load: async () => (await import('./verdict-view.tsx')).sendPending,
+    },
+    {
+      name: 'accept',
+      key: 'a',
+      group: 'loop',
+      label: 'accept',
+      description: 'Accept the failures as expected',
+      load: async () => (await import('./verdict-view.tsx')).acceptFailures,
+    },
+  ],
+};

@@ -1,0 +1,52 @@
+import { count } from '../../../engine/platform/text.ts';
+import { describeResults, describeVerdict } from '../../../engine/verify/describe.ts';
+import { readLast } from '../../../engine/verify/last.ts';
+import { readTrust, recordTrust } from '../../../engine/verify/trust.ts';
+import { exitCodeOf } from '../../../engine/verify/verdict.ts';
+import { actionOf } from '../../cli/actions.ts';
+import type { Handler } from '../types.ts';
+
+const run: Handler = ({ workspace, args, cockpit, withSession }) =>
+  withSession(async (session) => {
+    const checks = session.checks();
+    recordTrust(workspace, checks);
+    const verdict = await session.verify({ asBaseline: args[0] === 'baseline' });
+    const failing = verdict.results.flatMap(({ failures }) => failures).length;
+    const trusted = readTrust(workspace);
+    const declined = checks.filter((check) => !trusted(check));
+    const lines = declined.map(({ name }) => `${name}: declined; "trust" allows it`);
+    if (verdict.results.length > 0 || declined.length === 0) lines.unshift(describeResults(verdict.results));
+    if (args[0] === 'baseline' && verdict.results.length > 0) {
+      const text = [...lines, `The baseline has ${count(failing, 'failure')}. Only others go back to the agent.`];
+      return { text: text.join('\n'), data: verdict, exitCode: exitCodeOf(verdict) };
+    }
+    const { length } = verdict.introduced;
+    if (length > 0 && verdict.tree) {
+      lines.push(
+        `${count(length, 'failure')} came from an agent's turn. "${cockpit ? '/' : 'reckoner '}verify baseline" accepts that.`,
+      );
+    }
+    if (verdict.results.length === 0 && verdict.status === 'unknown') lines.splice(0, 1, describeVerdict(verdict));
+    return { text: lines.join('\n'), data: verdict, exitCode: exitCodeOf(verdict) };
+  });
+
+const last: Handler = async ({ workspace }) => {
+  const { verdict, time = 0 } = readLast(workspace);
+  if (!verdict) return { text: 'The checks have not run here yet.', data: null };
+  const checks = verdict.results.map((result) => ({ ...result, failures: [] }));
+  const lines = [
+    describeVerdict(verdict),
+    checks.length > 0 && describeResults(checks),
+    `at ${new Date(time).toISOString()}`,
+  ];
+  return { text: lines.filter(Boolean).join('\n'), data: { ...verdict, time }, exitCode: exitCodeOf(verdict) };
+};
+
+export const verify: Handler = async (context) => {
+  const { args, cockpit } = context;
+  const action = actionOf('verify', args, ['run', 'last', 'baseline']);
+  if (action === 'last') return last(context);
+  if (action || !cockpit) return run({ ...context, args: action ? [action] : [] });
+  cockpit.setVerifies(!cockpit.verifies);
+  return { text: `Verification is ${cockpit.verifies ? 'on' : 'off'}.` };
+};

@@ -1,0 +1,122 @@
+import { Readable, Writable } from 'node:stream';
+import chalk from 'chalk';
+import type { Instance } from 'ink';
+import { Box, render } from 'ink';
+import type { ReactElement, ReactNode } from 'react';
+import { Component } from 'react';
+import type { Key } from '../../engine/terminal/keys.ts';
+import { inkInput } from './ink-input.ts';
+
+/** After a key, an effect may set state, whose render has effects of its own. Ink's focus takes this many rounds. */
+const SETTLING_ROUNDS = 3;
+
+interface BoundaryProps {
+  readonly children: ReactNode;
+  onError(error: unknown): void;
+}
+
+/** Ink's own boundary would draw a stack trace and end the root. */
+class Boundary extends Component<BoundaryProps, { failed: boolean }> {
+  override state = { failed: false };
+
+  static getDerivedStateFromError(): { failed: boolean } {
+    return { failed: true };
+  }
+
+  override componentDidCatch(error: unknown): void {
+    this.props.onError(error);
+  }
+
+  override render(): ReactNode {
+    return this.state.failed ? null : this.props.children;
+  }
+}
+
+export interface RootListeners {
+  /** Of several frames in a row, only the last is given. */
+  frame(text: string): void;
+  /** A view has thrown, and shows nothing from now on. */
+  error(error: unknown): void;
+}
+
+/** A mounted Ink application on streams of its own. Its frames go to a listener, and its keys come from `press`. */
+export class InkRoot {
+  /** The latest frame. */
+  text = '';
+  private readonly stdin = Object.assign(new Readable({ read() {} }), {
+    isTTY: true,
+    setRawMode() {},
+    ref() {},
+    unref() {},
+  });
+  private readonly stdout;
+  private app?: Instance;
+  private tree?: ReactElement;
+  private pending = false;
+  private disposed = false;
+
+  constructor(private readonly listeners: RootListeners) {
+    // Ink draws in true colour, and the compositor fits that to the terminal.
+    chalk.level = 3;
+    const write = (text: string, _encoding: unknown, done: () => void): void => {
+      this.drew(text);
+      done();
+    };
+    this.stdout = Object.assign(new Writable({ decodeStrings: false, write }), { columns: 1 });
+  }
+
+  render(view: ReactNode, cols: number): void {
+    this.stdout.columns = cols;
+    // Ink lays out again when its tree changes, which the box sees to when only the width has.
+    this.tree = (
+      <Boundary onError={this.listeners.error}>
+        <Box width={cols} flexDirection="column">
+          {view}
+        </Box>
+      </Boundary>
+    );
+    // With `debug`, Ink writes each frame whole, with no cursor movement and no delay.
+    this.app ??= render(this.tree, {
+      stdin: this.stdin as unknown as NodeJS.ReadStream,
+      stdout: this.stdout as unknown as NodeJS.WriteStream,
+      debug: true,
+      exitOnCtrlC: false,
+      patchConsole: false,
+      isScreenReaderEnabled: false,
+    });
+    this.settle();
+  }
+
+  /** When this returns, the view has taken the key and is ready for the next. */
+  press(key: Key): void {
+    const input = inkInput(key);
+    if (!input) return;
+    this.settle();
+    this.stdin.push(input);
+    this.stdin.emit('readable');
+    this.settle();
+  }
+
+  dispose(): void {
+    this.disposed = true;
+    // Ink draws once more as it unmounts, so there had better be nothing to draw.
+    this.app?.rerender(null);
+    this.app?.unmount();
+  }
+
+  /** Has React finish now what it would do in later tasks. A round with nothing to do draws nothing. */
+  private settle(): void {
+    for (let round = 0; round < SETTLING_ROUNDS && !this.disposed; round++) this.app?.rerender(this.tree);
+  }
+
+  private drew(text: string): void {
+    if (this.disposed) return;
+    this.text = text;
+    if (this.pending) return;
+    this.pending = true;
+    queueMicrotask(() => {
+      this.pending = false;
+      if (!this.disposed) this.listeners.frame(this.text);
+    });
+  }
+}

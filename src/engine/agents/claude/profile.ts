@@ -1,0 +1,28 @@
+import type { AgentProfile } from '../profile.ts';
+import { ENFORCED_BY_HOOKS, USER_SHELL } from '../profile.ts';
+
+export const claude: AgentProfile = {
+  name: 'claude',
+  title: 'Claude Code',
+  packages: ['@anthropic-ai/claude-code'],
+  tested: ['2.1.358'],
+  enforced: ENFORCED_BY_HOOKS,
+  observed: [USER_SHELL, 'Esc', 'token chunks'],
+  providerOptions: ['--settings', '--setting-sources'],
+  statePaths: ['.claude', '.claude.json', '.cache/claude-cli-nodejs', '.local/state/claude'],
+  secretFiles: ['.claude/.credentials.json'],
+  stateVariables: ['CLAUDE_CONFIG_DIR'],
+  provider: /^anthropic$/,
+  modelAliases: ['sonnet', 'haiku', 'opus'],
+  tools: { read: ['notebookread'], edit: ['notebookedit'], shell: ['powershell', 'monitor'] },
+  screen: {
+    prompt: '^❯\\s?',
+    above: '^─{4}',
+    below: '^─{4}',
+    busy: '^[◐◑] |· esc to interrupt',
+    waiting: 'Do you want to|[Ee]sc to cancel',
+    edit: '^[●⏺] (?:Write|Update)\\((.+)\\)',
+    aborted: '⎿\\s+Interrupted',
+    error: 'API Error',
+  },
+};

@@ -1,0 +1,27 @@
+import type { AgentProfile } from '../profile.ts';
+import { ENFORCED_BY_HOOKS, USER_SHELL } from '../profile.ts';
+
+export const codex: AgentProfile = {
+  name: 'codex',
+  title: 'Codex',
+  packages: ['@openai/codex'],
+  tested: ['0.177.4'],
+  enforced: ENFORCED_BY_HOOKS,
+  observed: [USER_SHELL, 'input to a running command', 'API errors', 'token chunks'],
+  providerOptions: ['-p', '--profile', '-c', '--config', '--local-provider'],
+  statePaths: ['.codex'],
+  secretFiles: ['.codex/auth.json'],
+  stateVariables: ['CODEX_HOME'],
+  providerSwitches: ['--oss'],
+  provider: /^openai$/,
+  tools: { read: ['view_image'], shell: ['exec_command'] },
+  screen: {
+    prompt: '^› ?',
+    above: '^─{4}',
+    below: '^─{4}',
+    busy: '• esc to interrupt\\)',
+    waiting: 'Action Required|Would you like to',
+    edit: '^• (?:Added|Edited|Deleted) (\\S+) \\(',
+    aborted: '^■ Conversation interrupted',
+  },
+};

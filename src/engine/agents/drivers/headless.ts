@@ -1,0 +1,166 @@
+import { rm } from 'node:fs/promises';
+import type { Argv } from '../../platform/process.ts';
+import { atDeath } from '../../platform/tether.ts';
+import type { Workspace } from '../../platform/workspace.ts';
+import type { AgentAdapter, HookLink, LaunchContext } from '../adapter.ts';
+import { withModel } from '../command-line.ts';
+import type { AgentEvent } from '../events.ts';
+import type { AgentHost, TurnContext } from '../host.ts';
+import { createRuntimeDir, findAdapter, requireProgram } from '../registry.ts';
+import type { ModelRole } from '../routing.ts';
+import { routeCommand } from '../routing.ts';
+import type { AgentReply, RunOptions } from '../run-once.ts';
+import { runLaunch } from '../run-once.ts';
+import type { Driver, RoundEnd, RunningTurn } from './driver.ts';
+
+export interface HeadlessRequest extends RunOptions {
+  readonly command: Argv;
+  /** Overrides recognition of the agent. */
+  readonly agentName?: string;
+  readonly prompt: string;
+  /** Overrides both the command's own choice and `[routing]`. */
+  readonly model?: string;
+  /** Picks the model from `[routing]`. The session's mode unless given. */
+  readonly role?: ModelRole;
+  /** Lets the agent edit and run commands without its own prompts. Reckoner's gate still judges every call. */
+  readonly unattended?: boolean;
+}
+
+/** What the agent's runs came to. */
+export interface HeadlessOutput extends AgentReply {
+  /** Tools that the agent's own permissions refused, there being nobody to ask. */
+  readonly refused?: readonly string[];
+}
+
+/** An agent that is known to be there, with its model chosen. */
+export interface HeadlessAgent {
+  readonly command: Argv;
+  readonly adapter?: AgentAdapter;
+}
+
+export async function findHeadlessAgent(
+  { env, settings }: Workspace,
+  { command, agentName, model }: Pick<HeadlessRequest, 'command' | 'agentName' | 'model'>,
+  role: ModelRole,
+): Promise<HeadlessAgent> {
+  requireProgram(command, env);
+  const adapter = await findAdapter(command, agentName);
+  if (!adapter?.readOutput) return { command, adapter };
+  return { command: withModel(routeCommand(command, settings, adapter.name, role), model), adapter };
+}
+
+/** Drives an agent without a screen: it runs once for the prompt, and again for each fix round. */
+export class HeadlessDriver implements Driver {
+  readonly userIsTyping = false;
+  output: HeadlessOutput = { reply: '' };
+  /** What kept a run from ending by itself, such as the user's Ctrl+C. */
+  failure?: { readonly error: unknown };
+  private readonly context: LaunchContext;
+  private readonly keepRuntimeDir: () => void;
+  private turn?: RunningTurn;
+  private briefing?: TurnContext;
+  private link?: HookLink;
+  private hooked = false;
+  private conversation?: string;
+  private earlierRoundsUsd = 0;
+
+  constructor(
+    workspace: Workspace,
+    private readonly agent: HeadlessAgent,
+    private readonly request: HeadlessRequest,
+    private readonly session: Pick<AgentHost, 'report' | 'tools'>,
+  ) {
+    this.context = { command: agent.command, workspace, runtimeDir: createRuntimeDir() };
+    this.keepRuntimeDir = atDeath(['rm', '-rf', '--', this.context.runtimeDir]);
+  }
+
+  /** Call it before `next`. */
+  attach(turn: RunningTurn): this {
+    this.turn = turn;
+    return this;
+  }
+
+  async next(feedback?: string): Promise<RoundEnd> {
+    try {
+      await this.run(feedback);
+      const { reply, error } = this.output;
+      return { outcome: error ? 'error' : 'completed', reply, canContinue: true };
+    } catch (error) {
+      this.failure = { error };
+      return { outcome: 'aborted', canContinue: false };
+    }
+  }
+
+  async dispose(): Promise<void> {
+    await this.link?.dispose();
+    await rm(this.context.runtimeDir, { recursive: true, force: true });
+    this.keepRuntimeDir();
+  }
+
+  private async run(feedback: string | undefined): Promise<void> {
+    const { context, request } = this;
+    const { adapter, command } = this.agent;
+    // An agent with no conversation to go on with needs the task along with the failures, and with no earlier ones.
+    const whole = [request.prompt, feedback].filter(Boolean).join('\n\n');
+    const prompt = this.conversation && feedback ? feedback : whole;
+    const { stable, relevant } = this.briefing ?? (await this.connect(whole));
+
+    const access = request.unattended ? 'unattended' : 'own';
+    const launch = await adapter?.headless(context, { prompt, access, session: this.conversation });
+    const plain = { command, env: {}, input: `${[stable, relevant, whole].filter(Boolean).join('\n\n')}\n` };
+    const run = await runLaunch(context.workspace, launch ?? plain, adapter, request, (usd) => this.spend(usd));
+    this.conversation = run.session ?? this.conversation;
+    if (run.sessionCostUsd !== undefined) this.spend(run.sessionCostUsd - this.earlierRoundsUsd);
+    const { costUsd, refused } = this.output;
+    this.earlierRoundsUsd = costUsd ?? 0;
+
+    const advice = 'so nothing guarded it. Remove any flag that turns them off.';
+    const unhooked = adapter && !this.hooked ? `${adapter.name} ran without Reckoner's hooks, ${advice}` : undefined;
+    this.output = { reply: run.reply, costUsd, error: run.error ?? unhooked, refused: run.refused ?? refused };
+  }
+
+  private async connect(prompt: string): Promise<TurnContext> {
+    const { turn } = this;
+    if (!turn) throw new Error('The driver has no turn.');
+    const briefing = await turn.brief(prompt);
+    this.briefing = briefing;
+    this.link = await this.agent.adapter?.listen(this.context, this.hostFor(turn, briefing));
+    await turn.checkpointed;
+    return briefing;
+  }
+
+  /** Takes this round's cost so far. Both output and hooks tell it, and only hooks count a subagent's. */
+  private spend(roundUsd: number): void {
+    const costUsd = Math.max(this.output.costUsd ?? 0, this.earlierRoundsUsd + roundUsd);
+    this.output = { ...this.output, costUsd };
+    this.session.report({ type: 'usage', usage: { costUsd } });
+  }
+
+  /** The agent's hooks neither start nor end the turn here, and its process ends with each round. */
+  private hostFor(turn: RunningTurn, briefing: TurnContext): AgentHost {
+    let unsaid = briefing.relevant;
+    return {
+      async turnStart() {
+        const relevant = unsaid;
+        unsaid = '';
+        return { stable: briefing.stable, relevant };
+      },
+      toolStart: (call) => turn.toolStart(call),
+      toolEnd: (end) => turn.toolEnd(end),
+      turnEnd: async () => ({}),
+      interrupt() {},
+      report: (event) => this.hear(event),
+      tools: this.session.tools,
+    };
+  }
+
+  private hear(event: AgentEvent): void {
+    if (event.type === 'hooks' && event.state === 'lost') return;
+    if (event.type === 'hooks' && event.state === 'connected') this.hooked = true;
+    if (event.type === 'usage') {
+      const { costUsd, ...usage } = event.usage;
+      if (costUsd) this.spend(costUsd);
+      this.session.report({ type: 'usage', usage });
+    } else this.session.report(event);
+  }
+}

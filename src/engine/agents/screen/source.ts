@@ -1,0 +1,166 @@
+import type { AgentHost } from '../host.ts';
+import { overlayHost } from '../host.ts';
+import { Activity } from './activity.ts';
+import { GapCover } from './gaps.ts';
+import { type Reading, readScreen } from './reading.ts';
+import type { Rules } from './rules.ts';
+import { ScreenTurns } from './turns.ts';
+import { Typist } from './typist.ts';
+
+/** What the agent's terminal shows, taken a few times a second while it prints. */
+export interface ScreenSample {
+  readonly lines: readonly string[];
+  /** Each row that has faint text, with that text blanked: the row without its placeholders. */
+  readonly solid?: Readonly<Record<number, string>>;
+  readonly alternate?: boolean;
+  readonly bracketedPaste?: boolean;
+  readonly cursor: { readonly x: number; readonly y: number };
+  readonly title: string;
+  /** The payload of the last OSC 7501, such as `state=working`. */
+  readonly programStatus?: string;
+  /** Bytes printed since the launch. */
+  readonly bytes: number;
+}
+
+/** The agent's terminal. */
+export interface AgentKeyboard {
+  paste(text: string): void;
+  enter(): void;
+  /** Asks for a call of `sampled`. */
+  sample(): void;
+}
+
+/** Whether hooks were loaded, and whether they report every end of a turn. */
+export type HookReach = 'none' | 'partial' | 'complete';
+
+/** Some hooks first speak at the first prompt. If they are silent this long after it, they did not load. */
+const HOOK_PATIENCE_MS = 5000;
+
+/** Follows any CLI from its screen and the user's keys. While hooks are connected, it only covers their gaps. */
+export class ScreenSource {
+  hooks: 'expected' | 'connected' | 'absent';
+  /** The host to give the hooks. */
+  readonly hookHost: AgentHost;
+  private readonly turns: ScreenTurns;
+  private readonly gaps: GapCover;
+  private readonly activity: Activity;
+  private readonly typist: Typist;
+  private readonly lookers: ((reading: Reading) => void)[] = [];
+  private verdictOnHooks?: Promise<void>;
+  private screen?: ScreenSample;
+
+  constructor(
+    private readonly host: AgentHost & { readonly busy: boolean },
+    private readonly rules: Rules,
+    private readonly reach: HookReach,
+    private readonly terminal: AgentKeyboard,
+  ) {
+    this.hooks = reach === 'none' ? 'absent' : 'expected';
+    this.typist = new Typist({ paste: terminal.paste, enter: terminal.enter, look: () => this.look() });
+    this.activity = new Activity(rules, (event) => host.report(event));
+    const gaps = new GapCover(host);
+    this.gaps = gaps;
+    const unlessHooked: Pick<AgentHost, 'turnStart' | 'turnEnd'> = {
+      turnStart: async (start) => ((await this.unhooked()) ? host.turnStart(start) : { stable: '', relevant: '' }),
+      turnEnd: async (end) => ((await this.unhooked()) ? host.turnEnd(end) : {}),
+    };
+    this.turns = new ScreenTurns(rules, unlessHooked, (text) => this.typist.submit(text));
+    this.hookHost = overlayHost(host, {
+      turnStart: (start) => gaps.during(host.turnStart(start), true),
+      toolStart: (call) => gaps.during(host.toolStart(call), true),
+      toolEnd: (end) => gaps.during(host.toolEnd(end), false),
+      turnEnd: (end) => gaps.during(host.turnEnd(end), true),
+      report: (event) => {
+        if (event.type === 'hooks') this.hooks = event.state === 'connected' ? 'connected' : 'absent';
+        if (event.type === 'hooks') this.turns.reset();
+        if (event.type === 'hooks' && event.state === 'lost' && host.busy) this.turns.adopt();
+        host.report(event);
+      },
+    });
+  }
+
+  /** Whether the screen is worth sampling. */
+  get watching(): boolean {
+    return this.hooks === 'connected' ? this.reach === 'partial' && this.host.busy : this.turns.watching;
+  }
+
+  /** Whether the user's Enter should wait for `held`. */
+  get holdsEnter(): boolean {
+    return this.hooks === 'absent' && this.rules.prompt !== undefined;
+  }
+
+  /** The user's Enter is being held. True if it sends a prompt, whose turn has now started. */
+  async held(): Promise<boolean> {
+    if (!this.holdsEnter || this.turns.prompt === undefined) return false;
+    this.turns.entered(true);
+    return this.unhooked();
+  }
+
+  /** The user pressed these keys. */
+  typed(keys: readonly string[]): void {
+    this.typist.touched();
+    this.turns.typed();
+    if (keys.includes('escape')) this.host.interrupt();
+    if (keys.includes('escape') || keys.includes('ctrl+c')) {
+      this.turns.interrupted();
+      this.gaps.interrupted();
+    }
+    if (keys.includes('enter') && this.hooks !== 'connected') this.turns.entered(false);
+  }
+
+  sampled(screen: ScreenSample): void {
+    this.screen = screen;
+    const reading = readScreen(this.rules, screen);
+    for (const resolve of this.lookers.splice(0)) resolve(reading);
+    const hooked = this.hooks === 'connected';
+    if (hooked && this.reach === 'complete') return;
+    if (hooked) this.gaps.read(reading);
+    else this.turns.read(reading, screen);
+    this.activity.read(reading, this.host.busy, hooked);
+  }
+
+  /** What the user has typed and not sent. */
+  async draft(): Promise<string> {
+    const { draft } = await this.look();
+    return draft ?? this.screen?.lines[this.screen.cursor.y] ?? '';
+  }
+
+  /** False while a dialog has the keyboard, or an input box that the rules know is not to be seen. */
+  async takesText(): Promise<boolean> {
+    const { state, draft } = await this.look();
+    if (this.hooks === 'connected' && this.reach === 'complete') return true;
+    return state !== 'waiting' && (!this.rules.prompt || draft !== undefined);
+  }
+
+  /** For the send key: submits through an idle and empty box, or else pastes and leaves Enter to the user. */
+  async send(text: string): Promise<void> {
+    const { state, draft } = await this.look();
+    if (state === 'idle' && draft === '') await this.typist.submit(text);
+    else if (state !== 'waiting') this.terminal.paste(draft ? `\n\n${text}` : text);
+  }
+
+  dispose(): void {
+    this.turns.reset();
+    this.gaps.dispose();
+  }
+
+  private look(): Promise<Reading> {
+    return new Promise((resolve) => {
+      this.lookers.push(resolve);
+      this.terminal.sample();
+    });
+  }
+
+  /** Whether the screen is the only source. It waits for hooks that have not spoken yet. */
+  private async unhooked(): Promise<boolean> {
+    if (this.hooks === 'expected') {
+      this.verdictOnHooks ??= new Promise<void>((resolve) => setTimeout(resolve, HOOK_PATIENCE_MS).unref()).then(() => {
+        if (this.hooks !== 'expected') return;
+        this.hooks = 'absent';
+        this.host.report({ type: 'hooks', state: 'lost' });
+      });
+      await this.verdictOnHooks;
+    }
+    return this.hooks === 'absent';
+  }
+}

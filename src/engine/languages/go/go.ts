@@ -1,0 +1,29 @@
+import type { Language } from '../language.ts';
+import { goChecks } from './checks.ts';
+import { parseGoEvents, parseGoText } from './report.ts';
+import { syntax } from './syntax.ts';
+
+export const go: Language = {
+  name: 'go',
+  setup: { 'go.sum': 'go mod download' },
+  homeCaches: [['go/pkg', 'go.mod']],
+  checking: {
+    source: /\.go$/,
+    manifest: /^go\.mod$/,
+    findChecks: goChecks,
+    environment: ({ check, mayDownload }) =>
+      check.command.startsWith('go ') && !mayDownload ? { GOPROXY: 'off' } : {},
+    readReport: (output) => parseGoEvents(output),
+    readText: parseGoText,
+    tests: {
+      file: /_test\.go$/,
+      declaration: /^func /,
+      marker: /^func Test/,
+      skip: /(?:^|[{;)] ?|return )[tb]\.Skip(?:f|Now)?\(|^\/\/go:build ignore/,
+      // Its package is the suite, and subtests follow after a slash.
+      title: ({ name, suite }) => (suite === undefined ? undefined : name.split('/')[0]),
+    },
+    suppression: { line: /(?:\/\/|\/\*) ?nolint/ },
+  },
+  syntax,
+};

@@ -1,0 +1,58 @@
+import { parseJson } from '../../platform/json.ts';
+import { parseDiagnostics } from '../reports/diagnostics.ts';
+import { type Finding, linesAfter, linesOf, type Report, splitError } from '../reports/report.ts';
+
+interface TestEvent {
+  readonly Action?: string;
+  readonly Package?: string;
+  readonly Test?: string;
+  readonly Output?: string;
+  readonly FailedBuild?: string;
+}
+
+function findingOf(suite: string, code: string | undefined, output: string): Finding {
+  const text = output.replace(/^[ \t]*(?:=== |--- |FAIL|exit status ).*/gm, '');
+  const [, name, line, error] = /^ +([\w.-]+\.go):(\d+): ([\s\S]*)/m.exec(text) ?? [];
+  const panic = /^panic: [\s\S]*/m.exec(text)?.[0];
+  // The import path ends in the package's directory, which is found when the path is resolved.
+  const file = name && [suite, name].filter(Boolean).join('/');
+  return { suite, file, line: line ? Number(line) : undefined, code, ...splitError(panic ?? error ?? text) };
+}
+
+/** A test fails along with its subtests, which say more. */
+function withoutParents(findings: readonly Finding[]): Finding[] {
+  const parents = new Set(findings.map(({ suite, code }) => `${suite} ${code?.split('/').slice(0, -1).join('/')}`));
+  return findings.filter(({ suite, code }) => !code || !parents.has(`${suite} ${code}`));
+}
+
+/** The events of `go test -json`. Before Go 1.24, compiler errors come between them as text. */
+export function parseGoEvents(output: string): Report | undefined {
+  if (!/^\{"(?:Time|Action|ImportPath)":/m.test(output)) return undefined;
+  const outputs = new Map<string, string>();
+  const failedPackages = new Set<string>();
+  const findings: Finding[] = [];
+  const passed: { suite: string; code: string }[] = [];
+  let build = '';
+  let ran = 0;
+  for (const line of output.split('\n')) {
+    const event = line.startsWith('{') ? (parseJson(line) as TestEvent | undefined) : undefined;
+    const { Action, Package = '', Test, Output = '' } = event ?? { Action: 'build-output', Output: `${line}\n` };
+    const key = `${Package} ${Test}`;
+    if (Action === 'build-output') build += Output;
+    if (Action === 'output') outputs.set(key, (outputs.get(key) ?? '') + Output);
+    if (Test && (Action === 'pass' || Action === 'fail')) ran++;
+    if (Test && Action === 'pass') passed.push({ suite: Package, code: Test });
+    if (Action !== 'fail' || event?.FailedBuild || outputs.get(key)?.includes('[build failed]')) continue;
+    if (Test || !failedPackages.has(Package)) findings.push(findingOf(Package, Test, outputs.get(key) ?? ''));
+    failedPackages.add(Package);
+  }
+  return { findings: [...parseDiagnostics(linesOf(build)), ...withoutParents(findings)], ran, passed };
+}
+
+export function parseGoText(lines: readonly string[]): Report | undefined {
+  const findings = lines.flatMap((line, at) => {
+    const name = /^ *--- FAIL: (\S+)/.exec(line)?.[1];
+    return name ? [findingOf('', name, linesAfter(lines, at, /^(?: *--- |FAIL)/).join('\n'))] : [];
+  });
+  return findings.length > 0 ? { findings: withoutParents(findings) } : undefined;
+}

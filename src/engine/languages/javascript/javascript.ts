@@ -1,0 +1,71 @@
+import { basename } from 'node:path';
+import type { Language } from '../language.ts';
+import { biomeFlags, nodeChecks } from './checks.ts';
+import { linkPackages } from './packages.ts';
+import { syntax } from './syntax.ts';
+
+const NPM_CI = 'npm ci --prefer-offline --no-audit --no-fund';
+
+/** `only` skips all the other tests. */
+const SKIPS = [
+  /^(?:await )?(?:(?:it|test|describe|suite|context)(?:\.\w+)*\.(?:skip|skipIf|runIf|todo|only|fails|failing|fixme)\b|[xf](?:it|test|describe)\()/,
+  /^(?:await |t\.)?(?:it|test|describe|suite)\(.*[{,] ?(?:skip|todo|only): ?(?!false| )/,
+  /(?:^|[{;)] ?|return )(?:t|ctx|context|this)\.(?:skip|todo)\(/,
+];
+
+export const javascript: Language = {
+  name: 'typescript',
+  aliases: ['javascript'],
+  folders: {
+    packages: ['node_modules'],
+    vendored: ['.yarn', '.pnpm-store'],
+    toolState: ['.vite*', '.turbo', '.nx'],
+    byProducts: ['.nyc_output'],
+    rebuilt: [
+      ...['playwright-report', 'storybook-static', '.next', '.nuxt', '.output', '.parcel-cache', '.svelte-kit'],
+      ...['.astro', '.angular', '.expo', '*.tsbuildinfo'],
+    ],
+  },
+  programFolders: ['node_modules/.bin'],
+  setup: {
+    'pnpm-lock.yaml': 'pnpm install --frozen-lockfile',
+    'bun.lock': 'bun install --frozen-lockfile',
+    'bun.lockb': 'bun install --frozen-lockfile',
+    '.yarnrc.yml': 'yarn install --immutable',
+    'yarn.lock': 'yarn install --frozen-lockfile',
+    'package-lock.json': NPM_CI,
+    'npm-shrinkwrap.json': NPM_CI,
+  },
+  homeCaches: [
+    ['.npm', '.'],
+    ['.local/share/pnpm/store', 'pnpm-lock.yaml'],
+    ['Library/pnpm/store'],
+    ['.yarn/berry', 'yarn.lock'],
+    ['.bun/install/cache', 'bun.lock'],
+  ],
+  lendPackages: (loan) => (basename(loan.from) === 'node_modules' ? linkPackages(loan) : undefined),
+  checking: {
+    source: /\.(?:[cm]?[jt]sx?|vue|svelte|astro)$/,
+    handWritten: /(?<!\.d|\.min)\.[cm]?[jt]sx?$/,
+    manifest: /^(?:package|tsconfig)\.json$/,
+    settingsFile:
+      /[jt]sconfig[^/]*\.json|biome\.jsonc?|\.eslintrc[^/]*|\.mocharc[^/]*|(?:eslint|vite|vitest|jest)\.config\.\w+|\.(?:eslint|prettier)ignore/,
+    byProductFile: /\.(?:tsbuildinfo|eslintcache)$/,
+    findChecks: nodeChecks,
+    reportFlags: biomeFlags,
+    environment: ({ copy }) =>
+      copy ? { npm_config_verify_deps_before_run: 'false', pnpm_config_verify_deps_before_run: 'false' } : {},
+    tests: {
+      file: /(?:[._-](?:test|spec)|(?:^|\/)(?:tests?|__tests__)\/.*)\.[cm]?[jt]sx?$|(?:^|\/)test\.[cm]?js$/,
+      declaration: /^(?:await |t\.)?[xf]?(?:it|test|specify)\b|^['"`]/,
+      marker: /^(?:it|test)(?:\.\w+)*\(/,
+      skip: new RegExp(SKIPS.map(({ source }) => source).join('|')),
+    },
+    suppression: {
+      line: /(?:\/\/|\/\*) ?(?:@ts-(?:ignore|expect-error|nocheck)|eslint-disable|(?:biome|prettier)-ignore)/,
+      wholeFile: /nocheck|eslint-disable(?!-)|biome-ignore-(?:all|start)/,
+      looserTypes: /"(?:strict\w*|noImplicit\w+|noUnused\w+|noUnchecked\w+|checkJs)": ?false|"noCheck": ?true/,
+    },
+  },
+  syntax,
+};

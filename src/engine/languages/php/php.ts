@@ -1,0 +1,6 @@
+import type { Language } from '../language.ts';
+
+export const php: Language = {
+  name: 'php',
+  setup: { 'composer.lock': 'composer install --no-interaction' },
+};

@@ -1,0 +1,47 @@
+import { existsSync } from 'node:fs';
+import { symlink } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Language } from '../language.ts';
+import { pythonChecks } from './checks.ts';
+import { pythonEnvironment } from './environment.ts';
+import { syntax } from './syntax.ts';
+
+export const python: Language = {
+  name: 'python',
+  folders: {
+    packages: ['.venv'],
+    caches: ['__pycache__', '.pytest_cache', '.mypy_cache', '.ruff_cache'],
+    vendored: ['venv'],
+    toolState: ['.tox', '.nox'],
+    rebuilt: ['htmlcov', '*.egg-info'],
+  },
+  programFolders: ['.venv/bin', 'venv/bin'],
+  setup: {
+    'uv.lock': 'uv sync --frozen',
+    'poetry.lock': 'poetry install --no-interaction',
+    'Pipfile.lock': 'pipenv sync --dev',
+  },
+  lendPackages: ({ from, to }) => (existsSync(join(from, 'pyvenv.cfg')) ? symlink(from, to) : undefined),
+  checking: {
+    source: /\.pyi?$/,
+    handWritten: /\.py$/,
+    manifest: /^(?:pyproject\.toml|setup\.(?:py|cfg)|requirements\.txt|\.?ruff\.toml|(?:pytest|mypy)\.ini)$/,
+    settingsFile: /pyproject\.toml|\.?(?:ruff|ty)\.toml|setup\.cfg|\.?(?:mypy|pytest|tox)\.ini|pyrightconfig\.json/,
+    byProductFile: /\.coverage$/,
+    findChecks: pythonChecks,
+    environment: pythonEnvironment,
+    tests: {
+      file: /(?:_test|(?:^|\/)test_[^/]*|(?:^|\/)(?:tests?|__tests__)\/.*)\.py$/,
+      declaration: /^(?:async )?def /,
+      marker: /^(?:async )?def test/,
+      skip: /(?:^|[{;)] ?|return )(?:self\.skipTest|pytest\.(?:skip|xfail))\(|^(?:@|pytestmark = )(?:pytest\.mark\.(?:skip|xfail)|unittest\.(?:skip|expectedFailure))/,
+      title: ({ name, file }) => (file?.endsWith('.py') ? name.replace(/\[.*/, '') : undefined),
+    },
+    suppression: {
+      line: /# ?(?:(?:ruff: )?noqa|(?:type|pyright|ty): ?ignore|mypy: ignore-errors)/,
+      wholeFile: /ruff: noqa|ignore-errors/,
+      looserTypes: /ignore_errors ?= ?true/,
+    },
+  },
+  syntax,
+};

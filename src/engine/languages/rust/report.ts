@@ -1,0 +1,64 @@
+import { parseJson } from '../../platform/json.ts';
+import { type Finding, linesAfter, type Report, splitError } from '../reports/report.ts';
+
+interface Message {
+  readonly level: string;
+  readonly message: string;
+  readonly code?: { readonly code: string } | null;
+  readonly rendered?: string | null;
+  readonly spans: readonly { readonly file_name: string; readonly line_start: number; readonly is_primary: boolean }[];
+}
+
+function compilerFindings(lines: readonly string[]): Map<string, Finding & { readonly level: string }> {
+  // A file that belongs to several targets is reported once for each.
+  const findings = new Map<string, Finding & { readonly level: string }>();
+  for (const line of lines.filter((each) => each.startsWith('{"reason":"compiler-message"'))) {
+    const { message } = (parseJson(line) ?? {}) as { message?: Message };
+    const span = message?.spans.find(({ is_primary }) => is_primary);
+    if (!message || !span) continue;
+    findings.set(JSON.stringify([message.message, span]), {
+      level: message.level,
+      file: span.file_name,
+      line: span.line_start,
+      code: message.code?.code,
+      message: message.message,
+      detail: splitError(message.rendered ?? '').detail,
+    });
+  }
+  return findings;
+}
+
+function testFindings(lines: readonly string[]): Finding[] {
+  const outputs = new Map(lines.flatMap((line, at) => (line.startsWith('---- ') ? [[line, at] as const] : [])));
+  return lines.flatMap((line) => {
+    const name = /^test (.+?)(?: - should panic)? \.\.\. FAILED$/.exec(line)?.[1];
+    if (!name) return [];
+    const at = outputs.get(`---- ${name} stdout ----`);
+    const output = at === undefined ? '' : linesAfter(lines, at, /^(?:---- |failures:|note: run with)/).join('\n');
+    const [, file, row, error = output] = /panicked at (\S+?):(\d+):\d+:\n([\s\S]*)/.exec(output) ?? [];
+    const code = name.replace(/ \(line \d+\)/, '');
+    return [{ suite: 'cargo', file, line: row ? Number(row) : undefined, code, ...splitError(error) }];
+  });
+}
+
+/** Cargo's JSON messages, and the text of the test harness that follows them. */
+export function parseCargo(output: string, warnings: boolean): Report | undefined {
+  if (!/^(?:\{"reason":"|test result: )/m.test(output)) return undefined;
+  const lines = output.split(/\r?\n/);
+  const compiled = [...compilerFindings(lines).values()].flatMap(({ level, ...finding }) =>
+    level === 'error' || warnings ? [finding] : [],
+  );
+  const totals = [...output.matchAll(/^test result: \w+\. (\d+) passed; (\d+) failed/gm)];
+  const ran = totals.reduce((sum, [, passed, failed]) => sum + Number(passed) + Number(failed), 0);
+  const passed = [...output.matchAll(/^test (.+?)(?: - should panic)? \.\.\. ok$/gm)].map(([, code]) => ({
+    suite: 'cargo',
+    code,
+  }));
+  // What a test prints can break its line.
+  const listsAll = passed.length === totals.reduce((sum, [, count]) => sum + Number(count), 0);
+  return {
+    findings: [...compiled, ...testFindings(lines)],
+    ran: totals.length > 0 ? ran : undefined,
+    passed: listsAll ? passed : undefined,
+  };
+}

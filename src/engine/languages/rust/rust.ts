@@ -1,0 +1,40 @@
+import { join } from 'node:path';
+import type { Language } from '../language.ts';
+import { rustChecks } from './checks.ts';
+import { parseCargo } from './report.ts';
+import { syntax } from './syntax.ts';
+
+export const rust: Language = {
+  name: 'rust',
+  folders: { byProducts: ['target'], output: ['target'] },
+  setup: { 'Cargo.lock': 'cargo fetch --locked' },
+  homeCaches: [
+    ['.cargo/registry', 'Cargo.toml'],
+    ['.cargo/git', 'Cargo.toml'],
+  ],
+  checking: {
+    source: /\.rs$/,
+    manifest: /^Cargo\.toml$/,
+    settingsFile: /\.?clippy\.toml|Cargo\.toml/,
+    byProductFile: /Cargo\.lock$/,
+    findChecks: rustChecks,
+    environment: ({ check, copy, scratch, mayDownload }) => ({
+      ...(check.command.startsWith('cargo ') &&
+        !mayDownload && { CARGO_NET_OFFLINE: 'true', RUSTUP_AUTO_INSTALL: '0' }),
+      ...(copy && { CARGO_TARGET_DIR: join(scratch, 'target') }),
+    }),
+    readReport: parseCargo,
+    // rustup has a stand-in for each component, installed or not.
+    missingTool: /^error: 'cargo-\w+' is not installed for the toolchain/,
+    tests: {
+      file: /(?:^|\/)tests?\/.*\.rs$/,
+      inline: true,
+      declaration: /^(?:pub )?(?:async )?fn /,
+      marker: /^#\[(?:\w+::)?test/,
+      skip: /^#\[ignore\b/,
+      title: ({ name, suite }) => (suite === 'cargo' ? name.split('::').at(-1) : undefined),
+    },
+    suppression: { line: /^#!?\[(?:allow|expect)\(/, wholeFile: /^#!?\[/ },
+  },
+  syntax,
+};

@@ -1,9 +1,0 @@
-import type { Workspace } from '../platform/workspace.ts';
-import { Secrets } from '../policy/secrets.ts';
-import type { Surroundings } from '../tools/code/files.ts';
-
-/** Puts the code tools behind the guardrails. The CLI is behind them too, since an agent can run it. */
-export function surroundings(workspace: Workspace, budget: number, deadline: number): Surroundings {
-  const secrets = workspace.settings.guardrails.enabled ? new Secrets(workspace) : undefined;
-  return { workspace, budget, deadline, mayRead: (path) => secrets?.mayRead(path) ?? true };
-}

@@ -1,0 +1,183 @@
+import { relative } from 'node:path';
+import type { Step, ToolCall } from '../agents/events.ts';
+import type { TurnContext } from '../agents/host.ts';
+import type { GitStatus } from '../platform/git-status.ts';
+import { readBranch } from '../platform/head.ts';
+import { type Entry, identityOf } from './entry.ts';
+import { buildFileNote, buildInjection, type Choice, type Injection } from './inject.ts';
+import { type Ranked, rankAboutFile } from './rank.ts';
+import { describeProject, describeStatus } from './snapshot.ts';
+import type { MemoryStore } from './store.ts';
+
+const MAX_IN_PLAY = 20;
+const MAX_PER_FILE = 3;
+const MAX_DUE_FILES = 3;
+/** The most that one tool result gains. */
+const FILE_BUDGET = 2000;
+
+/** What this conversation has been told of memory and the workspace, and what it should be told next. */
+export class Recall {
+  /** The latest injection into a turn. */
+  last?: Injection;
+  private conversation?: string;
+  private inPlay: string[] = [];
+  private snapshot?: string;
+  private status?: string;
+  private statusTold?: string;
+  private readonly told = new Set<string>();
+  private readonly opened = new Set<string>();
+  /** The entries that have reached the agent since `takeDelivered`. */
+  private readonly delivered: Entry[] = [];
+  /** What the turn's start told the model beside its prompt. */
+  private briefing: { readonly text: string; readonly trace: readonly Choice[] } = { text: '', trace: [] };
+  private compacted = false;
+  /** What is left of this turn's budget. */
+  private room = 0;
+
+  constructor(
+    private readonly store: MemoryStore,
+    private readonly steps: () => readonly Step[],
+  ) {}
+
+  /** What to tell the model at the start of a turn. `notices` come first, and count against no budget. */
+  forTurn(
+    prompt: string,
+    notices: readonly string[],
+    reminder?: string,
+  ): { injection: Injection; context: TurnContext } {
+    if (this.snapshot === undefined) {
+      this.snapshot = this.describe();
+      this.statusTold = this.status;
+    }
+    const news = [this.status !== this.statusTold && `Now: ${this.status}`, reminder].filter(Boolean).join('\n');
+    const injection = this.build(prompt, { news, steps: this.steps() });
+    const relevant = [...notices, injection.relevant].filter(Boolean).join('\n\n');
+    this.statusTold = this.status;
+    this.last = injection;
+    this.room = injection.budget - injection.size;
+    this.briefing = { text: relevant, trace: injection.trace };
+    return { injection, context: { stable: injection.stable, relevant } };
+  }
+
+  /** The lessons alone that bear on a draft, for the send key. */
+  forDraft(draft: string): Injection {
+    return this.build(draft, { steps: [] });
+  }
+
+  /** What a prompt would bring in now. It changes nothing. */
+  preview(prompt: string, budget: number): Injection {
+    const snapshot = this.snapshot ?? this.describe();
+    return buildInjection(this.store.index(), { ...this.focus(), prompt, budget, snapshot, steps: this.steps() });
+  }
+
+  /**
+   * The lessons about the files that a tool opened or edited, the first time that it does. After a compaction, also
+   * what the turn's start said. A failed tool's result cannot carry text in every agent, so that waits for the next.
+   */
+  afterTool({ kind, paths }: ToolCall, failed: boolean): string | undefined {
+    const { root } = this.store.workspace.project;
+    const files = kind === 'read' || kind === 'edit' ? paths.map((path) => relative(root, path)) : [];
+    this.play(files);
+    if (this.compacted && failed) return undefined;
+    const repeated = this.compacted ? this.briefing : undefined;
+    // It is marked as told first, so that no file's note says any of it again.
+    if (repeated) this.tell(repeated.trace);
+    const notes = [...new Set([...files, ...this.takeDue()])].map((file) => this.noteOn(file));
+    return [...notes, repeated?.text].filter(Boolean).join('\n\n') || undefined;
+  }
+
+  setStatus(status: GitStatus | undefined): void {
+    if (status) this.status = describeStatus(status);
+  }
+
+  /** Has the next turn told of the workspace afresh, and returns what it will hear. */
+  renewSnapshot(): string {
+    this.snapshot = undefined;
+    return this.describe();
+  }
+
+  /** The agent needs no telling of this entry: it has just seen that failure, and made that fix. */
+  knows(entry: Entry): void {
+    this.told.add(identityOf(entry));
+  }
+
+  /** The conversation was compacted, which drops what it had been told. */
+  forget(): void {
+    this.compacted = true;
+    this.room = this.store.workspace.settings.memory.budget;
+    this.statusTold = undefined;
+    this.told.clear();
+    this.opened.clear();
+  }
+
+  /** A turn begins in this conversation, which may be a new one that knows nothing. */
+  enter(conversation: string): void {
+    if (this.conversation !== undefined && this.conversation !== conversation) {
+      this.snapshot = undefined;
+      this.inPlay = [];
+      this.compacted = false;
+      this.told.clear();
+      this.opened.clear();
+    }
+    this.conversation = conversation;
+  }
+
+  /** These files are being worked on. */
+  play(files: readonly string[]): void {
+    this.inPlay = [...new Set([...files.slice(0, MAX_IN_PLAY), ...this.inPlay])].slice(0, MAX_IN_PLAY);
+  }
+
+  takeDelivered(): Entry[] {
+    return this.delivered.splice(0);
+  }
+
+  private build(prompt: string, extras: { news?: string; steps: readonly Step[] }): Injection {
+    const injection = buildInjection(this.store.index(), {
+      ...this.focus(),
+      ...extras,
+      prompt,
+      budget: this.store.workspace.settings.memory.budget,
+      snapshot: this.snapshot,
+      due: this.takeDue().flatMap((file) => this.about(file)),
+    });
+    this.tell(injection.trace);
+    return injection;
+  }
+
+  private noteOn(file: string): string {
+    if (this.opened.has(file)) return '';
+    const ranked = this.about(file);
+    const { text, trace } = buildFileNote(file, ranked, Math.min(FILE_BUDGET, this.room));
+    if (text || ranked.length === 0) this.opened.add(file);
+    this.room -= text.length;
+    this.tell(trace);
+    return text;
+  }
+
+  /** After a compaction, the files in play whose lessons it may have dropped. */
+  private takeDue(): string[] {
+    const files = this.compacted ? this.inPlay.filter((file) => this.about(file).length > 0) : [];
+    this.compacted = false;
+    return files.slice(0, MAX_DUE_FILES);
+  }
+
+  private about(file: string): Ranked[] {
+    const ranked = rankAboutFile(this.store.index(), file, this.focus());
+    return ranked.filter(({ entry }) => !entry.pinned && !this.told.has(identityOf(entry))).slice(0, MAX_PER_FILE);
+  }
+
+  private tell(trace: readonly Choice[]): void {
+    const entries = trace.flatMap(({ entry, included }) => (included ? entry : []));
+    for (const entry of entries) this.knows(entry);
+    this.delivered.push(...entries);
+  }
+
+  private focus(): { root: string; branch?: string; inPlay: string[]; told: Set<string> } {
+    const { project } = this.store.workspace;
+    return { root: project.root, branch: readBranch(project), inPlay: this.inPlay, told: this.told };
+  }
+
+  private describe(): string {
+    return [describeProject(this.store.workspace.project.root), this.status].filter(Boolean).join(' ');
+  }
+}

@@ -1,0 +1,159 @@
+import type { ToolCall } from '../agents/events.ts';
+import { messageOf } from '../platform/errors.ts';
+import type { Ask, Emit } from '../platform/notices.ts';
+import { redact } from '../platform/redact.ts';
+import { clip, oneLine } from '../platform/text.ts';
+import type { Workspace } from '../platform/workspace.ts';
+import { type Decision, logDecision } from '../policy/decisions.ts';
+import { MODE_NOTICES, type Mode } from '../policy/mode.ts';
+import { ToolPolicy } from '../policy/policy.ts';
+import { type Guardrail, type Judgement, type Objection, RULES, ruleOf, weigh } from '../policy/rules.ts';
+
+export type GateEvent =
+  { readonly type: 'mode'; readonly mode: Mode } | { readonly type: 'guardrails'; readonly enabled: boolean };
+
+export interface GateOptions {
+  /** With nobody there, a call that needs a yes is refused. */
+  readonly attended: boolean;
+  readonly ask: Ask;
+  /** Whether checkpoints can be taken, so that a deletion could be undone. */
+  undoable(): boolean;
+}
+
+const ANSWERS: Readonly<Record<string, Decision['outcome']>> = {
+  y: 'allowed once',
+  s: 'allowed for the session',
+  n: 'declined',
+};
+
+/** Why a call must not run. */
+export interface Veto {
+  /** For the user. */
+  readonly cause: string;
+  /** For the model: the cause, and what to do instead. */
+  readonly reason: string;
+}
+
+const keyOf = ({ rule, subject }: Objection): string => `${rule} ${subject}`;
+
+/** Decides whether a tool may run. It only ever objects: the agent's own permissions still apply after it. */
+export class Gate {
+  mode: Mode = 'build';
+  /** The guardrails that are switched off for this session. */
+  readonly off = new Set<string>();
+  private readonly policy: ToolPolicy;
+  private readonly approved = new Set<string>();
+  /** The mode that the agent believes it is in. */
+  private told: Mode = 'build';
+
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly emit: Emit<GateEvent>,
+    private readonly options: GateOptions,
+  ) {
+    this.policy = new ToolPolicy(workspace);
+    if (!workspace.settings.guardrails.enabled) for (const rule of Object.keys(RULES)) this.off.add(rule);
+  }
+
+  prepare(): Promise<unknown> {
+    return this.policy.prepare();
+  }
+
+  /** Whether any guardrail is on. */
+  get enabled(): boolean {
+    return this.off.size < Object.keys(RULES).length;
+  }
+
+  /** Switches one guardrail, or all, for this session. Switching on also takes back what was allowed for the session. */
+  setEnabled(enabled: boolean, rule?: Guardrail): void {
+    for (const each of rule ? [rule] : Object.keys(RULES)) this.off[enabled ? 'delete' : 'add'](each);
+    if (enabled) this.approved.clear();
+    this.emit({ type: 'guardrails', enabled: this.enabled });
+  }
+
+  setMode(mode: Mode): void {
+    this.mode = mode;
+    this.emit({ type: 'mode', mode });
+  }
+
+  /** What to tell the agent if the mode has changed since it last heard. */
+  news(): string | undefined {
+    if (this.told === this.mode) return undefined;
+    this.told = this.mode;
+    return MODE_NOTICES[this.mode];
+  }
+
+  /** What to tell the agent with a prompt. Plan mode is worth saying every time. */
+  briefing(): string | undefined {
+    return this.news() ?? (this.mode === 'plan' ? MODE_NOTICES.plan : undefined);
+  }
+
+  /** What would become of a call now, without asking anyone. */
+  async examine(call: Omit<ToolCall, 'id'>): Promise<Judgement> {
+    if (!this.enabled && this.mode === 'build') return weigh([]);
+    const findings = await this.policy.examine(call, { mode: this.mode, undoable: this.options.undoable() });
+    return weigh(findings.filter((finding) => !this.off.has(finding.rule) && !this.approved.has(keyOf(finding))));
+  }
+
+  /** A call that cannot be judged does not run. `signal` withdraws a question, whose answer is then no. */
+  async judge(call: ToolCall, signal: AbortSignal): Promise<Veto | undefined> {
+    try {
+      const { mode } = this;
+      const { verdict, findings } = await this.examine(call);
+      const [first] = findings;
+      if (!first) return undefined;
+      const outcome = verdict === 'deny' ? 'denied' : await this.ask(call, findings, signal);
+      if (outcome === 'allowed for the session') for (const finding of findings) this.approved.add(keyOf(finding));
+      this.log({ time: Date.now(), outcome, rule: first.rule, call: clip(oneLine(describe(call)), 200) });
+      if (!outcome.startsWith('allowed')) return this.refusal(first, outcome);
+      // Plan mode may have come on while the question was open.
+      const now = mode === this.mode ? undefined : await this.examine(call);
+      return now?.verdict === 'deny' ? this.refusal(now.findings[0] as Objection, 'denied') : undefined;
+    } catch (error) {
+      this.emit({ type: 'fault', part: 'guardrails', message: messageOf(error) });
+      const cause = `Reckoner could not judge this call, so it did not run (${messageOf(error)})`;
+      return { cause, reason: `${cause}. Try a simpler one, or tell the user.` };
+    }
+  }
+
+  private async ask(call: ToolCall, findings: readonly Objection[], signal: AbortSignal): Promise<Decision['outcome']> {
+    if (!this.options.attended) return 'unanswered';
+    const onlyUnknown = findings.every(({ rule }) => rule === 'plan-unknown');
+    const reasons = findings.slice(0, 8).map(({ reason }) => `${redact(reason)}.`);
+    const question = {
+      title: onlyUnknown ? 'Run this in plan mode?' : 'Let the agent do this?',
+      lines: [...describe(call).split('\n', 12), '', ...reasons],
+      choices: [
+        { key: 'y', label: 'once' },
+        { key: 's', label: 'for this session' },
+        { key: 'n', label: 'no' },
+      ],
+    };
+    const answer = await this.options.ask(question, signal);
+    return ANSWERS[answer ?? ''] ?? (signal.aborted ? 'unanswered' : 'declined');
+  }
+
+  private refusal({ rule, reason }: Objection, outcome: Decision['outcome']): Veto {
+    const unanswered = this.options.attended ? 'The user did not answer in time. ' : 'Nobody is here to approve it. ';
+    const why = outcome === 'declined' ? 'The user said no. ' : outcome === 'unanswered' ? unanswered : '';
+    const cause = redact(reason);
+    return { cause, reason: `${cause}, so Reckoner stopped it. ${why}${ruleOf(rule).instead}` };
+  }
+
+  /** A full disk must not turn the user's yes into a no. */
+  private log(decision: Decision): void {
+    try {
+      logDecision(this.workspace, decision);
+    } catch (error) {
+      this.emit({
+        type: 'notice',
+        level: 'warning',
+        message: `The decision was not logged: ${messageOf(error)}`,
+      });
+    }
+  }
+}
+
+function describe({ name, command, paths }: ToolCall): string {
+  return clip(redact(command ?? [name, ...paths].join(' ')), 2000);
+}

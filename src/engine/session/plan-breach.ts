@@ -1,0 +1,90 @@
+import { worthNaming } from '../checkpoints/change.ts';
+import type { History } from '../checkpoints/history.ts';
+import { listPaths } from '../checkpoints/paths.ts';
+import type { Recorded } from '../checkpoints/recording.ts';
+import type { RestoreRequest } from '../checkpoints/reversal.ts';
+import type { Snapshot } from '../checkpoints/turns.ts';
+import type { Head } from '../platform/head.ts';
+import { describeMove, readHead } from '../platform/head.ts';
+import { firstFew } from '../platform/text.ts';
+import type { Parts } from './parts.ts';
+
+/** Where things stood when plan mode began in the middle of a turn. */
+export interface PlanStart {
+  readonly snapshot: Snapshot;
+  readonly head: Head;
+}
+
+/** What a turn changed although plan mode was on. Comparing the files catches what no hook could veto. */
+export interface PlanBreach {
+  /** One line that says all of it. */
+  readonly message: string;
+  readonly paths: readonly string[];
+  /** Those of them that changed while no tool of the agent's ran. */
+  readonly users: readonly string[];
+  /** How HEAD moved, if it did. */
+  readonly move?: string;
+  /** What takes the changes back. */
+  readonly undo: RestoreRequest;
+}
+
+export async function markPlanStart(history: History): Promise<PlanStart | undefined> {
+  try {
+    const [snapshot, head] = await Promise.all([history.snapshot(), readHead(history.store.workspace)]);
+    return { snapshot, head };
+  } catch {
+    // The whole turn is then compared.
+    return undefined;
+  }
+}
+
+export async function findPlanBreach(
+  history: History,
+  recorded: Recorded,
+  start: PlanStart | undefined,
+): Promise<PlanBreach | undefined> {
+  const { turn, after, heads } = recorded;
+  const notAgents = new Set(turn.shares?.flatMap(({ bytePath, author }) => (author === 'user' ? bytePath : [])));
+  // A dev server's log moves on by itself.
+  const noise = new Set(
+    recorded.changes.flatMap(({ bytePath, ignored }) => (ignored && notAgents.has(bytePath) ? bytePath : [])),
+  );
+  const all = worthNaming(await history.store.compare(start?.snapshot ?? turn.before, after));
+  const changes = all.filter(({ bytePath }) => !noise.has(bytePath));
+  const paths = changes.map(({ path }) => path);
+  const users = changes.filter(({ bytePath }) => notAgents.has(bytePath)).map(({ path }) => path);
+  const move = describeMove(start?.head ?? heads.before, heads.after);
+  if (paths.length === 0 && !move) return undefined;
+  const what = [paths.length > 0 && `these changed: ${listPaths(paths, 20)}`, move].filter(Boolean).join(', and ');
+  const undo = { direction: 'undo', turn, since: start?.snapshot } as const;
+  return { message: `Plan mode, but ${what}`, paths, users, move, undo };
+}
+
+/** Asks the user whether to take a breach back. Files that they saved meanwhile stay. */
+export async function offerRevert(
+  { ask, emit, history }: Parts,
+  breach: PlanBreach,
+  signal: AbortSignal,
+): Promise<void> {
+  const { paths, users, move, message, undo } = breach;
+  const kept = new Set(users);
+  if (paths.length === kept.size) {
+    const level = move ? 'warning' : 'info';
+    return emit({ type: 'notice', level, message: move ? `${message}.` : `${message} (while no tool ran).` });
+  }
+  const question = {
+    title: 'Files changed in plan mode',
+    lines: [
+      ...firstFew(paths, 200, (path) => (kept.has(path) ? `${path} (changed while no tool ran, so it stays)` : path)),
+      ...(move ? [`${move}. Reverting changes files only.`] : []),
+    ],
+    choices: [
+      { key: 'r', label: 'revert' },
+      { key: 'k', label: 'keep' },
+    ],
+  };
+  const answer = await ask(question, signal);
+  if (answer === 'k') return;
+  const outcome = answer === 'r' ? await history.apply(undo, undo.since ? users : []) : undefined;
+  emit({ type: 'notice', level: outcome?.done ? 'info' : 'warning', message: outcome?.message ?? `${message}.` });
+}

@@ -1,0 +1,396 @@
+import { randomUUID } from 'node:crypto';
+import type { ConnectionRequest } from '../agents/connection.ts';
+import { AgentConnection } from '../agents/connection.ts';
+import type { HeadlessOutput, HeadlessRequest } from '../agents/drivers/headless.ts';
+import { findHeadlessAgent, HeadlessDriver } from '../agents/drivers/headless.ts';
+import type { AgentEvent } from '../agents/events.ts';
+import type { Protection } from '../agents/profile.ts';
+import { protectionsOf } from '../agents/profile.ts';
+import type { ScreenSample } from '../agents/screen/source.ts';
+import type { Direction, Preview } from '../checkpoints/preview.ts';
+import type { RestoreChoices, RestoreOutcome, RestoreRequest } from '../checkpoints/reversal.ts';
+import type { CheckpointStore } from '../checkpoints/store.ts';
+import type { TurnRecord } from '../checkpoints/turns.ts';
+import type { Check } from '../languages/check.ts';
+import type { Injection } from '../memory/inject.ts';
+import type { SessionAgent } from '../memory/reflections/reflect.ts';
+import type { MemoryStore } from '../memory/store.ts';
+import { messageOf } from '../platform/errors.ts';
+import { guarded } from '../platform/notices.ts';
+import { markCockpit } from '../platform/presence.ts';
+import { StatusWatch } from '../platform/status-watch.ts';
+import type { Workspace } from '../platform/workspace.ts';
+import type { Mode } from '../policy/mode.ts';
+import type { Guardrail } from '../policy/rules.ts';
+import type { StepList } from '../tools/steps.ts';
+import type { Toolbox } from '../tools/toolbox.ts';
+import { feedbackFor } from '../verify/describe.ts';
+import type { TaskStart } from '../verify/turn-checks.ts';
+import type { Failure, Verdict } from '../verify/types.ts';
+import type { SessionEvent } from './events.ts';
+import { LiveHost } from './live-host.ts';
+import type { Parts } from './parts.ts';
+import { createParts, disposeParts, learnFrom, prepareParts } from './parts.ts';
+import { Questions } from './questions.ts';
+import { transcribe } from './transcribe.ts';
+import type { TurnResult } from './turn.ts';
+import type { TurnPolicy } from './turn-policy.ts';
+import { POLICIES } from './turn-policy.ts';
+import type { TurnOrder } from './turns.ts';
+import { Turns } from './turns.ts';
+
+export type HeadlessResult = TurnResult & HeadlessOutput;
+
+/**
+ * One agent's work in one project, and all that the app and the factory see of the engine's turn: commands come in as
+ * the methods here, and what happens goes out as events.
+ */
+export class Session {
+  /** What an agent in a terminal reports to. `connect` hands it to that agent's hooks and screen. */
+  readonly host: LiveHost;
+  private readonly parts: Parts;
+  private readonly turns: Turns;
+  private readonly questions: Questions;
+  private readonly status: StatusWatch;
+  private readonly listeners = new Set<(event: SessionEvent) => void>();
+  private readonly closing = new AbortController();
+  /** Cancels the checks that the user asked for. */
+  private asked = new AbortController();
+  private connection?: AgentConnection;
+  private unmark?: () => void;
+  /** Whether the next turn has been prepared for. */
+  private prepared = false;
+
+  constructor(
+    readonly workspace: Workspace,
+    private readonly policy: TurnPolicy,
+  ) {
+    const emit = (event: SessionEvent): void => this.emit(event);
+    const closing = this.closing.signal;
+    this.questions = new Questions(emit, closing);
+    this.parts = createParts({ workspace, emit, ask: this.questions.ask }, policy, () => this.busy);
+    this.status = new StatusWatch(workspace, policy.attended, (status) => {
+      this.parts.learning.recall.setStatus(status);
+      emit({ type: 'git', status });
+    });
+    this.turns = new Turns(this.parts, {
+      closing,
+      // A user must not wait for git, so their prompts go with the status that is being followed.
+      readStatus: async () => policy.attended || this.status.refresh(),
+      onBusy: (busy) => this.setBusy(busy),
+    });
+    const interrupt = (): void => this.asked.abort();
+    this.host = new LiveHost(this.turns, policy, {
+      report: (event) => this.report(event),
+      interrupt,
+      tools: this.tools,
+    });
+  }
+
+  /** Returns the function that unsubscribes. A listener that throws disturbs nothing. */
+  on(listener: (event: SessionEvent) => void): () => void {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
+  }
+
+  /** Whether a turn is under way. */
+  get busy(): boolean {
+    return this.turns.current !== undefined;
+  }
+
+  /** Does ahead of time what the next turn will need, which may take as long as the checks. Start it at launch. */
+  async prepare(): Promise<void> {
+    await Promise.all([prepareParts(this.parts), this.status.refresh()]);
+  }
+
+  /** Answers a `question` event with the key of one of its choices, or without one dismisses it. */
+  answer(id: number, key?: string): void {
+    this.questions.answer(id, key);
+  }
+
+  /** Stops the checks that are running and any that would follow, and withdraws every question. */
+  cancel(): void {
+    this.closing.abort();
+  }
+
+  async dispose(): Promise<void> {
+    this.cancel();
+    void this.host.turnEnd({ outcome: 'aborted', canContinue: false });
+    await this.turns.finish();
+    await disposeParts(this.parts);
+    await this.status.dispose();
+    await guarded(this.parts.emit, 'hooks', () => this.connection?.dispose());
+    this.connection = undefined;
+    this.unmark?.();
+    this.unmark = undefined;
+  }
+
+  // An agent without a screen
+
+  /** Runs one turn to its end. */
+  run(request: HeadlessRequest): Promise<HeadlessResult> {
+    return this.runHeadless(request, { policy: this.policy });
+  }
+
+  /** Formats all that a task changed, checks it against the task's start, and runs the fix rounds. */
+  finishTask(task: TaskStart, request: HeadlessRequest): Promise<HeadlessResult> {
+    return this.runHeadless(request, { policy: POLICIES.taskEnd, task });
+  }
+
+  // An agent in a terminal
+
+  /** If its hooks cannot be served, that is a fault, and its screen stands in for them. */
+  async connect(request: ConnectionRequest): Promise<void> {
+    const { home, project } = this.workspace;
+    this.report({ type: 'agent', name: request.agentName, command: request.launch.command });
+    await guarded(this.parts.emit, 'hooks', async () => {
+      this.connection = await AgentConnection.open(this.host, request);
+      await this.connection.listen();
+      this.connection.route(this.mode === 'plan');
+      this.unmark = markCockpit(home, project.root);
+    });
+  }
+
+  /** What the session can count on. */
+  protections(): readonly Protection[] {
+    return protectionsOf(this.connection?.hooked ?? true);
+  }
+
+  /** The user typed `text` to the agent, with these keys. */
+  typed(text: string, keys: readonly string[] = []): void {
+    this.host.typed(text);
+    this.connection?.typed(keys);
+    if (this.busy) return;
+    if (this.prepared) this.status.catchUp();
+    else void this.prepare();
+    this.prepared = true;
+  }
+
+  sampled(screen: ScreenSample): void {
+    this.connection?.sampled(screen);
+  }
+
+  /** Resolves when the user's Enter may go on: if it sends a prompt, once the checkpoint is taken. */
+  async enterHeld(): Promise<void> {
+    if (await this.connection?.enterHeld()) await this.host.checkpointed();
+  }
+
+  /** The send key. False if there was nothing to send. */
+  async sendPending(): Promise<boolean> {
+    return (await this.connection?.send((draft) => this.pendingText(draft))) ?? false;
+  }
+
+  /** The outstanding failures, or else the lessons that bear on `draft`. */
+  async pendingText(draft: string): Promise<string | undefined> {
+    const failures = this.outstanding();
+    if (failures.length === 0) return (await this.parts.learning.lessonsFor(draft)) || undefined;
+    this.emit({ type: 'held' });
+    return feedbackFor(failures);
+  }
+
+  // Plan mode and guardrails
+
+  get mode(): Mode {
+    return this.parts.gate.mode;
+  }
+
+  setMode(mode: Mode): void {
+    if (mode === 'plan' && this.mode !== 'plan') this.turns.current?.turn.planModeBegan();
+    this.parts.gate.setMode(mode);
+    this.connection?.route(mode === 'plan');
+  }
+
+  /** Whether this guardrail is on, or without one whether any is. */
+  guards(rule?: string): boolean {
+    return rule ? !this.parts.gate.off.has(rule) : this.parts.gate.enabled;
+  }
+
+  setGuardrails(enabled: boolean, rule?: Guardrail): void {
+    this.parts.gate.setEnabled(enabled, rule);
+  }
+
+  // Checkpoints
+
+  /** False while checkpoints cannot be taken. */
+  get undoable(): boolean {
+    return this.parts.history.working;
+  }
+
+  /** Every entry, newest first. */
+  timeline(): TurnRecord[] {
+    return this.parts.history.timeline();
+  }
+
+  /** Takes a checkpoint that the user can go back to. */
+  mark(label: string): Promise<TurnRecord> {
+    return this.parts.history.mark(label);
+  }
+
+  /** What a turn changed, or all that has changed since a checkpoint that the user took. */
+  diff(turn: TurnRecord): Promise<string> {
+    return this.parts.history.diff(turn);
+  }
+
+  /** Finishes a restore that was cut short. Returns what the user was told, if there was one. */
+  recover(): Promise<string | undefined> {
+    return this.parts.history.recover();
+  }
+
+  /** Why no files can be restored now, if that is so. */
+  restoreRefusal(): string | undefined {
+    return this.parts.history.refusal();
+  }
+
+  /** The next undo or redo, if there is one. */
+  nextRestore(direction: Direction): RestoreRequest | undefined {
+    return this.parts.history.next(direction);
+  }
+
+  /** What a restore would do. It writes nothing in the project. */
+  previewRestore(request: RestoreRequest, choices?: RestoreChoices): Promise<Preview> {
+    return this.parts.history.describe(request, choices);
+  }
+
+  /** Carries a restore out, or refuses before anything is written. */
+  async restore(request: RestoreRequest, { leaveOut, force }: RestoreChoices = {}): Promise<RestoreOutcome> {
+    const outcome = await this.parts.history.apply(request, leaveOut, { force });
+    this.status.catchUp();
+    return outcome;
+  }
+
+  /** Lends the checkpoint store to `make`, which builds a tree in it for `finishTask` to judge against. */
+  buildTree(make: (store: CheckpointStore) => Promise<string>): Promise<string> {
+    return make(this.parts.history.store);
+  }
+
+  // Checks
+
+  /** The project's checks as they are defined now. */
+  checks(): Check[] {
+    return this.parts.verification.detect();
+  }
+
+  get verifies(): boolean {
+    return this.parts.verification.enabled;
+  }
+
+  setVerifies(enabled: boolean): void {
+    this.parts.verification.setEnabled(enabled);
+  }
+
+  /** The latest verdict of this session, until a restore outdates it. */
+  get verdict(): Verdict | undefined {
+    return this.parts.verification.last;
+  }
+
+  /** The failures that turns introduced, and that nobody has fixed, accepted or undone. */
+  outstanding(): Failure[] {
+    return this.parts.verification.failures;
+  }
+
+  /** Runs every check on the files as they are, outside any turn. With `asBaseline`, what fails is then accepted. */
+  async verify({ asBaseline = false } = {}): Promise<Verdict> {
+    const { history, verification, learning } = this.parts;
+    if (this.asked.signal.aborted) this.asked = new AbortController();
+    const signal = AbortSignal.any([this.asked.signal, this.closing.signal]);
+    const snapshot = await history.snapshot().catch(() => undefined);
+    const result = await verification.runNow(snapshot?.tree, signal);
+    await learnFrom(this.parts, result);
+    if (!asBaseline || result.verdict.results.length === 0) return result.verdict;
+    learning.accepted();
+    return verification.takeAsBaseline(result.verdict);
+  }
+
+  /** Takes the outstanding failures as expected. They make no lesson, and count as old from now on. */
+  accept(): void {
+    this.parts.learning.accepted();
+    this.parts.verification.accept();
+  }
+
+  // Memory and tools
+
+  /** The memory files, which any command may open by itself. This store has them read and indexed already. */
+  get memory(): MemoryStore {
+    return this.parts.learning.store;
+  }
+
+  get agent(): SessionAgent | undefined {
+    return this.parts.learning.log.agent;
+  }
+
+  /** What the last turn was told. */
+  get lastInjection(): Injection | undefined {
+    return this.parts.learning.recall.last;
+  }
+
+  /** What a prompt would bring in now. It changes nothing. */
+  previewInjection(prompt: string, budget: number): Injection {
+    return this.parts.learning.recall.preview(prompt, budget);
+  }
+
+  /** Reads the workspace again, and returns what the next turn will be told of it. */
+  async renewSnapshot(): Promise<string> {
+    await this.status.refresh();
+    return this.parts.learning.recall.renewSnapshot();
+  }
+
+  /** The tools that the agent is offered. */
+  get tools(): Pick<Toolbox, 'list' | 'call' | 'serve'> {
+    return this.parts.toolbox;
+  }
+
+  /** The latest step list: that of the `tasks` tool, or the agent's own. */
+  get steps(): StepList {
+    return this.parts.toolbox.steps;
+  }
+
+  private async runHeadless(
+    request: HeadlessRequest,
+    how: Pick<TurnOrder, 'policy' | 'task'>,
+  ): Promise<HeadlessResult> {
+    const { workspace, tools } = this;
+    const { prompt, signal, role = this.mode } = request;
+    signal?.throwIfAborted();
+    const agent = await findHeadlessAgent(workspace, request, role);
+    this.report({ type: 'agent', name: agent.adapter?.name, command: request.command });
+    const driver = new HeadlessDriver(workspace, agent, request, { report: (event) => this.report(event), tools });
+    try {
+      const order = { ...how, prompt, signal, gated: true, conversation: randomUUID() };
+      const result = await this.turns.run(order, (turn) => driver.attach(turn));
+      if (driver.failure) throw driver.failure.error;
+      signal?.throwIfAborted();
+      return { ...result, ...driver.output };
+    } finally {
+      await driver.dispose();
+    }
+  }
+
+  private report(event: AgentEvent): void {
+    const { learning, toolbox } = this.parts;
+    if (event.type === 'agent') learning.log.agent = { command: event.command, name: event.name };
+    else if (event.type === 'hooks') this.turns.setHooks(event.state);
+    else if (event.type === 'steps') toolbox.steps = { steps: event.steps };
+    else if (event.type === 'compaction' && !event.active) learning.recall.forget();
+    this.emit(event);
+    if (event.type === 'hooks') this.connection?.adjust();
+  }
+
+  private setBusy(busy: boolean): void {
+    this.prepared = false;
+    this.status.setPaused(busy);
+    this.connection?.adjust();
+  }
+
+  private emit(event: SessionEvent): void {
+    const row = transcribe(event, this.workspace.project.root);
+    if (row) this.parts.learning.log.add(...row);
+    for (const listener of this.listeners) {
+      try {
+        listener(event);
+      } catch (error) {
+        const message = `Reckoner could not follow a ${event.type} event: ${messageOf(error)}`;
+        if (event.type !== 'notice') this.emit({ type: 'notice', level: 'warning', message });
+      }
+    }
+  }
+}

@@ -1,0 +1,76 @@
+import { once } from 'node:events';
+import type { ToolCall } from '../agents/events.ts';
+import { mayWrite } from '../agents/events.ts';
+import type { Recording } from '../checkpoints/recording.ts';
+import { guarded } from '../platform/notices.ts';
+import type { Veto } from './gate.ts';
+import type { Parts } from './parts.ts';
+
+/** Agents let a tool run when its hook times out, after a minute at the soonest. So the answer is no before that. */
+const ANSWER_MS = 50_000;
+
+const NOT_READY = 'Reckoner is still taking its first checkpoint. Try again.';
+
+/** One turn's tool calls. Each passes the gate, and one that may write waits for the turn's checkpoint. */
+export class ToolCalls {
+  private readonly running = new Map<string, ToolCall>();
+  /** The calls that wait for an answer. */
+  private readonly waiting = new Set<AbortController>();
+
+  constructor(
+    private readonly parts: Parts,
+    private readonly recording: Recording,
+    private readonly checkpointed: Promise<void>,
+  ) {}
+
+  async start(call: ToolCall): Promise<{ veto?: string }> {
+    const { emit, verification } = this.parts;
+    const veto = await this.judgeInTime(call);
+    if (veto) {
+      emit({ type: 'vetoed', call, ...veto });
+      return { veto: veto.reason };
+    }
+    const writes = mayWrite(call);
+    if (writes) verification.stopPreparing();
+    const edits = call.kind === 'edit' ? call.paths : [];
+    void guarded(emit, 'checkpoints', () => this.recording.toolStarted(call.id, writes ? edits : undefined));
+    this.running.set(call.id, call);
+    emit({ type: 'tool-start', call });
+    return {};
+  }
+
+  async end(id: string, failed: boolean): Promise<{ context?: string }> {
+    const { emit, gate, learning } = this.parts;
+    const call = this.running.get(id);
+    if (!call) return {};
+    this.running.delete(id);
+    void guarded(emit, 'checkpoints', () => this.recording.toolEnded(id));
+    emit({ type: 'tool-end', id, failed });
+    const texts = [gate.news(), await guarded(emit, 'memory', () => learning.recall.afterTool(call, failed))];
+    return { context: texts.filter(Boolean).join('\n\n') || undefined };
+  }
+
+  /** The round is over, so no call is running, whatever went unreported. */
+  clear(): void {
+    this.running.clear();
+  }
+
+  /** The turn is over. Questions about its calls are withdrawn, and the answer is no. */
+  close(): void {
+    for (const deadline of this.waiting) deadline.abort();
+  }
+
+  private async judgeInTime(call: ToolCall): Promise<Veto | undefined> {
+    const deadline = new AbortController();
+    const timer = setTimeout(() => deadline.abort(), ANSWER_MS);
+    this.waiting.add(deadline);
+    try {
+      if (mayWrite(call)) await Promise.race([this.checkpointed, once(deadline.signal, 'abort')]);
+      if (deadline.signal.aborted) return { cause: NOT_READY, reason: NOT_READY };
+      return await this.parts.gate.judge(call, deadline.signal);
+    } finally {
+      clearTimeout(timer);
+      this.waiting.delete(deadline);
+    }
+  }
+}

@@ -1,0 +1,18 @@
+import type { Change } from '../checkpoints/change.ts';
+import { displayPath } from '../checkpoints/paths.ts';
+import type { CheckpointStore } from '../checkpoints/store.ts';
+import type { Trees } from '../verify/trees.ts';
+
+/** The checkpoint store, as verification sees it. */
+export function treesOf(store: CheckpointStore): Trees {
+  return {
+    current: async () => (await store.snapshot()).tree,
+    skipped: async () => [...(await store.details(await store.snapshot())).skipped.keys()].map(displayPath),
+    changes: (from, to) => store.changes(from, to),
+    renames: (from, to) => store.renames(from, to),
+    diff: (from, to, paths) => store.diff(from, to, paths),
+    overlay: (tree, changes) => store.overlay(tree, changes as readonly Change[]),
+    readFile: (tree, path) => store.readFile(tree, path),
+    copyTo: (tree, directory) => store.copyTo(tree, directory),
+  };
+}

@@ -1,0 +1,127 @@
+import type { Check } from '../languages/check.ts';
+import { changedChecks, withRestored } from './changed-checks.ts';
+import { findChecksOrNone } from './detect.ts';
+import { readLast } from './last.ts';
+import type { ChangeSet } from './ledger.ts';
+import { follow } from './ledger.ts';
+import { isByProduct, SOURCE } from './paths.ts';
+import type { Failure } from './types.ts';
+import type { Verification, VerifyResult } from './verification.ts';
+
+/** What a task is judged against. Plain data: keep it with the task, and hand it back after a resume. */
+export interface TaskStart {
+  readonly tree: string;
+  readonly checks: readonly Check[];
+}
+
+/** A turn's files after a round. */
+export interface Round {
+  /** The turn's start, with the changes that were not the agent's. */
+  readonly base: { readonly tree: string };
+  readonly after: { readonly tree: string };
+  readonly changes: readonly { readonly path: string; readonly author: string }[];
+}
+
+export interface RoundRequest {
+  /** Absent without checkpoints. */
+  readonly round?: Round;
+  /** If not, the changes are only noted, and are checked with a later turn's. */
+  readonly checkNow: boolean;
+  readonly signal: AbortSignal;
+  /** Whether these failures would go straight back to the agent. If so, the whole suite can wait. */
+  goBack(introduced: readonly Failure[]): Promise<boolean>;
+}
+
+export const FROM_EARLIER = 'the failures are from an earlier turn';
+
+/** The checks of one turn. They are fixed at its start, so that the agent cannot change what judges it. */
+export class TurnChecks {
+  private checks: readonly Check[];
+  /** Changes of earlier turns that were never checked. */
+  private readonly inherited?: ChangeSet & { readonly due: boolean };
+  private span?: ChangeSet;
+
+  /** With `task`, the turn is judged against the task's start, with every check in full. */
+  constructor(
+    private readonly verification: Verification,
+    private readonly turnId: string,
+    private readonly task?: TaskStart,
+  ) {
+    this.checks = task?.checks ?? verification.detect();
+    this.inherited = task ? undefined : verification.ledger.unchecked;
+  }
+
+  /** Has the formatters rewrite what changed since `base`. */
+  async format(base: string, signal: AbortSignal): Promise<void> {
+    const { checks, verification } = this;
+    const defined = findChecksOrNone(verification.workspace);
+    const added = defined.filter(({ name }) => !checks.some((check) => check.name === name));
+    await verification.format([...checks, ...added], base, signal);
+  }
+
+  /** Whether the agent changed nothing, and no check is due from before. */
+  isIdle({ base, after, changes }: Round): boolean {
+    const changed =
+      base.tree !== after.tree && changes.some(({ author, path }) => author !== 'user' && !isByProduct(path));
+    return !changed && !this.task && !this.inherited?.due;
+  }
+
+  /** The verdict on a round, or `undefined` if it calls for none. */
+  async check({ round, checkNow, signal, goBack }: RoundRequest, idle: boolean): Promise<VerifyResult | undefined> {
+    const { verification, task, checks } = this;
+    const enabled = verification.enabled || task !== undefined;
+    const wanted = checkNow && enabled;
+    if (!round) {
+      const note = 'not checked, since there are no checkpoints to compare; verify runs the checks now';
+      return wanted && checks.length > 0 ? verification.declare('unknown', '', note) : undefined;
+    }
+    if (idle) {
+      if (!wanted || verification.failures.length === 0) return undefined;
+      // What is outstanding is checked again only if the user may have fixed it since.
+      const { tree } = round.after;
+      if (readLast(verification.workspace).verdict?.tree === tree)
+        return verification.declare('failed', tree, FROM_EARLIER);
+    }
+    const span = await this.spanOf(round);
+    this.span = span;
+    verification.ledger.setUnchecked({ ...span, due: enabled });
+    return wanted
+      ? verification.run({ checks: this.checks, span, by: task ? 'task' : 'turn', signal, goBack })
+      : undefined;
+  }
+
+  /** Whether all that fails is tests which the turn itself added. */
+  async onlyNewTests(introduced: readonly Failure[]): Promise<boolean> {
+    return this.span !== undefined && this.verification.onlyNewTests(this.span, introduced);
+  }
+
+  private async spanOf({ base, after }: Round): Promise<ChangeSet> {
+    const { task, turnId, inherited } = this;
+    // Changes so old that their checkpoint is gone can no longer be told from the user's.
+    const earlier = inherited && (await follow(this.verification.trees, inherited, base.tree).catch(() => undefined));
+    const from = task?.tree ?? earlier?.base ?? base.tree;
+    const redefined = await this.redefinitions(from, after.tree);
+    return {
+      id: task?.tree ?? earlier?.id ?? turnId,
+      turnId,
+      base: from,
+      tree: after.tree,
+      redefined: [...(earlier?.redefined ?? []), ...redefined],
+    };
+  }
+
+  /** Without a change to a file that can define a check, any difference is the user's doing. */
+  private async redefinitions(from: string, to: string): Promise<Failure[]> {
+    const defines = (path: string): boolean =>
+      !SOURCE.test(path) ||
+      /config\.|linters\/|conftest/.test(path) ||
+      this.checks.some(({ definition }) => definition?.includes(path));
+    if (!(await this.verification.trees.changes(from, to)).some(({ path }) => defines(path))) return [];
+    const now = findChecksOrNone(this.verification.workspace);
+    this.checks = withRestored(this.checks, now, [
+      ...this.verification.ledger.unfixed,
+      ...(this.inherited?.redefined ?? []),
+    ]);
+    return changedChecks(this.checks, now);
+  }
+}

@@ -1,0 +1,248 @@
+import { randomUUID } from 'node:crypto';
+import type { Check } from '../languages/check.ts';
+import type { Emit } from '../platform/notices.ts';
+import type { Workspace } from '../platform/workspace.ts';
+import { without } from './compare.ts';
+import { ConcurrentEdits } from './concurrent-edits.ts';
+import { findChecks } from './detect.ts';
+import { ofNewTests, readEdits } from './edits.ts';
+import { formatChanges } from './format.ts';
+import { verdictOnResults } from './judge.ts';
+import { saveLast } from './last.ts';
+import { type ChangeSet, follow, Ledger, type TrackedFailure } from './ledger.ts';
+import { scopeOf, type VerifyRequest } from './request.ts';
+import { runChecks } from './standalone.ts';
+import type { Trees } from './trees.ts';
+
+import { deltaOf } from './trees.ts';
+import { readTrust } from './trust.ts';
+import type { CheckResult, Failure, Verdict } from './types.ts';
+import { NO_CHECKS, Verifier } from './verifier.ts';
+import { WarmUp } from './warm-up.ts';
+
+export type VerificationEvent =
+  | { readonly type: 'verify-start' }
+  /** A new failure is known, though other checks are still running. It may yet prove flaky. */
+  | { readonly type: 'verify-failure'; readonly failure: Failure }
+  /** Without a verdict, the run was cancelled or could not be made. */
+  | { readonly type: 'verify-end'; readonly verdict?: Verdict }
+  | { readonly type: 'verify-enabled'; readonly enabled: boolean }
+  /** The failures that are outstanding, when no verdict says so: at launch, and after an undo or a redo. */
+  | { readonly type: 'outstanding'; readonly failures: readonly Failure[] }
+  /** A task's formatters have run. */
+  | { readonly type: 'formatted'; readonly results: readonly CheckResult[] }
+  | { readonly type: 'accepted'; readonly failures: readonly Failure[] };
+
+export interface VerifyOrder {
+  readonly checks: readonly Check[];
+  /** Absent without checkpoints. */
+  readonly span?: ChangeSet;
+  /** Who wants it. All but a turn get every check in full. */
+  readonly by: 'turn' | 'user' | 'task';
+  readonly signal: AbortSignal;
+  readonly goBack?: VerifyRequest['goBack'];
+}
+
+export interface VerifyResult {
+  readonly verdict: Verdict;
+  readonly fixed: readonly TrackedFailure[];
+}
+
+/** The checks that may run, or `undefined` if the user closed the question. `again` asks once more after a no. */
+export type Approve = (checks: readonly Check[], signal: AbortSignal, again: boolean) => Promise<Check[] | undefined>;
+
+/** How often the checks start over because files changed under them. */
+const MAX_ATTEMPTS = 3;
+
+const bare = (status: Verdict['status'], tree: string, note?: string): Verdict => ({
+  status,
+  tree,
+  note,
+  introduced: [],
+  preexisting: [],
+  results: [],
+});
+
+/** Runs the checks for a session, one verification at a time, and keeps the account of what they found. */
+export class Verification {
+  enabled: boolean;
+  /** The latest verdict of this process. */
+  last?: Verdict;
+  readonly ledger: Ledger;
+  private readonly verifier: Verifier;
+  private readonly concurrentEdits: ConcurrentEdits;
+  private readonly warmUp: WarmUp;
+  private queue: Promise<unknown> = Promise.resolve();
+  private orders = 0;
+
+  constructor(
+    readonly workspace: Workspace,
+    readonly trees: Trees,
+    private readonly emit: Emit<VerificationEvent>,
+    private readonly approve: Approve,
+  ) {
+    this.enabled = workspace.settings.verify.enabled;
+    this.ledger = new Ledger(workspace);
+    this.verifier = new Verifier(workspace, trees);
+    this.concurrentEdits = new ConcurrentEdits(trees);
+    this.warmUp = new WarmUp(this.verifier, this.concurrentEdits);
+  }
+
+  /** Runs the approved checks ahead of a turn, so that its baseline is ready. */
+  async prepare(): Promise<void> {
+    const { workspace } = this;
+    if (!this.last && this.failures.length > 0) this.announce();
+    if (!this.enabled || !workspace.settings.verify.warm_baseline || this.orders > 0) return;
+    await this.warmUp.start(this.detect().filter(readTrust(workspace)));
+  }
+
+  /** The files are about to change, so a baseline that is still being taken would be of no tree. */
+  stopPreparing(): void {
+    void this.warmUp.stop();
+  }
+
+  /** Brings the account up to an undo, a redo or a return to a checkpoint. */
+  restored(direction: 'undo' | 'redo' | 'return', turnId: string, paths: readonly string[]): void {
+    this.ledger.restored(direction, turnId, paths);
+    this.last = undefined;
+    this.announce();
+  }
+
+  async dispose(): Promise<void> {
+    await Promise.all([this.warmUp.stop(), this.queue]);
+    await this.verifier.dispose();
+  }
+
+  get outstanding(): TrackedFailure[] {
+    return this.ledger.open;
+  }
+
+  get failures(): Failure[] {
+    return this.outstanding.map(({ failure }) => failure);
+  }
+
+  setEnabled(enabled: boolean): void {
+    this.enabled = enabled;
+    if (!enabled) void this.warmUp.stop();
+    this.emit({ type: 'verify-enabled', enabled });
+  }
+
+  /** The project's checks as they are defined now. */
+  detect(): Check[] {
+    return findChecks(this.workspace);
+  }
+
+  /** Takes the outstanding failures as expected. They make no lesson, and count as old from now on. */
+  accept(): void {
+    const { failures } = this;
+    this.ledger.accept();
+    this.emit({ type: 'accepted', failures });
+  }
+
+  run(order: VerifyOrder): Promise<VerifyResult> {
+    this.orders++;
+    const checked = this.queue.then(() => this.runAlone(order)).finally(() => this.orders--);
+    this.queue = checked.catch(() => {});
+    return checked;
+  }
+
+  /** Checks `tree`, which is on disk. Only unchecked changes of the agent's can have brought new failures. */
+  async runNow(tree: string | undefined, signal: AbortSignal): Promise<VerifyResult> {
+    const { unchecked } = this.ledger;
+    const pending = tree && unchecked && (await follow(this.trees, unchecked, tree).catch(() => undefined));
+    const span = pending || (tree ? { id: randomUUID(), turnId: '', base: tree, tree, redefined: [] } : undefined);
+    return this.run({ checks: this.detect(), span, by: 'user', signal });
+  }
+
+  /** Takes all that a run found as the baseline, and returns its verdict as it then stands. */
+  takeAsBaseline(verdict: Verdict): Verdict {
+    this.accept();
+    const preexisting = [...verdict.preexisting, ...verdict.introduced];
+    const status = verdict.status === 'failed' ? 'passed' : verdict.status;
+    const settled: Verdict = { ...verdict, status, strict: false, introduced: [], preexisting };
+    saveLast(this.workspace, settled);
+    return settled;
+  }
+
+  /** Gives a verdict that took no run. */
+  declare(status: Verdict['status'], tree: string, note: string): VerifyResult {
+    this.last = { ...bare(status, tree, note), introduced: status === 'failed' ? this.failures : [] };
+    this.emit({ type: 'verify-end', verdict: this.last });
+    return { verdict: this.last, fixed: [] };
+  }
+
+  async format(checks: readonly Check[], base: string, signal: AbortSignal): Promise<void> {
+    const results = await formatChanges(this.verifier.parts, checks, base, signal);
+    if (results.length > 0) this.emit({ type: 'formatted', results });
+  }
+
+  /** Whether all that a span itself broke is tests that it added, and all from before is such tests too. */
+  async onlyNewTests(span: ChangeSet, introduced: readonly Failure[]): Promise<boolean> {
+    const { trees } = this;
+    const wanted = this.outstanding.filter((each) => each.span.id !== span.id && each.silent);
+    const own = without(
+      introduced,
+      wanted.map(({ failure }) => failure),
+    );
+    if (!own.some(({ kind }) => kind === 'test')) return false;
+    const edits = await readEdits(trees, await deltaOf(trees, span.base, span.tree));
+    return ofNewTests(own, edits).length === own.length;
+  }
+
+  private announce(): void {
+    this.emit({ type: 'outstanding', failures: this.failures });
+  }
+
+  private async runAlone(order: VerifyOrder): Promise<VerifyResult> {
+    const { workspace, emit } = this;
+    const { span, by, signal } = order;
+    await this.warmUp.stop();
+    const checks = await this.approve(order.checks, signal, by === 'user');
+    const unfixed = this.ledger.unfixed.length > 0 || span?.redefined.length;
+    if (!checks || (checks.length === 0 && by !== 'task' && !unfixed)) {
+      this.ledger.setUnchecked(checks || !span ? undefined : { ...span, due: false });
+      const note = order.checks.some(({ command }) => command) ? 'the checks are not approved' : NO_CHECKS;
+      return this.declare('unchecked', span?.tree ?? '', note);
+    }
+    let checked: VerifyResult | undefined;
+    emit({ type: 'verify-start' });
+    try {
+      if (span) checked = await this.untilUnchanged(order, checks, span);
+      else checked = { verdict: verdictOnResults(await runChecks(workspace, checks, signal)), fixed: [] };
+      if (by === 'user') checked = { ...checked, verdict: { ...checked.verdict, strict: true } };
+      this.last = checked.verdict;
+      saveLast(workspace, checked.verdict);
+      return checked;
+    } finally {
+      emit({ type: 'verify-end', verdict: checked?.verdict });
+    }
+  }
+
+  /** A verdict is dropped if files changed or failures were accepted meanwhile, and the checks run again. */
+  private async untilUnchanged(
+    { by, signal, goBack }: VerifyOrder,
+    checks: readonly Check[],
+    from: ChangeSet,
+  ): Promise<VerifyResult> {
+    const { workspace, emit } = this;
+    let span = from;
+    for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
+      const request: VerifyRequest = {
+        ...scopeOf(workspace, this.ledger, span, checks, by === 'task'),
+        whole: by !== 'turn',
+        signal,
+        goBack,
+        onFailure: (failure) => emit({ type: 'verify-failure', failure }),
+      };
+      const verdict = await this.verifier.verify(request);
+      const { now, still } = await this.concurrentEdits.since(span.tree, { learn: true });
+      signal.throwIfAborted();
+      if (still && this.ledger.unfixed.length === request.outstanding.length) {
+        this.verifier.remember(verdict, request, [span.tree, now]);
+        return { verdict, fixed: this.ledger.settle(verdict, span) };
+      }
+      span = by === 'task' ? { ...span, tree: now } : await follow(this.trees, span, now);
+    }
+    return { verdict: bare('unknown', span.tree, 'files kept changing while the checks ran'), fixed: [] };
+  }
+}

@@ -1,0 +1,79 @@
+import fc from 'fast-check';
+import stringWidth from 'string-width';
+import { expect, test } from 'vitest';
+import { DiffRowView, diffRows } from '../../src/components/diff.tsx';
+import { Paragraphs } from '../../src/components/text.tsx';
+import { parseDiff } from '../../src/engine/platform/diff.ts';
+import { mountView } from '../rig/ink.tsx';
+
+const pieces = fc.constantFrom(
+  'a',
+  'word',
+  ' ',
+  '  ',
+  '漢字',
+  '😀',
+  '👨‍👩‍👧',
+  'é',
+  'e\u0301',
+  '\t',
+  '\x1b[31m',
+  '\x9b',
+  '\u202e',
+  '⣿',
+  '\n',
+);
+const texts = fc.array(pieces, { maxLength: 60 }).map((parts) => parts.join(''));
+
+test('any text stays within its width, and brings no control character', () => {
+  fc.assert(
+    fc.property(texts, fc.integer({ min: 20, max: 60 }), (text, cols) => {
+      const { root, rows } = mountView(<Paragraphs text={text} />, cols);
+      expect(root.text).not.toContain('\x1b[31m');
+      for (const row of rows()) {
+        expect(stringWidth(row)).toBeLessThanOrEqual(cols);
+        expect(row).not.toMatch(/[\x00-\x1f\x7f-\x9f\u202e]/);
+      }
+    }),
+    { seed: 4, numRuns: 150 },
+  );
+});
+
+test('text wraps between words, and a list item under its own indentation', () => {
+  expect(
+    mountView(<Paragraphs text={'one two three four\n- five six seven'} />, 10)
+      .rows()
+      .map((row) => row.trimEnd()),
+  ).toEqual(['one two', 'three four', '- five six', '  seven']);
+});
+
+test('a diff is numbered, and content that looks like a header stays content', () => {
+  const diff = [
+    'diff --git a/my notes.sql b/my notes.sql',
+    'index 1..2 100644',
+    '--- a/my notes.sql\t',
+    '+++ b/my notes.sql\t',
+    '@@ -7,2 +7,2 @@',
+    ' keep\r',
+    '--- a comment',
+    '+++ counter',
+    '\\ No newline at end of file',
+    'diff --git a/old.png b/pictures/new.png',
+    'rename from old.png',
+    'rename to pictures/new.png',
+    'Binary files a/old.png and b/pictures/new.png differ',
+    '',
+  ].join('\n');
+  const shown = diffRows(parseDiff(diff)).flatMap((row, at) =>
+    mountView(<DiffRowView row={row} first={at === 0} />, 60).rows(),
+  );
+  expect(shown.map((line) => line.replace(/ +/g, ' ').trim())).toEqual([
+    'my notes.sql +1 -1',
+    '7 keep',
+    '8 - -- a comment',
+    '8 + ++ counter',
+    'No newline at end of file',
+    '',
+    'pictures/new.png was old.png, binary +0 -0',
+  ]);
+});
