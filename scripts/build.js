@@ -67,7 +67,9 @@ await Promise.all([
     entryPoints: entries('entry', (name) => name),
     splitting: true,
     define: { ...shared.define, __filename: 'import.meta.url' },
-    banner: { js: "import{createRequire as __require}from'node:module';const require=__require(import.meta.url);" },
+    banner: {
+      js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
+    },
   }),
   // A plugin runs inside an agent. It is one file in its own folder, away from any package.json.
   build({

@@ -2,10 +2,12 @@ import { Readable, Writable } from 'node:stream';
 import chalk from 'chalk';
 import type { Instance } from 'ink';
 import { Box, render } from 'ink';
-import type { ReactElement, ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import { Component } from 'react';
 import type { Key } from '../../engine/terminal/keys.ts';
 import { inkInput } from './ink-input.ts';
+import { Observable } from './observable.ts';
+import { useObserved } from './use-panel.ts';
 
 /** After a key, an effect may set state, whose render has effects of its own. Ink's focus takes this many rounds. */
 const SETTLING_ROUNDS = 3;
@@ -32,6 +34,34 @@ class Boundary extends Component<BoundaryProps, { failed: boolean }> {
   }
 }
 
+/** With `debug`, Ink writes each frame whole, with no cursor movement and no delay. */
+function mount(tree: ReactNode, stdout: Writable, stdin: Readable): Instance {
+  return render(tree, {
+    stdin: stdin as NodeJS.ReadStream,
+    stdout: stdout as NodeJS.WriteStream,
+    debug: true,
+    exitOnCtrlC: false,
+    patchConsole: false,
+    isScreenReaderEnabled: false,
+  });
+}
+
+let emptyRoot: Instance | undefined;
+
+/** Has React do its urgent work now, in every root. Any `rerender` does that, but also draws all of its own root again. */
+function flushReact(): void {
+  const nowhere = (): Writable =>
+    Object.assign(new Writable({ write: (_text, _encoding, done) => done() }), { columns: 1 });
+  emptyRoot ??= mount(null, nowhere(), new Readable());
+  emptyRoot.rerender(null);
+}
+
+/** A change in a store is urgent work, and React takes along whatever else is waiting in the same root. */
+function Urgency({ nudges }: { readonly nudges: Observable<number> }): null {
+  useObserved(nudges, (count) => count);
+  return null;
+}
+
 export interface RootListeners {
   /** Of several frames in a row, only the last is given. */
   frame(text: string): void;
@@ -50,8 +80,8 @@ export class InkRoot {
     unref() {},
   });
   private readonly stdout;
+  private readonly nudges = new Observable(0);
   private app?: Instance;
-  private tree?: ReactElement;
   private pending = false;
   private disposed = false;
 
@@ -68,22 +98,16 @@ export class InkRoot {
   render(view: ReactNode, cols: number): void {
     this.stdout.columns = cols;
     // Ink lays out again when its tree changes, which the box sees to when only the width has.
-    this.tree = (
+    const tree = (
       <Boundary onError={this.listeners.error}>
+        <Urgency nudges={this.nudges} />
         <Box width={cols} flexDirection="column">
           {view}
         </Box>
       </Boundary>
     );
-    // With `debug`, Ink writes each frame whole, with no cursor movement and no delay.
-    this.app ??= render(this.tree, {
-      stdin: this.stdin as unknown as NodeJS.ReadStream,
-      stdout: this.stdout as unknown as NodeJS.WriteStream,
-      debug: true,
-      exitOnCtrlC: false,
-      patchConsole: false,
-      isScreenReaderEnabled: false,
-    });
+    if (this.app) this.app.rerender(tree);
+    else this.app = mount(tree, this.stdout, this.stdin);
     this.settle();
   }
 
@@ -106,7 +130,10 @@ export class InkRoot {
 
   /** Has React finish now what it would do in later tasks. A round with nothing to do draws nothing. */
   private settle(): void {
-    for (let round = 0; round < SETTLING_ROUNDS && !this.disposed; round++) this.app?.rerender(this.tree);
+    for (let round = 0; round < SETTLING_ROUNDS && !this.disposed; round++) {
+      this.nudges.set(this.nudges.value + 1);
+      flushReact();
+    }
   }
 
   private drew(text: string): void {
