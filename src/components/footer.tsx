@@ -14,7 +14,7 @@ export interface FooterProps {
   readonly status: Status;
   readonly variant: 'braille' | 'nerd';
   readonly cols: number;
-  /** The moving parts are drawn still. Roots of their own move them, so that a frame does not redraw two whole rows. */
+  /** The moving parts are drawn still. Layers of their own move them, so that a frame does not redraw two whole rows. */
   onSlots?(slots: Slots): void;
 }
 

@@ -10,6 +10,7 @@ import { KeyReader } from '../../engine/terminal/key-reader.ts';
 import { describeKey } from '../../engine/terminal/keys.ts';
 import { Palette } from '../../engine/terminal/palette.ts';
 import { lastWords } from '../../engine/terminal/screen-text.ts';
+import { chosenThemeName, DEFAULT_THEME } from '../panel/choices.ts';
 import { AgentView } from './agent-view.ts';
 import { KeyRouter } from './key-router.ts';
 import { layoutFor } from './layout.ts';
@@ -101,6 +102,8 @@ export class MainThread {
     const { workspace } = this.start.launch;
     this.panel.start();
     try {
+      // The default theme leaves the agent's colours alone, and loading themes would hold up the first frame.
+      if (chosenThemeName(workspace) === DEFAULT_THEME) return;
       const { currentTheme, tubeFor } = await import('../panel/themes.ts');
       this.terminal.setTube(tubeFor(workspace, currentTheme(workspace)));
     } catch {

@@ -35,3 +35,10 @@ export function keepTheme({ home, settings }: Workspace, { name }: Theme): void 
     themes[settings.theme] = name;
   });
 }
+
+export const DEFAULT_THEME = 'random';
+
+/** A damaged file is left for the panel, which can tell the user. */
+export function chosenThemeName({ home, settings }: Workspace): string {
+  return fileOf(home).read(() => {})?.themes[settings.theme] ?? settings.theme;
+}

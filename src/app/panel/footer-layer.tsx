@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import chalk from 'chalk';
 import type { ReactElement } from 'react';
 import type { FooterProps, Slots } from '../../components/footer.tsx';
 import { Footer } from '../../components/footer.tsx';
@@ -6,7 +7,6 @@ import type { Phase } from '../../components/gauges.ts';
 import { field, well } from '../../components/gauges.ts';
 import type { Span } from '../../components/phrase.ts';
 import type { Status } from '../../components/status.ts';
-import { Styled } from '../../components/text.tsx';
 import { layoutFor } from '../cockpit/layout.ts';
 import { InkRoot } from './ink-root.tsx';
 import { LayerLink } from './layer.ts';
@@ -39,21 +39,15 @@ function LiveFooter({ frames, onSlots }: Props & Pick<FooterProps, 'onSlots'>): 
   );
 }
 
-function MovingPart({ frames, part }: Props & { readonly part: Part }): ReactElement {
-  const text = useObserved(frames, (frame) => movingPart(part, frame)?.text);
-  const tone = useObserved(frames, (frame) => movingPart(part, frame)?.tone);
-  return <Styled tone={tone}>{text}</Styled>;
-}
-
-/** The widest that a moving part gets. */
-const PART_COLS = 6;
-
-/** The footer, and over it the field and the water, each a root of a few cells. */
+/**
+ * The footer, and over it the field and the water. Those few cells change eight times a second for as long as an agent
+ * works. Through Ink that took 2% of a core, so they are coloured directly.
+ */
 export class FooterLayer {
   private readonly frames: Observable<FooterFrame>;
   private readonly footer: InkRoot;
   private readonly link: LayerLink;
-  private readonly parts: (readonly [Part, InkRoot, LayerLink])[];
+  private readonly parts: (readonly [Part, LayerLink])[];
   private slots: Slots = {};
 
   constructor(
@@ -64,11 +58,7 @@ export class FooterLayer {
     this.frames = new Observable(first);
     this.footer = new InkRoot(listeners);
     this.link = new LayerLink('footer', 1, panel.post);
-    this.parts = (['field', 'well'] as const).map((part) => {
-      const root = new InkRoot(listeners);
-      root.render(inPanel(panel, <MovingPart frames={this.frames} part={part} />), PART_COLS);
-      return [part, root, new LayerLink(`footer-${part}`, 1, panel.post)];
-    });
+    this.parts = (['field', 'well'] as const).map((part) => [part, new LayerLink(`footer-${part}`, 1, panel.post)]);
     this.mount();
   }
 
@@ -77,6 +67,7 @@ export class FooterLayer {
     // An equal status keeps its identity, so that the footer is not drawn again.
     this.frames.set(isDeepStrictEqual(frame.status, last.status) ? { ...frame, status: last.status } : frame);
     if (frame.cols !== last.cols) this.mount();
+    this.paintParts();
   }
 
   /** Also for when only its place or its ground has changed. */
@@ -84,11 +75,18 @@ export class FooterLayer {
     const { size, theme } = this.panel.store.state;
     const rect = layoutFor(size).footer;
     this.link.show(rect, this.footer.text, theme.colors.raised);
-    for (const [part, root, link] of this.parts) {
+    this.paintParts();
+  }
+
+  private paintParts(): void {
+    const { size, theme } = this.panel.store.state;
+    for (const [part, link] of this.parts) {
       const slot = this.slots[part];
-      const cols = movingPart(part, this.frames.value)?.text.length;
-      if (slot && cols) link.show({ x: slot.x, y: rect.y + slot.y, cols, rows: 1 }, root.text, theme.colors.raised);
-      else link.hide();
+      const span = movingPart(part, this.frames.value);
+      if (slot && span) {
+        const rect = { x: slot.x, y: layoutFor(size).footer.y + slot.y, cols: span.text.length, rows: 1 };
+        link.show(rect, chalk.hex(theme.colors[span.tone])(span.text), theme.colors.raised);
+      } else link.hide();
     }
   }
 

@@ -9,10 +9,9 @@ import { validateJson } from '../../engine/platform/validate.ts';
 import type { Workspace } from '../../engine/platform/workspace.ts';
 import { distance, fromHex } from '../../engine/terminal/colour.ts';
 import type { Tube } from '../../engine/terminal/tube.ts';
-import { readChoices } from './choices.ts';
+import { chosenThemeName, DEFAULT_THEME } from './choices.ts';
 import { legible, luminance, mix } from './colour.ts';
 
-const DEFAULT_THEME = 'random';
 const TEXT_CONTRAST = 4.5;
 const LABEL_CONTRAST = 3;
 /** Two colours closer than this are hard to tell apart at a glance. */
@@ -107,9 +106,9 @@ export function findTheme({ themes, problems }: Themes, wanted: string): Theme {
 }
 
 /** The theme to start with. If it cannot be had, the default and the reason. */
-export function chosenTheme({ home, settings }: Workspace, all: Themes): { theme: Theme; problem?: string } {
+export function chosenTheme(workspace: Workspace, all: Themes): { theme: Theme; problem?: string } {
   try {
-    return { theme: findTheme(all, readChoices(home).themes[settings.theme] ?? settings.theme) };
+    return { theme: findTheme(all, chosenThemeName(workspace)) };
   } catch (error) {
     return { theme: findTheme(all, DEFAULT_THEME), problem: messageOf(error) };
   }

@@ -4,28 +4,11 @@ import { join, resolve } from 'node:path';
 import { SetupError } from '../platform/errors.ts';
 import type { Argv, Env } from '../platform/process.ts';
 import { findProgram } from '../platform/programs.ts';
-import { shellWords } from '../platform/shell-words.ts';
 import type { Workspace } from '../platform/workspace.ts';
 import type { AgentAdapter } from './adapter.ts';
 import { recognise } from './command-line.ts';
 import { AGENT_PROFILES, profileOf } from './known.ts';
 import { routeCommand } from './routing.ts';
-
-/** The known agents that are on PATH. */
-export function installedAgents(env: Env): string[] {
-  return AGENT_PROFILES.map(({ name }) => name).filter((name) => findProgram(name, env));
-}
-
-/** The agent to run when none is named: the `default_agent` setting, else the only one installed. */
-export function defaultAgent({ settings, env }: Workspace): Argv {
-  const { default_agent: preferred } = settings;
-  const [program, ...args] = findProgram(preferred, env) ? [preferred] : (shellWords(preferred) ?? [preferred]);
-  if (program) return [program, ...args];
-  const [only, ...others] = installedAgents(env);
-  if (only && others.length === 0) return [only];
-  const cause = only ? `Several agents are installed (${[only, ...others].join(', ')})` : 'No known agent is installed';
-  throw new SetupError(`${cause}. Name one after "--", or set default_agent in config.toml.`);
-}
 
 /** The adapter for a command, or `undefined` for any other CLI. `name` overrides recognition. */
 export async function findAdapter(command: Argv, name?: string): Promise<AgentAdapter | undefined> {

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
+import { defaultAgent, installedAgents } from '../agents/default-agent.ts';
 import { profileOf } from '../agents/known.ts';
-import { defaultAgent, installedAgents, requireProgram } from '../agents/registry.ts';
+import { requireProgram } from '../agents/registry.ts';
 import { messageOf } from '../platform/errors.ts';
 import { type Argv, runProcess } from '../platform/process.ts';
 import { findProgram } from '../platform/programs.ts';

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { bareCommand, recognise, withModel } from '../../../src/engine/agents/command-line.ts';
-import { agentStatePaths, defaultAgent, findAdapter } from '../../../src/engine/agents/registry.ts';
+import { defaultAgent } from '../../../src/engine/agents/default-agent.ts';
+import { agentStatePaths, findAdapter } from '../../../src/engine/agents/registry.ts';
 import { routeCommand } from '../../../src/engine/agents/routing.ts';
 import { describeCall } from '../../../src/engine/agents/tool-calls.ts';
 import type { Argv } from '../../../src/engine/platform/process.ts';

@@ -1,4 +1,4 @@
-import { defaultAgent } from '../../../engine/agents/registry.ts';
+import { defaultAgent } from '../../../engine/agents/default-agent.ts';
 import {
   applyProposal,
   discardProposal,

@@ -1,4 +1,4 @@
-import { defaultAgent } from '../../../engine/agents/registry.ts';
+import { defaultAgent } from '../../../engine/agents/default-agent.ts';
 import { SetupError } from '../../../engine/platform/errors.ts';
 import { LineGatherer } from '../../../engine/platform/line-gatherer.ts';
 import { plainText } from '../../../engine/platform/text.ts';

@@ -1,4 +1,4 @@
-import { defaultAgent } from '../../../engine/agents/registry.ts';
+import { defaultAgent } from '../../../engine/agents/default-agent.ts';
 import { checkIntent } from '../../../engine/factory/intent/intent.ts';
 import { expandPath } from '../../../engine/factory/places.ts';
 import type { TaskOptions } from '../../../engine/factory/state/records.ts';
