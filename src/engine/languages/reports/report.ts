@@ -17,6 +17,12 @@ export interface Report {
   readonly findings: Finding[];
   /** How many tests ran, skipped ones aside. */
   readonly ran?: number;
+  /** How many of them passed. */
+  readonly passes?: number;
+  /** Whether the runner reached its end, and did not crash or stop at a failure. Absent if the output does not say. */
+  readonly finished?: boolean;
+  /** What looks like a failure in the output, and is in none of the findings. */
+  readonly unread?: string;
   /** The tests that passed, named as their failures would be. Absent unless the report lists them all. */
   readonly passed?: readonly Pick<Finding, 'file' | 'code' | 'suite'>[];
 }
