@@ -35,6 +35,10 @@ export interface Check {
   readonly origin?: string;
   /** Nothing declares it. It cannot fail a turn unless it runs, and can be compared, on the starting tree. */
   readonly guessed?: boolean;
+  /** The command lines that run all of it as people type them, such as `npm test`. They may run other checks too. */
+  readonly declaredAs?: readonly string[];
+  /** A linter that compiles the code, and so is evidence as a compiler is. */
+  readonly compiles?: boolean;
   /** Builds that run first, in order, in the same tree, directory and environment. If one fails, so does the check. */
   readonly prepare?: readonly string[];
   /** It or its builds write output that a dev server may be using, so it must run in a copy of the project. */
