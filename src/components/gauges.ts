@@ -64,6 +64,7 @@ export const VERIFY_MARKS: Readonly<Record<VerifyStatus['state'], readonly [mark
   ready: ['○', 'muted'],
   running: ['●', 'accent'],
   passed: ['✓', 'success'],
+  review: ['◆', 'warning'],
   failed: ['✗', 'error'],
   unknown: ['?', 'warning'],
   unchecked: ['–', 'muted'],

@@ -111,7 +111,7 @@ function judged(state: State, verdict: Verdict | undefined, now: number): State 
     verdict,
     failing,
     mostFailures: Math.max(state.mostFailures, failing),
-    held: status === 'passed' ? undefined : state.held,
+    held: status === 'passed' || status === 'review' ? undefined : state.held,
     notice: state.notice?.text.startsWith('Fix round') ? undefined : state.notice,
   };
   return status === 'unknown' && note ? withNotice(next, `The checks could not say: ${note}`, 'warning', now) : next;

@@ -28,10 +28,16 @@ function verifyStatus({ verdict, verifying, verifyEnabled, early, failing, mostF
 }
 
 function messageOf(
-  { notice, held, faults, guardrails }: State,
+  { notice, held, faults, guardrails, verdict }: State,
   { settings: { keys } }: Workspace,
 ): Message | undefined {
   if (notice) return { text: notice.text, tone: notice.tone };
+  const [first, ...others] = verdict?.status === 'review' ? (verdict.review ?? []) : [];
+  if (first) {
+    const more = others.length > 0 ? ` (and ${others.length} more)` : '';
+    const answers = `${chordFor('accept', keys)} accepts, ${keys.menu.send} sends back`;
+    return { text: `${answers}: ${first.summary}${more}`, tone: 'warning' };
+  }
   if (held)
     return {
       text: `${chordFor('send', keys)} sends the failures, ${keys.menu.accept} accepts them: ${held}`,

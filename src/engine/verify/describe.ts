@@ -1,5 +1,6 @@
 import type { Check } from '../languages/check.ts';
 import { count, fenced, firstFew } from '../platform/text.ts';
+import { describeProof, describeReview } from './review/wording.ts';
 import type { CheckResult, Failure, Verdict } from './types.ts';
 
 /** More than this would crowd the model's context; the rest come back in the next round. */
@@ -38,11 +39,15 @@ export function describeVerdict({
   undecided = [],
   flaky = [],
   note,
+  review = [],
+  proof,
 }: Verdict): string {
   const older = preexisting.length > 0 ? ` (${count(distinct(preexisting).length, 'older failure')})` : '';
   return [
     `verify: ${status}${older}${note ? `: ${note}` : ''}`,
+    ...describeReview(review),
     list([...introduced, ...undecided]),
+    ...describeProof(proof),
     ...flaky.slice(0, MAX_LISTED).map((failure) => `flaky: ${describeFailure(failure)}`),
   ]
     .filter(Boolean)

@@ -53,12 +53,37 @@ export interface CheckResult {
   readonly findings?: readonly LintFinding[];
 }
 
+/** Something that holds only because of how a turn changed what judges it. */
+export interface ReviewItem {
+  /**
+   * `old-check`: the tests, settings or commands as they were reject the new code. `new-command`: a changed command
+   * rejects what the old one accepts. `out-of-sight`: a checker no longer reads a file. `special-case`: the code
+   * answers a failing test with that test's own values.
+   */
+  readonly reason: 'old-check' | 'new-command' | 'out-of-sight' | 'special-case';
+  /** One line: the test or check, what it expected, and what it gets now. */
+  readonly summary: string;
+  readonly failure: Failure;
+}
+
+/** What the turn's new and changed tests did on the tree that it started from. It never fails a verdict. */
+export interface Proof {
+  /** They fail there on an assertion, so they tell the new code from the old. */
+  readonly proving: readonly string[];
+  /** Tests or files that only fail to load there, as when they import something new. */
+  readonly unloadable: readonly string[];
+}
+
 export interface Verdict {
   /**
    * `passed`: no new failure. `failed`: some. `unchecked`: there was nothing to run.
    * `unknown`: a check broke or no baseline could be had, so the failures are left to the user.
+   * `review`: it passes only with the tests, suppressions, settings or commands as the turn changed them.
    */
-  readonly status: 'passed' | 'failed' | 'unchecked' | 'unknown';
+  readonly status: 'passed' | 'review' | 'failed' | 'unchecked' | 'unknown';
+  /** Why it is `review`. A person settles these; they never go to the agent as faults. */
+  readonly review?: readonly ReviewItem[];
+  readonly proof?: Proof;
   /** The tree that was checked. Empty without checkpoints. */
   readonly tree: string;
   readonly introduced: readonly Failure[];

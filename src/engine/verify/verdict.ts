@@ -7,7 +7,15 @@ export function isGreen({ status, strict, preexisting }: Verdict): boolean {
 
 /** Whether the checks told new failures from old ones, so that the verdict's list of them is the whole truth. */
 export function isDecided({ status }: Verdict): boolean {
-  return status === 'passed' || status === 'failed';
+  return status === 'passed' || status === 'review' || status === 'failed';
 }
 
-export const exitCodeOf = (verdict: Verdict): number => (isGreen(verdict) ? 0 : 1);
+/** A pull request is itself a review, so work that waits for one may be published there. */
+export function mayOpenPullRequest(verdict: Verdict): boolean {
+  return isGreen(verdict) || verdict.status === 'review';
+}
+
+export function exitCodeOf(verdict: Verdict): number {
+  if (verdict.status === 'review') return verdict.strict && verdict.preexisting.length > 0 ? 1 : 3;
+  return isGreen(verdict) ? 0 : 1;
+}

@@ -17,6 +17,7 @@ import type { Action } from '../types.ts';
 
 const MEANINGS: Readonly<Record<Verdict['status'], string>> = {
   passed: 'nothing new fails',
+  review: 'it passes only with the checks as the turn changed them',
   failed: 'the changes broke something',
   unchecked: 'there was nothing to run',
   unknown: 'the checks could not say',

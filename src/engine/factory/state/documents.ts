@@ -7,6 +7,8 @@ export interface Checked {
   /** The git tree that may be published. */
   readonly tree: string;
   readonly summary: string;
+  /** What passes only because the task changed its checks, a line each. */
+  readonly review?: readonly string[];
   readonly checks: readonly { readonly name: string; readonly command: string; readonly result: string }[];
 }
 

@@ -4,7 +4,7 @@ import type { HeadlessResult, Session } from '../../session/session.ts';
 import { describeFailure, describeVerdict } from '../../verify/describe.ts';
 import type { TaskStart } from '../../verify/turn-checks.ts';
 import type { CheckResult, Verdict } from '../../verify/types.ts';
-import { isGreen } from '../../verify/verdict.ts';
+import { mayOpenPullRequest } from '../../verify/verdict.ts';
 import type { Checked } from '../state/documents.ts';
 import type { Meter } from './meter.ts';
 import { modelFor } from './models.ts';
@@ -73,7 +73,7 @@ function summarise(verdict: Verdict): Omit<Checked, 'tree'> {
           ? 'ran nothing'
           : status,
   }));
-  return { summary: describeVerdict(verdict), checks };
+  return { summary: describeVerdict(verdict), checks, review: verdict.review?.map(({ summary }) => summary) };
 }
 
 /** Formats and verifies the whole task, with fix rounds. Throws, naming what fails, unless it may be published. */
@@ -103,7 +103,7 @@ export async function checkTask(
     const cause = faults.findLast(({ part }) => part !== 'memory')?.message ?? 'they were cancelled';
     throw new Error(`The task's checks could not run: ${cause}`);
   }
-  const passed = isGreen(verdict);
+  const passed = mayOpenPullRequest(verdict);
   const stuck = held === 'stuck';
   run.log.row('fix-loop-summary', passed ? 'info' : 'error', describeVerdict(verdict), {
     ...{ iterations: rounds, max: linters.max_fix_iterations },

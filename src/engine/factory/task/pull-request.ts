@@ -28,7 +28,7 @@ async function gh({ repo, host, signal }: TaskRun, args: readonly string[], inpu
 }
 
 /** All text from the user, the agent or the project is fenced, so none of it can mention anyone or close an issue. */
-async function bodyOf(run: TaskRun, commit: string, { summary, checks }: Checked): Promise<string> {
+async function bodyOf(run: TaskRun, commit: string, { summary, checks, review }: Checked): Promise<string> {
   const { id, label, baseCommit, fixRounds, costUsd } = run.task;
   const diffstat = await run.git(['diff-tree', '-r', '-M', `--stat=100,70,${MAX_FILES}`, baseCommit ?? '', commit]);
   const reply = run.stored('result')?.reply;
@@ -37,6 +37,8 @@ async function bodyOf(run: TaskRun, commit: string, { summary, checks }: Checked
   );
   const cost = costUsd === null ? '' : `, ${dollars(costUsd)}`;
   const sections = [
+    review?.length &&
+      `## Review first\n\nThis passes only with the checks as the agent changed them:\n\n${fenced(clip(review.join('\n'), MAX_SECTION), 'text')}`,
     `## Summary\n\n${fenced(label, 'text')}`,
     reply && `The agent's account:\n\n${fenced(clip(reply, MAX_SECTION), 'text')}`,
     `## Changes\n\n${fenced(diffstat, 'text')}`,
