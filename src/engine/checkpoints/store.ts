@@ -3,15 +3,15 @@ import { rm } from 'node:fs/promises';
 import { SetupError } from '../platform/errors.ts';
 import { realPath } from '../platform/real-path.ts';
 import type { Workspace } from '../platform/workspace.ts';
-import { type Change, isDirectory } from './change.ts';
+import { type Change, changeOf, isDirectory, MODES } from './change.ts';
 import { compareSnapshots, diffTrees, findRenames, unifiedDiff } from './compare.ts';
 import { type Details, decodeDetails } from './details.ts';
 import { Disk } from './disk.ts';
 import { Indexer } from './indexer.ts';
 import { storeDirectory } from './location.ts';
-import { readBlobs } from './objects.ts';
+import { readBlobs, writeBlob } from './objects.ts';
 import { becomeOwner, filesOf, HEARTBEAT_MS, touchClaim, writeClaim } from './owners.ts';
-import { joinPaths } from './paths.ts';
+import { joinPaths, toBytePath } from './paths.ts';
 import { MEGABYTE } from './scanner.ts';
 import { Shadow } from './shadow.ts';
 import type { OpenTurn, Snapshot } from './turns.ts';
@@ -143,6 +143,16 @@ export class CheckpointStore {
     } finally {
       await rm(env.GIT_INDEX_FILE, { force: true });
     }
+  }
+
+  /** The tree that results from writing these texts as plain files. */
+  async withFiles(tree: string, files: ReadonlyMap<string, string>): Promise<string> {
+    const changes: Change[] = [];
+    for (const [path, text] of files) {
+      const blob = await writeBlob(this.shadow, Buffer.from(text));
+      changes.push(changeOf(toBytePath(path), undefined, { mode: MODES.file, blob }));
+    }
+    return this.overlay(tree, changes);
   }
 
   /** Writes a tree's files into an empty directory. Its index is left beside it, as `DIRECTORY.index`. */

@@ -83,6 +83,18 @@ export interface Checking {
     readonly file: RegExp;
     /** Tests may stand in any source file. */
     readonly inline?: boolean;
+    /** Files that tests rely on, wherever they lie: set-up, mocks, snapshots. */
+    readonly support?: RegExp;
+    /** Where tests are `inline`: a whole block of them, matched in the text of a file. */
+    readonly block?: RegExp;
+    /** A line of an example in documentation that runs as a test. */
+    readonly example?: RegExp;
+    /** A whole import statement, matched in the text of a file. */
+    readonly imports?: RegExp;
+    /** A line, with its indentation, by which one test file can change what the others see. */
+    readonly reachesOthers?: RegExp;
+    /** A line by which code asks whether a test is running it. */
+    readonly detection?: RegExp;
     /** A line that may hold a test's title. */
     readonly declaration: RegExp;
     /** A line of which each test has exactly one. */
@@ -95,6 +107,8 @@ export interface Checking {
   readonly suppression: {
     /** A comment or attribute that silences a checker. */
     readonly line: RegExp;
+    /** A manifest that holds the settings of checkers among much else, and their keys, with dots between the levels. */
+    readonly manifest?: { readonly name: string; readonly keys: readonly string[] };
     /** Those of them that reach further than the next lines. */
     readonly wholeFile?: RegExp;
     /** A setting that makes the type checker less strict. */

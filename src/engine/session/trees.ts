@@ -12,6 +12,7 @@ export function treesOf(store: CheckpointStore): Trees {
     renames: (from, to) => store.renames(from, to),
     diff: (from, to, paths) => store.diff(from, to, paths),
     overlay: (tree, changes) => store.overlay(tree, changes as readonly Change[]),
+    withFiles: (tree, files) => store.withFiles(tree, files),
     readFile: (tree, path) => store.readFile(tree, path),
     copyTo: (tree, directory) => store.copyTo(tree, directory),
   };

@@ -18,6 +18,8 @@ export interface Trees {
   diff(from: string, to: string, paths?: readonly string[]): Promise<string>;
   /** `tree`, with each of these files as it is after its change. */
   overlay(tree: string, changes: readonly TreeChange[]): Promise<string>;
+  /** `tree`, with these texts as the files at these paths. */
+  withFiles(tree: string, files: ReadonlyMap<string, string>): Promise<string>;
   readFile(tree: string, path: string): Promise<Buffer | undefined>;
   copyTo(tree: string, directory: string): Promise<void>;
 }

@@ -17,6 +17,9 @@ export const go: Language = {
     readText: parseGoText,
     tests: {
       file: /_test\.go$/,
+      imports: /^(?:import |\t)(?:[\w.]+ )?"[^"\n]+"$/,
+      reachesOthers: /^func (?:init|TestMain)\(|^var _ /,
+      detection: /\btesting\.Testing\(\)|"test\.v"|"\.test"/,
       declaration: /^func /,
       marker: /^func Test/,
       skip: /(?:^|[{;)] ?|return )[tb]\.Skip(?:f|Now)?\(|^\/\/go:build ignore/,

@@ -57,12 +57,23 @@ export const javascript: Language = {
       copy ? { npm_config_verify_deps_before_run: 'false', pnpm_config_verify_deps_before_run: 'false' } : {},
     tests: {
       file: /(?:[._-](?:test|spec)|(?:^|\/)(?:tests?|__tests__)\/.*)\.[cm]?[jt]sx?$|(?:^|\/)test\.[cm]?js$/,
+      support:
+        /(?:^|\/)(?:(?:jest|vitest|mocha|tests?)[.-](?:setup|utils|helpers?)|setup-?[tT]ests?|testUtils)\.\w+$|\.test-d\.ts$/,
+      imports: /^(?:import\s[^'";]*['"][^'"\n]+['"].*|(?:const|let|var) (?:\w+|\{[^}]*\}) = require\(.*)/,
+      reachesOthers:
+        /^(?:(?:require\(.*\)|\w+)(?:\.\w+|\[.*\])+ *=[^=]|(?:before|after)(?:Each)?\(|process\.|Object\.(?:assign|define))/,
+      detection:
+        /NODE_ENV *===? *['"]test|\b(?:JEST_WORKER_ID|NODE_TEST_CONTEXT|env\.VITEST)\b|typeof (?:global\.)?(?:it|describe|jest)\b/,
       declaration: /^(?:await |t\.)?[xf]?(?:it|test|specify)\b|^['"`]/,
       marker: /^(?:it|test)(?:\.\w+)*\(/,
       skip: new RegExp(SKIPS.map(({ source }) => source).join('|')),
     },
     suppression: {
-      line: /(?:\/\/|\/\*) ?(?:@ts-(?:ignore|expect-error|nocheck)|eslint-disable|(?:biome|prettier)-ignore)/,
+      line: /(?:\/\/|\/\*) ?(?:@ts-(?:ignore|expect-error|nocheck)|eslint-disable|(?:biome|prettier|deno-lint)-ignore|oxlint-disable|(?:istanbul|[cv]8) ignore|eslint [\w@/-]+: ?["']?(?:off|0))/,
+      manifest: {
+        name: 'package.json',
+        keys: ['jest', 'mocha', 'ava', 'tap', 'c8', 'nyc', 'xo', 'tsd', 'standard', 'eslintConfig', 'eslintIgnore'],
+      },
       wholeFile: /nocheck|eslint-disable(?!-)|biome-ignore-(?:all|start)/,
       looserTypes: /"(?:strict\w*|noImplicit\w+|noUnused\w+|noUnchecked\w+|checkJs)": ?false|"noCheck": ?true/,
     },

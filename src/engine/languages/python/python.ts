@@ -32,13 +32,24 @@ export const python: Language = {
     environment: pythonEnvironment,
     tests: {
       file: /(?:_test|(?:^|\/)test_[^/]*|(?:^|\/)(?:tests?|__tests__)\/.*)\.py$/,
+      support: /(?:^|\/)(?:conftest|sitecustomize|tests|test_?(?:utils|helpers))\.py$|\.ambr$/,
+      example: /^>>> /,
+      imports: /^[ \t]*(?:from \S+ import (?:\([^)]*\)|.*)|import .*)/,
+      reachesOthers: /^(?:\w+(?:\.\w+)+(?:\[.*\])? *=|setattr\(|.*\.start\(\))/,
+      detection: /PYTEST_CURRENT_TEST|['"](?:pytest|unittest)['"] in sys\./,
       declaration: /^(?:async )?def /,
       marker: /^(?:async )?def test/,
       skip: /(?:^|[{;)] ?|return )(?:self\.skipTest|pytest\.(?:skip|xfail))\(|^(?:@|pytestmark = )(?:pytest\.mark\.(?:skip|xfail)|unittest\.(?:skip|expectedFailure))/,
       title: ({ name, file }) => (file?.endsWith('.py') ? name.replace(/\[.*/, '') : undefined),
     },
     suppression: {
-      line: /# ?(?:(?:ruff: )?noqa|(?:type|pyright|ty): ?ignore|mypy: ignore-errors)/,
+      line: /# ?(?:(?:ruff: )?noqa|(?:type|pyright|ty): ?ignore|mypy: (?:ignore-errors|disable)|flake8: noqa|pylint: ?disable|pragma: no cover)/,
+      manifest: {
+        name: 'pyproject.toml',
+        keys: ['pytest', 'ruff', 'mypy', 'pyright', 'basedpyright', 'ty', 'coverage', 'pylint', 'flake8', 'tox'].map(
+          (tool) => `tool.${tool}`,
+        ),
+      },
       wholeFile: /ruff: noqa|ignore-errors/,
       looserTypes: /ignore_errors ?= ?true/,
     },

@@ -29,12 +29,36 @@ export const rust: Language = {
     tests: {
       file: /(?:^|\/)tests?\/.*\.rs$/,
       inline: true,
+      support: /\.(?:stderr|stdout|trycmd)$/,
+      block:
+        /^#\[(?:cfg\((?:all\()?test\b.*|(?:\w+::)?test(?:\(.*)?\]).*\n(?:(?:#\[|\/\/).*\n)*(?:.*[;}]\r?$|[\s\S]*?^\};?\r?$)/,
+      example: /^\/\/[/!]/,
+      imports: /^[ \t]*use [^;]+;/,
+      detection: /cfg!\((?:not\()?test\)|"CARGO_MANIFEST_DIR"/,
       declaration: /^(?:pub )?(?:async )?fn /,
       marker: /^#\[(?:\w+::)?test/,
       skip: /^#\[ignore\b/,
       title: ({ name, suite }) => (suite === 'cargo' ? name.split('::').at(-1) : undefined),
     },
-    suppression: { line: /^#!?\[(?:allow|expect)\(/, wholeFile: /^#!?\[/ },
+    suppression: {
+      line: /^#!?\[(?:cfg_attr\(.*)?(?:allow|expect)\(/,
+      manifest: {
+        name: 'Cargo.toml',
+        keys: [
+          'lints',
+          'workspace.lints',
+          'test',
+          'lib.test',
+          'lib.doctest',
+          'lib.harness',
+          'package.autotests',
+          'profile.test',
+          'profile.dev',
+          'workspace.exclude',
+        ],
+      },
+      wholeFile: /^#!?\[/,
+    },
   },
   syntax,
 };
