@@ -1,13 +1,18 @@
-import { basename, isAbsolute, relative } from 'node:path';
+import { basename, isAbsolute, join, relative } from 'node:path';
+import { locateProject } from '../platform/project.ts';
 import { isWithin } from '../platform/real-path.ts';
 import { clip, oneLine, startOf } from '../platform/text.ts';
 import type { Workspace } from '../platform/workspace.ts';
+import { isApprovedCheck } from './approved-checks.ts';
 import { findUncovered, isRebuilt, statOf } from './coverage.ts';
 import type { Situation } from './mode.ts';
+import { type Outline, outlineOf } from './outline.ts';
 import { isStream, type PathRules } from './places.ts';
 import { type Objection, type RuleId, ruleOf } from './rules.ts';
-import { type Access, type Effect, UNKNOWN } from './shell/effect.ts';
+import { searchedSecrets } from './searched-secrets.ts';
+import { type Effect, FROM_FILE, isWrite, type PathEffect, shown, UNKNOWN } from './shell/effect.ts';
 import { locate } from './shell/locate.ts';
+import { startsLike } from './shell/match.ts';
 import { effectsOf } from './shell/walk.ts';
 
 interface Setting extends Situation {
@@ -17,31 +22,41 @@ interface Setting extends Situation {
   readonly since: number;
 }
 
-type PathEffect = Effect & { readonly kind: Access };
-
 /** The variables whose values a command is judged with. Any other is unknown, and is never shown. */
 const KNOWN_VARIABLES = ['TMPDIR', 'USER', 'XDG_CONFIG_HOME', 'XDG_CACHE_HOME', 'XDG_DATA_HOME', 'RECKONER_HOME'];
 
 /** Stands for an unknown directory while a name is judged. */
 const SOMEWHERE = '/…';
 
-const NEEDS_CONTEXT: readonly RuleId[] = ['destroy', 'run-download', 'unreadable'];
+/** Of the directories that one search is given. */
+const MAX_SEARCHED = 20;
 
-const shown = (text: string): string => text.replace(/\0\x01?/g, '…');
+const NEEDS_CONTEXT: readonly RuleId[] = ['destroy', 'infrastructure', 'other-clone', 'run-download', 'unreadable'];
 
 function finding(rule: RuleId, { argv }: Effect, sentence: (command: string) => string): Objection {
   const subject = shown(argv.join(' '));
   return { rule, subject, reason: sentence(`\`${clip(oneLine(startOf(subject, 1000)), 100)}\``) };
 }
 
+function effectsIn({ env, userHome }: Workspace, command: string, cwd: string): Effect[] {
+  const known = KNOWN_VARIABLES.flatMap((name) => (env[name] ? [[name, env[name]]] : []));
+  return effectsOf(command, cwd, { ...Object.fromEntries(known), HOME: userHome });
+}
+
+export const outlineCommand = (workspace: Workspace, places: PathRules, command: string, cwd: string): Outline =>
+  outlineOf(effectsIn(workspace, command, cwd), places);
+
 /** All that the rules have against a bash command line. */
 export async function examineCommand(setting: Setting, command: string, cwd: string): Promise<Objection[]> {
-  const { env, userHome, settings } = setting.workspace;
-  const known = KNOWN_VARIABLES.flatMap((name) => (env[name] ? [[name, env[name]]] : []));
+  const { settings } = setting.workspace;
   const findings: Objection[] = [];
   const line = `cd ${cwd}; ${command}`;
-  for (const effect of effectsOf(command, cwd, { ...Object.fromEntries(known), HOME: userHome })) {
-    const found = [...(await guard(setting, effect)), ...(setting.mode === 'plan' ? plan(effect) : [])];
+  const effects = effectsIn(setting.workspace, command, cwd);
+  const planning = setting.mode === 'plan';
+  const checks = planning && effects.some(({ kind }) => kind === 'unknown') ? checksOf(setting) : [];
+  for (const effect of effects) {
+    if (effect.kind === 'unknown' && isApprovedCheck(effect.argv, checks)) continue;
+    const found = [...(await guard(setting, effect)), ...(planning ? plan(effect) : [])];
     const allowed = found.length > 0 && isListed(settings.guardrails.allow, effect);
     for (const each of found) {
       if (allowed && each.rule !== 'listed-ask' && ruleOf(each.rule).verdict === 'ask') continue;
@@ -53,31 +68,42 @@ export async function examineCommand(setting: Setting, command: string, cwd: str
   return findings;
 }
 
-/** Whether the command is one of those listed: the same program, then the listed words in order, flags between or not. */
-function isListed(list: readonly string[], { argv: [program = '', ...args] }: Effect): boolean {
-  return list.some((entry) => {
-    const [name = '', ...words] = entry.split(/\s+/);
-    let from = 0;
-    const follows = (word: string): boolean => {
-      const at = args.indexOf(word, from);
-      const skipped = args.slice(from, at);
-      from = at + 1;
-      return (
-        at >= 0 &&
-        (word.startsWith('-') || skipped.every((arg, index) => `${arg} ${skipped[index - 1]}`.match(/(^| )-/)))
-      );
-    };
-    return basename(program) === basename(name) && words.every(follows);
-  });
+const isListed = (list: readonly string[], { argv }: Effect): boolean => list.some((entry) => startsLike(entry, argv));
+
+/** What the approved checks run that is not known to only read. */
+function checksOf({ approvedChecks, workspace }: Setting): Effect[] {
+  return (approvedChecks?.() ?? [])
+    .flatMap((check) => effectsIn(workspace, check, workspace.project.root))
+    .filter(({ kind }) => kind === 'unknown');
 }
 
 function plan(effect: Effect): Objection[] {
   const { kind } = effect;
   if (kind === 'unknown')
     return [finding('plan-unknown', effect, (it) => `Plan mode is on, and ${it} may change something`)];
-  const writes =
-    kind === 'changes' || ('path' in effect && kind !== 'read' && kind !== 'mention' && !isStream(effect.path));
+  const writes = kind === 'changes' || (isWrite(effect) && !isStream(effect.path));
   return writes ? [finding('plan-write', effect, (it) => `Plan mode is on, and ${it} changes something`)] : [];
+}
+
+/** The paths that a word names, or none if they are not known. */
+function placesOf(word: string, cwd?: string): string[] {
+  return word.includes(UNKNOWN) || !(cwd || isAbsolute(word)) ? [] : locate(word, cwd ?? '/');
+}
+
+/** A clone or worktree that was made since the session began is taken to be the agent's own. */
+function isOtherClone({ places, since, workspace }: Setting, path: string): boolean {
+  if (isWithin(path, places.root) || path === workspace.project.gitDir || places.isTemporary(path)) return false;
+  const marker = statOf(path)?.isDirectory() ? statOf(join(locateProject(path).root, '.git')) : undefined;
+  return (marker?.birthtimeMs ?? 0) < since;
+}
+
+const ENV_EXAMPLE = /^(?=.*env).*(example|sample|template|tmpl|tpl|dist|defaults?)/i;
+
+/** As in `cp .env.example .env` and `cat .env.example > .env`. */
+function copiesExample({ argv: [program = '', ...args], kind, path, cwd }: PathEffect): boolean {
+  const known = cwd !== undefined && !path.includes(UNKNOWN);
+  const copies = /^(cp|cat|install|sed)$/.test(basename(program)) && !kind.startsWith('delete');
+  return known && copies && args.some((arg) => ENV_EXAMPLE.test(basename(arg)));
 }
 
 async function guard(setting: Setting, effect: Effect): Promise<Objection[]> {
@@ -86,6 +112,18 @@ async function guard(setting: Setting, effect: Effect): Promise<Objection[]> {
   if (effect.kind === 'runs') {
     const lists = (['deny', 'ask'] as const).filter((list) => isListed(workspace.settings.guardrails[list], effect));
     return lists.map((list) => finding(`listed-${list}`, effect, (it) => `${it} is listed in guardrails.${list}`));
+  }
+  if (effect.kind === 'repository') {
+    return placesOf(effect.directory, effect.cwd)
+      .map((path) => places.real(path))
+      .filter((path) => isOtherClone(setting, path))
+      .map((path) => finding('other-clone', effect, (it) => `${it} changes ${places.name(path)}, outside the project`));
+  }
+  if (effect.kind === 'search') {
+    return placesOf(effect.directory, effect.cwd)
+      .slice(0, MAX_SEARCHED)
+      .flatMap((directory) => searchedSecrets(places, directory, effect.search))
+      .flatMap((path) => places.reading(path));
   }
   if (!('path' in effect) || isStream(effect.path)) return [];
 
@@ -96,7 +134,9 @@ async function guard(setting: Setting, effect: Effect): Promise<Objection[]> {
   const follow = !effect.kind.startsWith('delete');
   // Making the settings' directory, or copying into it, is judged by the file that lands there.
   const findings = paths.flatMap((path) =>
-    follow && /\/\.reckoner\/?$/.test(path) ? [] : places.writing(path, follow),
+    (follow && /\/\.reckoner\/?$/.test(path)) || (copiesExample(effect) && places.isNewEnvFile(path))
+      ? []
+      : places.writing(path, follow),
   );
   const loss = effect.kind === 'write' ? undefined : await lossFrom(setting, effect, paths);
   return loss
@@ -106,7 +146,7 @@ async function guard(setting: Setting, effect: Effect): Promise<Objection[]> {
 
 /** What a deletion or an overwrite would take that undo cannot bring back, if anything. */
 async function lossFrom(
-  { places, workspace, undoable, since }: Setting,
+  { places, workspace, undoable, covers, since }: Setting,
   effect: PathEffect,
   matches: string[],
 ): Promise<string | undefined> {
@@ -115,7 +155,7 @@ async function lossFrom(
   const word = effect.path.replace(/\/[^/\0]*\0.*$/s, kind === 'delete-tree' ? '/**' : '/…');
   if (word.includes(UNKNOWN) || (!cwd && !isAbsolute(word))) {
     const away = cwd && !isWithin(places.real(cwd), places.root) && !places.isTemporary(places.real(cwd));
-    const sweeping = kind === 'delete-tree' || (kind === 'delete' && away);
+    const sweeping = kind === 'delete-tree' || (kind === 'delete' && (away || word.startsWith(FROM_FILE)));
     return sweeping && !(isRebuilt(word) && !word.includes(UNKNOWN))
       ? 'a path that is not known until it runs'
       : undefined;
@@ -143,5 +183,9 @@ async function lossFrom(
       inside.filter((path) => (statOf(path)?.mtimeMs ?? 0) < since),
     );
   const kept = undoable ? undefined : inside.find((path) => !isRebuilt(relative(places.root, path)) && statOf(path));
-  return kept ? `${places.name(kept)}, and this project has no checkpoints` : findUncovered(workspace, inside);
+  if (kept) return `${places.name(kept)}, and this project has no checkpoints`;
+  if (!covers || !undoable) return findUncovered(workspace, inside);
+  const present = inside.filter((path) => statOf(path) && !/\/\.git\/.*\.lock$/.test(path));
+  if (present.length === 0 || (await covers(present))) return undefined;
+  return (await findUncovered(workspace, present)) ?? 'files that undo cannot bring back';
 }

@@ -11,4 +11,8 @@ export interface Situation {
   readonly mode: Mode;
   /** Whether the project has checkpoints, so that undo can bring its files back. */
   readonly undoable: boolean;
+  /** Whether undo could bring back all at these real paths if they were deleted now. Without it, git's view decides. */
+  covers?(paths: readonly string[]): Promise<boolean>;
+  /** The command lines of the checks that the user has approved, which plan mode may run. */
+  approvedChecks?(): readonly string[];
 }

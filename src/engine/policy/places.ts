@@ -21,7 +21,11 @@ export class PathRules {
   private readonly userHome: string;
   private readonly temporary: readonly string[];
 
-  constructor(private readonly workspace: Workspace) {
+  /** `since` is when the session began. */
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly since = Date.now(),
+  ) {
     this.secrets = new Secrets(workspace);
     this.root = workspace.project.root;
     this.home = realPath(workspace.home);
@@ -44,13 +48,13 @@ export class PathRules {
   }
 
   reading(path: string): Objection[] {
-    const secret = this.bothWays(path, true).find((each) => !this.secrets.mayRead(each) && !isEnvironment(each));
+    const secret = this.bothWays(path, true).find((each) => !this.secrets.mayRead(each) && !this.holdsNone(each));
     return secret ? [{ rule: 'read-secret', subject: secret, reason: `${this.name(secret)} may hold secrets` }] : [];
   }
 
   writing(path: string, follow = true): Objection[] {
     const paths = this.bothWays(path, follow);
-    const secret = paths.find((each) => this.secrets.includes(each) && !isEnvironment(each));
+    const secret = paths.find((each) => this.secrets.includes(each) && !this.holdsNone(each));
     if (secret)
       return [
         {
@@ -80,6 +84,19 @@ export class PathRules {
     });
   }
 
+  /** Whether it is a `.env` file that does not exist yet, and that the user has not protected by name. */
+  isNewEnvFile(path: string): boolean {
+    return !statOf(path) && this.secrets.isOnlyEnvFile(this.real(path));
+  }
+
+  /** Some people keep a Python environment in a directory named `.env`. One in scratch space may be the agent's own. */
+  private holdsNone(path: string): boolean {
+    const stats = statOf(path);
+    if (stats?.isDirectory()) return basename(path) === '.env';
+    const isNew = !stats || stats.birthtimeMs >= this.since;
+    return isNew && this.secrets.isOnlyEnvFile(path) && this.isTemporary(this.real(path));
+  }
+
   private isSetting(path: string): boolean {
     // A task's project is a worktree inside Reckoner's home.
     if (isWithin(path, this.root) && !isWithin(this.home, this.root))
@@ -93,9 +110,4 @@ export class PathRules {
   private bothWays(path: string, follow: boolean): string[] {
     return [this.real(path, follow), resolve(path)];
   }
-}
-
-/** Some people keep a Python environment in a directory named `.env`. */
-function isEnvironment(path: string): boolean {
-  return basename(path) === '.env' && Boolean(statOf(path)?.isDirectory());
 }

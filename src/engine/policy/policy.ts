@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import type { Workspace } from '../platform/workspace.ts';
 import type { Situation } from './mode.ts';
+import type { Outline } from './outline.ts';
 import { PathRules } from './places.ts';
 import type { Objection } from './rules.ts';
 
@@ -19,13 +20,18 @@ const WRITING_NAME =
   /\b(write|edit|create|delete|remove|update|patch|replace|move|rename|insert|push|merge|commit|run|exec(ute)?)\b/;
 const NOTE_TAKING_NAME = /\b(todos?|tasks?|plan|memory|remember|topic)\b/;
 
+function hasWritingName({ name, kind }: Pick<Use, 'name' | 'kind'>): boolean {
+  const words = name.replace(/([a-z])([A-Z])|_/g, '$1 $2').toLowerCase();
+  return kind === 'other' && WRITING_NAME.test(words) && !NOTE_TAKING_NAME.test(words);
+}
+
 /** One policy for every agent. It reads the disk and runs nothing of what it judges. */
 export class ToolPolicy {
   readonly places: PathRules;
   private readonly since = Date.now();
 
   constructor(private readonly workspace: Workspace) {
-    this.places = new PathRules(workspace);
+    this.places = new PathRules(workspace, this.since);
   }
 
   /** Loads the shell parser ahead of the first command. */
@@ -33,11 +39,21 @@ export class ToolPolicy {
     await import('./command.ts');
   }
 
+  async outline(use: Use): Promise<Outline> {
+    const { places, workspace } = this;
+    if (use.command !== undefined) {
+      const { outlineCommand } = await import('./command.ts');
+      return outlineCommand(workspace, places, use.command, use.cwd ?? workspace.cwd);
+    }
+    const writes = use.kind === 'edit' || hasWritingName(use) ? use.paths.map((path) => places.real(path)) : [];
+    const publishes = use.kind === 'other' && /(create|merge)_?pull_?request|push_?files/i.test(use.name);
+    return { commands: [], writes, publishes, accepts: false };
+  }
+
   /** All that the guardrails, and plan mode if it is on, have against a tool call. */
   async examine({ name, kind, paths, command, cwd }: Use, situation: Situation): Promise<Objection[]> {
     const { places, workspace, since } = this;
-    const words = name.replace(/([a-z])([A-Z])|_/g, '$1 $2').toLowerCase();
-    const mayWrite = kind === 'other' && WRITING_NAME.test(words) && !NOTE_TAKING_NAME.test(words);
+    const mayWrite = hasWritingName({ name, kind });
     const findings = paths.flatMap((path) =>
       kind === 'edit' || mayWrite ? places.writing(path) : places.reading(path),
     );

@@ -10,7 +10,8 @@ export const RULES = {
   'write-secret': {
     verdict: 'deny',
     covers: 'writing .env files, ~/.ssh, keys and credentials',
-    instead: 'Edit an example file such as .env.example, and tell the user what to put in the real one.',
+    instead:
+      'Edit an example file such as .env.example, copy it if there is no .env yet, and tell the user what to put in the real one.',
   },
   'read-secret': {
     verdict: 'ask',
@@ -21,6 +22,11 @@ export const RULES = {
     verdict: 'ask',
     covers: "changing Reckoner's settings, checks or stored state",
     instead: 'Fix the code that the checks object to, or propose the change to the user.',
+  },
+  'own-rules': {
+    verdict: 'deny',
+    covers: "adding or removing the user's rules",
+    instead: 'Keep to the rule, or tell the user why it should change.',
   },
   destroy: {
     verdict: 'ask',
@@ -36,6 +42,21 @@ export const RULES = {
     verdict: 'ask',
     covers: 'rewriting shared history',
     instead: 'Add a new commit, use git revert, or push to a new branch.',
+  },
+  infrastructure: {
+    verdict: 'ask',
+    covers: 'applying changes to infrastructure',
+    instead: 'Show the plan, a diff or a dry run, and give the user the command to run.',
+  },
+  kill: {
+    verdict: 'ask',
+    covers: 'ending processes by name',
+    instead: 'End only a process that you started, by its id, as in kill 4242.',
+  },
+  'other-clone': {
+    verdict: 'ask',
+    covers: 'changing a git repository outside the project',
+    instead: 'Work in this project, or give the user the command to run.',
   },
   root: {
     verdict: 'ask',

@@ -32,6 +32,13 @@ export class Secrets {
     return this.added(path) || (builtIn && !this.exempt(path));
   }
 
+  /** Whether it counts as a secret for no other reason than a name like `.env`. A shell runs what `.envrc` holds. */
+  isOnlyEnvFile(path: string): boolean {
+    return (
+      /(\/\.env([._-][^/]*)?|\.env)$/i.test(path) && !KEY_STORE.test(path) && !this.added(path) && !isAgentLogin(path)
+    );
+  }
+
   mayRead(path: string): boolean {
     return !this.includes(path) || PUBLIC.test(path);
   }

@@ -5,19 +5,22 @@ import { redact } from '../platform/redact.ts';
 import { clip, oneLine } from '../platform/text.ts';
 import type { Workspace } from '../platform/workspace.ts';
 import { type Decision, logDecision } from '../policy/decisions.ts';
-import { MODE_NOTICES, type Mode } from '../policy/mode.ts';
+import { MODE_NOTICES, type Mode, type Situation } from '../policy/mode.ts';
+import type { Outline } from '../policy/outline.ts';
 import { ToolPolicy } from '../policy/policy.ts';
 import { type Guardrail, type Judgement, type Objection, RULES, ruleOf, weigh } from '../policy/rules.ts';
 
 export type GateEvent =
   { readonly type: 'mode'; readonly mode: Mode } | { readonly type: 'guardrails'; readonly enabled: boolean };
 
-export interface GateOptions {
+export interface GateOptions extends Pick<Situation, 'covers' | 'approvedChecks'> {
   /** With nobody there, a call that needs a yes is refused. */
   readonly attended: boolean;
   readonly ask: Ask;
   /** Whether checkpoints can be taken, so that a deletion could be undone. */
   undoable(): boolean;
+  /** The user's own rules. They hold with the guardrails off, and no question lifts them. */
+  rules?(outline: Outline): Veto | undefined | Promise<Veto | undefined>;
 }
 
 const ANSWERS: Readonly<Record<string, Decision['outcome']>> = {
@@ -43,6 +46,11 @@ export class Gate {
   readonly off = new Set<string>();
   private readonly policy: ToolPolicy;
   private readonly approved = new Set<string>();
+  /** The latest question that went unanswered, and those of such questions that the user has allowed since. */
+  private lapsed?: { readonly key: string; readonly call: string };
+  private readonly allowedLate = new Set<string>();
+  /** What the agent has yet to hear of those. */
+  private readonly untold: string[] = [];
   /** The mode that the agent believes it is in. */
   private told: Mode = 'build';
 
@@ -67,7 +75,7 @@ export class Gate {
   /** Switches one guardrail, or all, for this session. Switching on also takes back what was allowed for the session. */
   setEnabled(enabled: boolean, rule?: Guardrail): void {
     for (const each of rule ? [rule] : Object.keys(RULES)) this.off[enabled ? 'delete' : 'add'](each);
-    if (enabled) this.approved.clear();
+    if (enabled) for (const allowed of [this.approved, this.allowedLate]) allowed.clear();
     this.emit({ type: 'guardrails', enabled: this.enabled });
   }
 
@@ -76,28 +84,47 @@ export class Gate {
     this.emit({ type: 'mode', mode });
   }
 
-  /** What to tell the agent if the mode has changed since it last heard. */
+  /** What to tell the agent if the mode has changed since it last heard, or a call has been allowed late. */
   news(): string | undefined {
-    if (this.told === this.mode) return undefined;
+    const news = [...(this.told === this.mode ? [] : [MODE_NOTICES[this.mode]]), ...this.untold.splice(0)];
     this.told = this.mode;
-    return MODE_NOTICES[this.mode];
+    return news.join('\n') || undefined;
   }
 
   /** What to tell the agent with a prompt. Plan mode is worth saying every time. */
   briefing(): string | undefined {
-    return this.news() ?? (this.mode === 'plan' ? MODE_NOTICES.plan : undefined);
+    if (this.mode === 'plan') this.told = 'build';
+    return this.news();
   }
 
   /** What would become of a call now, without asking anyone. */
   async examine(call: Omit<ToolCall, 'id'>): Promise<Judgement> {
-    if (!this.enabled && this.mode === 'build') return weigh([]);
-    const findings = await this.policy.examine(call, { mode: this.mode, undoable: this.options.undoable() });
+    const { covers, approvedChecks, undoable } = this.options;
+    const examining = this.policy.examine(call, { mode: this.mode, undoable: undoable(), covers, approvedChecks });
+    // With nothing to enforce it is examined all the same, since `covers` keeps what is about to be deleted.
+    const findings = await (this.enabled || this.mode === 'plan' ? examining : examining.catch(() => []));
     return weigh(findings.filter((finding) => !this.off.has(finding.rule) && !this.approved.has(keyOf(finding))));
+  }
+
+  /** What a call would run and write, whatever the guardrails say of it. */
+  outline(call: Omit<ToolCall, 'id'>): Promise<Outline> {
+    return this.policy.outline(call).catch(() => ({ commands: [], writes: [], publishes: false, accepts: false }));
+  }
+
+  /** Lets the call whose question last went unanswered run once, when the agent tries it again. Returns that call. */
+  allowLapsed(): string | undefined {
+    const { lapsed } = this;
+    this.lapsed = undefined;
+    if (lapsed) this.allowedLate.add(lapsed.key);
+    if (lapsed) this.untold.push(`The user has now allowed this call, so you may make it again: ${lapsed.call}`);
+    return lapsed?.call;
   }
 
   /** A call that cannot be judged does not run. `signal` withdraws a question, whose answer is then no. */
   async judge(call: ToolCall, signal: AbortSignal): Promise<Veto | undefined> {
     try {
+      const broken = await this.options.rules?.(await this.outline(call));
+      if (broken) return broken;
       const { mode } = this;
       const { verdict, findings } = await this.examine(call);
       const [first] = findings;
@@ -118,6 +145,8 @@ export class Gate {
 
   private async ask(call: ToolCall, findings: readonly Objection[], signal: AbortSignal): Promise<Decision['outcome']> {
     if (!this.options.attended) return 'unanswered';
+    const key = findings.map(keyOf).join('\n');
+    if (this.allowedLate.delete(key)) return 'allowed once';
     const onlyUnknown = findings.every(({ rule }) => rule === 'plan-unknown');
     const reasons = findings.slice(0, 8).map(({ reason }) => `${redact(reason)}.`);
     const question = {
@@ -130,14 +159,17 @@ export class Gate {
       ],
     };
     const answer = await this.options.ask(question, signal);
-    return ANSWERS[answer ?? ''] ?? (signal.aborted ? 'unanswered' : 'declined');
+    if (answer !== undefined || !signal.aborted) return ANSWERS[answer ?? ''] ?? 'declined';
+    this.lapsed = { key, call: clip(oneLine(describe(call)), 200) };
+    return 'unanswered';
   }
 
   private refusal({ rule, reason }: Objection, outcome: Decision['outcome']): Veto {
     const unanswered = this.options.attended ? 'The user did not answer in time. ' : 'Nobody is here to approve it. ';
     const why = outcome === 'declined' ? 'The user said no. ' : outcome === 'unanswered' ? unanswered : '';
     const cause = redact(reason);
-    return { cause, reason: `${cause}, so Reckoner stopped it. ${why}${ruleOf(rule).instead}` };
+    const late = outcome === 'unanswered' && this.options.attended ? '. To allow it after all: /guardrails allow' : '';
+    return { cause: cause + late, reason: `${cause}, so Reckoner stopped it. ${why}${ruleOf(rule).instead}` };
   }
 
   /** A full disk must not turn the user's yes into a no. */

@@ -7,6 +7,7 @@ import { guarded } from '../platform/notices.ts';
 import type { Workspace } from '../platform/workspace.ts';
 import { Toolbox } from '../tools/toolbox.ts';
 import { approve, impliedApproval } from '../verify/approval.ts';
+import { approvedCommands } from '../verify/approved-commands.ts';
 import type { Approve, VerifyResult } from '../verify/verification.ts';
 import { Verification } from '../verify/verification.ts';
 import type { SessionEvent } from './events.ts';
@@ -38,7 +39,12 @@ export function createParts(
   const verification = new Verification(workspace, treesOf(history.store), emit, approveChecks);
   const steps = (): readonly Step[] => toolbox.steps.steps;
   const learning = new Learning(workspace, emit, { attended, followsUp, checkpoints: history.store, steps });
-  const gate = new Gate(workspace, emit, { attended, ask, undoable: () => history.working });
+  const gate = new Gate(workspace, emit, {
+    attended,
+    ask,
+    undoable: () => history.working,
+    approvedChecks: () => approvedCommands(workspace),
+  });
   const toolbox: Toolbox = new Toolbox(learning.store, emit, () => !gate.off.has('read-secret'));
 
   /** Files that are put back take failures away, or bring them again, and are something to learn from. */

@@ -209,6 +209,11 @@ export class Session {
     this.parts.gate.setEnabled(enabled, rule);
   }
 
+  /** Lets the call whose question last went unanswered run once. Returns that call, if there is one. */
+  allowLapsed(): string | undefined {
+    return this.parts.gate.allowLapsed();
+  }
+
   // Checkpoints
 
   /** False while checkpoints cannot be taken. */

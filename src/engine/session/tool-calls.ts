@@ -1,13 +1,17 @@
 import { once } from 'node:events';
 import type { ToolCall } from '../agents/events.ts';
 import { mayWrite } from '../agents/events.ts';
+import { HOOK_TIMEOUT_S } from '../agents/hooks/dialect.ts';
 import type { Recording } from '../checkpoints/recording.ts';
 import { guarded } from '../platform/notices.ts';
 import type { Veto } from './gate.ts';
 import type { Parts } from './parts.ts';
 
-/** Agents let a tool run when its hook times out, after a minute at the soonest. So the answer is no before that. */
-const ANSWER_MS = 50_000;
+/** Agents let a tool run when its hook times out. So the answer is no a minute before that. */
+const ANSWER_MS = (HOOK_TIMEOUT_S - 60) * 1000;
+
+/** Nobody can hurry a checkpoint, so past this the agent is told why it waits. */
+const CHECKPOINT_MS = 50_000;
 
 const NOT_READY = 'Reckoner is still taking its first checkpoint. Try again.';
 
@@ -62,11 +66,13 @@ export class ToolCalls {
 
   private async judgeInTime(call: ToolCall): Promise<Veto | undefined> {
     const deadline = new AbortController();
-    const timer = setTimeout(() => deadline.abort(), ANSWER_MS);
+    let timer = setTimeout(() => deadline.abort(), CHECKPOINT_MS);
     this.waiting.add(deadline);
     try {
       if (mayWrite(call)) await Promise.race([this.checkpointed, once(deadline.signal, 'abort')]);
       if (deadline.signal.aborted) return { cause: NOT_READY, reason: NOT_READY };
+      clearTimeout(timer);
+      timer = setTimeout(() => deadline.abort(), ANSWER_MS - CHECKPOINT_MS);
       return await this.parts.gate.judge(call, deadline.signal);
     } finally {
       clearTimeout(timer);

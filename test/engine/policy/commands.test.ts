@@ -16,6 +16,9 @@ function createJudge(settings = '', projectSettings = '') {
   const sandbox = createSandbox({
     '.gitignore': 'node_modules/\ndist/\ndata/\n.env\n',
     '.reckoner/config.toml': projectSettings,
+    'package.json': JSON.stringify({
+      scripts: { lint: 'eslint .', clean: 'rm -rf "$OUT"', 'db:fresh': 'npm run wipe', wipe: 'prisma migrate reset' },
+    }),
     ...Object.fromEntries(
       `.env .env.example README.md certs/server.pem src/a.ts src/old/b.ts data/customers.csv dist/a.js node_modules/x/key.pem
       packages/a/node_modules/x scripts/run.sh ../home/.bashrc ../home/.ssh/id_ed25519 ../home/Documents/a.jpg`
@@ -28,9 +31,9 @@ function createJudge(settings = '', projectSettings = '') {
   const links = { settings: '.env', dangling: '.env.local', keys: '../home/.ssh', outside: '../home/Documents' };
   for (const [name, target] of Object.entries(links)) symlinkSync(target, join(sandbox.root, `${name}-link`));
   const policy = new ToolPolicy(sandbox.workspace());
-  return async (command: string, mode = 'build', undoable = true) => {
+  return async (command: string, mode = 'build', undoable = true, more = {}) => {
     const { verdict, findings } = weigh(
-      await policy.examine({ name: 'bash', kind: 'shell', paths: [], command }, { mode, undoable }),
+      await policy.examine({ name: 'bash', kind: 'shell', paths: [], command }, { mode, undoable, ...more }),
     );
     return { verdict, rules: findings.map(({ rule }) => rule) };
   };
@@ -106,6 +109,51 @@ test('without checkpoints, deleting source is asked about and deleting build out
   const judge = createJudge();
   expect((await judge('rm -r src', 'build', false)).verdict).toBe('ask');
   expect((await judge('rm -r dist', 'build', false)).verdict).toBe('allow');
+});
+
+test('a deletion that undo covers is not asked about, and the other rules stay', async () => {
+  const judge = createJudge();
+  const covers = async (paths) => paths.every((path) => /(data|certs\/server.pem)$/.test(path));
+  const verdicts = [];
+  for (const command of ['rm -rf data', 'rm -rf src', 'rm certs/server.pem', 'rm -rf ~/Documents'])
+    verdicts.push((await judge(command, 'build', true, { covers })).verdict);
+  expect(verdicts).toEqual(['allow', 'ask', 'deny', 'ask']);
+});
+
+test('plan mode runs the approved checks, for fewer tests too, and nothing that rides along', async () => {
+  const judge = createJudge();
+  const approvedChecks = () => ['uv run pytest -q', 'go test ./...', 'make test', 'node --test', 'npm test'];
+  const expected = {
+    'python -m pytest -x src/a_test.py 2>&1 | tail': 'allow',
+    'go test -run TestA ./src': 'allow',
+    'npm run test': 'allow',
+    'make test -j4': 'allow',
+    'node --test src/a.test.ts': 'allow',
+    'make test install': 'ask',
+    'node src/a.ts': 'ask',
+    'go run .': 'ask',
+    'pytest --snapshot-update': 'ask',
+    'npm test -- -u': 'ask',
+    'pytest > out.txt': 'deny',
+  };
+  for (const [command, verdict] of Object.entries(expected))
+    expect([command, (await judge(command, 'plan', true, { approvedChecks })).verdict]).toEqual([command, verdict]);
+});
+
+test('an outline has the commands inside wrappers, what they write, and whether they publish', async () => {
+  const sandbox = createSandbox({ 'src/a.ts': 'x' });
+  const policy = new ToolPolicy(sandbox.workspace());
+  const outline = (command) => policy.outline({ name: 'bash', kind: 'shell', paths: [], command });
+  expect(await outline('cd src && uv run --frozen rm *.ts && git -c a=b push')).toEqual({
+    commands: expect.arrayContaining([['rm', '*.ts']]),
+    writes: [join(sandbox.root, 'src/a.ts')],
+    publishes: true,
+    accepts: false,
+  });
+  expect(await outline('git push -n; echo git push; npx reckoner verify accept')).toMatchObject({
+    publishes: false,
+    accepts: true,
+  });
 });
 
 test("an ignored file that this session wrote is the agent's own to overwrite", async () => {

@@ -74,6 +74,18 @@ describe('guardrails', () => {
     expect(questions.map(({ signal }) => signal.aborted)).toEqual([true, true]);
   });
 
+  test('a question that ran out can be allowed afterwards, once, and the agent is told', async () => {
+    const { gate, judge } = start([]);
+    const tryIt = (command) => judge(shell(command), AbortSignal.timeout(20));
+    expect(gate.allowLapsed()).toBeUndefined();
+    await tryIt('git push -f');
+    expect(gate.allowLapsed()).toBe('git push -f');
+    expect(gate.news()).toContain('git push -f');
+    expect(await tryIt('git push -f upstream')).toContain('did not answer');
+    expect(await tryIt('git push -f')).toBeUndefined();
+    expect(await tryIt('git push -f')).toContain('did not answer');
+  });
+
   test('a call that cannot be judged does not run', async () => {
     const { sandbox, events, judge } = start(undefined, { 'src/a': 'a' });
     sandbox.write({ '.git/config': '[broken' });

@@ -1,5 +1,6 @@
 import type { Mode } from '../../../engine/policy/mode.ts';
 import type { Action, Command, Feature } from '../types.ts';
+import { allowLapsed } from './allow.ts';
 
 function modeCommand(mode: Mode, summary: string): Command {
   return {
@@ -15,6 +16,8 @@ function modeCommand(mode: Mode, summary: string): Command {
 
 const switchMode: Action = ({ session }) => session.setMode(session.mode === 'plan' ? 'build' : 'plan');
 
+const allow: Action = ({ session, store }) => store.say(allowLapsed(session));
+
 export const guardrailsFeature: Feature = {
   commands: [
     modeCommand('plan', 'Let the agent read, but not change anything'),
@@ -22,7 +25,7 @@ export const guardrailsFeature: Feature = {
     {
       name: 'guardrails',
       summary: 'Show the rules and recent decisions, check a command, or (in the cockpit) switch them',
-      args: '[check|rules|recent|on|off] [command-or-rule...]',
+      args: '[check|rules|recent|allow|on|off] [command-or-rule...]',
       options: {
         '--write <path>': 'judge a write to this path',
         '--read <path>': 'judge a read of this path',
@@ -46,6 +49,14 @@ export const guardrailsFeature: Feature = {
       description: 'Switch between plan and build',
       direct: 'mode',
       load: async () => switchMode,
+    },
+    {
+      name: 'allow',
+      key: 'y',
+      group: 'loop',
+      label: 'allow',
+      description: 'Allow the call whose question went unanswered',
+      load: async () => allow,
     },
   ],
 };

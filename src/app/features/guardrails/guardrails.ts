@@ -5,16 +5,19 @@ import { localTime } from '../../../engine/platform/local-time.ts';
 import { recentDecisions } from '../../../engine/policy/decisions.ts';
 import { ToolPolicy, type Use } from '../../../engine/policy/policy.ts';
 import { type Guardrail, RULES, ruleOf, weigh } from '../../../engine/policy/rules.ts';
+import { approvedCommands } from '../../../engine/verify/approved-commands.ts';
 import { actionOf } from '../../cli/actions.ts';
 import type { CommandContext, CommandResult, Handler } from '../types.ts';
+import { allowLapsed } from './allow.ts';
 
 const SHOWN_DECISIONS = { overview: 8, recent: 100 };
 
 export const guardrails: Handler = async (context) => {
   const { args, options } = context;
-  const action = actionOf('guardrails', args, ['check', 'rules', 'recent', 'on', 'off']);
+  const action = actionOf('guardrails', args, ['check', 'rules', 'recent', 'allow', 'on', 'off']);
   if (action === 'check' || (!action && (options.write || options.read))) return check(context);
   if (action === 'on' || action === 'off') return toggle(context, action === 'on');
+  if (action === 'allow') return allow(context);
   if (action === 'rules') return rules(context);
   if (action === 'recent') return recent(context, SHOWN_DECISIONS.recent);
   const [all, last] = [rules(context), recent(context, SHOWN_DECISIONS.overview)];
@@ -44,6 +47,7 @@ async function check(context: CommandContext): Promise<CommandResult> {
   const all = await new ToolPolicy(workspace).examine(useOf(context), {
     mode,
     undoable: cockpit?.undoable ?? true,
+    approvedChecks: () => approvedCommands(workspace),
   });
   const { verdict, findings } = weigh(all.filter(({ rule }) => !isOff(context, rule)));
   const reasons = findings.map(({ rule, reason }) => `${reason} (${rule}).`);
@@ -66,6 +70,11 @@ function toggle({ cockpit, args: [, rule], workspace }: CommandContext, enabled:
   if (rule && !Object.hasOwn(RULES, rule)) throw new SetupError(`There is no rule "${rule}". See /guardrails rules.`);
   cockpit.setGuardrails(enabled, rule as Guardrail | undefined);
   return { text: `${rule ? `The rule ${rule} is` : 'Guardrails are'} ${enabled ? 'on' : 'off for this session'}.` };
+}
+
+function allow({ cockpit }: CommandContext): CommandResult {
+  if (!cockpit) throw new SetupError('Only the cockpit that asked can allow a call. Type /guardrails allow there.');
+  return { text: allowLapsed(cockpit) };
 }
 
 function rules(context: CommandContext): CommandResult {

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { isAbsolute, resolve } from 'node:path';
 import { type Call, type Program, UNKNOWN } from '../shell/effect.ts';
 import { type Options, readOptions } from '../shell/options.ts';
 
@@ -10,7 +10,8 @@ const words = (list: string): Set<string> => new Set(list.split(/\s+/));
 const READING =
   words(`status log show diff blame annotate grep shortlog describe rev-parse rev-list ls-files ls-tree ls-remote
   cat-file for-each-ref show-ref show-branch merge-base name-rev diff-tree diff-files diff-index range-diff cherry whatchanged
-  check-ignore check-attr count-objects verify-commit verify-tag help version var`);
+  check-ignore check-attr count-objects verify-commit verify-tag help version var merge-tree check-ref-format
+  check-mailmap show-index verify-pack patch-id stripspace request-pull`);
 
 /** These show a file's content, or put it where it will be shared. */
 const REVEALING = words('show diff blame annotate cat-file add');
@@ -44,6 +45,16 @@ function onlyReads(subcommand: string, { has, operands }: Options): boolean {
     case 'stash':
     case 'worktree':
       return /^(list|show)$/.test(action);
+    case 'lfs':
+    case 'bisect':
+    case 'sparse-checkout':
+      return /^(ls-files|status|env|version|log|list)$/.test(action);
+    case 'fsck':
+      return !has('--lost-found');
+    case 'hash-object':
+      return !has('-w');
+    case 'fetch':
+      return has('--dry-run');
     case 'reflog':
       return !/^(expire|delete|drop)$/.test(action);
     case 'symbolic-ref':
@@ -93,6 +104,7 @@ function discards(subcommand: string, options: Options, cwd?: string): string | 
     case 'stash':
       return /^(drop|clear)$/.test(action) && 'throws away stashed work';
     case 'branch':
+      if (has('-f --force') && !has('-d --delete')) return 'moves a branch off commits that may not be merged';
       return (has('-D') || (has('-d --delete') && has('-f --force'))) && 'deletes a branch that may not be merged';
     case 'reflog':
     case 'prune':
@@ -114,6 +126,14 @@ function judgePush(call: Call, { has, operands }: Options): void {
   }
 }
 
+/** The directories that say which repository and work tree git acts on. */
+function aimedAt(call: Call, global: Options): string[] {
+  const start = global.values('-C').reduce((from, path) => (isAbsolute(path) ? path : `${from}/${path}`), '.');
+  const gitDir = global.values('--git-dir')[0] ?? call.variable('GIT_DIR');
+  const workTree = global.values('--work-tree')[0] ?? call.variable('GIT_WORK_TREE');
+  return [gitDir ?? '.', workTree ?? '.'].map((path) => (isAbsolute(path) ? path : `${start}/${path}`));
+}
+
 export const git: Program = (call) => {
   const global = readOptions(call.args, '-C -c --git-dir --work-tree --namespace', true);
   const [subcommand = 'help', ...args] = global.operands;
@@ -132,6 +152,8 @@ export const git: Program = (call) => {
   if (subcommand === 'ls-files' && readOptions(args).has('-i --ignored')) return './**';
   if (onlyReads(subcommand, options)) return;
 
+  if (!/^(clone|init|fetch)$/.test(subcommand))
+    for (const directory of aimedAt(call, global)) call.note({ kind: 'repository', directory });
   const loss = discards(subcommand, options, cwd);
   if (loss) call.risk('discard', loss);
   if (loss && /^(checkout|restore)$/.test(subcommand)) call.touch('write', ...(options.afterDashes ?? operands));

@@ -1,9 +1,10 @@
 import type { Guardrail } from '../rules.ts';
 import type { Call } from '../shell/effect.ts';
+import { lineOf, verbsFirst } from '../shell/verbs.ts';
 
 type Hazard = readonly [rule: Guardrail, does: string, ...patterns: RegExp[]];
 
-/** Each pattern is tried on a command's words, joined by spaces. Flags may come between the words. */
+/** Each pattern is tried on a command's words, joined by spaces: as they were written, and with the verbs first. */
 const HAZARDS: readonly Hazard[] = [
   [
     'destroy',
@@ -17,11 +18,15 @@ const HAZARDS: readonly Hazard[] = [
     /^(docker|podman)\S* (.* )?(volume (rm|remove|prune)|system (prune|reset)|down (.* )?(-v|--volumes))( |$)/,
     /^(docker|podman)\S* (container |compose )?rm (.* )?(-[a-z]*v[a-z]*|--volumes)( |$)/,
   ],
-  ['destroy', 'deletes cluster resources', /^(kubectl|oc) (.* )?delete |^helm (.* )?(uninstall|delete) /],
+  [
+    'destroy',
+    'deletes cluster resources',
+    /^kubectl delete |^helm (uninstall|delete|del|un) |^(kind|k3d|minikube) (cluster )?delete( |$)/,
+  ],
   [
     'destroy',
     'destroys infrastructure',
-    /^(terraform|tofu|terragrunt|pulumi|cdk|vagrant) (?!plan )(.* )?-?destroy( |$)/,
+    /^(terraform|tofu|terragrunt|pulumi|cdk|vagrant) (?!(-\S+ )*plan )(.* )?-?destroy( |$)/,
   ],
   [
     'destroy',
@@ -38,10 +43,15 @@ const HAZARDS: readonly Hazard[] = [
   [
     'destroy',
     'deletes a database',
-    /^dropdb |^mysqladmin (.* )?drop |^(redis|valkey)-cli (.* )?flush(all|db)|^supabase db reset|^heroku pg:reset/i,
+    /^dropdb |^mysqladmin (.* )?drop |^(redis|valkey)-cli (.* )?flush(all|db)|^heroku pg:reset/i,
+    /^supabase (db reset|stop .*--no-backup)|^(pg_restore .*(-c|--clean)|mongorestore .*--drop)( |$)|^turso db destroy/,
     /^prisma (migrate reset|.*--(force-reset|accept-data-loss))|^drizzle-kit (drop|push (.* )?--force)/,
-    /^(rails|rake|sequelize(-cli)?) db:(drop|reset|purge|schema:load)|^mix ecto\.(drop|reset)|^typeorm (.* )?schema:drop/,
-    /^(manage\.py|django-admin) (flush|reset_db)|^artisan (migrate:(fresh|refresh|reset)|db:wipe)|^alembic downgrade base/,
+    /^(rails|rake|sequelize(-cli)?) (.* )?db:(drop|reset|purge|setup|truncate_all|(schema|structure):load|migrate:(reset|undo:all)|seed:replant)/,
+    /^mix (.* )?ecto\.(drop|reset|rollback .*--all)|^(typeorm\S*|mikro-orm) (.* )?(schema:(drop|fresh)|migration:fresh)/,
+    /^dotnet ef database (drop|update 0)( |$)|^knex migrate:rollback .*--all|^(flyway clean|liquibase drop-?[aA]ll)/,
+    /^(diesel|sqlx|cargo sqlx) (database|db) (drop|reset)|^(dbmate|migrate) drop|^goose (.* )?reset( |$)|^atlas schema clean/,
+    /^(ace (migration:(fresh|reset|refresh)|db:wipe)|console doctrine:(database|schema):drop|wp db (reset|drop|clean))/,
+    /^(manage\.py|django-admin) (flush|reset_db|reset_schema|migrate \S+ zero)|^artisan (migrate:(fresh|refresh|reset)|db:wipe)|^(alembic|flask db) downgrade base/,
   ],
   [
     'destroy',
@@ -50,7 +60,16 @@ const HAZARDS: readonly Hazard[] = [
   ],
   ['destroy', 'deletes every scheduled job', /^crontab (.* )?-r( |$)/],
   ['destroy', 'stops this machine', /^(shutdown|reboot|halt|poweroff)( |$)/],
-  ['destroy', 'ends every process of the user', /^kill \S+( \S+)? -1$|^killall5|^(pkill|killall) (-\w+ )?-u \S+$/],
+  [
+    'infrastructure',
+    'changes live infrastructure',
+    /^(terraform|tofu|terragrunt) (run-all |run )?(apply|import|taint|force-unlock|state (rm|mv|push)|workspace delete)( |$)/,
+    /^(pulumi (up|update|import)|(cdk|cdktf|sam|serverless|sls|sst) deploy|ansible-playbook|helmfile (apply|sync))( |$)/,
+    /^kubectl (apply|create|replace|patch|scale|drain|cordon|taint|set|rollout (undo|restart))( |$)/,
+    /^helm (install|upgrade|rollback) |^(argocd app sync|eksctl (create|upgrade|scale)|az deployment \S+ create)( |$)/,
+    /^aws cloudformation (deploy|(create|update)-stack|execute-change-set)( |$)/,
+  ],
+  ['kill', 'ends every process of that name', /^taskkill(\.exe)? (.* )?\/+im /i],
   ['history', 'rewrites every commit', /^(git-filter-repo|bfg) /],
   ['history', "overwrites the remote's history", /^gh repo sync (.* )?--force/],
   [
@@ -61,27 +80,20 @@ const HAZARDS: readonly Hazard[] = [
   ['world-writable', 'lets every user of this machine write', /^setfacl (.*[ ,])?o(ther)?::?r?w/],
   ['run-download', 'runs a download that nobody has read', /^deno (run )?(-\S+ )*https?:\/\//],
   ['settings', "approves the project's commands for Reckoner to run", /^(reckoner|reck) (.* )?trust( |$)/],
+  ['settings', "takes failures as expected, which is the user's decision", /^(reckoner|reck) verify (accept|baseline)/],
+  ['own-rules', "changes the user's rules", /^(reckoner|reck) rules? (add|remove|rm)( |$)/],
 ];
 
-/** The patterns backtrack, so they see no more than this of a command. */
-const MAX_MATCHED = 2000;
-
-/** The command that one of these runs inside a container starts within its first words. */
-const IN_CONTAINER = /^(docker|podman|kubectl|oc)\S* (.* )?exec /;
-const MAX_LEADING_WORDS = 16;
-
-export function lineOf(words: readonly string[]): string {
-  return words.join(' ').slice(0, MAX_MATCHED).replace(/\s+/g, ' ').trim();
-}
+/** These only show what the command would do. */
+const REHEARSES =
+  / (--dry-?run(?!=(none|false))|--help|--preview-only|--sql|--pretend)\b|^ansible-playbook .* (-C|--(check|syntax-check|list-\w+))( |$)/;
 
 /** Notes what a command is known to do that no path shows. True if there is any such thing. */
-export function judgeHazards(call: Call, line: string): boolean {
-  if (/ --dry-?run\b/.test(line)) return false;
-  const words = line.split(' ');
-  const starts = IN_CONTAINER.test(line) ? words.slice(0, MAX_LEADING_WORDS) : words.slice(0, 1);
-  const lines = starts.map((name, at) =>
-    lineOf([...words.slice(at), /sql|^mariadb$/.test(name) ? (call.input ?? '') : '']),
-  );
+export function judgeHazards(call: Call, command: readonly string[]): boolean {
+  const input = /sql|^(mariadb|duckdb|mongosh)$/.test(command[0] ?? '') ? (call.input ?? '') : '';
+  const written = lineOf([...command, input]);
+  if (REHEARSES.test(written)) return false;
+  const lines = [written, ...verbsFirst(command)];
   const found = HAZARDS.find(([, , ...patterns]) =>
     patterns.some((pattern) => lines.some((each) => pattern.test(each))),
   );

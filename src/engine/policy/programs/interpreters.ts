@@ -1,8 +1,10 @@
 import { basename } from 'node:path';
-import { type Call, DOWNLOAD, each, type Program, UNKNOWN } from '../shell/effect.ts';
+import { type Call, DOWNLOAD, each, FROM_FILE, type Program, UNKNOWN } from '../shell/effect.ts';
 import { readOptions } from '../shell/options.ts';
+import { verbsFirst } from '../shell/verbs.ts';
 import { PIPE_FILE } from '../shell/words.ts';
-import { judgeHazards, lineOf } from './hazards.ts';
+import { judgeHazards } from './hazards.ts';
+import { judgeLine } from './reads.ts';
 
 const DOWNLOADED = 'runs a download that nobody has read';
 
@@ -18,7 +20,7 @@ function runsSource(call: Call, source: string, parameters?: readonly string[]):
 }
 
 /** A line that is only a name, and not a known one: unknown output, or what a search for files found. */
-const UNKNOWN_NAME = new RegExp(`^[^\\s=]*(${UNKNOWN}|\\*\\*)$`, 'm');
+const UNKNOWN_NAME = new RegExp(`^[^\\s=]*(${UNKNOWN}[\\x04\\x05]?|\\*\\*)$`, 'm');
 
 const shell: Program = (call) => {
   const options = readOptions(
@@ -31,6 +33,7 @@ const shell: Program = (call) => {
   if (options.has('-c')) return runsSource(call, first ?? '', rest);
   if (first?.startsWith(PIPE_FILE)) return runsSource(call, first.slice(PIPE_FILE.length), options.operands);
   if (first !== undefined && !/^(-|\/dev\/stdin)$/.test(first) && !options.has('-s')) return runsFile(call, first);
+  if (call.input === FROM_FILE) return call.unknown();
   if (UNKNOWN_NAME.test(call.input ?? '')) call.risk('unreadable', 'runs whatever is piped into it');
   return call.input === undefined ? call.unknown() : runsSource(call, call.input, []);
 };
@@ -82,8 +85,10 @@ function interpreter(codeFlags: string, valued = ''): Program {
     const inPlace = /^(perl|ruby)$/.test(call.name) && call.args.some((arg) => /^-[0pnlaw]*i/.test(arg));
     call.touch(inPlace ? 'write' : 'mention', ...options.operands);
     if (code.length === 0 && first !== undefined && first !== '-') {
-      judgeHazards(call, lineOf([basename(first), ...options.operands.slice(1)]));
-      return runsFile(call, first);
+      const command = [basename(first), ...options.operands.slice(1)];
+      judgeHazards(call, command);
+      const reads = /^(manage\.py|artisan)$/.test(basename(first)) && judgeLine(verbsFirst(command)[0]) === 'reads';
+      return reads ? undefined : runsFile(call, first);
     }
     for (const text of code.length > 0 ? code : [call.input ?? '']) skim(call, text);
     return call.unknown();

@@ -7,8 +7,9 @@ import { foundIn, someLines } from './listers.ts';
 const HARMLESS = `: [ test true false exit return break continue shift set shopt export declare typeset local readonly wait sleep
   type which whereis hash alias ulimit getopts let expr seq yes stat file du df wc realpath readlink cksum md5
   md5sum sha1sum sha256sum sha512sum shasum cmp date cal uname arch nproc hostname whoami id groups tty printenv locale
-  getconf uptime free ps pgrep pstree lsof top vmstat netstat ss dig nslookup host ping tr bc man clear tput jobs cloc tokei
-  sw_vers lsb_release lscpu ldd nm`;
+  getconf uptime free pstree lsof top vmstat netstat ss dig nslookup host ping tr bc man clear tput jobs cloc tokei
+  sw_vers lsb_release lscpu ldd nm lsblk lsusb lspci lsmod findmnt getent who w last cygpath sha224sum sha384sum b2sum
+  otool readelf objdump size traceroute whois apropos whatis tldr scc eza exa lsd dust duf htop iostat numfmt factor`;
 
 /** Programs that print the files that they are given. */
 const PRINTERS = `nl less more bat cut paste join comm diff sdiff column fold fmt rev expand unexpand od hexdump
@@ -52,12 +53,29 @@ const awk = withScript('-f --file -e --source', '-F -v -i --include', (call, scr
   if (call.args.includes('-f')) call.unknown();
 });
 
+/** Unless they are told otherwise, `rg` and its like pass over hidden and ignored files, where secrets are. */
+function noteSearch(call: Call, patterns: string[], files: string[], { has, values }: Options): void {
+  const reachesAll = call.name.endsWith('grep')
+    ? has('-r -R --recursive')
+    : has('-u --unrestricted --no-ignore --hidden') && !has('-t --type');
+  if (!reachesAll) return;
+  const globs = values('-g --glob --iglob');
+  const search = {
+    patterns: has('-v --invert-match') ? [''] : patterns,
+    only: [...values('--include'), ...globs.filter((glob) => !glob.startsWith('!'))],
+    except: [...values('--exclude --exclude-dir'), ...globs.flatMap((glob) => /^!(.+)/.exec(glob)?.[1] ?? [])],
+  };
+  for (const directory of files.length > 0 ? files : ['.']) call.note({ kind: 'search', directory, search });
+}
+
 const grep = withScript(
   '-e --regexp -f --file',
   '-A -B -C -m -d -g -t --glob --iglob --type --include --exclude --exclude-dir --context --max-count',
-  (call, _patterns, files, { has }) => {
+  (call, patterns, files, options) => {
+    const { has } = options;
     if (call.args.some((arg) => /^--pre\b/.test(arg))) call.unknown();
     if (has('-l -L --files --files-with-matches --files-without-match')) return foundIn(call, files);
+    if (!has('-q --quiet -c --count')) noteSearch(call, patterns, files, options);
     return files.length === 0 && !has('-o -c -n -q --only-matching --count') ? someLines(call) : undefined;
   },
 );

@@ -1,11 +1,12 @@
 import { basename } from 'node:path';
-import { DOWNLOAD, type Program } from '../shell/effect.ts';
+import { DOWNLOAD, type Program, UNKNOWN } from '../shell/effect.ts';
 import { FILE_PROGRAMS } from './files.ts';
 import { find } from './find.ts';
 import { git } from './git.ts';
 import { INTERPRETERS, runsFile } from './interpreters.ts';
 import { LISTERS } from './listers.ts';
 import { NETWORK_PROGRAMS } from './network.ts';
+import { PROCESS_PROGRAMS } from './processes.ts';
 import { READERS } from './readers.ts';
 import { anyTool, TOOLS } from './tools.ts';
 import { WRAPPERS } from './wrappers.ts';
@@ -17,12 +18,14 @@ const PROGRAMS = new Map<string, Program>([
   ...WRAPPERS,
   ...INTERPRETERS,
   ...NETWORK_PROGRAMS,
+  ...PROCESS_PROGRAMS,
   ...TOOLS,
   ['find', find],
   ['git', git],
 ]);
 
-const INSTALLED = /^([^/]+$|\/(usr\/|opt\/homebrew\/|usr\/local\/)?s?bin\/)/;
+const INSTALLED =
+  /^([^/]+$|\/(usr\/|opt\/homebrew\/|usr\/local\/)?s?bin\/)|(^|\/)(node_modules\/\.bin|(\.?venv|vendor)\/bin)\/[^/]+$/;
 
 /** What is known of the program that a command starts with. */
 export function programNamed(word: string): Program {
@@ -30,7 +33,13 @@ export function programNamed(word: string): Program {
   const program = PROGRAMS.get(name) ?? anyTool;
   return (call) => {
     if (word.includes(DOWNLOAD)) return runsFile(call, word);
-    if (call.args.length === 1 && /^--(version|help)$/.test(call.args[0] as string) && INSTALLED.test(word)) return;
+    if (
+      call.args.length === 1 &&
+      /^--(version|help)$/.test(call.args[0] as string) &&
+      INSTALLED.test(word) &&
+      !word.includes(UNKNOWN)
+    )
+      return;
     // A project's own ./ls may be anything, and may also be what its name says.
     if (!INSTALLED.test(word)) runsFile(call, word);
     return program(call);

@@ -1,45 +1,78 @@
 import { type Call, each, type Program, UNKNOWN } from '../shell/effect.ts';
-import { judgeHazards, lineOf } from './hazards.ts';
+import { readOptions } from '../shell/options.ts';
+import { readingsOf, verbsFirst } from '../shell/verbs.ts';
+import { judgeHazards } from './hazards.ts';
+import { judgeLine } from './reads.ts';
+import { guessInner, lookThrough, runPackageScript } from './runners.ts';
 
-const READS = [
-  /^(npm|pnpm|yarn|bun) (-v|ls|list|ll|view|info|show|why|explain|outdated|root|prefix|search|help|config (get|list)|pkg get|audit(?!.* fix))( |$)/,
-  /^(pip|uv pip|poetry|gem|brew|conda|apt|apt-cache) (list|show|freeze|check|info|search|policy)( |$)/,
-  /^cargo (tree|metadata|search|locate-project|fmt .*--check)( |$)|^go (version|list|doc|vet|env(?! -[wu])|mod (graph|why))( |$)/,
-  /^(docker|podman) (compose )?(ps|images|logs|inspect|version|info)( |$)|^kubectl (get|describe|logs|explain|version)( |$)/,
-  /^gh ((pr|issue|run|repo|release|workflow) (view|list|diff|checks|status)|search|api(?!.* (-[XfF]|--(method|field|raw-field|input))))( |$)/,
-  /^tsc .*--noEmit|^(eslint|biome (check|lint)|ruff check)(?!.* (--fix|--write|--apply|--output-file|-o\b))( |$)|^(prettier|black|ruff format) (?!.*--write).*--check/,
-  /^json\.tool( \S+)?$|^crontab -l$|^(reckoner|reck) (checkpoints|diff|lessons|metrics|inject|guardrails|doctor|config$)/,
-];
+/** Programs that take the same words as another. */
+const SAME_AS: Readonly<Record<string, string>> = {
+  podman: 'docker',
+  nerdctl: 'docker',
+  'docker-compose': 'docker compose',
+  'podman-compose': 'docker compose',
+  oc: 'kubectl',
+  'dotnet-ef': 'dotnet ef',
+};
 
-const WRITES = [
-  /^(npm|pnpm|yarn|bun|pip|uv|uv pip|poetry|cargo|gem|bundle|brew|conda|apt|apt-get) (install|i|ci|add|remove|rm|uninstall|update|upgrade|sync|init|new|link|publish|version \w+|fmt|fix)( |$)|^yarn$/,
-  /^go (get|install|fmt|generate|mod)( |$)|^(black|isort|rustfmt|ruff format) |^(prettier|gofmt) (.* )?-w( |$)| --(write|fix)( |$)/,
-  /^gh \S+ (create|edit|merge|close|comment|checkout|delete)|^(reckoner|reck) (undo|redo)|^apply_patch/,
-];
+function commandOf({ name, args }: Call): string[] {
+  const program = Object.hasOwn(SAME_AS, name) ? (SAME_AS[name] as string) : name.replace(/^pip[\d.]+$/, 'pip');
+  return [...program.split(' '), ...args];
+}
 
 /** Flags whose file a program uses without showing it. */
 const USES_QUIETLY = /^(-i|-e|--(env-file|identity|key|cert|cacert|exclude|ignore\S*|ssl-\S+|kubeconfig))$/;
 
 /** A program without a description of its own. */
-export function anyTool(call: Call): void {
-  const { name, args } = call;
-  const line = lineOf([name.replace(/^pip[\d.]+$/, 'pip'), ...args]);
-  const hazardous = judgeHazards(call, line);
-  if (line.startsWith('vercel env pull')) call.touch('write', args[2] ?? '.env.local');
+export const anyTool: Program = (call) => {
+  const { args } = call;
+  const command = commandOf(call);
+  const hazardous = judgeHazards(call, command);
+  const output = lookThrough(call, command);
+  if (output !== undefined) return output === UNKNOWN ? undefined : output;
+  const lines = verbsFirst(command);
+  if (lines[0].startsWith('vercel env pull')) call.touch('write', args[2] ?? '.env.local');
   call.touch('mention', ...args.filter((arg, at) => !arg.startsWith('-') && !USES_QUIETLY.test(args[at - 1] ?? '')));
-  if (READS.some((pattern) => pattern.test(line))) return;
-  if (hazardous || WRITES.some((pattern) => pattern.test(line))) call.changes();
-  else call.unknown();
-}
+  const [likeliest, ...others] = lines.map(judgeLine);
+  if (hazardous || likeliest === 'writes') return call.changes();
+  if (likeliest === 'reads' && !others.includes('writes')) return;
+  guessInner(call, command);
+  return call.unknown();
+};
 
-/** `pnpm exec rimraf x` and `uv run python x` run another command. */
+/** Besides their own verbs, these run a package script or an installed program by its name alone. */
 const packageManager: Program = (call) => {
-  const [verb = '', ...rest] = call.args;
-  const runs = /^(exec|dlx|x)$/.test(verb) || (verb === 'run' && /^(uv|poetry|pipenv)$/.test(call.name));
-  if (verb === 'rimraf') return call.run(call.args);
-  // These run an installed program by its name alone.
-  if (/^(pnpm|yarn|bun)$/.test(call.name)) judgeHazards(call, lineOf(call.args));
-  return runs ? call.run(['npx', ...rest]) : anyTool(call);
+  const own = judgeLine(verbsFirst([call.name, ...call.args])[0]);
+  const readings = readingsOf(call.name, call.args, 0).map(({ rest }) => rest.slice(rest[0] === 'run' ? 1 : 0));
+  const [verb = ''] = readings[0] ?? [];
+  if (!own && !/^(exec|dlx|x)$/.test(verb) && runPackageScript(call)) return;
+  if (call.name === 'npm' || own === 'reads') return anyTool(call);
+  // A script of the same name in another package would come first, but it is likely to run the same program.
+  if (verb === 'rimraf' || (!own && judgeLine(verbsFirst(readings[0] ?? [])[0]) === 'reads'))
+    return call.run(readings[0] ?? []);
+  if (!own) for (const rest of readings) call.run(rest, { sight: 'guessed' });
+  return anyTool(call);
+};
+
+/** These pass a command on to the project's container, with no verb before it. */
+const devContainer: Program = (call) => {
+  call.run(call.name === 'sail' && call.args[0] === 'down' ? ['docker', 'compose', ...call.args] : call.args, {
+    sight: 'guessed',
+  });
+  return anyTool(call);
+};
+
+const GH_FIELDS = '-f -F --field --raw-field';
+
+/** `gh api` sends fields with POST, which is also how GraphQL is asked a question. */
+const gh: Program = (call) => {
+  const { operands, values, has } = readOptions(call.args, `${GH_FIELDS} -X --method --input -H --header -q --jq -t`);
+  if (operands[0] !== 'api') return anyTool(call);
+  judgeHazards(call, ['gh', ...call.args]);
+  const [method = has(`${GH_FIELDS} --input`) ? 'POST' : 'GET'] = values('-X --method');
+  const query = values(GH_FIELDS).find((field) => field.startsWith('query=')) ?? '';
+  const asks = operands[1] === 'graphql' && /^query=\s*(query\b|\{)/.test(query) && !/\bmutation\b|\0/.test(query);
+  if (!asks && !/^(GET|HEAD)$/i.test(method)) call.unknown();
 };
 
 /** A new table replaces the old one, unless the old one's listing is part of it. */
@@ -57,7 +90,9 @@ const applyPatch: Program = (call) => {
 };
 
 export const TOOLS: readonly [string, Program][] = [
-  ...each('npm pnpm yarn bun uv poetry pipenv bundle', packageManager),
+  ...each('npm pnpm yarn bun', packageManager),
+  ...each('sail ddev lando', devContainer),
+  ['gh', gh],
   ['apply_patch', applyPatch],
   ['crontab', crontab],
 ];

@@ -1,5 +1,6 @@
 import { each, type Program, UNKNOWN } from '../shell/effect.ts';
 import { readOptions } from '../shell/options.ts';
+import { anyTool } from './tools.ts';
 
 const ASSIGNMENT = /^\w+=/;
 
@@ -64,18 +65,17 @@ function runsFlag(flags: string): Program {
   return (call) => call.script(readOptions(call.args, flags).values(flags)[0] ?? UNKNOWN, []);
 }
 
-/** `npx` and its like may install what they run. A version after the name is dropped. */
-const packageRunner: Program = (call) => {
-  const options = readOptions(call.args, '-p --package -c --call --from --with', true);
-  const [name = '', ...args] = options.operands;
-  for (const source of options.values('-c --call')) call.script(source, []);
-  return name ? call.run([name.replace(/(.)@.*/, '$1'), ...args]) : call.unknown();
+const nix: Program = (call) => {
+  const at = call.args.findIndex((arg) => arg === '-c' || arg === '--command');
+  return at < 0 ? anyTool(call) : call.run(call.args.slice(at + 1));
 };
 
 /** Sets up an environment, and runs what follows `--` in it. */
 const afterDashes: Program = (call) => {
-  call.unknown();
-  return call.run(readOptions(call.args).afterDashes ?? []) || UNKNOWN;
+  const { afterDashes: command } = readOptions(call.args);
+  if (!command) return anyTool(call);
+  if (call.name !== 'mise' && !call.name.startsWith('dotenv')) call.unknown();
+  return call.run(command) || UNKNOWN;
 };
 
 export const WRAPPERS: readonly [string, Program][] = [
@@ -87,10 +87,10 @@ export const WRAPPERS: readonly [string, Program][] = [
   ...each('env cross-env', env),
   ...each('xargs parallel', xargs),
   ...each('strace ltrace valgrind xvfb-run', wrapper('-e -o -p -s -n')),
-  ...each('npx pnpx bunx uvx', packageRunner),
   ...each('dotenv dotenv-cli dotenvx mise op doppler aws-vault', afterDashes),
   ['direnv', (call) => (call.args[0] === 'exec' ? call.run(call.args.slice(2)) : call.unknown())],
   ['nix-shell', runsFlag('--run --command')],
+  ['nix', nix],
   ['script', runsFlag('-c --command')],
   ['tmux', tmux],
   ['command', (call) => (/^-[vV]$/.test(call.args[0] ?? '') ? undefined : wrapper()(call))],

@@ -6,11 +6,30 @@ export const UNKNOWN = '\0';
 /** Unknown text that comes from the network. */
 export const DOWNLOAD = '\0\x01';
 
+/** Unknown text that a file holds. */
+export const FROM_FILE = '\0\x04';
+
+/** The ids of processes that were looked up by their names. */
+export const BY_NAME = '\0\x05';
+
+/** A word as a person can read it. */
+export const shown = (text: string): string => text.replace(/\0[\x01\x04\x05]?/g, '…');
+
 /** How a command treats a path. `mention` is an operand of a program that is not known; `replace` loses the old bytes. */
 export type Access = 'read' | 'mention' | 'write' | 'replace' | 'delete' | 'delete-tree';
 
+/** A search that prints the matching lines of every file in a directory. The globs are for names. */
+export interface Search {
+  readonly patterns: readonly string[];
+  readonly only: readonly string[];
+  readonly except: readonly string[];
+}
+
 export type Action =
   | { readonly kind: Access; readonly path: string }
+  | { readonly kind: 'search'; readonly directory: string; readonly search: Search }
+  /** It changes the git repository around this directory. */
+  | { readonly kind: 'repository'; readonly directory: string }
   | { readonly kind: 'risk'; readonly rule: Guardrail; readonly does: string }
   /** It changes something that no path names, such as a repository or the installed packages. */
   | { readonly kind: 'changes' }
@@ -27,6 +46,20 @@ export type Effect = Action & {
   readonly cwd?: string;
 };
 
+export type PathEffect = Effect & { readonly kind: Access };
+
+export const isWrite = (effect: Effect): effect is PathEffect =>
+  'path' in effect && effect.kind !== 'read' && effect.kind !== 'mention';
+
+export interface Where {
+  readonly chdir?: string;
+  /**
+   * For a command of which only the hazards count, and not the paths. `elsewhere` runs in a container or the like.
+   * `scripted` is a package script, whose files are the project's own affair. `guessed` may not be run at all.
+   */
+  readonly sight?: 'elsewhere' | 'scripted' | 'guessed';
+}
+
 /** One run of a program, with the means to say what it does. */
 export interface Call {
   readonly name: string;
@@ -37,12 +70,14 @@ export interface Call {
   touch(access: Access, ...paths: readonly (string | undefined)[]): void;
   /** `does` continues a sentence that starts with the command. */
   risk(rule: Guardrail, does: string): void;
+  note(action: Action): void;
+  variable(name: string): string | undefined;
   changes(): void;
   unknown(): void;
   /** Judges a command that this one runs, and returns its output. */
-  run(argv: readonly string[], where?: { readonly chdir?: string }): string;
+  run(argv: readonly string[], where?: Where): string;
   /** Judges shell source that this command runs, with its `$0`, `$1` and so on. */
-  script(source: string, parameters?: readonly string[], where?: { readonly chdir?: string }): string;
+  script(source: string, parameters?: readonly string[], where?: Where): string;
   /** The files that this command line has downloaded so far. */
   readonly downloads: Set<string>;
 }

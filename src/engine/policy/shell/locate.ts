@@ -38,10 +38,10 @@ export function locate(word: string, cwd: string, deep = false): string[] {
 }
 
 /** Nearest first, and without what a build makes again. */
-function withSubdirectories(roots: readonly string[]): string[] {
+export function withSubdirectories(roots: readonly string[], limit = MAX_DIRECTORIES): string[] {
   const found = [...roots];
   for (const parent of found) {
-    if (found.length >= MAX_DIRECTORIES) break;
+    if (found.length >= limit) break;
     for (const entry of list(parent)) {
       if (entry.isDirectory() && entry.name !== '.git' && !isRebuilt(entry.name)) found.push(`${parent}/${entry.name}`);
     }
@@ -49,7 +49,7 @@ function withSubdirectories(roots: readonly string[]): string[] {
   return found;
 }
 
-function list(directory: string): Dirent[] {
+export function list(directory: string): Dirent[] {
   try {
     return readdirSync(directory || '/', { withFileTypes: true });
   } catch {

@@ -1,7 +1,8 @@
 import { basename, isAbsolute } from 'node:path';
 import { type Assignment, type Command, forEachChild, parse, type Redirection, type SyntaxNode } from 'unbash';
 import { programNamed } from '../programs/table.ts';
-import { type Action, type Call, DOWNLOAD, type Effect, UNKNOWN } from './effect.ts';
+import { type Action, BY_NAME, type Call, DOWNLOAD, type Effect, FROM_FILE, UNKNOWN, type Where } from './effect.ts';
+import { seenFrom } from './sight.ts';
 import { asWords, type Expander, expandWord, joinParts } from './words.ts';
 
 /** What the shell knows at one point of a script. A subshell gets a copy. */
@@ -155,7 +156,7 @@ class Walker {
       else if (!(each.operator.endsWith('&') && /^(\d+-?|-)$/.test(path))) {
         const kind = /^<&?$/.test(each.operator) ? 'read' : /(>>|<>)$/.test(each.operator) ? 'write' : 'replace';
         this.effects.push({ kind, path, cwd: scope.cwd, argv: [...argv, each.operator, path] });
-        if (kind === 'read') input = path.includes(DOWNLOAD) ? DOWNLOAD : undefined;
+        if (kind === 'read') input = path.includes(DOWNLOAD) ? DOWNLOAD : FROM_FILE;
       }
     }
     return input;
@@ -178,26 +179,44 @@ class Walker {
     const note = (action: Action): void => void this.effects.push({ ...action, argv, cwd: scope.cwd });
     const within = (chdir?: string): Scope =>
       chdir === undefined ? scope : { ...copy(scope), cwd: moved(scope.cwd, chdir) };
+    let readsFile = false;
     const call: Call = {
       name: basename(program),
       args,
       input,
       cwd: scope.cwd,
       downloads: this.downloads,
+      note,
+      variable: (name) => scope.variables.get(name),
       touch(kind, ...paths) {
+        readsFile ||= kind === 'read' && paths.some(Boolean);
         for (const path of paths) if (path) note({ kind, path });
       },
       risk: (rule, does) => note({ kind: 'risk', rule, does }),
       changes: () => note({ kind: 'changes' }),
       unknown: () => note({ kind: 'unknown' }),
-      run: (inner, where) => this.run(inner, within(where?.chdir), input),
+      run: (inner, where) => this.seen(where, argv, () => this.run(inner, within(where?.chdir), input)),
       script: (source, parameters, where) =>
-        this.source(source, parameters ? withParameters(within(where?.chdir), parameters) : scope),
+        this.seen(where, argv, () =>
+          this.source(source, parameters ? withParameters(within(where?.chdir), parameters) : scope),
+        ),
     };
     note({ kind: 'runs' });
     const output = programNamed(program)(call);
     if (typeof output === 'string') return output;
-    return [input, ...args].some((text) => text?.includes(DOWNLOAD)) ? DOWNLOAD : UNKNOWN;
+    const given = [input, ...args];
+    const origin = [DOWNLOAD, BY_NAME, FROM_FILE].find((mark) => given.some((text) => text?.includes(mark)));
+    return origin ?? (readsFile ? FROM_FILE : UNKNOWN);
+  }
+
+  /** Judges what the command `outer` runs, and keeps as much of that as can be relied on. */
+  private seen(where: Where | undefined, outer: readonly string[], judge: () => string): string {
+    const start = this.effects.length;
+    const output = judge();
+    const sight = where?.sight;
+    if (!sight) return output;
+    for (const effect of this.effects.splice(start)) this.effects.push(...seenFrom(effect, sight, outer));
+    return output;
   }
 
   /** Whether it is one of the builtins that change what later commands mean. */

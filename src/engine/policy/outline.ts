@@ -1,0 +1,39 @@
+import { basename, isAbsolute } from 'node:path';
+import { isStream, type PathRules } from './places.ts';
+import { type Effect, isWrite, shown, UNKNOWN } from './shell/effect.ts';
+import { locate } from './shell/locate.ts';
+import { verbsFirst } from './shell/verbs.ts';
+
+/** What a tool call would do, for the parts of a session that have rules of their own. */
+export interface Outline {
+  /** The words of every program that it runs, those inside wrappers too. */
+  readonly commands: readonly (readonly string[])[];
+  /** The real paths that it writes, moves or deletes. A folder stands for all that is in it. */
+  readonly writes: readonly string[];
+  /** It pushes, or opens or merges a pull request. */
+  readonly publishes: boolean;
+  /** It takes failures as expected, with `reckoner verify accept` or `baseline`. */
+  readonly accepts: boolean;
+}
+
+const PUBLISHES = /^(git push|gh pr (create|merge|ready)|glab mr (create|merge)|jj git push|gt submit)( |$)/;
+const CHANGES_NOTHING = / (--dry-run|--help|-h)( |$)|^git push (.* )?-n( |$)/;
+const ACCEPTS = /^(reckoner|reck) verify (accept|baseline)( |$)/;
+
+export function outlineOf(effects: readonly Effect[], places: PathRules): Outline {
+  const commands = effects.filter(({ kind }) => kind === 'runs').map(({ argv }) => argv.map(shown));
+  const lines = commands
+    .flatMap(([program = '', ...args]) => verbsFirst([basename(program), ...args]))
+    .filter((line) => !CHANGES_NOTHING.test(line));
+  const writes = effects.filter(isWrite).flatMap(({ kind, path, cwd }) => {
+    if (isStream(path) || path.startsWith(UNKNOWN) || !(cwd || isAbsolute(path))) return [];
+    const deletes = kind.startsWith('delete');
+    return locate(shown(path), cwd ?? '/', deletes).map((each) => places.real(each.replace(/\/\*\*$/, ''), !deletes));
+  });
+  return {
+    commands,
+    writes: [...new Set(writes)],
+    publishes: lines.some((line) => PUBLISHES.test(line)),
+    accepts: lines.some((line) => ACCEPTS.test(line)),
+  };
+}
