@@ -45,10 +45,20 @@ export interface CheckResult {
   readonly timedOut?: boolean;
   /** How many tests ran, where the tool says. */
   readonly ran?: number;
+  /** How many of them passed. */
+  readonly passes?: number;
+  /** Whether it reached its end, and did not crash or stop at a failure. Absent if its output does not say. */
+  readonly finished?: boolean;
   /** The titles of the tests that passed, where the tool lists them. Not kept beyond the verification. */
   readonly passed?: ReadonlySet<string>;
   /** The paths that it was narrowed to. */
   readonly paths?: readonly string[];
+  /** The arguments that named its tests, if it ran only those that had failed. */
+  readonly tests?: readonly string[];
+  /** The agent ran it on these very files, so Reckoner did not. */
+  readonly reused?: boolean;
+  /** Why it has no say in the verdict: it is a guess or is not installed, and gave no answer on the starting tree. */
+  readonly advisory?: string;
   /** All that a drop-in linter or the file-size rule reported, whatever its status. */
   readonly findings?: readonly LintFinding[];
 }
