@@ -63,6 +63,7 @@ export function trail({ done, total }: NonNullable<Status['steps']>): Phrase {
 export const VERIFY_MARKS: Readonly<Record<VerifyStatus['state'], readonly [mark: string, tone: TextTone]>> = {
   ready: ['○', 'muted'],
   running: ['●', 'accent'],
+  provisional: ['◐', 'accent'],
   passed: ['✓', 'success'],
   review: ['◆', 'warning'],
   failed: ['✗', 'error'],

@@ -4,7 +4,7 @@ import type { Activity } from './braille.ts';
 import type { TextTone } from './theme.ts';
 
 export interface VerifyStatus {
-  readonly state: Verdict['status'] | 'ready' | 'running' | 'off';
+  readonly state: Verdict['status'] | 'ready' | 'running' | 'provisional' | 'off';
   /** Failures that the agent introduced, and that still stand. */
   readonly introduced: number;
   /** Failures that the agent fixed in this turn. */

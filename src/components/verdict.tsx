@@ -6,16 +6,16 @@ import { Hanging, leftBar, Paragraphs, Prose, Spread, Styled, useColors } from '
 
 const DETAIL_LINES = 12;
 
-const RESULT_MARKS = {
+export const RESULT_MARKS = {
   passed: ['✓', 'success'],
   failed: ['✗', 'error'],
   broken: ['?', 'warning'],
   empty: ['–', 'warning'],
 } as const;
 
-const OUTCOMES = { passed: 'passed', broken: 'did not finish', empty: 'ran nothing' };
+export const OUTCOMES = { passed: 'passed', broken: 'did not finish', empty: 'ran nothing' };
 
-const duration = (ms: number): string => (ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(1)} s`);
+export const duration = (ms: number): string => (ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(1)} s`);
 
 /** A check that fails only as it did before the turn is not `blamed`, and is not marked as the turn's fault. */
 export function ResultRow({
@@ -25,10 +25,11 @@ export function ResultRow({
   readonly result: CheckResult;
   readonly blamed: boolean;
 }): ReactElement {
-  const { check, status, failures, durationMs } = result;
-  const old = status === 'failed' && !blamed;
+  const { check, status, failures, durationMs, advisory, reused } = result;
+  const old = advisory !== undefined || (status === 'failed' && !blamed);
   const [mark, tone] = old ? (['○', 'muted'] as const) : RESULT_MARKS[status];
-  const outcome = status === 'failed' ? `${failures.length} ${old ? 'old' : 'failing'}` : OUTCOMES[status];
+  const ending = status === 'failed' ? `${failures.length} ${old ? 'old' : 'failing'}` : OUTCOMES[status];
+  const outcome = advisory ? 'advisory' : reused ? 'passed for the agent' : ending;
   const end = (
     <Styled tone={tone}>
       {outcome}

@@ -60,8 +60,8 @@ export class Motion {
     return { activity, phase: this.reduced ? STILL : { field, crest: this.chunks } };
   }
 
-  private activityOf({ waiting, compacting, verifying, working, tools }: State): Activity {
-    if (verifying) return 'verifying';
+  private activityOf({ waiting, compacting, verifying, provisional, working, tools }: State): Activity {
+    if (verifying && !provisional) return 'verifying';
     if (waiting) return 'waiting';
     if (compacting) return 'compacting';
     if (!working) return 'idle';

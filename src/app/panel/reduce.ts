@@ -56,7 +56,15 @@ export function reduce(state: State, event: SessionEvent, now: number): State {
     case 'verify-failure':
       return { ...state, early: [...state.early, event.failure] };
     case 'verify-end':
-      return judged({ ...state, verifying: false, early: [] }, event.verdict, now);
+      return judged(withoutRun(state, event.verdict), event.verdict, now);
+    case 'verify-progress':
+      return { ...state, progress: event.checks };
+    case 'verify-provisional':
+      return { ...state, provisional: event.note };
+    case 'verdict-shared':
+      return judged(state, event.verdict, now);
+    case 'feedback-held':
+      return { ...state, holdsFeedback: event.holds };
     case 'feedback':
       return withNotice(
         { ...state, ...atRest, held: undefined },
@@ -74,7 +82,7 @@ export function reduce(state: State, event: SessionEvent, now: number): State {
     case 'restored':
       return { ...state, verdict: undefined, held: undefined, failing: 0, mostFailures: 0 };
     case 'outstanding':
-      return { ...state, failing: event.failures.length };
+      return outstanding(state, event.failures.length);
     case 'injected':
       return { ...state, injection: event.injection };
     case 'lesson': {
@@ -100,6 +108,19 @@ export function reduce(state: State, event: SessionEvent, now: number): State {
     default:
       return state;
   }
+}
+
+/** No turn is left to send back what a suite finds after running on, so that waits for the send key. */
+function withoutRun(state: State, verdict: Verdict | undefined): State {
+  const held = state.provisional && verdict?.status === 'failed' ? 'the suite ended after the turn' : state.held;
+  return { ...state, verifying: false, early: [], progress: undefined, provisional: undefined, held };
+}
+
+/** Another Reckoner in this tree may have accepted or undone the failures of the last verdict. */
+function outstanding(state: State, failing: number): State {
+  if (failing === 0 && state.verdict?.status === 'failed')
+    return { ...state, failing, verdict: undefined, held: undefined };
+  return failing === state.failing ? state : { ...state, failing };
 }
 
 function judged(state: State, verdict: Verdict | undefined, now: number): State {

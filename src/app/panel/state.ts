@@ -7,6 +7,7 @@ import type { GitStatus } from '../../engine/platform/git-status.ts';
 import { clip, oneLine } from '../../engine/platform/text.ts';
 import type { Mode } from '../../engine/policy/mode.ts';
 import type { Size } from '../../engine/terminal/compositor.ts';
+import type { CheckProgress } from '../../engine/verify/progress.ts';
 import type { Failure, Verdict } from '../../engine/verify/types.ts';
 
 export interface Notice extends Message {
@@ -35,6 +36,12 @@ export interface State {
   readonly verdict?: Verdict;
   /** The new failures that a run has reported so far. */
   readonly early: readonly Failure[];
+  /** Each check of the run that is under way. */
+  readonly progress?: readonly CheckProgress[];
+  /** What is known while a slow suite runs on after its turn. */
+  readonly provisional?: string;
+  /** The user has asked that failures wait for the send key. */
+  readonly holdsFeedback?: boolean;
   /** How many failures the agent has introduced and left standing. */
   readonly failing: number;
   /** The most failures that stood at once in this turn. */

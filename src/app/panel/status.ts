@@ -16,8 +16,19 @@ function roomOf({ contextTokens, contextWindow, estimated = false }: Usage): Sta
   return Number.isFinite(free) ? { percent: Math.min(100, Math.max(0, Math.floor(free))), estimated } : undefined;
 }
 
-function verifyStatus({ verdict, verifying, verifyEnabled, early, failing, mostFailures }: State): VerifyStatus {
-  if (verifying) return { state: 'running', introduced: early.length, fixed: 0 };
+/** The checks that are running, each with its time. */
+function runningNote({ progress = [], provisional }: State): string | undefined {
+  const running = progress.filter(({ state }) => state === 'running' || state === 'comparing');
+  const names = running.map(({ name, elapsedMs }) => `${name} ${Math.floor(elapsedMs / 1000)} s`).join(', ');
+  return [provisional, names].filter(Boolean).join('; ') || undefined;
+}
+
+function verifyStatus(state: State): VerifyStatus {
+  const { verdict, verifying, provisional, verifyEnabled, early, failing, mostFailures } = state;
+  if (verifying) {
+    const shown = provisional && early.length === 0 ? 'provisional' : 'running';
+    return { state: shown, introduced: early.length, fixed: 0, note: runningNote(state) };
+  }
   if (!verifyEnabled && failing === 0) return { state: 'off', introduced: 0, fixed: 0 };
   return {
     state: verdict?.status ?? (failing > 0 ? 'failed' : 'ready'),
@@ -28,7 +39,7 @@ function verifyStatus({ verdict, verifying, verifyEnabled, early, failing, mostF
 }
 
 function messageOf(
-  { notice, held, faults, guardrails, verdict }: State,
+  { notice, held, faults, guardrails, verdict, holdsFeedback }: State,
   { settings: { keys } }: Workspace,
 ): Message | undefined {
   if (notice) return { text: notice.text, tone: notice.tone };
@@ -45,7 +56,8 @@ function messageOf(
     };
   const [part, fault] = Object.entries(faults).at(-1) ?? [];
   if (part) return { text: `${part} failed: ${fault}`, tone: 'error' };
-  return guardrails ? undefined : { text: 'guardrails off', tone: 'warning' };
+  if (!guardrails) return { text: 'guardrails off', tone: 'warning' };
+  return holdsFeedback ? { text: `feedback is held; ${chordFor('hold', keys)} ends that`, tone: 'muted' } : undefined;
 }
 
 export function statusOf(state: State, activity: Activity, workspace: Workspace): Status {

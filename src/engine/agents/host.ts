@@ -51,13 +51,20 @@ export interface HostedCommands {
   run(line: string): Promise<void>;
 }
 
+export interface ToolEnd {
+  readonly id: string;
+  readonly failed: boolean;
+  /** What a shell command printed. Given only if the agent says that it ran to its end and exited with 0. */
+  readonly cleanOutput?: string;
+}
+
 /** A session, as hooks and the screen see it. No method rejects: a fault is reported and the agent goes on. */
 export interface AgentHost {
   turnStart(start: TurnStart): Promise<TurnContext>;
   /** The tool must not run before this answers, nor at all if the answer has a `veto`. */
   toolStart(call: ToolCall): Promise<{ readonly veto?: string }>;
   /** `context` is for the model to read along with the tool's result. */
-  toolEnd(end: { readonly id: string; readonly failed: boolean }): Promise<{ readonly context?: string }>;
+  toolEnd(end: ToolEnd): Promise<{ readonly context?: string }>;
   /** Answers once the checks have run. With `feedback`, the agent must get it and the turn goes on. */
   turnEnd(end: TurnEnd): Promise<{ readonly feedback?: string }>;
   /** The user pressed Esc: stops any checks that are running. */

@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { startAwakeClock } from './awake.ts';
 import { codeOf, SetupError } from './errors.ts';
 import { prepareTether, tether } from './tether.ts';
 
@@ -17,6 +18,7 @@ export interface ProcessOptions {
   readonly input?: string | Buffer;
   /** Ends the whole process group and rejects with the signal's reason. */
   readonly signal?: AbortSignal;
+  /** Time in which the machine sleeps does not count. */
   readonly timeoutMs?: number;
   readonly confine?: Confine;
   /** Lets it finish if Reckoner is killed. Otherwise it is ended, since nothing would hold it to its time limit. */
@@ -69,7 +71,7 @@ export function runProcess(command: Argv, options: ProcessOptions): Promise<Proc
       end();
     };
     signal?.addEventListener('abort', end);
-    if (timeoutMs) timers.push(setTimeout(expire, timeoutMs));
+    const clock = timeoutMs ? startAwakeClock(timeoutMs, expire) : undefined;
 
     for (const name of ['stdout', 'stderr'] as const) {
       let size = 0;
@@ -98,6 +100,7 @@ export function runProcess(command: Argv, options: ProcessOptions): Promise<Proc
     });
     child.on('close', (code) => {
       timers.forEach(clearTimeout);
+      clock?.stop();
       signal?.removeEventListener('abort', end);
       if (signal?.aborted) return reject(signal.reason);
       const joined = (chunks: Buffer[]): Buffer => {

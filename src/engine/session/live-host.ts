@@ -2,7 +2,7 @@ import { Draft } from '../agents/draft.ts';
 import type { RunningTurn } from '../agents/drivers/driver.ts';
 import { LiveDriver } from '../agents/drivers/live.ts';
 import type { AgentEvent, ToolCall } from '../agents/events.ts';
-import type { AgentHost, HostedTools, TurnContext, TurnEnd, TurnStart } from '../agents/host.ts';
+import type { AgentHost, HostedTools, ToolEnd, TurnContext, TurnEnd, TurnStart } from '../agents/host.ts';
 import type { TurnPolicy } from './turn-policy.ts';
 import type { Turns } from './turns.ts';
 
@@ -54,7 +54,7 @@ export class LiveHost implements AgentHost {
     return this.join({ prompt: '', gated: true }).toolStart(call);
   }
 
-  async toolEnd(end: { id: string; failed: boolean }): Promise<{ context?: string }> {
+  async toolEnd(end: ToolEnd): Promise<{ context?: string }> {
     return this.turns.current?.turn.toolEnd(end) ?? {};
   }
 

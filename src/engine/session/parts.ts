@@ -36,7 +36,7 @@ export function createParts(
   const history = new History(workspace, onRestore, inTurn);
   const approveChecks: Approve = async (checks, signal, again) =>
     attended ? approve(workspace, ask, checks, signal, again) : impliedApproval(workspace, checks);
-  const verification = new Verification(workspace, treesOf(history.store), emit, approveChecks);
+  const verification = new Verification(workspace, treesOf(history.store), emit, approveChecks, { attended });
   const steps = (): readonly Step[] => toolbox.steps.steps;
   const learning = new Learning(workspace, emit, { attended, followsUp, checkpoints: history.store, steps });
   const gate = new Gate(workspace, emit, {

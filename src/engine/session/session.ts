@@ -25,6 +25,7 @@ import type { Guardrail } from '../policy/rules.ts';
 import type { StepList } from '../tools/steps.ts';
 import type { Toolbox } from '../tools/toolbox.ts';
 import { feedbackFor } from '../verify/describe.ts';
+import { TASK_START } from '../verify/surroundings.ts';
 import type { TaskStart } from '../verify/turn-checks.ts';
 import type { Failure, Verdict } from '../verify/types.ts';
 import type { SessionEvent } from './events.ts';
@@ -281,6 +282,20 @@ export class Session {
 
   setVerifies(enabled: boolean): void {
     this.parts.verification.setEnabled(enabled);
+  }
+
+  /** Whether new failures wait for the send key, where they would go back to the agent by themselves. */
+  get holdsFeedback(): boolean {
+    return this.parts.verification.holdsFeedback;
+  }
+
+  setHoldsFeedback(holds: boolean): void {
+    this.parts.verification.setHoldsFeedback(holds);
+  }
+
+  /** Keeps the packages and build output that a task starts with, for `finishTask` to judge against. */
+  async beginTask(): Promise<void> {
+    await guarded(this.parts.emit, 'verify', () => this.parts.verification.noteStart(TASK_START));
   }
 
   /** The latest verdict of this session, until a restore outdates it. */

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import type { ToolCall } from '../agents/events.ts';
 import { mayWrite } from '../agents/events.ts';
 import { HOOK_TIMEOUT_S } from '../agents/hooks/dialect.ts';
+import type { ToolEnd } from '../agents/host.ts';
 import type { Recording } from '../checkpoints/recording.ts';
 import { guarded } from '../platform/notices.ts';
 import type { Veto } from './gate.ts';
@@ -39,17 +40,19 @@ export class ToolCalls {
     const edits = call.kind === 'edit' ? call.paths : [];
     void guarded(emit, 'checkpoints', () => this.recording.toolStarted(call.id, writes ? edits : undefined));
     this.running.set(call.id, call);
+    if (writes) await guarded(emit, 'verify', () => verification.agentRuns.started(call));
     emit({ type: 'tool-start', call });
     return {};
   }
 
-  async end(id: string, failed: boolean): Promise<{ context?: string }> {
-    const { emit, gate, learning } = this.parts;
+  async end({ id, failed, cleanOutput }: ToolEnd): Promise<{ context?: string }> {
+    const { emit, gate, learning, verification } = this.parts;
     const call = this.running.get(id);
     if (!call) return {};
     this.running.delete(id);
     void guarded(emit, 'checkpoints', () => this.recording.toolEnded(id));
     emit({ type: 'tool-end', id, failed });
+    await guarded(emit, 'verify', () => verification.agentRuns.ended(id, failed ? undefined : cleanOutput));
     const texts = [gate.news(), await guarded(emit, 'memory', () => learning.recall.afterTool(call, failed))];
     return { context: texts.filter(Boolean).join('\n\n') || undefined };
   }

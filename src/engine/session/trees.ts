@@ -8,6 +8,7 @@ export function treesOf(store: CheckpointStore): Trees {
   return {
     current: async () => (await store.snapshot()).tree,
     skipped: async () => [...(await store.details(await store.snapshot())).skipped.keys()].map(displayPath),
+    ignored: async () => [...(await store.details(await store.snapshot())).ignored].map(displayPath),
     changes: (from, to) => store.changes(from, to),
     renames: (from, to) => store.renames(from, to),
     diff: (from, to, paths) => store.diff(from, to, paths),

@@ -92,7 +92,9 @@ export async function runTurn(
     );
   // Finding the checks need not hold up the prompt of an agent that cannot write yet.
   const judging = gated ? started.then(fixChecks) : fixChecks();
-  const checkpointed = Promise.all([started, judging]).then(() => {});
+  const checkpointed = Promise.all([started, judging]).then(async ([taken, fixed]) => {
+    if (taken) await attempt('verify', () => fixed?.checks.noteStart());
+  });
 
   const calls = new ToolCalls(parts, recording, checkpointed);
   let planStart: Promise<PlanStart | undefined> | undefined;
@@ -102,7 +104,7 @@ export async function runTurn(
     checkpointed: policy.checked ? checkpointed : Promise.resolve(),
     brief: (topic) => request.beforeBriefing().then(() => brief(parts, topic)),
     toolStart: (call) => calls.start(call),
-    toolEnd: (end) => calls.end(end.id, end.failed),
+    toolEnd: (end) => calls.end(end),
     hooksLost: () => recording.loseSight(),
     planModeBegan() {
       planStart = markPlanStart(history);
@@ -144,6 +146,7 @@ export async function runTurn(
         status,
         attended: policy.attended,
         idle,
+        holdsFeedback: verification.holdsFeedback,
         onlyNewTests: status === 'failed' && policy.attended && (await checks.onlyNewTests(introduced)),
         repeated: verdicts.some((earlier) => signatureOf(earlier.introduced) === signatureOf(introduced)),
         fixRoundsLeft: policy.maxFixRounds(workspace.settings) - rounds,

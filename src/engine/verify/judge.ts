@@ -1,6 +1,7 @@
 import { count } from '../platform/text.ts';
-import type { Base, Baselines } from './baseline.ts';
+import type { Base, Baselines, Comparison } from './baseline.ts';
 import { pair, without } from './compare.ts';
+import { findGap, type Subject, shortfallOf } from './evidence.ts';
 import type { CheckResult, Failure, Verdict } from './types.ts';
 
 /** One check's result, with its failures sorted out. */
@@ -20,7 +21,11 @@ export interface Grounds {
   readonly bases: readonly Base[];
   readonly outstanding: readonly Failure[];
   readonly signal: AbortSignal;
+  /** Runs the whole check on a base, and not only what failed. */
+  readonly whole?: boolean;
 }
+
+const WHOLE_PROJECT: Subject = { changed: [], declined: [], hasStrayTests: () => false };
 
 export function clean(result: CheckResult): Judged {
   return { result, introduced: [], preexisting: [], undecided: [], flaky: [] };
@@ -36,47 +41,66 @@ async function emptied({ check, paths }: CheckResult, { baselines, bases }: Grou
   return [];
 }
 
+/** Why a check that gave no answer, now or on the starting tree, is set aside. `undefined` if it must answer. */
+function adviceOn({ check, status }: CheckResult): string | undefined {
+  const { name, guessed, missing } = check;
+  if (missing && status === 'broken') {
+    return `${name} needs ${missing.what}${missing.install ? `: run ${missing.install}` : ''}`;
+  }
+  return guessed ? `${name} is a guess, and gives no answer on the starting tree` : undefined;
+}
+
+async function compareWithAll(result: CheckResult, grounds: Grounds): Promise<Comparison | undefined> {
+  const { baselines, bases, signal, whole } = grounds;
+  if (bases.length === 0 || result.failures.length === 0) return { fresh: result.failures, unsure: [] };
+  let found: Comparison | undefined;
+  for (const base of bases) {
+    const next = await baselines.compare(result, base, whole).catch(() => signal.throwIfAborted());
+    if (next)
+      found = found ? { ...found, fresh: [...pair(found.fresh, [...next.fresh, ...next.unsure]).keys()] } : next;
+    if (found?.fresh.length === 0) break;
+  }
+  return found;
+}
+
 /** Tells a result's new failures from its old ones. */
 export async function judge(whole: CheckResult, grounds: Grounds): Promise<Judged> {
-  const { baselines, bases, outstanding, signal } = grounds;
+  const { outstanding } = grounds;
   const { check, status, ran, timedOut } = whole;
   if (status === 'empty') return { ...clean(whole), introduced: await emptied(whole, grounds) };
   const malformed = whole.failures.filter(({ code }) => code === 'malformed-finding');
   const result = { ...whole, failures: whole.failures.filter(({ code }) => code !== 'malformed-finding') };
 
-  let introduced = result.failures;
-  let decided = bases.length === 0 || introduced.length === 0;
-  for (const base of bases) {
-    if (introduced.length === 0) break;
-    const unexplained = await baselines.unexplained(result, base).catch(() => signal.throwIfAborted());
-    if (unexplained) introduced = decided ? [...pair(introduced, unexplained).keys()] : unexplained;
-    decided ||= unexplained !== undefined;
-  }
-  if (!decided) {
-    const undecided = without(result.failures, outstanding);
-    const trouble = timedOut ? 'ran out of time' : status === 'broken' ? 'did not run' : 'fails';
-    const doubt = `${check.name} ${trouble}, and there is no baseline to compare with`;
-    const carried = without(result.failures, undecided);
-    return { ...clean(whole), introduced: carried, undecided: [...undecided, ...malformed], doubt };
-  }
-  const fresh = new Set(introduced);
+  const comparison = check.missing && status === 'broken' ? undefined : await compareWithAll(result, grounds);
+  const unsure = comparison?.unsure ?? result.failures;
+  const undecided = without(unsure, outstanding);
+  const introduced = [...(comparison?.fresh ?? []), ...unsure.filter((failure) => !undecided.includes(failure))];
+  const advisory = comparison || introduced.length > 0 ? undefined : adviceOn(result);
+  if (advisory) return clean({ ...whole, advisory });
+
+  const trouble = timedOut ? 'ran out of time' : status === 'broken' ? 'did not run' : 'fails';
   const doubt =
+    (unsure.length > 0 && `${check.name} ${trouble}, and there is no baseline to compare with`) ||
     (malformed.length > 0 && `${check.name} printed ${count(malformed.length, 'malformed finding')}`) ||
-    (ran === 0 && `${check.name} ran no tests`);
-  const preexisting = result.failures.filter((failure) => !fresh.has(failure));
-  return { ...clean(whole), introduced, preexisting, undecided: malformed, doubt: doubt || undefined };
+    (!check.guessed && (ran === 0 || check.kind === 'test') && shortfallOf(result));
+  const notOld = new Set([...introduced, ...undecided]);
+  const preexisting = result.failures.filter((failure) => !notOld.has(failure));
+  return {
+    ...clean(whole),
+    introduced,
+    preexisting,
+    undecided: [...undecided, ...malformed],
+    doubt: doubt || undefined,
+  };
 }
 
 function notesOn(judged: readonly Judged[]): string[] {
   const tests = judged.map(({ result }) => result).filter(({ check }) => check.kind === 'test');
-  const partial = tests.filter(({ paths }) => paths);
   const flaky = judged.flatMap((each) => each.flaky).length;
   return [
-    partial.length > 0 &&
-      (partial.every(({ status }) => status === 'empty') ? 'no related tests' : 'related tests only'),
-    ...tests.map(({ check, paths, status }) => !paths && status === 'empty' && `${check.name} ran no tests`),
-    flaky > 0 && count(flaky, 'flaky test'),
-  ].filter((note) => note !== false);
+    ...tests.map((result) => (result.advisory ? `${result.check.name} is left out` : shortfallOf(result))),
+    flaky > 0 ? count(flaky, 'flaky test') : undefined,
+  ].filter((note) => note !== undefined);
 }
 
 /** `builtIn` findings can fail a verdict, but never pass one. */
@@ -85,6 +109,7 @@ export function verdictOf(
   checks: readonly Judged[],
   builtIn: readonly Judged[] = [],
   remarks: readonly string[] = [],
+  subject = WHOLE_PROJECT,
 ): Verdict {
   const judged = [...checks, ...builtIn];
   const all = (part: 'introduced' | 'preexisting' | 'undecided' | 'flaky'): Failure[] =>
@@ -100,16 +125,19 @@ export function verdictOf(
   if (verdict.introduced.length > 0) return { ...verdict, status: 'failed' };
   const doubt = judged.find((each) => each.doubt)?.doubt;
   if (doubt) return { ...verdict, status: 'unknown', note: doubt };
-  const notes = notesOn(checks);
-  if (checks.some(({ result }) => result.status !== 'empty'))
-    return { ...verdict, status: 'passed', note: [...notes, ...remarks].join('; ') || undefined };
-  return { ...verdict, status: 'unchecked', note: notes.join('; ') || 'no check covers these files' };
+  const gap = findGap(
+    checks.map(({ result }) => result),
+    subject,
+  );
+  if (gap) return { ...verdict, ...gap };
+  return { ...verdict, status: 'passed', note: [...notesOn(checks), ...remarks].join('; ') || undefined };
 }
 
 /** The verdict of results that have no baseline, in which every failure counts. */
 export function verdictOnResults(results: readonly CheckResult[]): Verdict {
-  return verdictOf(
-    '',
-    results.map((result) => ({ ...clean(result), introduced: result.failures })),
-  );
+  const judged = results.map((result) => {
+    const advisory = result.failures.some(({ opaque }) => opaque) ? adviceOn(result) : undefined;
+    return advisory ? clean({ ...result, advisory }) : { ...clean(result), introduced: result.failures };
+  });
+  return verdictOf('', judged);
 }

@@ -21,10 +21,13 @@ export function readLast(workspace: Workspace): LastVerdict {
   return fileOf(workspace).read() ?? {};
 }
 
-export function saveLast(workspace: Workspace, verdict: Verdict): void {
+/** Returns the time that it is stored with. */
+export function saveLast(workspace: Workspace, verdict: Verdict): number {
+  const time = Date.now();
   const results = verdict.results.map(({ check: { name, kind, language, command }, findings: _, ...result }) => ({
     ...result,
     check: { name, kind, language, command: redact(command) },
   }));
-  fileOf(workspace).update({}, (last) => Object.assign(last, { verdict: { ...verdict, results }, time: Date.now() }));
+  fileOf(workspace).update({}, (last) => Object.assign(last, { verdict: { ...verdict, results }, time }));
+  return time;
 }

@@ -4,7 +4,7 @@ import type { JsonFormat } from '../platform/json-file.ts';
 import { JsonFile } from '../platform/json-file.ts';
 import type { Workspace } from '../platform/workspace.ts';
 import type { Base } from './baseline.ts';
-import { pair, without } from './compare.ts';
+import { isBlank, pair, without } from './compare.ts';
 import { stateDirectory } from './state.ts';
 import type { Trees } from './trees.ts';
 import type { Failure, Verdict } from './types.ts';
@@ -51,20 +51,40 @@ export interface Seen {
   readonly failures: readonly Failure[];
 }
 
+/** `due` when its check was cut short, so that the next turn must make it even if that changes nothing. */
+type Unchecked = ChangeSet & { readonly due: boolean };
+
 interface Stored {
   /** Oldest first. */
   sightings: TrackedFailure[];
-  unchecked?: ChangeSet & { readonly due: boolean };
+  unchecked?: Unchecked;
+  /** Those of other Reckoners in this tree, each of which takes that place when it is free. */
+  waiting?: Unchecked[];
 }
 
 const FORMAT: JsonFormat<Stored> = { version: 1, isWhole: ({ sightings }) => Array.isArray(sightings) };
 
 const MAX_CLOSED = 200;
+const MAX_PENDING = 10;
 /** Each may cost a run of the checks. */
 const MAX_EARLIER_BASES = 3;
 
 const failuresOf = (sightings: readonly TrackedFailure[]): Failure[] => sightings.map(({ failure }) => failure);
 const isUnfixed = ({ state }: TrackedFailure): boolean => state === 'open' || state === 'hidden';
+
+const pendingOf = ({ waiting = [], unchecked }: Stored): Unchecked[] => (unchecked ? [...waiting, unchecked] : waiting);
+
+function setPending(stored: Stored, pending: Unchecked[]): void {
+  stored.unchecked = pending.at(-1);
+  stored.waiting = pending.length > 1 ? pending.slice(-MAX_PENDING, -1) : undefined;
+}
+
+function dropPending(stored: Stored, id: string | undefined): void {
+  setPending(
+    stored,
+    pendingOf(stored).filter((each) => each.id !== id),
+  );
+}
 
 /** Keeps account of failures across turns and restarts: they are outstanding until fixed, accepted or undone. */
 export class Ledger {
@@ -87,27 +107,34 @@ export class Ledger {
     return failuresOf(this.stored.sightings.filter(isUnfixed));
   }
 
-  /** `due` when its check was cut short, so that the next turn must make it even if that changes nothing. */
-  get unchecked(): Stored['unchecked'] {
+  /** The latest changes that have had no verdict. */
+  get unchecked(): Unchecked | undefined {
     return this.stored.unchecked;
   }
 
-  setUnchecked(unchecked: Stored['unchecked']): void {
-    if (!unchecked && !this.unchecked) return;
+  /** `replaces` is the id of earlier changes that these stand in for. */
+  setUnchecked(unchecked: Unchecked, replaces?: string): void {
     this.file.update({ sightings: [] }, (stored) => {
-      stored.unchecked = unchecked;
+      const others = pendingOf(stored).filter(({ id }) => id !== unchecked.id && id !== replaces);
+      setPending(stored, [...others, unchecked]);
     });
   }
 
+  /** These changes need no verdict. */
+  dropUnchecked(id: string | undefined): void {
+    if (this.unchecked) this.file.update({ sightings: [] }, (stored) => dropPending(stored, id));
+  }
+
   /** The span's own base, then those of the earlier spans that still owe a failure. */
-  bases(span: ChangeSet): [Base, ...Base[]] {
+  bases(span: ChangeSet, start: string): [Base, ...Base[]] {
     const earlier = this.stored.sightings.filter((each) => isUnfixed(each) && each.span.id !== span.id);
     const firsts = earlier.filter((each, at) => each.span.id !== earlier[at - 1]?.span.id).slice(0, MAX_EARLIER_BASES);
     const older = firsts.map((first) => ({
       tree: first.span.base,
+      start: first.span.id,
       outstanding: failuresOf(earlier.slice(0, earlier.indexOf(first))),
     }));
-    return [{ tree: span.base, outstanding: failuresOf(earlier) }, ...older];
+    return [{ tree: span.base, start, outstanding: failuresOf(earlier) }, ...older];
   }
 
   seenIn(span: ChangeSet): Seen[] {
@@ -131,7 +158,9 @@ export class Ledger {
     const finished = new Set([WEAKENED, ...results.map(({ check }) => check.name)]);
     const cutShort = new Set(
       results
-        .filter(({ ran, failures }) => failures.some(({ opaque }) => opaque || ran === 0))
+        .filter(
+          ({ ran, finished, failures }) => finished === false || failures.some((each) => isBlank(each) || ran === 0),
+        )
         .map(({ check }) => check.name),
     );
     this.file.update({ sightings: [] }, (stored) => {
@@ -164,7 +193,7 @@ export class Ledger {
           }),
         ),
       ];
-      stored.unchecked = undefined;
+      dropPending(stored, id);
     });
     return this.stored.sightings.filter(({ state, unlearned }) => state === 'gone' && unlearned);
   }

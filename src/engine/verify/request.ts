@@ -6,7 +6,9 @@ import { without } from './compare.ts';
 import { findChecksOrNone } from './detect.ts';
 import { keyOf } from './key.ts';
 import type { ChangeSet, Ledger, Seen } from './ledger.ts';
-import type { Failure } from './types.ts';
+import type { CheckProgress } from './progress.ts';
+import { TASK_START } from './surroundings.ts';
+import type { CheckResult, Failure } from './types.ts';
 import { isRestored } from './weakened.ts';
 
 /** What to run for a span, and what is known of it already. */
@@ -31,6 +33,15 @@ export interface VerifyRequest extends VerifyScope {
   /** Runs every check in full, whatever changed and however long it takes. */
   readonly whole: boolean;
   readonly signal: AbortSignal;
+  /** The project's checks that may not run. */
+  readonly declined: readonly Check[];
+  /** What the change does against the user's own rules. */
+  readonly brokenRules: readonly Failure[];
+  /** The result of a check that the agent has seen pass on these very files. */
+  ranAlready?(check: Check): Promise<CheckResult | undefined>;
+  onProgress?(checks: readonly CheckProgress[]): void;
+  /** Nothing new has failed, and only a slow suite is left. `note` says what is known so far. */
+  onProvisional?(note: string): void;
   /** A new failure is known, though other checks are still running. */
   onFailure(failure: Failure): void;
   /** Whether these would go straight back to the agent. If so, the whole suite can wait for the next round. */
@@ -57,7 +68,7 @@ export function scopeOf(
     checks: [...approved.filter((check) => !altered(check)), ...newChecks],
     newChecks,
     tree: span.tree,
-    bases: ledger.bases(span),
+    bases: ledger.bases(span, growing ? TASK_START : span.id),
     outstanding,
     seen: ledger.seenIn(span),
     accepted: ledger.acceptedIn(span),

@@ -7,11 +7,19 @@ import { keyOf } from './key.ts';
 import { stateDirectory } from './state.ts';
 import type { CheckResult } from './types.ts';
 
+/** What a check is narrowed to, if anything. */
+export type Part = Pick<CheckResult, 'paths' | 'tests'>;
+
+const covers = (had?: readonly string[], wanted?: readonly string[]): boolean =>
+  wanted?.every((each) => had?.includes(each)) ?? false;
+
 interface Stored {
-  /** Oldest first. `trees` all give the check the same input. */
+  /** Oldest first. `trees` are states, as `stateOf` names them, that all give the check the same input. */
   results: { key: string; trees: string[]; time: number; result: Omit<CheckResult, 'check'> }[];
   /** How long each check took when it last ran whole, or at least. */
   durations: Record<string, { ms: number; time: number }>;
+  /** The checks of which the user has been told that they are only advisory. */
+  advised?: string[];
 }
 
 const FORMAT: JsonFormat<Stored> = {
@@ -21,7 +29,7 @@ const FORMAT: JsonFormat<Stored> = {
 };
 const empty = (): Stored => ({ results: [], durations: {} });
 
-/** Installed packages and services are no part of a tree, and they change. */
+/** Services and tools outside the project change unseen. */
 const RESULT_LIFE_MS = 60 * 60 * 1000;
 const DURATION_LIFE_MS = 7 * 24 * 60 * 60 * 1000;
 const MAX_PER_CHECK = 6;
@@ -37,13 +45,13 @@ export class Results {
     this.file = new JsonFile(join(stateDirectory(workspace), 'results.json'), FORMAT);
   }
 
-  /** A whole result, or with `paths` one that covers them. */
-  find(check: Check, tree: string, paths?: readonly string[]): CheckResult | undefined {
+  /** A whole result, or else one that covers `part`. */
+  find(check: Check, state: string, part: Part = {}): CheckResult | undefined {
     const key = keyOf(check);
-    const covers = (had?: readonly string[]): boolean => !had || (paths?.every((path) => had.includes(path)) ?? false);
-    const found = this.current().findLast(
-      (each) => each.key === key && each.trees.includes(tree) && covers(each.result.paths),
-    );
+    const known = this.current().filter((each) => each.key === key && each.trees.includes(state));
+    const found =
+      known.findLast(({ result }) => !result.paths && !result.tests) ??
+      known.findLast(({ result }) => covers(result.paths, part.paths) || covers(result.tests, part.tests));
     // Two checks may share a command.
     const failures = found?.result.failures.map((failure) => ({ ...failure, check: check.name, kind: check.kind }));
     return found && failures && { ...found.result, check, failures };
@@ -83,14 +91,24 @@ export class Results {
     });
   }
 
+  /** True the first time that it is asked of a check. */
+  isNewlyAdvisory(check: Check): boolean {
+    const key = keyOf(check);
+    if (this.file.read()?.advised?.includes(key)) return false;
+    this.file.update(empty(), (stored) => {
+      stored.advised = [...(stored.advised ?? []), key];
+    });
+    return true;
+  }
+
   durationOf(check: Check): number | undefined {
     const known = this.file.read()?.durations[keyOf(check)];
     return known && Date.now() - known.time < DURATION_LIFE_MS ? known.ms : undefined;
   }
 
   /** Only a check that got as far as its work says how long that takes. */
-  timed({ check, durationMs, paths, status, timedOut, ran }: CheckResult): void {
-    if (paths || ran === 0 || (status === 'broken' && !timedOut)) return;
+  timed({ check, durationMs, paths, tests, status, timedOut, ran }: CheckResult): void {
+    if (paths || tests || ran === 0 || (status === 'broken' && !timedOut)) return;
     this.file.update(empty(), ({ durations }) => {
       durations[keyOf(check)] = { ms: durationMs + (timedOut ? 1000 : 0), time: Date.now() };
     });

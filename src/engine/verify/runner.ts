@@ -2,8 +2,9 @@ import { mkdir, rm } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import { dirname, join, posix } from 'node:path';
 import type { Check } from '../languages/check.ts';
+import { startAwakeClock } from '../platform/awake.ts';
 import { readText } from '../platform/files.ts';
-import { type Argv, runProcess } from '../platform/process.ts';
+import { type Argv, type ProcessResult, runProcess } from '../platform/process.ts';
 import { directoryKey } from '../platform/project.ts';
 import type { Workspace } from '../platform/workspace.ts';
 import { environmentOf } from './environment.ts';
@@ -19,9 +20,18 @@ export interface RunOptions {
   readonly copy?: string;
   /** Runs the check's narrow form on these paths, which are relative to the root. */
   readonly paths?: readonly string[];
+  /** Runs only the tests that these arguments name, with the check's `rerun` form. */
+  readonly tests?: readonly string[];
+  /** The builds that have run on these same files, so that none runs twice. */
+  readonly builds?: Builds;
+  /** It has its turn, and a process has started. */
+  onStart?(): void;
+  onOutput?(chunk: Buffer): void;
   /** A time limit shorter than the setting's. */
   readonly budgetMs?: number;
 }
+
+export type Builds = Map<string, Promise<CheckResult>>;
 
 const MAX_OUTPUT = 32 * 1024 * 1024;
 /** Enough for a type check, a linter, a formatter and tests to overlap on the smallest machine. */
@@ -44,13 +54,53 @@ export class Runner {
     this.tests = new TestLock(join(workspace.home, 'locks', `tests-${directoryKey(workspace.project.mainRoot)}`));
   }
 
-  run(check: Check, options: RunOptions): Promise<CheckResult> {
+  /** Runs the check's builds, and then the check. A build that fails is the check's failure. */
+  async run(check: Check, options: RunOptions): Promise<CheckResult> {
+    let buildMs = 0;
+    for (const command of check.prepare ?? []) {
+      const built = await this.build(check, command, options);
+      buildMs += built.durationMs;
+      if (built.status === 'failed' || built.status === 'broken') {
+        const failures = built.failures.map((failure) => ({ ...failure, check: check.name, kind: check.kind }));
+        return { ...built, check, failures, ran: check.kind === 'test' ? 0 : undefined, finished: false };
+      }
+    }
     const run = (): Promise<CheckResult> => this.inSlot(() => this.execute(check, options));
-    return check.kind === 'test' ? this.tests.holding(options.signal, run) : run();
+    const result = await (check.kind === 'test' ? this.tests.holding(options.signal, run) : run());
+    return { ...result, durationMs: buildMs + result.durationMs };
+  }
+
+  /** What this output says, from a run of the check in the project that exited with 0. */
+  async read(check: Check, output: string): Promise<Omit<CheckResult, 'durationMs'>> {
+    const ended = { code: 0, stdout: Buffer.from(output), stderr: Buffer.alloc(0), timedOut: false, truncated: false };
+    return this.interpret(check, ended, this.workspace.project.root);
   }
 
   dispose(): Promise<void> {
     return this.scratch.dispose();
+  }
+
+  private async build(check: Check, command: string, options: RunOptions): Promise<CheckResult> {
+    const { name, language, directory, env, missing } = check;
+    const { builds, copy, signal } = options;
+    const key = JSON.stringify([copy, directory, env, command]);
+    // The check that started it may have been stopped since.
+    const earlier = builds?.has(key) && (await builds.get(key)?.catch(() => signal.throwIfAborted()));
+    if (earlier) return earlier;
+    const step: Check = { name, kind: 'typecheck', command, language, directory, env, missing };
+    const built = this.inSlot(() => this.execute(step, { ...options, paths: undefined, tests: undefined }));
+    builds?.set(key, built);
+    return built;
+  }
+
+  private async interpret(
+    check: Check,
+    ended: ProcessResult,
+    root: string,
+    report?: string,
+  ): Promise<Omit<CheckResult, 'durationMs'>> {
+    const { interpret } = await import('./interpret.ts');
+    return interpret({ ...ended, check, root, report, failOnWarning: this.workspace.settings.linters.fail_on_warning });
   }
 
   private async inSlot<T>(work: () => Promise<T>): Promise<T> {
@@ -73,42 +123,45 @@ export class Runner {
     );
   }
 
-  private async execute(check: Check, { signal, copy, paths, budgetMs }: RunOptions): Promise<CheckResult> {
+  private async execute(check: Check, request: RunOptions): Promise<CheckResult> {
+    const { signal, copy, paths, tests, budgetMs, onStart, onOutput } = request;
     const { workspace, scratch } = this;
-    const { directory = '', narrow, flags } = check;
+    const { directory = '', narrow, rerun, flags } = check;
     const root = copy ?? workspace.project.root;
     const [report, cache] = [scratch.next('report'), this.cacheOf(check, copy)];
     await mkdir(dirname(cache), { recursive: true });
     const env = environmentOf(check, workspace, root, scratch.directory);
     const where = { cwd: join(root, directory), env: { ...env, RECKONER_REPORT: report, RECKONER_CACHE: cache } };
-    const written = [paths && narrow ? narrow.command : check.command, flags].filter(Boolean).join(' ');
+    const form = (tests && rerun) || (paths && narrow) || check;
+    const written = [form.command, flags].filter(Boolean).join(' ');
     const script = copy ? relocated(written, workspace.project.root, copy) : written;
     // With `./` in front, no name can pass for an option.
-    const args = paths?.map((path) => `./${posix.relative(`/${directory}`, `/${path}`)}`) ?? [];
+    const args = tests ?? paths?.map((path) => `./${posix.relative(`/${directory}`, `/${path}`)}`) ?? [];
     const command: Argv = ['sh', '-c', script, 'sh', ...args];
     const timeoutMs = Math.min(workspace.settings.verify.timeout_seconds * 1000, budgetMs ?? Infinity);
 
-    const started = performance.now();
+    const clock = startAwakeClock();
     try {
-      const readers = import('./interpret.ts');
-      const options = { ...where, signal, timeoutMs, maxOutput: MAX_OUTPUT, confine: workspace.confine };
+      const options = {
+        ...where,
+        signal,
+        timeoutMs,
+        maxOutput: MAX_OUTPUT,
+        confine: workspace.confine,
+        onStart,
+        onOutput,
+      };
       const ended = await runProcess(command, options).catch((error: Error) => {
         signal.throwIfAborted();
         // As when its directory is gone.
         const stderr = Buffer.from(`could not start in ./${directory}: ${error.message}`);
         return { code: 127, stdout: Buffer.alloc(0), stderr, timedOut: false, truncated: false };
       });
-      const durationMs = Math.round(performance.now() - started);
-      const failOnWarning = workspace.settings.linters.fail_on_warning;
-      const result = await (await readers).interpret({
-        ...ended,
-        check,
-        root,
-        report: readText(report),
-        failOnWarning,
-      });
-      return { ...result, durationMs, paths };
+      const durationMs = Math.round(clock.elapsed());
+      const result = await this.interpret(check, ended, root, readText(report));
+      return { ...result, durationMs, paths, tests };
     } finally {
+      clock.stop();
       await rm(report, { force: true });
     }
   }

@@ -2,19 +2,13 @@ import { constants, existsSync, mkdtempSync, realpathSync } from 'node:fs';
 import { cp, lstat, mkdir, readdir, rm, symlink } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
-import { foldersOf, LANGUAGES, namePattern } from '../languages/registry.ts';
+import { LANGUAGES } from '../languages/registry.ts';
 import { atDeath } from '../platform/tether.ts';
 import type { Workspace } from '../platform/workspace.ts';
+import { holdsPackages, isDispensable } from './ignored-folders.ts';
 import type { Trees } from './trees.ts';
 
-/** Installed packages, which checks only read. */
-const DEPENDENCIES = namePattern(foldersOf('packages', 'vendored'));
-/** Caches and state that a check does without. */
-const DISPENSABLE = namePattern([
-  ...foldersOf('caches', 'toolState', 'byProducts'),
-  ...['.git', '.reckoner', '.pi', 'memory', 'reflections'],
-]);
-/** Other ignored folders, such as generated code, are copied until this much is spent. */
+/** Ignored folders other than packages, such as generated code, are copied until this much is spent. */
 const MAX_COPIED = { files: 10_000, bytes: 200 * 1024 * 1024 };
 
 const MAX_NEIGHBOURS = 200;
@@ -40,13 +34,14 @@ export class Scratch {
     return join(this.directory, `${label}-${++this.serial}`);
   }
 
-  /** A copy of `tree` in which checks can run. */
-  async copy(trees: Trees, tree: string): Promise<string> {
+  /** A copy of `tree` in which checks can run. `restore` may see to ignored folders itself, and says to which. */
+  async copy(trees: Trees, tree: string, restore?: (copy: string) => Promise<ReadonlySet<string>>): Promise<string> {
     const { project, home } = this.workspace;
     const copy = join(this.next('copy'), basename(project.root));
     await mkdir(copy, { recursive: true });
     await trees.copyTo(tree, copy);
     await linkNeighbours(project.root, copy);
+    const restored = await restore?.(copy);
     const left = { ...MAX_COPIED };
     const affordable = async (path: string): Promise<boolean> => {
       const stats = await lstat(path);
@@ -54,14 +49,21 @@ export class Scratch {
       return left.files-- > 0 && left.bytes > 0 && !stats.isSocket() && !stats.isFIFO();
     };
     for (const path of await trees.skipped()) {
-      const [from, to, name] = [join(project.root, path), join(copy, path), basename(path)];
-      if (from === home || DISPENSABLE.test(name) || existsSync(to) || !existsSync(dirname(to))) continue;
+      const from = join(project.root, path);
+      const to = join(copy, path);
+      if (from === home || restored?.has(path) || isDispensable(from) || existsSync(to) || !existsSync(dirname(to)))
+        continue;
       const lend = LANGUAGES.map(({ lendPackages }) => lendPackages?.({ from, to, root: project.root, copy }));
       const lending = lend.filter((each) => each !== undefined);
       if (lending.length > 0) await Promise.all(lending);
-      else if (DEPENDENCIES.test(name)) await symlink(from, to);
+      else if (holdsPackages(from)) await symlink(from, to);
       else {
-        const options = { recursive: true, verbatimSymlinks: true, mode: constants.COPYFILE_FICLONE };
+        const options = {
+          recursive: true,
+          verbatimSymlinks: true,
+          preserveTimestamps: true,
+          mode: constants.COPYFILE_FICLONE,
+        };
         // The check that needs what could not be copied fails on the copy, and is then left undecided.
         await cp(from, to, { ...options, filter: affordable }).catch(() => {});
       }

@@ -5,7 +5,7 @@ import { openFolder } from '../languages/registry.ts';
 import { openGit } from '../platform/git.ts';
 import { isWithin } from '../platform/real-path.ts';
 import type { Workspace } from '../platform/workspace.ts';
-import { isByProduct, TEST_FILE } from './paths.ts';
+import { isToolRecord, TEST_FILE } from './paths.ts';
 
 /** Past this, a narrowed run saves nothing, and its command line grows too long. */
 const MAX_PATHS = 200;
@@ -15,7 +15,7 @@ const MAX_DEPTH = 12;
 export function affects(changed: readonly string[], { reads, unrelated = [] }: Check): boolean {
   const pattern = new RegExp(reads ?? '');
   return changed.some(
-    (path) => pattern.test(path) && !isByProduct(path) && !unrelated.some((other) => isWithin(path, other)),
+    (path) => pattern.test(path) && !isToolRecord(path) && !unrelated.some((other) => isWithin(path, other)),
   );
 }
 
@@ -65,6 +65,11 @@ export async function related(
     check.narrow?.takes === 'tests'
       ? (await listFiles(workspace)).filter((path) => stems.has(stemOf(path)) && /test|spec/.test(posix.basename(path)))
       : changed;
-  const present = candidates.filter((path) => !isByProduct(path) && existsSync(join(workspace.project.root, path)));
+  const present = candidates.filter((path) => !isToolRecord(path) && existsSync(join(workspace.project.root, path)));
   return narrowed(check, present);
+}
+
+/** Whether `file` is one of the changed files, or is named after one as its test is. */
+export function liesBeside(file: string, changed: readonly string[]): boolean {
+  return changed.some((path) => stemOf(path) === stemOf(file));
 }

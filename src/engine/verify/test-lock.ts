@@ -2,46 +2,55 @@ import { statSync, utimes } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { tryLock } from '../platform/lock.ts';
 
-const RETRY_MS = 100;
+const RETRY_MS = 50;
 const HEARTBEAT_MS = 2000;
-/** A holder that shows no life for this long is suspended, as by Ctrl+Z, and may stay so for days. */
-const SUSPENDED_MS = 10_000;
+/** A holder that shows no life for ten seconds is suspended, as by Ctrl+Z, and may stay so for days. */
+const SUSPENDED_RETRIES = 10_000 / RETRY_MS;
 
-/** Keeps two processes from running one project's tests at once. The tests of one process share it. */
+/** Lets one suite of a project run at a time, in any process, worktree or copy, since they may share a database. */
 export class TestLock {
-  private users = 0;
-  private release?: () => void;
+  /** Settles when this process's own suites so far have ended. */
+  private queue: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly path: string) {}
 
-  async holding<T>(signal: AbortSignal, work: () => Promise<T>): Promise<T> {
-    let seen = { beat: 0, at: performance.now() };
-    while (!this.take()) {
-      const beat = statSync(this.path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-      if (beat !== seen.beat) seen = { beat, at: performance.now() };
-      else if (performance.now() - seen.at > SUSPENDED_MS) break;
-      await delay(RETRY_MS, undefined, { signal });
-    }
-    this.users++;
-    try {
-      return await work();
-    } finally {
-      if (--this.users === 0) this.release?.();
-    }
+  holding<T>(signal: AbortSignal, work: () => Promise<T>): Promise<T> {
+    let started = false;
+    const done = this.queue.then(async () => {
+      started = true;
+      const release = await this.take(signal);
+      return work().finally(release);
+    });
+    this.queue = done.catch(() => {});
+    return new Promise((resolve, reject) => {
+      const leaveQueue = (): void => void (started || reject(signal.reason));
+      signal.addEventListener('abort', leaveQueue);
+      done.then(resolve, reject).finally(() => signal.removeEventListener('abort', leaveQueue));
+    });
   }
 
-  private take(): boolean {
-    if (this.release) return true;
-    const unlock = tryLock(this.path);
-    if (!unlock) return false;
+  /** It counts retries and not time, so that a machine which slept does not take the holder for suspended. */
+  private async take(signal: AbortSignal): Promise<() => void> {
+    signal.throwIfAborted();
+    let lastBeat = 0;
+    for (let silent = 0; silent < SUSPENDED_RETRIES; silent++) {
+      const unlock = tryLock(this.path);
+      if (unlock) return this.beating(unlock);
+      const beat = statSync(this.path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+      if (beat !== lastBeat) silent = 0;
+      lastBeat = beat;
+      await delay(RETRY_MS, undefined, { signal });
+    }
+    return () => {};
+  }
+
+  private beating(unlock: () => void): () => void {
     const beat = (): void => utimes(this.path, new Date(), new Date(), () => {});
     const heartbeat = setInterval(beat, HEARTBEAT_MS).unref();
     beat();
-    this.release = () => {
-      this.release = undefined;
+    return () => {
       clearInterval(heartbeat);
       unlock();
     };
-    return true;
   }
 }

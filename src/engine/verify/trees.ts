@@ -12,6 +12,8 @@ export interface Trees {
   current(): Promise<string>;
   /** What lies on disk and is not stored, such as ignored directories. */
   skipped(): Promise<string[]>;
+  /** The files that are stored although git ignores them. */
+  ignored(): Promise<string[]>;
   changes(from: string, to: string): Promise<TreeChange[]>;
   /** The old path of each renamed file, by its new one. */
   renames(from: string, to: string): Promise<Map<string, string>>;

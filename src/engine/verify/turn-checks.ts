@@ -4,7 +4,7 @@ import { findChecksOrNone } from './detect.ts';
 import { readLast } from './last.ts';
 import type { ChangeSet } from './ledger.ts';
 import { follow } from './ledger.ts';
-import { isByProduct, SOURCE } from './paths.ts';
+import { isToolRecord, SOURCE } from './paths.ts';
 import type { Failure } from './types.ts';
 import type { Verification, VerifyResult } from './verification.ts';
 
@@ -49,6 +49,13 @@ export class TurnChecks {
   ) {
     this.checks = task?.checks ?? verification.detect();
     this.inherited = task ? undefined : verification.ledger.unchecked;
+    verification.agentRuns.reset(this.checks);
+  }
+
+  /** Keeps the packages and build output that the turn starts with. The agent must change nothing until then. */
+  async noteStart(): Promise<void> {
+    const { verification, task, checks, turnId } = this;
+    if (!task && verification.enabled && checks.length > 0) await verification.noteStart(turnId);
   }
 
   /** Has the formatters rewrite what changed since `base`. */
@@ -62,7 +69,7 @@ export class TurnChecks {
   /** Whether the agent changed nothing, and no check is due from before. */
   isIdle({ base, after, changes }: Round): boolean {
     const changed =
-      base.tree !== after.tree && changes.some(({ author, path }) => author !== 'user' && !isByProduct(path));
+      base.tree !== after.tree && changes.some(({ author, path }) => author !== 'user' && !isToolRecord(path));
     return !changed && !this.task && !this.inherited?.due;
   }
 
@@ -75,6 +82,7 @@ export class TurnChecks {
       const note = 'not checked, since there are no checkpoints to compare; verify runs the checks now';
       return wanted && checks.length > 0 ? verification.declare('unknown', '', note) : undefined;
     }
+    if (verification.late.runsOn(round.after.tree)) return undefined;
     if (idle) {
       if (!wanted || verification.failures.length === 0) return undefined;
       // What is outstanding is checked again only if the user may have fixed it since.
@@ -84,9 +92,9 @@ export class TurnChecks {
     }
     const span = await this.spanOf(round);
     this.span = span;
-    verification.ledger.setUnchecked({ ...span, due: enabled });
+    verification.ledger.setUnchecked({ ...span, due: enabled }, this.inherited?.id);
     return wanted
-      ? verification.run({ checks: this.checks, span, by: task ? 'task' : 'turn', signal, goBack })
+      ? verification.runForTurn({ checks: this.checks, span, by: task ? 'task' : 'turn', signal, goBack })
       : undefined;
   }
 

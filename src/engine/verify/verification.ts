@@ -1,16 +1,20 @@
 import { randomUUID } from 'node:crypto';
 import type { Check } from '../languages/check.ts';
-import type { Emit } from '../platform/notices.ts';
+import { type Emit, guarded } from '../platform/notices.ts';
 import type { Workspace } from '../platform/workspace.ts';
-import { without } from './compare.ts';
+import { AgentRuns } from './agent-runs.ts';
+import { signatureOf, without } from './compare.ts';
 import { ConcurrentEdits } from './concurrent-edits.ts';
 import { findChecks } from './detect.ts';
 import { ofNewTests, readEdits } from './edits.ts';
 import { formatChanges } from './format.ts';
 import { verdictOnResults } from './judge.ts';
-import { saveLast } from './last.ts';
+import { readLast, saveLast } from './last.ts';
+import { LateVerdict } from './late-verdict.ts';
 import { type ChangeSet, follow, Ledger, type TrackedFailure } from './ledger.ts';
+import type { CheckProgress } from './progress.ts';
 import { scopeOf, type VerifyRequest } from './request.ts';
+import { watchSharedState } from './shared-state.ts';
 import { runChecks } from './standalone.ts';
 import type { Trees } from './trees.ts';
 
@@ -24,9 +28,16 @@ export type VerificationEvent =
   | { readonly type: 'verify-start' }
   /** A new failure is known, though other checks are still running. It may yet prove flaky. */
   | { readonly type: 'verify-failure'; readonly failure: Failure }
+  /** Each check of the run, a few times a second. Only where a person is watching. */
+  | { readonly type: 'verify-progress'; readonly checks: readonly CheckProgress[] }
+  /** Nothing new has failed so far. The turn ends, and a slow suite runs on until it is done or a file is edited. */
+  | { readonly type: 'verify-provisional'; readonly note: string }
+  /** Another Reckoner in this tree has given a verdict. */
+  | { readonly type: 'verdict-shared'; readonly verdict: Verdict }
   /** Without a verdict, the run was cancelled or could not be made. */
   | { readonly type: 'verify-end'; readonly verdict?: Verdict }
   | { readonly type: 'verify-enabled'; readonly enabled: boolean }
+  | { readonly type: 'feedback-held'; readonly holds: boolean }
   /** The failures that are outstanding, when no verdict says so: at launch, and after an undo or a redo. */
   | { readonly type: 'outstanding'; readonly failures: readonly Failure[] }
   /** A task's formatters have run. */
@@ -41,6 +52,14 @@ export interface VerifyOrder {
   readonly by: 'turn' | 'user' | 'task';
   readonly signal: AbortSignal;
   readonly goBack?: VerifyRequest['goBack'];
+  readonly onProvisional?: VerifyRequest['onProvisional'];
+}
+
+export interface VerificationOptions {
+  /** A person is at the screen, to see the checks run and to be told of a verdict that comes late. */
+  readonly attended: boolean;
+  /** What a change from one tree to another does against the user's own rules. */
+  rules?(from: string, to: string): Promise<Failure[]>;
 }
 
 export interface VerifyResult {
@@ -66,49 +85,68 @@ const bare = (status: Verdict['status'], tree: string, note?: string): Verdict =
 /** Runs the checks for a session, one verification at a time, and keeps the account of what they found. */
 export class Verification {
   enabled: boolean;
+  holdsFeedback = false;
   /** The latest verdict of this process. */
   last?: Verdict;
   readonly ledger: Ledger;
+  readonly agentRuns: AgentRuns;
+  readonly late = new LateVerdict();
   private readonly verifier: Verifier;
   private readonly concurrentEdits: ConcurrentEdits;
   private readonly warmUp: WarmUp;
   private queue: Promise<unknown> = Promise.resolve();
   private orders = 0;
+  private unwatch?: () => void;
+  /** When the last verdict that this process knows of was given. */
+  private lastTime?: number;
 
   constructor(
     readonly workspace: Workspace,
     readonly trees: Trees,
     private readonly emit: Emit<VerificationEvent>,
     private readonly approve: Approve,
+    private readonly options: VerificationOptions,
   ) {
     this.enabled = workspace.settings.verify.enabled;
     this.ledger = new Ledger(workspace);
     this.verifier = new Verifier(workspace, trees);
     this.concurrentEdits = new ConcurrentEdits(trees);
     this.warmUp = new WarmUp(this.verifier, this.concurrentEdits);
+    this.agentRuns = new AgentRuns(this.verifier.parts, this.concurrentEdits);
   }
 
   /** Runs the approved checks ahead of a turn, so that its baseline is ready. */
   async prepare(): Promise<void> {
     const { workspace } = this;
+    this.lastTime ??= readLast(workspace).time;
+    this.unwatch ??= watchSharedState(workspace, () => void guarded(this.emit, 'verify', () => this.catchUp()));
     if (!this.last && this.failures.length > 0) this.announce();
     if (!this.enabled || !workspace.settings.verify.warm_baseline || this.orders > 0) return;
     await this.warmUp.start(this.detect().filter(readTrust(workspace)));
   }
 
-  /** The files are about to change, so a baseline that is still being taken would be of no tree. */
+  /** The files are about to change, so a baseline that is still being taken, or a suite that runs on, would be of no tree. */
   stopPreparing(): void {
     void this.warmUp.stop();
+    this.late.cancel();
+  }
+
+  /** Keeps the packages and build output as they are now, for the baseline of the turn or task with this id. */
+  noteStart(id: string): Promise<void> {
+    return this.verifier.parts.surroundings.keep(id);
   }
 
   /** Brings the account up to an undo, a redo or a return to a checkpoint. */
   restored(direction: 'undo' | 'redo' | 'return', turnId: string, paths: readonly string[]): void {
+    this.late.cancel();
     this.ledger.restored(direction, turnId, paths);
     this.last = undefined;
     this.announce();
   }
 
   async dispose(): Promise<void> {
+    this.unwatch?.();
+    this.late.cancel();
     await Promise.all([this.warmUp.stop(), this.queue]);
     await this.verifier.dispose();
   }
@@ -123,8 +161,13 @@ export class Verification {
 
   setEnabled(enabled: boolean): void {
     this.enabled = enabled;
-    if (!enabled) void this.warmUp.stop();
+    if (!enabled) this.stopPreparing();
     this.emit({ type: 'verify-enabled', enabled });
+  }
+
+  setHoldsFeedback(holds: boolean): void {
+    this.holdsFeedback = holds;
+    this.emit({ type: 'feedback-held', holds });
   }
 
   /** The project's checks as they are defined now. */
@@ -139,7 +182,27 @@ export class Verification {
     this.emit({ type: 'accepted', failures });
   }
 
-  run(order: VerifyOrder): Promise<VerifyResult> {
+  /** With a person there, a slow suite does not hold the turn up. The result is then `undefined`, and comes as an event. */
+  async runForTurn(order: VerifyOrder & { readonly span: ChangeSet }): Promise<VerifyResult | undefined> {
+    if (!this.options.attended || order.by !== 'turn') return this.run(order);
+    const { tree } = order.span;
+    const isEdited = async (): Promise<boolean> => (await this.concurrentEdits.since(tree)).edited;
+    const late = this.late.open<VerifyResult>(tree, order.signal, isEdited);
+    const work = this.run({
+      ...order,
+      signal: late.signal,
+      goBack: async (introduced) => !late.detached && (await order.goBack?.(introduced)) === true,
+      onProvisional: (note) => {
+        this.emit({ type: 'verify-provisional', note });
+        late.detach();
+      },
+    });
+    work.catch((error) => late.detached && guarded(this.emit, 'verify', () => Promise.reject(error), late.signal));
+    return late.race(work);
+  }
+
+  private run(order: VerifyOrder): Promise<VerifyResult> {
+    this.late.cancel();
     this.orders++;
     const checked = this.queue.then(() => this.runAlone(order)).finally(() => this.orders--);
     this.queue = checked.catch(() => {});
@@ -160,7 +223,7 @@ export class Verification {
     const preexisting = [...verdict.preexisting, ...verdict.introduced];
     const status = verdict.status === 'failed' ? 'passed' : verdict.status;
     const settled: Verdict = { ...verdict, status, strict: false, introduced: [], preexisting };
-    saveLast(this.workspace, settled);
+    this.lastTime = saveLast(this.workspace, settled);
     return settled;
   }
 
@@ -193,14 +256,34 @@ export class Verification {
     this.emit({ type: 'outstanding', failures: this.failures });
   }
 
+  /** Takes in what another Reckoner in this tree has found, accepted or undone. */
+  private catchUp(): void {
+    const { verdict, time } = readLast(this.workspace);
+    if (verdict && time !== this.lastTime && this.orders === 0) {
+      this.lastTime = time;
+      this.last = verdict;
+      this.emit({ type: 'verdict-shared', verdict });
+    }
+    this.announce();
+  }
+
+  private tellOfAdvisory({ results }: Verdict): void {
+    for (const { check, advisory } of results) {
+      if (!advisory || !this.verifier.parts.results.isNewlyAdvisory(check)) continue;
+      this.emit({ type: 'notice', level: 'warning', message: `${advisory}. Until it runs, it fails no turn.` });
+    }
+  }
+
   private async runAlone(order: VerifyOrder): Promise<VerifyResult> {
     const { workspace, emit } = this;
     const { span, by, signal } = order;
     await this.warmUp.stop();
     const checks = await this.approve(order.checks, signal, by === 'user');
     const unfixed = this.ledger.unfixed.length > 0 || span?.redefined.length;
-    if (!checks || (checks.length === 0 && by !== 'task' && !unfixed)) {
-      this.ledger.setUnchecked(checks || !span ? undefined : { ...span, due: false });
+    const idle = checks?.length === 0 && by !== 'task' && !unfixed;
+    if (!checks || (idle && (!span || (await this.brokenRules(span)).length === 0))) {
+      if (!checks && span) this.ledger.setUnchecked({ ...span, due: false });
+      else this.ledger.dropUnchecked(span?.id);
       const note = order.checks.some(({ command }) => command) ? 'the checks are not approved' : NO_CHECKS;
       return this.declare('unchecked', span?.tree ?? '', note);
     }
@@ -211,16 +294,21 @@ export class Verification {
       else checked = { verdict: verdictOnResults(await runChecks(workspace, checks, signal)), fixed: [] };
       if (by === 'user') checked = { ...checked, verdict: { ...checked.verdict, strict: true } };
       this.last = checked.verdict;
-      saveLast(workspace, checked.verdict);
+      this.lastTime = saveLast(workspace, checked.verdict);
+      this.tellOfAdvisory(checked.verdict);
       return checked;
     } finally {
       emit({ type: 'verify-end', verdict: checked?.verdict });
     }
   }
 
+  private async brokenRules({ base, tree }: ChangeSet): Promise<Failure[]> {
+    return (await this.options.rules?.(base, tree)) ?? [];
+  }
+
   /** A verdict is dropped if files changed or failures were accepted meanwhile, and the checks run again. */
   private async untilUnchanged(
-    { by, signal, goBack }: VerifyOrder,
+    { by, signal, goBack, onProvisional, checks: defined }: VerifyOrder,
     checks: readonly Check[],
     from: ChangeSet,
   ): Promise<VerifyResult> {
@@ -232,13 +320,18 @@ export class Verification {
         whole: by !== 'turn',
         signal,
         goBack,
+        onProvisional,
+        declined: defined.filter(({ name }) => !checks.some((check) => check.name === name)),
+        brokenRules: await this.brokenRules(span),
+        ranAlready: (check) => this.agentRuns.resultOf(check, span.tree),
+        onProgress: this.options.attended ? (rows) => emit({ type: 'verify-progress', checks: rows }) : undefined,
         onFailure: (failure) => emit({ type: 'verify-failure', failure }),
       };
       const verdict = await this.verifier.verify(request);
       const { now, still } = await this.concurrentEdits.since(span.tree, { learn: true });
       signal.throwIfAborted();
-      if (still && this.ledger.unfixed.length === request.outstanding.length) {
-        this.verifier.remember(verdict, request, [span.tree, now]);
+      if (still) await this.verifier.remember(verdict, request, [span.tree, now]);
+      if (still && signatureOf(this.ledger.unfixed) === signatureOf(request.outstanding)) {
         return { verdict, fixed: this.ledger.settle(verdict, span) };
       }
       span = by === 'task' ? { ...span, tree: now } : await follow(this.trees, span, now);

@@ -119,20 +119,6 @@ test('a test that passes when run again is flaky, and makes no lesson', async ()
   expect(sandbox.exists('.reckoner')).toBe(false);
 });
 
-test('a suite that does not fit the budget is remembered, and the verdict says so', async () => {
-  const sandbox = project({ 'slow.test.js': 'setInterval(() => {}, 1000);\n' });
-  sandbox.configure('[verify]\nsuite_budget_seconds = 0.5\n');
-  const { verdict } = await openSession(sandbox).turn({ 'add.js': `${RIGHT}\n` });
-  expect([verdict.status, verdict.note]).toEqual(['passed', 'related tests only']);
-
-  sandbox.configure('[verify]\nsuite_budget_seconds = 0.6\n');
-  sandbox.write({ 'slow.test.js': "throw new Error('the whole suite ran');\n" });
-  const { turn } = openSession(sandbox);
-  expect((await turn({ 'add.js': RIGHT })).verdict.note).toBe('related tests only');
-  expect((await turn({ 'lone.js': '' })).verdict).toMatchObject({ status: 'unchecked', note: 'no related tests' });
-  expect(codes(await turn({ 'add.js': WRONG }))).toEqual(['adds']);
-});
-
 test('a slow suite does not hold up a failure that is known, and runs in the next round', async () => {
   const suite = '! grep -q BADnew src/a.py || sleep 600';
   const sandbox = createLintedSandbox({
@@ -153,17 +139,6 @@ test('a suite that writes a report under a new name each time still gets a verdi
     '.reckoner/toolchain.toml': '[text]\ntest = "mkdir -p reports; echo ok > reports/$$.json"\n',
   });
   expect((await openSession(sandbox).turn({ 'a.txt': 'a\n' })).status).toBe('passed');
-});
-
-test('the whole suite waits for a fix round, but not for the user', async () => {
-  const far = `${HEAD}test('far away', () => assert.equal(add(2, 2), 4));\n`;
-  const failing = async (canContinue) => {
-    const { start, round } = openSession(project({ 'far.test.js': far }));
-    await start();
-    return codes(await round({ 'add.js': WRONG }, { canContinue }));
-  };
-  expect(await failing(true)).toEqual(['adds']);
-  expect(await failing(false)).toEqual(['adds', 'far away']);
 });
 
 test.each(['{}', manifest('true')])(

@@ -42,6 +42,14 @@ export const verifyFeature: Feature = {
       load: async () => (await import('./verdict-view.tsx')).sendPending,
     },
     {
+      name: 'hold',
+      key: 'h',
+      group: 'loop',
+      label: 'hold feedback',
+      description: 'Check each turn, but hold the failures until you send them',
+      load: async () => (await import('./verdict-view.tsx')).toggleHold,
+    },
+    {
       name: 'accept',
       key: 'a',
       group: 'loop',

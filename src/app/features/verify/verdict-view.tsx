@@ -1,4 +1,5 @@
 import type { ReactElement, ReactNode } from 'react';
+import { ProgressRow } from '../../../components/check-progress.tsx';
 import { VERIFY_MARKS } from '../../../components/gauges.ts';
 import { useKeys } from '../../../components/keys.ts';
 import { ScrollView } from '../../../components/scroll-view.tsx';
@@ -19,7 +20,7 @@ const MEANINGS: Readonly<Record<Verdict['status'], string>> = {
   passed: 'nothing new fails',
   review: 'it passes only with the checks as the turn changed them',
   failed: 'the changes broke something',
-  unchecked: 'there was nothing to run',
+  unchecked: 'no check reads what changed',
   unknown: 'the checks could not say',
 };
 
@@ -71,14 +72,21 @@ function Outcome({
 /** The last verdict, or the run that is under way. */
 export function VerdictDetails(): ReactElement {
   const { session } = usePanel();
-  const { verifying, verifyAsked, early } = usePanelState((state) => state);
+  const { verifying, verifyAsked, early, progress = [], provisional } = usePanelState((state) => state);
   const { verdict, workspace } = session;
   const outstanding = session.outstanding();
   if (verifying || verifyAsked) {
     const running = (
-      <Styled>
-        <Styled tone="accent">● </Styled>Running the checks…
-      </Styled>
+      <>
+        <Styled>
+          <Styled tone="accent">{provisional ? '◐ ' : '● '}</Styled>
+          {provisional ? `Provisional: ${provisional}. The suite runs on until you edit.` : 'Running the checks…'}
+        </Styled>
+        {progress.length > 0 && <Heading label="checks" />}
+        {progress.map((check) => (
+          <ProgressRow key={check.name} check={check} />
+        ))}
+      </>
     );
     return <FailureList top={running} groups={{ new: early }} />;
   }
@@ -156,6 +164,13 @@ export async function verifyNow(panel: Panel): Promise<void> {
 export async function sendPending({ overlays, session, store }: Panel): Promise<void> {
   overlays.closeAll();
   if (!(await session.sendPending())) store.say('Nothing to send.');
+}
+
+export function toggleHold({ session, store }: Panel): void {
+  session.setHoldsFeedback(!session.holdsFeedback);
+  store.say(
+    session.holdsFeedback ? 'Turns are checked, and failures wait for you.' : 'Failures go back to the agent again.',
+  );
 }
 
 export function acceptFailures({ overlays, session, store }: Panel): void {

@@ -18,12 +18,26 @@ interface Status {
   readonly context_window?: { readonly context_window_size: number; readonly current_usage?: Tokens | null };
 }
 
+/** What the Bash tool answers. Any other exit code than 0 is a failure of the tool, or comes with an interpretation. */
+interface Shell {
+  readonly stdout?: string;
+  readonly stderr?: string;
+  readonly interrupted?: boolean;
+  readonly backgroundTaskId?: string;
+  readonly returnCodeInterpretation?: string;
+}
+
 const dialect: Dialect = {
   ...COMMON,
   events: { ...COMMON.events, PostToolUseFailure: 'tool-failed', StopFailure: 'error' },
   approval: {
     at: 'before-tool',
     answer: { hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision: 'allow' } },
+  },
+  cleanOutput({ tool_response: response }) {
+    const { stdout, stderr = '', interrupted, backgroundTaskId, returnCodeInterpretation } = (response ?? {}) as Shell;
+    const unsure = interrupted || backgroundTaskId || returnCodeInterpretation;
+    return stdout === undefined || unsure ? undefined : `${stdout}\n${stderr}`;
   },
   readUsage({ model, cost, context_window: window }: Status) {
     if (!window) return undefined;

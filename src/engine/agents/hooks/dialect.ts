@@ -39,6 +39,8 @@ export interface Dialect {
   /** What the agent puts before the names of Reckoner's MCP tools. */
   readonly toolPrefix: string;
   veto(reason: string): object;
+  /** The output of a shell command that ran to its end and exited with 0. Absent where hooks do not tell that. */
+  cleanOutput?(input: HookInput): string | undefined;
   /** The answer that spares one of Reckoner's own tools a permission prompt, and the moment to give it. */
   readonly approval?: { readonly at: Moment; readonly answer: object };
   /** Reads a line of the transcript, or the input of a status line. */

@@ -98,9 +98,10 @@ export class HookTranslator {
   private async afterTool(input: HookInput, failed: boolean): Promise<object> {
     const steps = failed || input.agent_id ? undefined : this.steps.read(input);
     if (steps) this.host.report({ type: 'steps', steps });
+    const cleanOutput = failed ? undefined : this.dialect.cleanOutput?.(input);
     const contexts = [];
     for (const id of [this.closeCall(input), ...this.carrierOf(input)]) {
-      contexts.push((await this.host.toolEnd({ id, failed })).context);
+      contexts.push((await this.host.toolEnd({ id, failed, cleanOutput })).context);
     }
     return this.withContext(input, contexts.filter(Boolean).join('\n\n'));
   }

@@ -4,6 +4,13 @@ import type { ToolInput } from '../tool-calls.ts';
 import { BORROWED_VARIABLE, type BusEvent, type Info, type Part, type PluginInput, type UserMessage } from './api.ts';
 import { modelRouter, registerOffer } from './register.ts';
 
+interface ToolResult {
+  output?: string;
+  content?: object[];
+  /** The bash tool gives its exit code here. */
+  metadata?: { exit?: number | null };
+}
+
 interface Call {
   readonly tool: string;
   readonly callID: string;
@@ -129,8 +136,9 @@ async function server({ client, directory }: PluginInput): Promise<object> {
       const veto = (await hooks.call('toolCall', call))?.veto;
       if (veto) throw new Error(veto);
     },
-    async 'tool.execute.after'({ callID }: Call, result?: { output?: string; content?: object[] }) {
-      const text = (await hooks.call('toolEnd', { id: callID, failed: false }))?.context;
+    async 'tool.execute.after'({ callID }: Call, result?: ToolResult) {
+      const cleanOutput = result?.metadata?.exit === 0 ? result.output : undefined;
+      const text = (await hooks.call('toolEnd', { id: callID, failed: false, cleanOutput }))?.context;
       if (text && result?.content) result.content.push({ type: 'text', text });
       else if (text && result) result.output = `${result.output}\n\n${text}`;
     },

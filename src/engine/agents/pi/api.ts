@@ -53,7 +53,7 @@ interface PiEvents {
   message_update: { assistantMessageEvent: { type: string } };
   message_end: { message: PiMessage };
   tool_call: { toolName: string; toolCallId: string; input: ToolInput };
-  tool_result: { toolCallId: string; isError: boolean; content: readonly object[] };
+  tool_result: { toolName: string; toolCallId: string; isError: boolean; content: readonly { text?: string }[] };
   tool_execution_end: { toolCallId: string; isError: boolean };
   agent_end: { messages: readonly PiMessage[] };
   agent_before_settle: { outcome: string; entries: readonly object[] };

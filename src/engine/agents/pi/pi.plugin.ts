@@ -104,8 +104,12 @@ export default async function reckoner(pi: Pi): Promise<void> {
     const veto = (await hooks.call('toolCall', call))?.veto;
     return veto ? { block: true, reason: veto } : undefined;
   });
-  pi.on('tool_result', async ({ toolCallId: id, isError: failed, content }) => {
-    const text = [(await hooks.call('toolEnd', { id, failed }))?.context, unsaid].filter(Boolean).join('\n\n');
+  pi.on('tool_result', async ({ toolName, toolCallId: id, isError: failed, content }) => {
+    // The bash tool fails for any exit code but 0.
+    const cleanOutput = toolName === 'bash' && !failed ? content.map((part) => part.text ?? '').join('\n') : undefined;
+    const text = [(await hooks.call('toolEnd', { id, failed, cleanOutput }))?.context, unsaid]
+      .filter(Boolean)
+      .join('\n\n');
     unsaid = '';
     return text ? { content: [...content, { type: 'text', text }] } : undefined;
   });

@@ -72,6 +72,7 @@ async function work(
 ): Promise<Ending | (Saved & { checked: Checked })> {
   const { workspace } = session;
   const meter = new Meter(run, session);
+  if (!run.stored('start')) await session.beginTask();
   const start = run.stored('start') ?? { checks: session.checks() };
   run.store('start', start);
 
