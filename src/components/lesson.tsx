@@ -2,7 +2,7 @@ import { Box } from 'ink';
 import type { ReactElement, ReactNode } from 'react';
 import { memo, useContext } from 'react';
 import type { Entry } from '../engine/memory/entry.ts';
-import { clip, startOf } from '../engine/platform/text.ts';
+import { clip, oneLine, startOf } from '../engine/platform/text.ts';
 import { PatchLine } from './diff.tsx';
 import { Scrollable, ScrollView, ViewportContext } from './scroll-view.tsx';
 import { Hanging, Heading, ListItem, Paragraphs, Prose, Styled } from './text.tsx';
@@ -22,20 +22,31 @@ const CARD_ROWS = 3;
 /** About four rows, with the room that wrapping at words leaves unused. */
 const SUMMARY_ROWS = 3.5;
 
-function Mark({ entry: { pinned, resolved } }: { readonly entry: Entry }): ReactElement {
+function Mark({ entry: { pinned, resolved, category, proposed } }: { readonly entry: Entry }): ReactElement {
   if (pinned) return <Styled tone="accent">◆</Styled>;
+  if (category === 'rules') return <Styled tone={proposed ? 'muted' : 'accent'}>§</Styled>;
   if (resolved === undefined) return <Styled tone="muted">○</Styled>;
-  return resolved ? <Styled tone="success">✓</Styled> : <Styled tone="error">✗</Styled>;
+  return resolved ? <Styled tone="success">✓</Styled> : <Styled tone="muted">✗</Styled>;
+}
+
+function kindOf({ category, resolved, target, proposed }: Entry): string {
+  if (category === 'rules' && target) return `${proposed ? 'proposed' : 'rule'}: no ${clip(oneLine(target.text), 40)}`;
+  return resolved === undefined ? category : resolved ? 'fixed' : 'unresolved';
+}
+
+/** A recorded failure without advice shows its first line, and keeps its stack for the reader. */
+function titleOf({ summary, source }: Entry): string {
+  return source === 'auto-verify' ? (summary.split(/\n|\s+at \S+ \(/, 1)[0] ?? '') : summary;
 }
 
 function Facts({ entry, extra }: { readonly entry: Entry; readonly extra: readonly string[] }): ReactElement {
-  const { resolved, category, repeatCount, promoted } = entry;
+  const { repeatCount, promoted } = entry;
   const dot = <Styled tone="rule"> ⠄ </Styled>;
   return (
     <Prose tone="muted">
-      {resolved === undefined ? category : resolved ? 'fixed' : 'unresolved'}
+      {kindOf(entry)}
       {repeatCount > 1 && dot}
-      {repeatCount > 1 && <Styled tone={promoted ? 'warning' : 'muted'}>{`${repeatCount} times`}</Styled>}
+      {repeatCount > 1 && <Styled tone={promoted ? 'accent' : 'muted'}>{`${repeatCount} times`}</Styled>}
       {extra.filter(Boolean).map((text) => (
         <Styled key={text} tone="muted">
           {dot}
@@ -64,7 +75,7 @@ export const CardView = memo(function CardView({
 }): ReactElement {
   const { entry, shelf, reason } = card;
   const room = useContext(ViewportContext).cols - 3;
-  const summary = clip(startOf(entry.summary, room * 8).replace(/\s+/g, ' '), Math.floor(room * SUMMARY_ROWS));
+  const summary = clip(startOf(titleOf(entry), room * 8).replace(/\s+/g, ' '), Math.floor(room * SUMMARY_ROWS));
   return (
     <ListItem selected={selected}>
       <Hanging width={2} lead={<Mark entry={entry} />}>
@@ -84,7 +95,7 @@ export function NoLessons(): ReactElement {
     <Box flexDirection="column" gap={1}>
       <Styled>Nothing learned yet.</Styled>
       <Prose tone="muted">
-        When a check fails and the agent fixes it, the failure and its fix are kept here, and given to the next session.
+        What the agent had to fix, and what you tell it to always do, is kept here and given to the next session.
       </Prose>
     </Box>
   );

@@ -40,7 +40,8 @@ interface Lesson {
 
 function format({ id, file, text, request }: Lesson, at: number) {
   const day = new Date(Date.UTC(2026, 0, 1) + ((at * 7919) % 300) * 86_400_000).toISOString().slice(0, 10);
-  const diff = `--- a/${file}\n+++ b/${file}\n@@ -3,3 +3,3 @@\n export function run(input) {\n-  return input.value;\n+  return input?.value ?? fallback;\n }`;
+  const mended = file.replace('.test.', '.');
+  const diff = `--- a/${mended}\n+++ b/${mended}\n@@ -3,3 +3,3 @@\n export function run(input) {\n-  return input.value;\n+  return input?.value ?? fallback;\n }`;
   const evidence = request ? `trigger:\n${request}\n\nfix:\n\`\`\`diff\n${diff}\n\`\`\`\n\n` : '';
   const source = request ? 'auto-verify' : 'manual';
   return `## ${day} 09:00\nid: ${id}\nsource: ${source}\ncategory: mistakes\nfiles: ${file}\n\nsummary:\n${text}\n\n${evidence}`;

@@ -2,6 +2,7 @@ import { count } from '../../engine/platform/text.ts';
 import { HOLD_REASONS } from '../../engine/session/after-verdict.ts';
 import type { SessionEvent } from '../../engine/session/events.ts';
 import { describeVerdict } from '../../engine/verify/describe.ts';
+import { offerWithCommands } from '../features/memory/offers.ts';
 
 /** The line that a run without a screen prints for an event, if it prints one. */
 export function narrate(event: SessionEvent): string | undefined {
@@ -20,6 +21,8 @@ export function narrate(event: SessionEvent): string | undefined {
       return `fix round ${event.round}`;
     case 'lesson':
       return `lesson (${event.entry.resolved ? 'fixed' : 'unresolved'}): ${event.entry.summary}`;
+    case 'offer':
+      return offerWithCommands(event);
     case 'notice':
       return event.message;
     case 'fault':

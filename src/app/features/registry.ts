@@ -5,6 +5,7 @@ import { helpFeature } from './help/feature.ts';
 import { memoryFeature } from './memory/feature.ts';
 import { orientationFeature } from './orientation/feature.ts';
 import { quitFeature } from './quit.ts';
+import { rulesFeature } from './rules/feature.ts';
 import { runFeature } from './run/feature.ts';
 import { scrollbackFeature } from './scrollback.ts';
 import { startFeature } from './start/feature.ts';
@@ -23,6 +24,7 @@ export const FEATURES: readonly Feature[] = [
   verifyFeature,
   guardrailsFeature,
   memoryFeature,
+  rulesFeature,
   orientationFeature,
   scrollbackFeature,
   themesFeature,

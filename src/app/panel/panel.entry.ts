@@ -7,7 +7,8 @@ import type { SessionEvent } from '../../engine/session/events.ts';
 import { Session } from '../../engine/session/session.ts';
 import { POLICIES } from '../../engine/session/turn-policy.ts';
 import type { FromPanel, PanelStart, ToPanel } from '../cockpit/protocol.ts';
-import { commandsFor, keyClash } from '../features/catalog.ts';
+import { chordFor, commandsFor, keyClash } from '../features/catalog.ts';
+import { offerWithKeys } from '../features/memory/offers.ts';
 import { FEATURES } from '../features/registry.ts';
 import { shelve } from './cards.ts';
 import type { Keyboard } from './keyboard.ts';
@@ -113,6 +114,11 @@ function follow(event: SessionEvent): void {
   store.update((state) => reduce(state, event, Date.now()));
   questions.hear(event);
   if (type === 'injected' || type === 'lesson' || type === 'memory-changed') showLessons();
+  if (type === 'offer')
+    store.say(
+      offerWithKeys(event, (name) => chordFor(name, settings.keys)),
+      'accent',
+    );
   if (type === 'question') ring(event.question.title);
   if (type === 'waiting' && event.waiting) ring('waiting for you');
   if (type !== 'turn-end' || event.outcome === 'aborted') return;

@@ -56,6 +56,8 @@ export interface ToolEnd {
   readonly failed: boolean;
   /** What a shell command printed. Given only if the agent says that it ran to its end and exited with 0. */
   readonly cleanOutput?: string;
+  /** Both ends of its result or its error, whatever became of it. Some agents do not say whether a command failed. */
+  readonly output?: string;
 }
 
 /** A session, as hooks and the screen see it. No method rejects: a fault is reported and the agent goes on. */

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { formatHunk, parseDiff } from '../platform/diff.ts';
+import { formatHunk, type Hunk } from '../platform/diff.ts';
 import { redact } from '../platform/redact.ts';
 import { hasSecretName } from '../platform/secret-names.ts';
 import { clip, oneLine, startOf } from '../platform/text.ts';
@@ -33,22 +33,15 @@ export function fingerprintOf({ kind, file, code, message }: Failed): string {
   return [kind, /^[\w@/-]{1,40}$/.test(code ?? '') && redact(code ?? '') === code ? code : '', digest].join('|');
 }
 
-/** As much of a diff as a lesson can carry: whole hunks, those nearest to the failure first. */
-export function smallDiff(
-  diff: string,
-  near: { readonly file?: string; readonly line?: number } = {},
-): { text: string; files: string[] } {
-  const hunks = parseDiff(diff)
-    .filter(({ path }) => !hasSecretName(path) && !SECRET_FILE.test(path))
-    .flatMap(({ path, hunks }) =>
-      hunks.map((hunk) => {
-        const distance = path === near.file ? Math.abs((hunk.lines[0]?.oldLine ?? 0) - (near.line ?? 0)) : 1e9;
-        return { path, hunk, distance };
-      }),
-    );
+/** As much of a change as a lesson can carry: whole hunks, in the order given. */
+export function smallDiff(given: readonly { readonly path: string; readonly hunk: Hunk }[]): {
+  text: string;
+  files: string[];
+} {
+  const hunks = given.filter(({ path }) => !hasSecretName(path) && !SECRET_FILE.test(path));
   const files: string[] = [];
   let text = '';
-  for (const { path, hunk } of hunks.sort((a, b) => a.distance - b.distance).slice(0, 20)) {
+  for (const { path, hunk } of hunks.slice(0, 20)) {
     const header = path === files.at(-1) ? '' : `--- a/${path}\n+++ b/${path}\n`;
     const piece = header + redact(startOf(formatHunk(hunk), 20 * MAX_DIFF));
     if (text && text.length + piece.length > MAX_DIFF) continue;

@@ -30,6 +30,9 @@ export function formatEntry(content: Content): string[] {
     source: content.source,
     category: content.category,
     fingerprint: content.fingerprint,
+    advice: content.advice,
+    ...(content.target && { [content.target.kind]: targetText(content.target.text) }),
+    proposed: content.proposed || undefined,
     files: content.files.join(', '),
     tags: content.tags.join(', '),
     branch: content.branch,
@@ -45,6 +48,11 @@ export function formatEntry(content: Content): string[] {
     '',
     ...SECTIONS.flatMap((name) => formatSection(name, content[name])),
   ];
+}
+
+/** A field is one line with single spaces, and its outer quotes or backticks are not part of it. */
+function targetText(text: string): string {
+  return text === oneLine(text) && !/^["`]/.test(text) ? text : JSON.stringify(text).replaceAll('  ', ' \\u0020');
 }
 
 export function formatSection(name: (typeof SECTIONS)[number], text: string | undefined): string[] {

@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import type { Step } from '../agents/events.ts';
+import type { Step, ToolCall } from '../agents/events.ts';
 import type { TurnContext } from '../agents/host.ts';
 import type { HistoryEvent } from '../checkpoints/history.ts';
 import type { CheckpointStore } from '../checkpoints/store.ts';
@@ -9,18 +9,30 @@ import type { Workspace } from '../platform/workspace.ts';
 import type { TrackedFailure } from '../verify/ledger.ts';
 import { isDecided } from '../verify/verdict.ts';
 import type { VerifyResult } from '../verify/verification.ts';
-import type { Entry } from './entry.ts';
-import type { Injection } from './inject.ts';
-import { Lessons } from './lessons.ts';
+import { adviceIn } from './advice.ts';
+import { CommandLessons } from './commands.ts';
+import { conventionOf, type Entry } from './entry.ts';
+import { DATA, type Injection } from './inject.ts';
+import { ownWords } from './instructions/own-words.ts';
+import { learnFromUser } from './instructions/preferences.ts';
+import { type Learned, Lessons } from './lessons.ts';
 import type { TurnMetric } from './metrics.ts';
 import { logMetric } from './metrics.ts';
+import { type OfferEvent, Offers } from './offers.ts';
 import { Recall } from './recall.ts';
 import type { SessionLogOptions } from './reflections/session-log.ts';
 import { SessionLog } from './reflections/session-log.ts';
+import { renderEntry } from './render.ts';
+import { Enforcement, type Refusal } from './rules/enforcement.ts';
+import type { PatternSearch } from './rules/patterns.ts';
+import { proposeRule } from './rules/proposals.ts';
+import { patternFor, targetFor } from './rules/propose.ts';
 import { MemoryStore } from './store.ts';
+import { recordRestore, recordUndoReason } from './undone.ts';
 import { FolderWatch } from './watch.ts';
 
 export type LearningEvent =
+  | OfferEvent
   | { readonly type: 'injected'; readonly injection: Injection }
   | { readonly type: 'lesson'; readonly entry: Entry }
   /** The memory files have changed, through this session or from outside. */
@@ -29,6 +41,7 @@ export type LearningEvent =
 export interface LearningOptions extends Omit<SessionLogOptions, 'later'> {
   readonly checkpoints: CheckpointStore;
   steps(): readonly Step[];
+  loadPatternSearch(): Promise<PatternSearch>;
 }
 
 /** A session's memory: lessons come out at the start of a turn, and go in as its failures are fixed. */
@@ -36,7 +49,12 @@ export class Learning {
   readonly store: MemoryStore;
   readonly recall: Recall;
   readonly log: SessionLog;
+  readonly rules: Enforcement;
+  readonly offers: Offers;
   private readonly lessons: Lessons;
+  private readonly commands: CommandLessons;
+  /** The latest prompt that was read for instructions. */
+  private heard?: string;
   private watch?: FolderWatch;
   private known?: readonly Entry[];
   private pending: Promise<unknown> = Promise.resolve();
@@ -50,10 +68,10 @@ export class Learning {
     this.store = new MemoryStore(workspace, () => this.later(() => this.reload()));
     this.recall = new Recall(this.store, options.steps);
     this.log = new SessionLog(this.store, emit, { ...options, later: (work) => this.later(work) });
-    this.lessons = new Lessons(this.store, options.checkpoints, (entry) => {
-      this.recall.knows(entry);
-      emit({ type: 'lesson', entry });
-    });
+    this.lessons = new Lessons(this.store, options.checkpoints, (learned) => this.learned(learned));
+    this.commands = new CommandLessons(this.store);
+    this.rules = new Enforcement(this.store, options.checkpoints, emit, options.loadPatternSearch);
+    this.offers = new Offers(emit);
   }
 
   /** Reads the files ahead of a turn. While a user is there, it also follows their edits. */
@@ -67,10 +85,40 @@ export class Learning {
 
   turnStarted(prompt: string, conversation: string | undefined): void {
     this.lessons.prompt = prompt;
-    if (conversation) this.recall.enter(conversation);
+    this.lessons.advice = undefined;
+    if (conversation && this.recall.enter(conversation)) this.commands.newConversation();
+    this.later(() => this.rules.turnStarted());
+    this.heard = undefined;
+    this.hear(prompt);
+  }
+
+  /** The agent has stopped, with this reply to the feedback of a fix round. */
+  advised(reply: string | undefined): void {
+    this.lessons.advice = adviceIn(reply);
+  }
+
+  /** Stops a command that failed in an earlier turn, once, with the one that worked. */
+  beforeTool(call: ToolCall): Refusal | undefined {
+    const entry = this.commands.warning(call);
+    if (!entry) return undefined;
+    const advice = 'If that has changed, run it again, and it will go through.';
+    return {
+      cause: `It failed before. ${entry.summary}`,
+      reason: `Reckoner held this command back, since it failed here before. ${DATA}\n${renderEntry(entry)}\n${advice}`,
+    };
+  }
+
+  /** Returns what the model should read along with the tool's result. */
+  afterTool(call: ToolCall, failed: boolean, output?: string): string | undefined {
+    this.later(() => this.commands.ended(call, failed, output));
+    return this.recall.afterTool(call, failed);
   }
 
   turnEnded(metric: TurnMetric): void {
+    this.later(() => this.rules.turnEnded());
+    this.later(async () => {
+      for (const entry of await this.commands.record()) this.learned({ entry });
+    });
     const { agent: known } = this.log;
     const agent = known && (known.name ?? basename(known.command[0]));
     this.later(() => logMetric(this.store, { type: 'turn', payload: { agent, ...metric } }));
@@ -78,6 +126,7 @@ export class Learning {
 
   /** What the model is told with a prompt: `notices`, then what memory has on it. */
   async brief(prompt: string, notices: readonly string[]): Promise<TurnContext> {
+    this.hear(prompt);
     await this.pending;
     const { injection, context } = this.recall.forTurn(prompt, notices, this.log.reminder());
     this.announce(injection);
@@ -91,15 +140,21 @@ export class Learning {
     return injection.relevant;
   }
 
-  /** Writes a lesson for each failure that a verdict shows to be fixed. */
+  /** Writes a lesson for each cause that a verdict shows to be fixed. */
   learn({ verdict, fixed }: VerifyResult): Promise<void> {
-    if (isDecided(verdict)) this.lessons.saw(verdict.introduced);
-    return this.lessons.record(fixed, verdict.tree);
+    if (isDecided(verdict)) {
+      this.lessons.saw(verdict.introduced);
+      this.rules.saw(verdict.introduced);
+    }
+    // What passes only because the tests changed was not fixed.
+    if (verdict.status !== 'review') return this.lessons.recordFixed(fixed, verdict.tree);
+    this.lessons.forgetFailures();
+    return Promise.resolve();
   }
 
-  /** Writes a lesson for each failure that the agent could not fix. */
+  /** Writes one lesson for what the agent could not fix. */
   recordUnresolved(outstanding: readonly TrackedFailure[]): Promise<void> {
-    return this.lessons.record(outstanding.filter(({ silent }) => !silent));
+    return this.lessons.recordUnresolved(outstanding);
   }
 
   accepted(): void {
@@ -109,13 +164,43 @@ export class Learning {
   restored(event: HistoryEvent): void {
     this.lessons.forgetFailures();
     this.recall.play(event.paths);
-    this.later(() => this.lessons.restored(event));
+    this.later(() => recordRestore(this.store, this.options.checkpoints, event));
   }
 
   async dispose(): Promise<void> {
     this.watch?.dispose();
-    await this.pending;
+    await this.settled();
     await this.log.finish();
+  }
+
+  /** Work that is pending may add more. */
+  private async settled(): Promise<void> {
+    for (let waited: unknown; waited !== this.pending; await waited) waited = this.pending;
+  }
+
+  /** Only a user's own words count, and a task's prompts are not that. */
+  private hear(prompt: string): void {
+    if (!this.options.followsUp || prompt === this.heard) return;
+    this.heard = prompt;
+    this.later(() => recordUndoReason(this.store, ownWords(prompt).sentences.join(' ')));
+    this.later(() => learnFromUser(this.store, prompt, this.commands.ran, (offer) => this.offers.make(offer)));
+  }
+
+  /** A mistake that is made a second time may be worth a rule. */
+  private learned(learned: Learned): void {
+    const { entry } = learned;
+    this.recall.knows(entry);
+    this.emit({ type: 'lesson', entry });
+    if (entry.repeatCount !== 2 || !entry.resolved || conventionOf(entry)) return;
+    this.later(async () => {
+      const { loadPatternSearch, checkpoints } = this.options;
+      const target = targetFor(entry);
+      const draft = target
+        ? { say: entry.summary, target }
+        : await patternFor(await loadPatternSearch(), checkpoints, learned);
+      const offer = draft && (await proposeRule(this.store, draft, 'That came back. Reckoner proposes'));
+      if (offer) this.offers.make(offer);
+    });
   }
 
   private announce(injection: Injection): void {

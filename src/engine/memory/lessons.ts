@@ -1,22 +1,26 @@
-import { join } from 'node:path';
-import type { HistoryEvent } from '../checkpoints/history.ts';
 import type { CheckpointStore } from '../checkpoints/store.ts';
-import { readTurns } from '../checkpoints/turns.ts';
+import { parseDiff } from '../platform/diff.ts';
 import { redact } from '../platform/redact.ts';
-import { clip } from '../platform/text.ts';
-import { Secrets } from '../policy/secrets.ts';
+import { clip, firstFew } from '../platform/text.ts';
 import { describeFailure } from '../verify/describe.ts';
 import type { TrackedFailure } from '../verify/ledger.ts';
 import type { Failure } from '../verify/types.ts';
-import type { Entry } from './entry.ts';
+import { phraseAdvice, phraseUnresolved } from './advice.ts';
+import { type Cause, findCauses, isStyle, mostTellingFirst, type PlacedHunk, placeHunks } from './causes.ts';
+import { draftMark } from './draft-mark.ts';
+import { type Entry, RULES_CHECK } from './entry.ts';
 import { excerpt, fingerprintOf, smallDiff } from './evidence.ts';
-import { logMetric } from './metrics.ts';
+import { fixKeysOf, isProse, isTestPath } from './fixes.ts';
+import { logMetric, readMetrics } from './metrics.ts';
+import { quotableDiff } from './quotable.ts';
+import { type Slip, slipKey, slipOf } from './slips.ts';
 import type { MemoryStore } from './store.ts';
 
-/** One slip can raise hundreds of errors; the first few kinds say what it was. */
-const MAX_LESSONS = 5;
-const MAX_NAMED_FILES = 3;
-const MAX_DIFFED_FILES = 200;
+/** A round that mends more causes than this was a rewrite, and the first few say what it was about. */
+const MAX_LESSONS = 3;
+/** One slip can raise thousands of errors. */
+const MAX_FAILURES = 200;
+const MAX_QUOTED_FAILURES = 2;
 
 /** A mistake that is being made, from the check that first shows it until its fix is recorded. */
 interface Occurrence {
@@ -26,10 +30,18 @@ interface Occurrence {
   counted: boolean;
 }
 
-/** Turns failures and undone turns into entries of mistakes.md. */
+/** A lesson that has just been written, with the trees that it lies between. */
+export interface Learned {
+  readonly entry: Entry;
+  readonly fix?: { readonly hunks: readonly PlacedHunk[]; readonly broken: string; readonly fixed: string };
+}
+
+/** Turns failures into entries of mistakes.md, one for each cause. */
 export class Lessons {
   /** The latest prompt, which a new mistake is traced to. */
   prompt = '';
+  /** What the agent's last reply advised. Empty if it said that there is nothing to learn. */
+  advice?: string;
   private verdicts = 0;
   private failing: readonly { readonly fingerprint: string; readonly file?: string }[] = [];
   private readonly occurrences = new Map<string, Occurrence>();
@@ -39,7 +51,7 @@ export class Lessons {
   constructor(
     private readonly store: MemoryStore,
     private readonly checkpoints: CheckpointStore,
-    private readonly onLesson: (entry: Entry) => void,
+    private readonly onLesson: (learned: Learned) => void,
   ) {}
 
   /** The failures that stood are accepted or undone, so whatever follows is no fix of them. */
@@ -48,72 +60,7 @@ export class Lessons {
     this.swapped = [];
   }
 
-  /** A mistake counts once, however many files it is in and however many rounds it takes to fix. */
-  async record(sightings: readonly TrackedFailure[], fixedTree?: string): Promise<void> {
-    const kinds = new Map<string, [TrackedFailure, ...TrackedFailure[]]>();
-    const newest = new Map<string | undefined, number>();
-    for (const { file, fingerprint } of this.failing) {
-      newest.set(file, Math.max(newest.get(file) ?? 0, this.occurrenceOf(fingerprint).since));
-    }
-    for (const sighting of fixedTree ? [...this.swapped.splice(0), ...sightings] : sightings) {
-      const fingerprint = fingerprintOf(sighting.failure);
-      const waits = fixedTree && (newest.get(sighting.failure.file) ?? 0) > this.occurrenceOf(fingerprint).since;
-      if (waits) this.swapped.push(sighting);
-      else if (!kinds.get(fingerprint)?.push(sighting)) kinds.set(fingerprint, [sighting]);
-    }
-    for (const [fingerprint, alike] of [...kinds].slice(0, MAX_LESSONS)) {
-      const [{ failure, tree, unlearned }] = alike;
-      const occurrence = this.occurrenceOf(fingerprint);
-      // A lesson is worth having even if the checkpoints that show its fix are gone.
-      const fix = fixedTree ? await this.fixOf(failure, tree, unlearned ?? fixedTree).catch(() => {}) : undefined;
-      // A failing test names the test's file. The lesson is about the code that had to change, too.
-      const mended = failure.kind === 'test' || !failure.file ? (fix?.files ?? []) : [];
-      const entry = await this.store.add({
-        category: 'mistakes',
-        source: 'auto-verify',
-        fingerprint,
-        summary: excerpt(describeFailure(failure), 400),
-        trigger: excerpt(occurrence.prompt, 200),
-        symptom: failure.detail && clip(redact(failure.detail), 400),
-        files: [...alike.flatMap((each) => each.failure.file ?? []), ...mended],
-        fix: fix?.text || undefined,
-        resolved: fixedTree !== undefined,
-        counted: occurrence.counted,
-      });
-      if (!occurrence.counted) this.count(entry);
-      occurrence.counted = true;
-      this.onLesson(entry);
-    }
-  }
-
-  /** An undo says that a turn was not what the user wanted. A redo takes that back. */
-  async restored({ direction, turnId, paths }: HistoryEvent): Promise<void> {
-    const fingerprint = `undo|${turnId}`;
-    const turn = readTurns(this.checkpoints.shadow.dir).find(({ id, kind }) => id === turnId && kind === 'turn');
-    if (direction === 'redo') {
-      if (turn) logMetric(this.store, { type: 'redo', payload: { files: paths.length } });
-      const entry = this.store.entries().find((each) => each.fingerprint === fingerprint);
-      return entry && this.store.remove(entry);
-    }
-    if (!turn || direction !== 'undo') return;
-    const named = paths.slice(0, MAX_NAMED_FILES).join(', ') + (paths.length > MAX_NAMED_FILES ? ' and more' : '');
-    const diff = await this.quotableDiff(turn.before.tree, turn.after.tree, paths.slice(0, MAX_NAMED_FILES));
-    const summary = excerpt(
-      `The user undid a change to ${named}${turn.prompt ? `, made for "${turn.prompt}"` : ''}`,
-      400,
-    );
-    await this.store.add({
-      category: 'mistakes',
-      source: 'undo',
-      fingerprint,
-      summary,
-      symptom: smallDiff(diff).text,
-      files: paths,
-    });
-    logMetric(this.store, { type: 'undo', payload: { files: paths.length } });
-  }
-
-  /** Notes the new failures of a verdict. Call it before `record`. */
+  /** Notes the new failures of a verdict. Call it before `recordFixed`. */
   saw(introduced: readonly Failure[]): void {
     const live = new Set([
       ...this.failing.map((each) => each.fingerprint),
@@ -122,10 +69,136 @@ export class Lessons {
     for (const fingerprint of this.occurrences.keys()) if (!live.has(fingerprint)) this.occurrences.delete(fingerprint);
     this.verdicts++;
     this.failing = introduced.map((failure) => ({ fingerprint: fingerprintOf(failure), file: failure.file }));
-    for (const { fingerprint } of this.failing) this.occurrenceOf(fingerprint);
+    for (const failure of introduced) this.occurrenceOf(failure);
   }
 
-  private occurrenceOf(fingerprint: string): Occurrence {
+  /** A cause counts once, however many failures it raised and however many rounds it took to fix. */
+  async recordFixed(sightings: readonly TrackedFailure[], tree: string): Promise<void> {
+    const mended = this.withoutSwapped(sightings.filter(teaches)).slice(0, MAX_FAILURES);
+    const diffs = new Map<string, Promise<PlacedHunk[]>>();
+    const hunksBetween = (from: string, to: string): Promise<PlacedHunk[]> => {
+      // A lesson is worth having even if the checkpoints that show its fix are gone.
+      const hunks =
+        diffs.get(from + to) ??
+        quotableDiff(this.checkpoints, from, to).then(
+          (diff) => placeHunks(parseDiff(diff)),
+          () => [],
+        );
+      diffs.set(from + to, hunks);
+      return hunks;
+    };
+    const fixed = await Promise.all(
+      mended.map(async ({ failure, line, tree: broken, unlearned = tree, span }) => {
+        const written = await hunksBetween(span.base, broken);
+        return {
+          failure: { ...failure, line: line ?? failure.line },
+          hunks: await hunksBetween(broken, unlearned),
+          touched: new Set(written.map(({ path }) => path)),
+          isNewTest: isWrittenIn(written, failure),
+          trees: { broken, fixed: unlearned },
+        };
+      }),
+    );
+    const factsOf = new Map(fixed.map((each) => [each.failure as Failure, each]));
+    let recorded = 0;
+    for (const cause of findCauses(fixed).sort(
+      (a, b) => Number(isStyle(a.failures[0])) - Number(isStyle(b.failures[0])),
+    )) {
+      const code = cause.hunks.filter(({ path }) => !isProse(path));
+      if (!isStyle(cause.failures[0]) && code.length > 0 && code.every(({ path }) => isTestPath(path))) continue;
+      const slip = slipOf(cause, (failure) => factsOf.get(failure)?.isNewTest === true);
+      const entry = recorded < MAX_LESSONS ? await this.recordCause(cause, slip) : undefined;
+      if (!entry) continue;
+      recorded++;
+      const trees = factsOf.get(cause.failures[0])?.trees;
+      this.onLesson({ entry, fix: trees && { ...trees, hunks: cause.hunks } });
+    }
+    this.advice = undefined;
+  }
+
+  /** Without a fix, causes cannot be told apart, so all that is outstanding makes one lesson. */
+  async recordUnresolved(sightings: readonly TrackedFailure[]): Promise<void> {
+    const outstanding = sightings.filter(teaches).map(({ failure }) => failure);
+    if (outstanding.length === 0) return;
+    const cause = { failures: mostTellingFirst(outstanding), hunks: [] };
+    const summary = phraseUnresolved(cause.failures);
+    this.onLesson({ entry: await this.write(cause, { summary, advice: draftMark(summary), resolved: false }) });
+  }
+
+  private async recordCause(cause: Cause, kind: Slip | undefined): Promise<Entry | undefined> {
+    const isSlip = kind !== undefined || this.advice === '';
+    let repeatCount = 1;
+    if (isSlip && !this.knownAs(cause)) {
+      const key = slipKey(kind ?? 'red step', cause.failures);
+      repeatCount += readMetrics(this.store).filter((row) => row.type === 'slip' && row.payload.key === key).length;
+      logMetric(this.store, { type: 'slip', payload: { key } });
+      if (repeatCount === 1) return undefined;
+    }
+    // The agent's one line is about the first real cause of the round.
+    const own = this.advice || undefined;
+    if (own) this.advice = undefined;
+    const summary = own ?? phraseAdvice(cause, kind);
+    return this.write(cause, { summary, advice: own ? 'agent' : draftMark(summary), resolved: true, repeatCount });
+  }
+
+  private async write(
+    cause: Cause,
+    words: { summary: string; advice: string; resolved: boolean; repeatCount?: number },
+  ): Promise<Entry> {
+    const { failures, hunks } = cause;
+    const [failure] = failures;
+    const occurrences = failures.map((each) => this.occurrenceOf(each));
+    const counted = occurrences.some((each) => each.counted);
+    const fix = smallDiff(hunks);
+    const described = [...new Set(failures.map((each) => excerpt(describeFailure(each), 300)))];
+    const detail = failure.detail && clip(redact(failure.detail), 300);
+    const entry = await this.store.add({
+      ...words,
+      category: 'mistakes',
+      source: 'auto-verify',
+      fingerprint: this.knownAs(cause)?.fingerprint ?? fingerprintOf(failure),
+      trigger: excerpt(this.occurrenceOf(failure).prompt, 200),
+      symptom: [...firstFew(described, MAX_QUOTED_FAILURES, String), detail].filter(Boolean).join('\n'),
+      // Files that only showed the damage would bring the lesson up in work that it has no bearing on.
+      files: fix.files.length > 0 ? fix.files : failures.flatMap(({ file }) => file ?? []),
+      fix: fix.text || undefined,
+      counted,
+    });
+    if (!counted) logMetric(this.store, { type: 'lesson', payload: { id: entry.id, repeatCount: entry.repeatCount } });
+    for (const occurrence of occurrences) occurrence.counted = true;
+    return entry;
+  }
+
+  /** The lesson that has the same fix, the same lint rule or one of the same failures. */
+  private knownAs({ failures, hunks }: Cause): Entry | undefined {
+    const [lead] = failures;
+    const fingerprints = new Set(failures.map(fingerprintOf));
+    const { text: fix, files } = smallDiff(hunks);
+    const [key] = fixKeysOf({ fix, files });
+    const lessons = this.store.entries().filter(({ source, scope }) => source === 'auto-verify' && scope !== 'global');
+    const sameFix = (entry: Entry): boolean => entry.files.includes(files[0] ?? '') && fixKeysOf(entry)[0] === key;
+    if (isStyle(lead))
+      return lessons.find(({ fingerprint }) => fingerprint?.startsWith(`${lead.kind}|${lead.code ?? ''}|`));
+    return (
+      lessons.find((entry) => key && entry.fingerprint && sameFix(entry)) ??
+      lessons.find(({ fingerprint = '' }) => fingerprints.has(fingerprint))
+    );
+  }
+
+  private withoutSwapped(sightings: readonly TrackedFailure[]): TrackedFailure[] {
+    const newest = new Map<string | undefined, number>();
+    for (const { file, fingerprint } of this.failing) {
+      newest.set(file, Math.max(newest.get(file) ?? 0, this.occurrences.get(fingerprint)?.since ?? 0));
+    }
+    const all = [...this.swapped, ...sightings];
+    const waits = ({ failure }: TrackedFailure): boolean =>
+      (newest.get(failure.file) ?? 0) > this.occurrenceOf(failure).since;
+    this.swapped = all.filter(waits).map((sighting) => ({ ...sighting, unlearned: undefined }));
+    return all.filter((sighting) => !waits(sighting));
+  }
+
+  private occurrenceOf(failure: Failure): Occurrence {
+    const fingerprint = fingerprintOf(failure);
     const occurrence = this.occurrences.get(fingerprint) ?? {
       prompt: this.prompt,
       since: this.verdicts,
@@ -134,28 +207,21 @@ export class Lessons {
     this.occurrences.set(fingerprint, occurrence);
     return occurrence;
   }
+}
 
-  private count({ id, repeatCount }: Entry): void {
-    logMetric(this.store, { type: 'lesson', payload: { id, repeatCount } });
-  }
+/** A broken rule is a lesson already, and putting back a weakened check is no insight. */
+function teaches({ failure, silent }: TrackedFailure): boolean {
+  return !silent && !failure.weakened && failure.check !== RULES_CHECK;
+}
 
-  private async fixOf(failure: Failure, from: string, to: string): Promise<ReturnType<typeof smallDiff>> {
-    const inItsFile = failure.file && failure.kind !== 'test' && (await this.quotableDiff(from, to, [failure.file]));
-    return smallDiff(inItsFile || (await this.quotableDiff(from, to)), failure);
-  }
-
-  /** A lesson goes to a model and may be shared, so it quotes no file that git ignores or the guardrails protect. */
-  private async quotableDiff(from: string, to: string, only?: readonly string[]): Promise<string> {
-    const store = this.checkpoints;
-    const { workspace } = store;
-    const secrets = new Secrets(workspace);
-    const changes = (await store.changes(from, to))
-      .filter(({ path }) => only?.includes(path) ?? true)
-      .slice(0, MAX_DIFFED_FILES);
-    const ignored = await store.shadow.findIgnored(changes.map(({ bytePath }) => bytePath));
-    const paths = changes.flatMap(({ path, bytePath }) =>
-      ignored.has(bytePath) || secrets.includes(join(workspace.project.root, path)) ? [] : path,
-    );
-    return paths.length > 0 ? store.diff(from, to, paths) : '';
-  }
+/** Whether these hunks add the test that fails. Its title may have its suite before it, and its case after it. */
+function isWrittenIn(hunks: readonly PlacedHunk[], { kind, code = '' }: Failure): boolean {
+  const title = code
+    .replace(/\[.*\]$/, '')
+    .split(/ [>›] |::/)
+    .at(-1);
+  if (kind !== 'test' || !title) return false;
+  const titled = (line: string): boolean =>
+    ["'", '"', '`'].some((mark) => line.includes(mark + title + mark)) || line.includes(` ${title}(`);
+  return hunks.some(({ added }) => added.some(titled)) && !hunks.some(({ removed }) => removed.some(titled));
 }

@@ -1,5 +1,5 @@
 import type { Entry } from './entry.ts';
-import { termsOfWord, wordsOf } from './terms.ts';
+import { isIdentifier, termsOfWord, wordsOf } from './terms.ts';
 import { isEveryday, synonymsOf } from './vocabulary.ts';
 import type { WordIndex } from './word-index.ts';
 
@@ -24,6 +24,8 @@ const SYNONYM_WORTH = 0.8;
 const SUBJECT_WORTH = 1.6;
 const QUOTED_WORTH = 0.5;
 const EVERYDAY_WORTH = 0.25;
+const WHOLE_WORTH = 2;
+const PART_WORTH = 0.4;
 /** Rarity is judged as if memory held this many entries more, or in a small one no word would be rare. */
 const PRIOR_ENTRIES = 200;
 /** An entry that states more terms than this matches by chance more often, and its matches count for less. */
@@ -36,13 +38,27 @@ export function conceptsOf(index: WordIndex, text: string): Concept[] {
   const said = new Map<string, string>();
   for (const word of wordsOf(ends)) for (const term of termsOfWord(word)) said.set(term, said.get(term) ?? word);
 
+  // Where memory knows an identifier as a whole, an entry that only has its parts is about something else.
+  const wholes = new Set<string>();
+  const parts = new Set<string>();
+  for (const word of new Set(wordsOf(ends))) {
+    const terms = isIdentifier(word) ? termsOfWord(word) : [];
+    const whole = terms.at(-1);
+    if (!whole || !index.terms.has(whole)) continue;
+    wholes.add(whole);
+    for (const part of terms.slice(0, -1)) parts.add(part);
+  }
+  const emphasis = (term: string): number => (wholes.has(term) ? WHOLE_WORTH : parts.has(term) ? PART_WORTH : 1);
+
   const total = index.size + PRIOR_ENTRIES;
   const frequency = (term: string): number => {
     const postings = index.terms.get(term);
     return postings ? postings.subject.length + postings.stated.length + postings.quoted.length : 0;
   };
   const rarity = (term: string): number =>
-    Math.max(0, 1 - Math.log(Math.max(1, frequency(term))) / Math.log(total)) * (isEveryday(term) ? EVERYDAY_WORTH : 1);
+    Math.max(0, 1 - Math.log(Math.max(1, frequency(term))) / Math.log(total)) *
+    (isEveryday(term) ? EVERYDAY_WORTH : 1) *
+    emphasis(term);
 
   const seen = new Set<readonly string[]>();
   return [...said].flatMap(([term, word]) => {

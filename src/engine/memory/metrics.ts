@@ -13,10 +13,12 @@ export interface TurnMetric {
   /** Whether its first and its last check passed. Absent when no check gave a verdict. */
   readonly firstTry?: boolean;
   readonly passed?: boolean;
-  /** Ids of the recorded failures that reached the agent before its first check. */
+  /** Ids of the recorded failures that reached the agent before its first check, and bore on what it then did. */
   readonly injected: readonly string[];
   /** Those of them that the turn then made again. */
   readonly recurred: readonly string[];
+  /** Those that reached it too, though it changed none of their files. They count neither way. */
+  readonly unused?: readonly string[];
 }
 
 export interface ModelCall {
@@ -29,6 +31,10 @@ export interface ModelCall {
 export type Metric =
   | { readonly type: 'turn'; readonly payload: TurnMetric }
   | { readonly type: 'lesson'; readonly payload: { readonly id: string; readonly repeatCount: number } }
+  /** A mistake too slight for a lesson, unless its key comes again. */
+  | { readonly type: 'slip'; readonly payload: { readonly key: string } }
+  /** A rule stopped an agent, or the user removed it. */
+  | { readonly type: 'rule-held' | 'rule-removed'; readonly payload: { readonly id: string } }
   | { readonly type: 'applied'; readonly payload: { readonly changes: number } }
   | { readonly type: 'undo' | 'redo'; readonly payload: { readonly files: number } }
   | { readonly type: 'reflection' | 'retro'; readonly payload: ModelCall };
@@ -41,6 +47,9 @@ type Owner = Pick<MemoryStore, 'workspace' | 'places'>;
 const MAX_READ = 8 * 1024 * 1024;
 /** A lesson that came back this often since the last retro, although it was injected, is not doing its job. */
 const FLAGGED_AT = 2;
+const FADED_AT = 5;
+/** A conversation's first prompt waits for this read. It covers some 2,000 turns. */
+const FADING_READ = 512 * 1024;
 
 function logOf({ workspace, places }: Owner): string {
   return join(workspace.home, 'metrics', `${places.key}.jsonl`);
@@ -52,8 +61,27 @@ export function logMetric(owner: Owner, metric: Metric): void {
 }
 
 /** Oldest first. */
-export function readMetrics(owner: Owner): MetricRow[] {
-  return readJsonLines<MetricRow>(logOf(owner), MAX_READ).filter(({ version, payload }) => version === 1 && payload);
+export function readMetrics(owner: Owner, bytes = MAX_READ): MetricRow[] {
+  return readJsonLines<MetricRow>(logOf(owner), bytes).filter(({ version, payload }) => version === 1 && payload);
+}
+
+/** The lessons that were injected into five turns running, none of which changed their files. */
+export function fadedLessons(owner: Owner): Set<string> {
+  const misses = new Map<string, number>();
+  for (const row of readMetrics(owner, FADING_READ)) {
+    if (row.type === 'lesson') misses.delete(row.payload.id);
+    if (row.type !== 'turn') continue;
+    for (const id of row.payload.injected) misses.delete(id);
+    for (const id of row.payload.unused ?? []) misses.set(id, (misses.get(id) ?? 0) + 1);
+  }
+  return new Set([...misses].flatMap(([id, times]) => (times >= FADED_AT ? id : [])));
+}
+
+/** How often each rule stopped an agent, by its id. */
+export function ruleStops(rows: readonly MetricRow[]): Map<string, number> {
+  const stops = new Map<string, number>();
+  for (const row of rows) if (row.type === 'rule-held') stops.set(row.payload.id, (stops.get(row.payload.id) ?? 0) + 1);
+  return stops;
 }
 
 export interface Recurrence {
@@ -108,6 +136,7 @@ export function turnMetric(
   given: readonly Entry[],
   inherited: readonly Failure[],
   verdicts: readonly Verdict[],
+  changed: readonly string[],
 ): TurnMetric {
   const old = new Set(inherited.map(fingerprintOf));
   const made = new Set(verdicts.flatMap(({ introduced }) => introduced).map(fingerprintOf));
@@ -116,12 +145,15 @@ export function turnMetric(
     ({ source, fingerprint }) => source === 'auto-verify' && fingerprint && !old.has(fingerprint),
   );
   const idsOf = (entries: readonly Entry[]): string[] => [...new Set(entries.map(({ id }) => id))];
+  const recurs = ({ fingerprint = '' }: Entry): boolean => made.has(fingerprint);
+  const applies = (entry: Entry): boolean => recurs(entry) || entry.files.some((file) => changed.includes(file));
   const passes = verdicts.map(isGreen);
   return {
     rounds,
     firstTry: passes[0],
     passed: passes.at(-1),
-    injected: idsOf(traceable),
-    recurred: idsOf(traceable.filter(({ fingerprint = '' }) => made.has(fingerprint))),
+    injected: idsOf(traceable.filter(applies)),
+    recurred: idsOf(traceable.filter(recurs)),
+    unused: changed.length > 0 ? idsOf(traceable.filter((entry) => !applies(entry))) : [],
   };
 }

@@ -1,4 +1,5 @@
-import { type Content, type Entry, type MemoryFile, PROMOTED_AT } from './entry.ts';
+import { parseJson } from '../platform/json.ts';
+import { type Content, type Entry, type MemoryFile, PROMOTED_AT, TARGET_KINDS, type Target } from './entry.ts';
 import { readNotes } from './free-form.ts';
 import { afterFence, HEADING, LINE_BREAK, skipBlank } from './markdown.ts';
 
@@ -22,6 +23,7 @@ const DATED = /^ {0,3}##\s+(\d{4}-\d\d-\d\d)(?:[ T](\d\d:\d\d)[\d:.]*(?:Z| UTC)?
 const FIELD = /^\s*([A-Za-z][\w-]*):(?:\s+(.*)|$)/;
 const KNOWN_FIELD =
   /^\s*(?:id|format|source|category|kind|fingerprint|files|tags|branch|confidence|resolved|repeatCount|pinned):/i;
+const RULE_FIELD = /^[\s*+-]*(command|path|pattern|files|proposed):\s+(.*)/i;
 const LABELS = new Map(SECTIONS.map((name) => [`${name.toLowerCase()}:`, name]));
 const VERIFY_LINE = /^\[auto-verify\] (?:.*? in (.+?) — )?.*\((fixed|unresolved)\)$/;
 
@@ -72,6 +74,9 @@ function readDated(lines: readonly string[], start: number, limit: number, file:
     resolved: flag('resolved'),
     repeatCount: Math.max(1, Number.parseInt(fields.get('repeatcount') ?? '', 10) || 1),
     pinned: flag('pinned') ?? false,
+    advice: fields.get('advice'),
+    target: targetOf(fields),
+    proposed: flag('proposed'),
   };
   return { entry: entryOf(file, start, facts, sections), end, headerEnd };
 }
@@ -156,14 +161,44 @@ function unstructured(text: string, timestamp: string): Facts {
   };
 }
 
+/** A target that spans lines is stored as a JSON string. Backticks around one are Markdown's. */
+function targetOf(fields: ReadonlyMap<string, string>): Target | undefined {
+  const kind = TARGET_KINDS.find((name) => fields.get(name));
+  if (!kind) return undefined;
+  const text = fields.get(kind) ?? '';
+  const quoted = text.startsWith('"') ? parseJson(text) : undefined;
+  return { kind, text: typeof quoted === 'string' ? quoted : text.replace(/^`(.+)`$/, '$1') };
+}
+
+/** A rule that was written or rearranged by hand may have its fields anywhere among its words. */
+function withRuleFields(facts: Facts): Facts {
+  const fields = new Map<string, string>();
+  const words = facts.summary.split('\n').filter((line) => {
+    const [, name, value = ''] = RULE_FIELD.exec(line) ?? [];
+    if (name) fields.set(name.toLowerCase(), value.trim());
+    return !name && !labelOf(line);
+  });
+  const target = facts.target ?? targetOf(fields);
+  return {
+    ...facts,
+    target,
+    summary: words.join('\n').trim() || facts.tags[0] || `Do not use ${target?.text}.`,
+    files: fields.get('files')?.split(/,\s+/) ?? facts.files,
+    proposed: facts.proposed ?? /^(true|yes)$/i.test(fields.get('proposed') ?? ''),
+  };
+}
+
 /** Every entry gets every field, in one order. Objects of one shape are many times quicker to rank. */
-function entryOf({ path, category, scope }: MemoryFile, start: number, facts: Facts, sections: Sections = {}): Entry {
+function entryOf({ path, category, scope }: MemoryFile, start: number, given: Facts, sections: Sections = {}): Entry {
+  const facts = category === 'rules' ? withRuleFields(given) : given;
+  const { advice, target, proposed } = facts;
   const { id, timestamp, source, summary, files, tags, branch, fingerprint, resolved, repeatCount, pinned } = facts;
   const { trigger, symptom, rootCause, prevention, outcome, fix } = sections;
   const promoted = category === 'mistakes' && repeatCount >= PROMOTED_AT;
   // biome-ignore format: one field a line would hide that this only copies
   return {
     id, category, timestamp, source, summary, trigger, symptom, rootCause, prevention, outcome, fix,
+    advice, target, proposed,
     files, tags, branch, fingerprint, resolved, repeatCount, pinned, promoted, scope, path, line: start + 1,
   };
 }

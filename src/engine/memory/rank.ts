@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { type Category, type Entry, identityOf } from './entry.ts';
+import { type Category, conventionOf, type Entry, identityOf, isRecorded } from './entry.ts';
+import { fixesOnlyTests } from './fixes.ts';
 import { bestOf, type Concept, conceptsOf, type Match, scoresOf, worthOf } from './match.ts';
 import { fileNameOf, type WordIndex } from './word-index.ts';
 
@@ -13,6 +14,8 @@ export interface Focus {
   readonly inPlay?: readonly string[];
   /** Identities of the entries that this conversation has had already. */
   readonly told?: ReadonlySet<string>;
+  /** Ids of the lessons that keep being injected and never apply. Shared words no longer bring them in. */
+  readonly faded?: ReadonlySet<string>;
 }
 
 export interface Ranked {
@@ -24,7 +27,7 @@ export interface Ranked {
 }
 
 /** The most entries of each kind that one prompt brings in, in the order in which they are injected. */
-const LIMITS: Readonly<Record<Category, number>> = {
+const LIMITS: Readonly<Record<Exclude<Category, 'rules'>, number>> = {
   mistakes: 6,
   codebase: 4,
   preferences: 3,
@@ -71,7 +74,8 @@ export function rankEntries(index: WordIndex, focus: Focus, skip: ReadonlySet<En
   const needed = Math.max(LEAST, Math.min(enough, SHARE_OF_PROMPT * whole));
 
   return (Object.entries(LIMITS) as [Category, number][]).flatMap(([category, limit]) => {
-    const wanted = (entry: Entry): boolean => entry.category === category && !skip.has(entry) && !isAnswered(entry);
+    const wanted = (entry: Entry): boolean =>
+      entry.category === category && !skip.has(entry) && !isAnswered(entry) && entry.source !== 'command';
     const matches = bestOf(index, scores, CANDIDATES, wanted).filter(
       ({ slot, score }) => score > needed / 2 || byFile.has(slot),
     );
@@ -83,13 +87,18 @@ export function rankEntries(index: WordIndex, focus: Focus, skip: ReadonlySet<En
       const outdone =
         match.score < CLOSE * (matches[0]?.score ?? 0) &&
         fresh.reduce((sum, worth) => sum + worth, 0) < ANOTHER_TOPIC * enough;
-      const relevant = about?.decisive || (match.score >= needed && !outdone);
+      const faded = focus.faded?.has(match.entry.id);
+      const bendsTests = isRecorded(match.entry) && fixesOnlyTests(match.entry);
+      const relevant = !bendsTests && (about?.decisive || (match.score >= needed && !outdone && !faded));
       if (relevant) for (const concept of shared) answered.add(concept);
       const words = [...new Set(shared.sort((a, b) => b.weight - a.weight).map(({ word }) => word))].slice(0, 5);
       const why = [about && `about ${about.file}`, words.length > 0 && `matches ${words.join(', ')}`]
         .filter(Boolean)
         .join('; ');
-      const against = match.score < needed ? 'too weak' : 'a better entry covers it';
+      const against =
+        (bendsTests && 'its fix changes only tests') ||
+        (faded && 'faded, since it never applied') ||
+        (match.score < needed ? 'too weak' : 'a better entry covers it');
       return { ...weighed(match, focus), relevant, reason: relevant ? why : `${against}: ${why}` };
     });
     judged.sort((a, b) => Number(b.relevant) - Number(a.relevant) || b.score - a.score);
@@ -105,7 +114,8 @@ export function rankEntries(index: WordIndex, focus: Focus, skip: ReadonlySet<En
 export function rankAboutFile(index: WordIndex, file: string, focus: Omit<Focus, 'prompt'>): Ranked[] {
   const entries = slotsAbout(index, file).map((slot) => index.slots[slot] as Entry);
   return entries
-    .filter((entry) => entry.category !== 'journal' && !isAnswered(entry))
+    .filter((entry) => entry.category !== 'journal' && entry.category !== 'rules' && !isAnswered(entry))
+    .filter((entry) => !conventionOf(entry) && !(isRecorded(entry) && fixesOnlyTests(entry)))
     .sort(
       (a, b) =>
         Math.min(b.repeatCount, 3) - Math.min(a.repeatCount, 3) ||

@@ -4,8 +4,10 @@ import type { TurnContext } from '../agents/host.ts';
 import type { GitStatus } from '../platform/git-status.ts';
 import { readBranch } from '../platform/head.ts';
 import { type Entry, identityOf } from './entry.ts';
+import { fixKeysOf } from './fixes.ts';
 import { buildFileNote, buildInjection, type Choice, type Injection } from './inject.ts';
-import { type Ranked, rankAboutFile } from './rank.ts';
+import { fadedLessons } from './metrics.ts';
+import { type Focus, type Ranked, rankAboutFile } from './rank.ts';
 import { describeProject, describeStatus } from './snapshot.ts';
 import type { MemoryStore } from './store.ts';
 
@@ -31,6 +33,9 @@ export class Recall {
   /** What the turn's start told the model beside its prompt. */
   private briefing: { readonly text: string; readonly trace: readonly Choice[] } = { text: '', trace: [] };
   private compacted = false;
+  /** No prompt of this conversation has been briefed yet. */
+  private first = true;
+  private faded?: ReadonlySet<string>;
   /** What is left of this turn's budget. */
   private room = 0;
 
@@ -50,7 +55,8 @@ export class Recall {
       this.statusTold = this.status;
     }
     const news = [this.status !== this.statusTold && `Now: ${this.status}`, reminder].filter(Boolean).join('\n');
-    const injection = this.build(prompt, { news, steps: this.steps() });
+    const injection = this.build(prompt, { news, steps: this.steps(), first: this.first });
+    this.first = false;
     const relevant = [...notices, injection.relevant].filter(Boolean).join('\n\n');
     this.statusTold = this.status;
     this.last = injection;
@@ -67,7 +73,15 @@ export class Recall {
   /** What a prompt would bring in now. It changes nothing. */
   preview(prompt: string, budget: number): Injection {
     const snapshot = this.snapshot ?? this.describe();
-    return buildInjection(this.store.index(), { ...this.focus(), prompt, budget, snapshot, steps: this.steps() });
+    const { first } = this;
+    return buildInjection(this.store.index(), {
+      ...this.focus(),
+      prompt,
+      budget,
+      snapshot,
+      first,
+      steps: this.steps(),
+    });
   }
 
   /**
@@ -98,7 +112,7 @@ export class Recall {
 
   /** The agent needs no telling of this entry: it has just seen that failure, and made that fix. */
   knows(entry: Entry): void {
-    this.told.add(identityOf(entry));
+    for (const key of [identityOf(entry), ...fixKeysOf(entry)]) this.told.add(key);
   }
 
   /** The conversation was compacted, which drops what it had been told. */
@@ -110,16 +124,20 @@ export class Recall {
     this.opened.clear();
   }
 
-  /** A turn begins in this conversation, which may be a new one that knows nothing. */
-  enter(conversation: string): void {
-    if (this.conversation !== undefined && this.conversation !== conversation) {
+  /** A turn begins in this conversation, which may be a new one that knows nothing. Returns whether it is. */
+  enter(conversation: string): boolean {
+    const isNew = this.conversation !== undefined && this.conversation !== conversation;
+    if (isNew) {
       this.snapshot = undefined;
       this.inPlay = [];
+      this.first = true;
+      this.faded = undefined;
       this.compacted = false;
       this.told.clear();
       this.opened.clear();
     }
     this.conversation = conversation;
+    return isNew;
   }
 
   /** These files are being worked on. */
@@ -131,7 +149,7 @@ export class Recall {
     return this.delivered.splice(0);
   }
 
-  private build(prompt: string, extras: { news?: string; steps: readonly Step[] }): Injection {
+  private build(prompt: string, extras: { news?: string; first?: boolean; steps: readonly Step[] }): Injection {
     const injection = buildInjection(this.store.index(), {
       ...this.focus(),
       ...extras,
@@ -147,7 +165,7 @@ export class Recall {
   private noteOn(file: string): string {
     if (this.opened.has(file)) return '';
     const ranked = this.about(file);
-    const { text, trace } = buildFileNote(file, ranked, Math.min(FILE_BUDGET, this.room));
+    const { text, trace } = buildFileNote(file, ranked, Math.min(FILE_BUDGET, this.room), this.told);
     if (text || ranked.length === 0) this.opened.add(file);
     this.room -= text.length;
     this.tell(trace);
@@ -172,9 +190,10 @@ export class Recall {
     this.delivered.push(...entries);
   }
 
-  private focus(): { root: string; branch?: string; inPlay: string[]; told: Set<string> } {
+  private focus(): Omit<Focus, 'prompt'> {
+    this.faded ??= fadedLessons(this.store);
     const { project } = this.store.workspace;
-    return { root: project.root, branch: readBranch(project), inPlay: this.inPlay, told: this.told };
+    return { root: project.root, branch: readBranch(project), inPlay: this.inPlay, told: this.told, faded: this.faded };
   }
 
   private describe(): string {

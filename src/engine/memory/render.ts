@@ -1,13 +1,15 @@
 import { redact } from '../platform/redact.ts';
 import { clip, count, fenced, oneLine, plainText, startOf } from '../platform/text.ts';
-import { type Entry, isRecorded } from './entry.ts';
+import { conventionOf, type Entry, isRecorded } from './entry.ts';
+import { fixesOnlyTests } from './fixes.ts';
 import type { Injection } from './inject.ts';
+import { describeTarget } from './rules/rules.ts';
 
 const MAX_TEXT = 700;
 const MAX_NAMED_FILES = 3;
 
 interface Rendering {
-  /** Leaves out recorded output and diffs, but for the failure itself. */
+  /** Leaves out recorded output and diffs, but for a failure that has no advice to stand for it. */
   readonly brief?: boolean;
   /** What the reader should know of it, such as that its files are gone. */
   readonly caveats?: readonly string[];
@@ -18,6 +20,14 @@ export function renderEntry(entry: Entry, { brief = false, caveats = [] }: Rende
   const { summary, trigger, symptom, rootCause, prevention, fix, repeatCount } = entry;
   const prose = (text: string): string => clip(redact(plainText(text)), MAX_TEXT);
   const quote = (text: string, language = ''): string => fenced(clip(redact(plainText(text)), 2 * MAX_TEXT), language);
+  const convention = conventionOf(entry);
+  if (convention) {
+    const fallback = convention === 'format' ? 'Format what you change.' : `Follow the lint rule \`${convention}\`.`;
+    return `- ${entry.advice ? prose(oneLine(summary)) : fallback}`;
+  }
+  if (entry.category === 'rules' && entry.target) {
+    return `- ${prose(oneLine(summary))} (${entry.proposed ? 'only proposed: ' : ''}${prose(describeTarget(entry.target, entry.files))})`;
+  }
   const files = entry.files.filter((file) => !summary.includes(file)).slice(0, MAX_NAMED_FILES);
   const facts = [
     files.length > 0 && `in ${prose(oneLine(files.join(', ')))}`,
@@ -27,16 +37,27 @@ export function renderEntry(entry: Entry, { brief = false, caveats = [] }: Rende
   ].filter(Boolean);
   const aside = facts.length > 0 ? ` (${facts.join('; ')})` : '';
   const failure = entry.source === 'undo' ? 'An undone turn' : 'A check failed';
+  const evidence = !brief && !fixesOnlyTests(entry);
+  // With its fix at hand, the first line of a failure says enough.
+  const failed = fix ? symptom?.split('\n')[0] : symptom;
   const lines = [
-    isRecorded(entry)
-      ? `- ${failure}${aside}:\n${quote([prose(summary), !brief && symptom].filter(Boolean).join('\n'))}`
+    isRecorded(entry) && !entry.advice
+      ? `- ${failure}${aside}:\n${quote([prose(summary), evidence && symptom].filter(Boolean).join('\n'))}`
       : `- ${prose(summary).replaceAll('\n', '\n  ')}${aside}`,
-    trigger && !brief && `The request was: ${JSON.stringify(prose(trigger))}`,
+    entry.advice && evidence && failed && quote(failed),
+    trigger && evidence && !(entry.advice && fix) && `The request was: ${JSON.stringify(prose(trigger))}`,
     rootCause && `Cause: ${prose(oneLine(rootCause))}`,
     prevention && prevention !== summary && `Prevention: ${prose(oneLine(prevention))}`,
-    fix && !brief && `The fix was:\n${quote(fix, 'diff')}`,
+    fix && evidence && `The fix was:\n${quote(entry.advice ? tightened(fix) : fix, 'diff')}`,
   ];
   return lines.filter(Boolean).join('\n');
+}
+
+/** A diff with one line of context around each change. */
+function tightened(diff: string): string {
+  const lines = diff.split('\n').filter((line) => !line.startsWith('--- a/'));
+  const changes = (line = ''): boolean => /^[-+](?!\+\+ b\/)/.test(line);
+  return lines.filter((line, at) => /^[-+@]/.test(line) || changes(lines[at - 1]) || changes(lines[at + 1])).join('\n');
 }
 
 /** The budget and the trace, entry by entry, for the user. */

@@ -55,8 +55,11 @@ export class MemoryStore {
         if (known?.stamp === stamp) return [file.path, known];
         try {
           const entries = readEntries(file, this.workspace.project.mainRoot);
+          const idle = file.category === 'rules' ? entries.find(({ target }) => !target) : undefined;
+          const problem =
+            idle && `${file.path}:${idle.line} enforces nothing. Give it a "command:", "path:" or "pattern:" line.`;
           // V8 keeps a whole text alive for one slice of it, so a remembered id would pin each version of the file.
-          return [file.path, { stamp, entries: known ? structuredClone(entries) : entries }];
+          return [file.path, { stamp, entries: known ? structuredClone(entries) : entries, problem }];
         } catch (error) {
           return [file.path, { stamp, entries: [], problem: messageOf(error) }];
         }
@@ -68,7 +71,7 @@ export class MemoryStore {
     return this.merged;
   }
 
-  /** Why a file was left out of the last `entries()`. The others are read all the same. */
+  /** Why a file or a rule was left out of the last `entries()`. The others are read all the same. */
   problems(): string[] {
     return [...this.loaded.values()].flatMap(({ problem }) => problem ?? []);
   }
@@ -94,6 +97,10 @@ export class MemoryStore {
 
   async pin(entry: Entry, pinned: boolean): Promise<void> {
     return this.written((await import('./write.ts')).pinEntry(this, entry, pinned));
+  }
+
+  async enforce(entry: Entry): Promise<void> {
+    return this.written((await import('./write.ts')).enforceEntry(this, entry));
   }
 
   async remove(entry: Entry): Promise<void> {

@@ -37,6 +37,10 @@ export function termsOfWord(word: string): readonly string[] {
   return terms;
 }
 
+export function isIdentifier(word: string): boolean {
+  return JOINT.test(word);
+}
+
 export function termsOf(text: string): string[] {
   return wordsOf(text).flatMap(termsOfWord);
 }

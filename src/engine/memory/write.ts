@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { isAbsolute, join, relative } from 'node:path';
 import { SetupError } from '../platform/errors.ts';
 import { readBranch } from '../platform/head.ts';
+import { isDraft } from './draft-mark.ts';
 import { editFile } from './edit-file.ts';
 import { CATEGORIES, type Content, type Entry, identityOf, type MemoryFile, timestampOf } from './entry.ts';
 import { formatEntry, formatSection, type Splice, setFields, setPinned, setTimestamp, storable } from './format.ts';
@@ -11,7 +12,7 @@ import { filesIn } from './places.ts';
 import { requireSafeLink } from './read-file.ts';
 import type { MemoryStore } from './store.ts';
 
-export interface Draft extends Partial<Omit<Content, 'id' | 'timestamp' | 'repeatCount' | 'pinned'>> {
+export interface Draft extends Partial<Omit<Content, 'id' | 'timestamp' | 'pinned'>> {
   readonly category: Content['category'];
   readonly source: string;
   readonly summary: string;
@@ -24,6 +25,7 @@ type Store = Pick<MemoryStore, 'workspace' | 'places' | 'entries'>;
 
 const MAX_NOTE = 8000;
 const MAX_FILES = 20;
+const ID_PREFIXES: Partial<Record<Content['category'], string>> = { mistakes: 'lesson', rules: 'rule' };
 
 export async function addEntry(store: Store, draft: Draft, now: Date): Promise<Entry> {
   const content = contentOf(store, draft, now);
@@ -57,6 +59,15 @@ export function pinEntry(store: Store, entry: Entry, pinned: boolean): Promise<v
   return editEntry(store, entry, (lines, located) => setPinned(lines, located, pinned));
 }
 
+/** Says yes to a proposed rule. */
+export function enforceEntry(store: Store, entry: Entry): Promise<void> {
+  return editEntry(store, entry, (lines, { entry: { line }, end }) =>
+    lines.flatMap((text, at) =>
+      at >= line && at < end && /^\W*proposed:/i.test(text) ? { start: at, end: at + 1, lines: [] } : [],
+    ),
+  );
+}
+
 export function removeEntry(store: Store, entry: Entry): Promise<void> {
   return editEntry(store, entry, (_lines, { entry: { line }, end }) => [{ start: line - 1, end, lines: [] }]);
 }
@@ -86,36 +97,47 @@ function contentOf({ workspace }: Store, draft: Draft, now: Date): Content {
   const name = [category, fingerprint ?? summary, category === 'journal' && now.getTime()].join('\n');
   return {
     ...draft,
-    id: `${category === 'mistakes' ? 'lesson' : 'note'}-${createHash('sha256').update(name).digest('hex').slice(0, 10)}`,
+    id: `${ID_PREFIXES[category] ?? 'note'}-${createHash('sha256').update(name).digest('hex').slice(0, 10)}`,
     timestamp: timestampOf(now),
     summary,
     files: [...new Set(files)].slice(0, MAX_FILES),
     tags: draft.tags ?? [],
-    branch: draft.branch ?? readBranch(project),
-    repeatCount: 1,
+    // A rule or a preference holds on every branch.
+    branch: category === 'rules' || draft.source === 'user' ? undefined : (draft.branch ?? readBranch(project)),
+    repeatCount: draft.repeatCount ?? 1,
     pinned: false,
   };
 }
 
-/** The earlier entry's words stay, since the user may have improved them. */
+/** The earlier entry's words stay, since the user may have improved them, unless they are Reckoner's own draft. */
 function merged(earlier: Content, later: Content, counted = false): Content {
   const files = [...new Set([...earlier.files, ...later.files])].slice(0, MAX_FILES);
   if (!later.fingerprint) return { ...earlier, files };
   const { timestamp, branch, resolved } = later;
   const repeatCount = earlier.repeatCount + Number(!counted);
-  return { ...earlier, files, timestamp, branch, resolved, repeatCount, fix: earlier.fix ?? later.fix };
+  const improves = isDraft(earlier) && (later.advice === 'agent' || (!earlier.fix && later.fix));
+  const { summary, advice } = improves ? later : earlier;
+  const added = { fix: earlier.fix ?? later.fix, rootCause: earlier.rootCause ?? later.rootCause };
+  return { ...earlier, ...added, summary, advice, files, timestamp, branch, resolved, repeatCount };
 }
 
 function changesTo(lines: readonly string[], located: Located, saved: Content): Splice[] {
   const { entry, end, headerEnd } = located;
   if (headerEnd === undefined) return [];
-  const names = ['files', 'branch', 'resolved', 'repeatCount'] as const;
+  const names = ['files', 'branch', 'resolved', 'repeatCount', 'advice'] as const;
   const textOf = (content: Content, name: (typeof names)[number]): string => [content[name] ?? []].flat().join(', ');
   const changed = names.filter((name) => textOf(entry, name) !== textOf(saved, name));
+  const sections = (['rootCause', 'fix'] as const).flatMap((name) =>
+    saved[name] === entry[name] ? [] : formatSection(name, saved[name]),
+  );
+  const first = saved.summary === entry.summary ? -1 : lines.indexOf(entry.summary, headerEnd);
   const gap = lines[end - 1]?.trim() ? [''] : [];
   return [
     ...(saved.timestamp === entry.timestamp ? [] : [setTimestamp(lines, located, saved.timestamp)]),
     ...setFields(lines, located, Object.fromEntries(changed.map((name) => [name, textOf(saved, name)]))),
-    ...(saved.fix === entry.fix ? [] : [{ start: end, end, lines: [...gap, ...formatSection('fix', saved.fix)] }]),
+    ...(first < 0 || first >= end
+      ? []
+      : [{ start: first, end: first + 1, lines: formatSection('summary', saved.summary).slice(1, -1) }]),
+    ...(sections.length === 0 ? [] : [{ start: end, end, lines: [...gap, ...sections] }]),
   ];
 }

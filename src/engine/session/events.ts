@@ -18,7 +18,7 @@ export type SessionEvent =
   | { readonly type: 'turn-start'; readonly id: string; readonly prompt: string }
   | { readonly type: 'tool-start'; readonly call: ToolCall }
   | ({ readonly type: 'vetoed'; readonly call: ToolCall } & Veto)
-  | { readonly type: 'tool-end'; readonly id: string; readonly failed: boolean }
+  | { readonly type: 'tool-end'; readonly id: string; readonly failed: boolean; readonly error?: string }
   /** The files that the turn has changed so far. */
   | { readonly type: 'changed'; readonly paths: readonly string[] }
   | { readonly type: 'feedback'; readonly round: number; readonly text: string }

@@ -108,7 +108,9 @@ export class Gate {
 
   /** What a call would run and write, whatever the guardrails say of it. */
   outline(call: Omit<ToolCall, 'id'>): Promise<Outline> {
-    return this.policy.outline(call).catch(() => ({ commands: [], writes: [], publishes: false, accepts: false }));
+    return this.policy
+      .outline(call)
+      .catch(() => ({ commands: [], writes: [], deletes: [], publishes: false, accepts: false }));
   }
 
   /** Lets the call whose question last went unanswered run once, when the agent tries it again. Returns that call. */

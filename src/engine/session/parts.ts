@@ -2,6 +2,7 @@ import type { Step } from '../agents/events.ts';
 import type { HistoryEvent } from '../checkpoints/history.ts';
 import { History } from '../checkpoints/history.ts';
 import { Learning } from '../memory/learning.ts';
+import type { PatternSearch } from '../memory/rules/patterns.ts';
 import type { Ask, Emit, Fault, Notice } from '../platform/notices.ts';
 import { guarded } from '../platform/notices.ts';
 import type { Workspace } from '../platform/workspace.ts';
@@ -27,6 +28,9 @@ export interface Parts {
   readonly toolbox: Toolbox;
 }
 
+const loadPatternSearch = async (): Promise<PatternSearch> =>
+  (await import('../tools/code/pattern-search.ts')).patternSearch;
+
 export function createParts(
   session: Pick<Parts, 'workspace' | 'emit' | 'ask'>,
   { attended, followsUp }: TurnPolicy,
@@ -36,16 +40,31 @@ export function createParts(
   const history = new History(workspace, onRestore, inTurn);
   const approveChecks: Approve = async (checks, signal, again) =>
     attended ? approve(workspace, ask, checks, signal, again) : impliedApproval(workspace, checks);
-  const verification = new Verification(workspace, treesOf(history.store), emit, approveChecks, { attended });
+  const verification = new Verification(workspace, treesOf(history.store), emit, approveChecks, {
+    attended,
+    rules: (from, to) => learning.rules.breaches(from, to),
+  });
   const steps = (): readonly Step[] => toolbox.steps.steps;
-  const learning = new Learning(workspace, emit, { attended, followsUp, checkpoints: history.store, steps });
+  const learning: Learning = new Learning(workspace, emit, {
+    attended,
+    followsUp,
+    checkpoints: history.store,
+    steps,
+    loadPatternSearch,
+  });
   const gate = new Gate(workspace, emit, {
     attended,
     ask,
     undoable: () => history.working,
+    rules: (outline) => learning.rules.refuse(outline),
     approvedChecks: () => approvedCommands(workspace),
   });
-  const toolbox: Toolbox = new Toolbox(learning.store, emit, () => !gate.off.has('read-secret'));
+  const toolbox: Toolbox = new Toolbox(
+    learning.store,
+    emit,
+    () => !gate.off.has('read-secret'),
+    (offer) => learning.offers.make(offer),
+  );
 
   /** Files that are put back take failures away, or bring them again, and are something to learn from. */
   function onRestore(event: HistoryEvent | Notice | Fault): void {

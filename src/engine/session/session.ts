@@ -338,6 +338,11 @@ export class Session {
     return this.parts.learning.log.agent;
   }
 
+  /** Takes up, or takes back, what the last `offer` event spoke of. Resolves to what the user is told. */
+  answerOffer(answer: 'yes' | 'no'): Promise<string> {
+    return this.parts.learning.offers.answer(answer);
+  }
+
   /** What the last turn was told. */
   get lastInjection(): Injection | undefined {
     return this.parts.learning.recall.last;

@@ -30,7 +30,8 @@ export class ToolCalls {
 
   async start(call: ToolCall): Promise<{ veto?: string }> {
     const { emit, verification } = this.parts;
-    const veto = await this.judgeInTime(call);
+    const veto =
+      (await this.judgeInTime(call)) ?? (await guarded(emit, 'memory', () => this.parts.learning.beforeTool(call)));
     if (veto) {
       emit({ type: 'vetoed', call, ...veto });
       return { veto: veto.reason };
@@ -45,15 +46,15 @@ export class ToolCalls {
     return {};
   }
 
-  async end({ id, failed, cleanOutput }: ToolEnd): Promise<{ context?: string }> {
+  async end({ id, failed, cleanOutput, output }: ToolEnd): Promise<{ context?: string }> {
     const { emit, gate, learning, verification } = this.parts;
     const call = this.running.get(id);
     if (!call) return {};
     this.running.delete(id);
     void guarded(emit, 'checkpoints', () => this.recording.toolEnded(id));
-    emit({ type: 'tool-end', id, failed });
+    emit({ type: 'tool-end', id, failed, error: failed ? output : undefined });
     await guarded(emit, 'verify', () => verification.agentRuns.ended(id, failed ? undefined : cleanOutput));
-    const texts = [gate.news(), await guarded(emit, 'memory', () => learning.recall.afterTool(call, failed))];
+    const texts = [gate.news(), await guarded(emit, 'memory', () => learning.afterTool(call, failed, output))];
     return { context: texts.filter(Boolean).join('\n\n') || undefined };
   }
 

@@ -20,7 +20,7 @@ export function transcribe(event: SessionEvent, root: string): [type: string, pr
     case 'tool-start':
       return ['tool', tool(event.call)];
     case 'tool-end':
-      return event.failed ? ['tool-failed', {}] : undefined;
+      return event.failed ? ['tool-failed', { error: event.error }] : undefined;
     case 'vetoed':
       return ['refused', { ...tool(event.call), reason: event.reason }];
     case 'changed':

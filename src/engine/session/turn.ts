@@ -3,6 +3,7 @@ import type { Driver, RoundEnd, RunningTurn } from '../agents/drivers/driver.ts'
 import type { HookState, TurnOutcome } from '../agents/events.ts';
 import type { TurnContext, TurnStart } from '../agents/host.ts';
 import type { Recorded } from '../checkpoints/recording.ts';
+import { withAdviceRequest } from '../memory/advice.ts';
 import type { Entry } from '../memory/entry.ts';
 import { turnMetric } from '../memory/metrics.ts';
 import type { Emit, Fault, Part } from '../platform/notices.ts';
@@ -165,6 +166,7 @@ export async function runTurn(
     // After an error of the agent's, the verdict of the round before still says why it was working.
     if (result || completed) verdict = result?.verdict;
     if (!result) break;
+    if (rounds > 0) learning.advised(end.reply);
     await learnFrom(parts, result);
 
     const { status, introduced } = result.verdict;
@@ -174,7 +176,7 @@ export async function runTurn(
     if (next?.type === 'hold') held = next.reason;
     if (next?.type !== 'fix' || signal.aborted) break;
 
-    const feedback = feedbackFor(introduced);
+    const feedback = withAdviceRequest(feedbackFor(introduced));
     emit({ type: 'feedback', round: ++rounds, text: feedback });
     end = await driver.next(feedback);
   }
@@ -190,11 +192,13 @@ export async function runTurn(
   await attempt('checkpoints', () => history.end(recorded));
   const late = learning.recall.takeDelivered();
   const inherited = (await judging)?.inherited ?? [];
-  learning.turnEnded(turnMetric(rounds, verdicts.length > 0 ? given : [...given, ...late], inherited, verdicts));
+  const changed = recorded?.changes.map(({ path }) => path) ?? [];
+  learning.turnEnded(
+    turnMetric(rounds, verdicts.length > 0 ? given : [...given, ...late], inherited, verdicts, changed),
+  );
 
   if (held) emit({ type: 'held', reason: held });
   emit({ type: 'turn-end', outcome: end.outcome, rounds, reply: end.reply });
-  const changed = recorded?.changes.map(({ path }) => path) ?? [];
   return { outcome: end.outcome, rounds, changed, verdict, held, breach, faults };
 }
 

@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { CATEGORIES } from '../memory/entry.ts';
+import { CATEGORIES, TARGET_KINDS } from '../memory/entry.ts';
 import { SetupError } from '../platform/errors.ts';
 import { validate } from '../platform/validate.ts';
 import { LANGUAGE_NAMES } from './code/grammars.ts';
@@ -12,8 +12,20 @@ const scope = z.optional(text('File or folder; default: the project'));
 const TOOLS = {
   remember: {
     kind: 'recall',
-    description: 'Save a lasting fact, mistake or preference for later sessions.',
-    input: z.object({ category: z.enum(CATEGORIES), note: words, files: z.optional(z.array(z.string())) }),
+    description: 'Save a lasting fact, mistake or preference for later sessions, or propose a rule to the user.',
+    input: z.object({
+      category: z.enum(CATEGORIES),
+      note: words,
+      files: z.optional(z.array(z.string())),
+      forbid: z.optional(
+        z.object({
+          kind: z.enum(TARGET_KINDS),
+          text: words,
+          broken: z.optional(text('Code that a pattern matches')),
+          fixed: z.optional(z.string()),
+        }),
+      ),
+    }),
   },
   recall: {
     kind: 'recall',

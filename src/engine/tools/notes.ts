@@ -1,6 +1,10 @@
 import { isAbsolute, relative } from 'node:path';
+import type { Offer } from '../memory/offers.ts';
 import { renderEntry } from '../memory/render.ts';
+import { flawOfProposal } from '../memory/rules/patterns.ts';
+import { proposeRule } from '../memory/rules/proposals.ts';
 import type { MemoryStore } from '../memory/store.ts';
+import { SetupError } from '../platform/errors.ts';
 import { clip, count } from '../platform/text.ts';
 import type { Workspace } from '../platform/workspace.ts';
 import type { ToolInput } from './catalog.ts';
@@ -8,12 +12,29 @@ import type { ToolInput } from './catalog.ts';
 export async function remember(
   { project }: Workspace,
   store: MemoryStore,
-  { category, note, files = [] }: ToolInput<'remember'>,
+  { category, note, files = [], forbid }: ToolInput<'remember'>,
+  offer: (offer: Offer) => void,
 ): Promise<string> {
   // Lessons are matched to files by their path in the project, and agents like to give absolute ones.
   const paths = files.map((file) => (isAbsolute(file) ? relative(project.root, file) : file));
-  await store.remember(category, note, paths);
-  return `Saved under ${category}.`;
+  if (!forbid) {
+    if (category === 'rules') throw new SetupError('A rule needs `forbid`: the command, path or pattern to stop.');
+    await store.remember(category, note, paths);
+    return `Saved under ${category}.`;
+  }
+  const { kind, text, broken, fixed } = forbid;
+  if (kind === 'pattern') {
+    if (!broken || fixed === undefined)
+      throw new SetupError('A pattern needs `broken` and `fixed` code to be tried on.');
+    const { patternSearch } = await import('./code/pattern-search.ts');
+    const flaw = patternSearch.problemOf(text) ?? flawOfProposal(patternSearch, text, { broken, fixed });
+    if (flaw) throw new SetupError(`${flaw} Nothing was saved.`);
+  }
+  const draft = { say: note, target: { kind, text }, files: kind === 'pattern' ? paths : [] };
+  const proposed = await proposeRule(store, draft, 'The agent proposes');
+  if (proposed) offer(proposed);
+  if (category !== 'rules') await store.remember(category, note, paths);
+  return proposed ? 'Proposed. It is enforced once the user says yes.' : 'There is such a rule already.';
 }
 
 export function recall({ settings }: Workspace, store: MemoryStore, { query, category }: ToolInput<'recall'>): string {

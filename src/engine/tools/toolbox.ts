@@ -1,6 +1,7 @@
 import type { Duplex } from 'node:stream';
 import type { AgentEvent } from '../agents/events.ts';
 import type { HostedTools } from '../agents/host.ts';
+import type { Offer } from '../memory/offers.ts';
 import type { MemoryStore } from '../memory/store.ts';
 import { messageOf } from '../platform/errors.ts';
 import type { Emit } from '../platform/notices.ts';
@@ -21,11 +22,12 @@ export class Toolbox implements HostedTools {
   private mapping: Promise<unknown> = Promise.resolve();
   private readonly closing = new AbortController();
 
-  /** `guardsSecrets` says whether the guardrail against reading secrets is on. */
+  /** `guardsSecrets` says whether the guardrail against reading secrets is on. `offer` shows the user a proposed rule. */
   constructor(
     private readonly memory: MemoryStore,
     private readonly emit: Emit<Extract<AgentEvent, { type: 'steps' }>>,
     private readonly guardsSecrets: () => boolean,
+    private readonly offer: (offer: Offer) => void = () => {},
   ) {}
 
   /** Shows the saved step list. An agent's own stays on show until the saved one changes. */
@@ -63,7 +65,7 @@ export class Toolbox implements HostedTools {
     const { workspace } = this.memory;
     switch (use.name) {
       case 'remember':
-        return (await import('./notes.ts')).remember(workspace, this.memory, use.input);
+        return (await import('./notes.ts')).remember(workspace, this.memory, use.input, this.offer);
       case 'recall':
         return (await import('./notes.ts')).recall(workspace, this.memory, use.input);
       case 'tasks': {

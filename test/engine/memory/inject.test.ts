@@ -94,3 +94,29 @@ test('no budget is ever exceeded, and the trace shows what was left out', () => 
   expect(relevant).toContain('TS2322');
   expect(trace.some(({ reason }) => reason.startsWith('over the budget'))).toBe(true);
 });
+
+const fixed = (id: string, failure: string, file: string) =>
+  `## 2026-01-01 00:00\nid: ${id}\nsource: auto-verify\nfiles: ${file}\n\nsummary:\n${failure}\n\nfix:\n\`\`\`diff\n--- a/${file}\n+++ b/${file}\n@@ -1 +1 @@\n-lower\n+upper\n\`\`\`\n\n`;
+
+test('stored lessons with one fix are injected once, and one whose fix changes only tests never', () => {
+  const same = ['ant', 'bee'].map((word) => fixed(word, `up ${word} failed`, 'up.js')).join('');
+  const inject = injector({ mistakes: same + fixed('bent', 'up cow failed', 'up.test.js') });
+  expect(inject('change up.js and up.test.js').injected).toHaveLength(1);
+  expect(inject('the cow failed in up.test.js').injected).not.toContain('bent');
+});
+
+test('a whole identifier outranks its parts', () => {
+  const mistakes =
+    entry('parts', 'Parse each invoice line on its own.', 'tags: invoice, line, parse') +
+    entry('whole', 'parseInvoiceLine drops tabs.');
+  expect(injector({ mistakes })('fix parseInvoiceLine').injected[0]).toBe('whole');
+});
+
+test('a first prompt also gets recent decisions and open questions', () => {
+  const today = (text: string) => text.replaceAll('2026-01-01', new Date().toISOString().slice(0, 10));
+  const inject = injector({
+    codebase: today(entry('new', 'Prices are cents.')) + entry('old', 'We left Mongo.').replace('2026', '2020'),
+    questions: today(entry('open', 'Who owns billing?') + entry('answered', 'Which port?', 'resolved: true')),
+  });
+  expect([inject('hello', { first: true }).injected, inject('hello').injected]).toEqual([['new', 'open'], []]);
+});

@@ -1,7 +1,9 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { placeHunks } from '../../../src/engine/memory/causes.ts';
 import { smallDiff } from '../../../src/engine/memory/evidence.ts';
 import { logMetric, readMetrics, recurrences } from '../../../src/engine/memory/metrics.ts';
+import { parseDiff } from '../../../src/engine/platform/diff.ts';
 import { openSession, YES } from '../../rig/checked.ts';
 import { createCheckedSandbox } from '../../rig/memory.ts';
 
@@ -37,18 +39,15 @@ test('the same mistake in another file is a repeat, three promote it, and its re
     { repeatCount: 3, promoted: true, resolved: true, files: ['src/ledger.ts', 'src/b.ts', 'src/c.ts'] },
   ]);
   await session.dispose();
-  expect([...recurrences(readMetrics(store)).values()]).toEqual([{ injected: 3, recurred: 2, flagged: true }]);
+  expect([...recurrences(readMetrics(store)).values()]).toEqual([{ injected: 2, recurred: 2, flagged: true }]);
   logMetric(store, { type: 'applied', payload: { changes: 1 } });
-  expect([...recurrences(readMetrics(store)).values()]).toEqual([{ injected: 3, recurred: 2, flagged: false }]);
+  expect([...recurrences(readMetrics(store)).values()]).toEqual([{ injected: 2, recurred: 2, flagged: false }]);
 });
 
 test('a change that only swaps one error for another is not recorded as the fix', async () => {
   const { turn, store } = start();
   await turn('add a', { 'src/a.ts': 'BAD\n' }, { 'src/a.ts': 'WORSE\n' }, { 'src/a.ts': 'good\n' });
-  expect(store.entries().map(({ fix }) => fix?.split('\n').slice(-2).join(' '))).toEqual([
-    '-WORSE +good',
-    '-BAD +good',
-  ]);
+  expect(store.entries().map(({ fix }) => fix?.split('\n').slice(-2).join(' '))).toEqual(['-BAD +good']);
 });
 
 test('a mistake that is given up on, and fixed in a later turn, counts once', async () => {
@@ -100,14 +99,14 @@ test('a cockpit hears of an edit from outside, also in a folder that was not the
   }
 });
 
-test('a large diff is cut to the hunks nearest the failure, and a secret file is left out', () => {
+test('a large diff is cut to its first whole hunks, and a secret file is left out', () => {
   const hunk = (line: number) => `@@ -${line} +${line} @@\n-old ${'x '.repeat(200)}\n+new${line}\n`;
   const file = (name: string, hunks: string) =>
     `diff --git a/${name} b/${name}\n--- a/${name}\n+++ b/${name}\n${hunks}`;
   const diff = file('.env', '@@ -0,0 +1 @@\n+HOST=inner\n') + file('a.ts', [10, 200, 400, 900].map(hunk).join(''));
-  expect(smallDiff(diff, { file: 'a.ts', line: 850 }).text.match(/new\d+|inner/g)).toEqual(['new900', 'new400']);
+  expect(smallDiff(placeHunks(parseDiff(diff))).text.match(/new\d+|inner/g)).toEqual(['new10', 'new200']);
   for (const name of ['deploy/id_ed25519', 'prod.env', '.envrc', '.pgpass']) {
-    expect(smallDiff(file(name, '@@ -0,0 +1 @@\n+inner\n')).text).toBe('');
+    expect(smallDiff(placeHunks(parseDiff(file(name, '@@ -0,0 +1 @@\n+inner\n')))).text).toBe('');
   }
 });
 

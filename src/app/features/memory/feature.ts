@@ -4,9 +4,10 @@ export const memoryFeature: Feature = {
   commands: [
     {
       name: 'memory',
-      summary: 'Show what is remembered; `recent` lists the latest entries, `share` lets git see them',
-      args: '[view]',
-      examples: ['memory', 'memory recent', 'memory share'],
+      summary:
+        'Show what is remembered, or the `recent` entries; `keep` a preference, `drop` an entry, or `share` all with git',
+      args: '[action] [words...]',
+      examples: ['memory', 'memory recent', 'memory keep "Write commit subjects in the imperative"', 'memory share'],
       load: async () => (await import('./memory.ts')).memory,
     },
     {
@@ -61,12 +62,29 @@ export const memoryFeature: Feature = {
       description: 'Browse the lessons',
       load: async () => (await import('./lesson-browser.tsx')).browseLessons,
     },
+    {
+      name: 'keep',
+      key: 'y',
+      group: 'loop',
+      label: 'keep',
+      description: 'Say yes to what memory last offered: a preference or a rule',
+      load: async () => (await import('./offers.ts')).answerOffer('yes'),
+    },
+    {
+      name: 'drop',
+      key: 'x',
+      group: 'loop',
+      label: 'drop',
+      description: 'Drop the preference that was just kept, or the rule that was proposed',
+      load: async () => (await import('./offers.ts')).answerOffer('no'),
+    },
   ],
   viewKeys: {
     'In the lessons': [
       ['/', 'Filter'],
       ['enter', 'Read the lesson and its fix'],
       ['p', 'Pin it into every turn, or unpin it'],
+      ['r', 'Enforce it as a rule'],
       ['e', 'Edit it in $EDITOR'],
       ['x', 'Delete it'],
     ],

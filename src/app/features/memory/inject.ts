@@ -1,4 +1,5 @@
 import { buildInjection, type Injection } from '../../../engine/memory/inject.ts';
+import { fadedLessons } from '../../../engine/memory/metrics.ts';
 import { describeInjection } from '../../../engine/memory/render.ts';
 import { SetupError } from '../../../engine/platform/errors.ts';
 import { readBranch } from '../../../engine/platform/head.ts';
@@ -30,10 +31,13 @@ export const inject: Handler = async ({ workspace, cockpit, args, options }) => 
 async function firstInjection(workspace: Workspace, prompt: string, budget: number): Promise<Injection> {
   const { project } = workspace;
   const reading = readSnapshot(workspace);
-  const index = storeOf({ workspace }).index();
+  const store = storeOf({ workspace });
+  const index = store.index();
   const situation = {
     prompt,
     budget,
+    first: true,
+    faded: fadedLessons(store),
     root: project.root,
     branch: readBranch(project),
     steps: readSteps(workspace).steps,

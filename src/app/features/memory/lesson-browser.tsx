@@ -9,16 +9,19 @@ import { CLOSE, Sheet } from '../../../components/sheet.tsx';
 import { Paragraphs, Styled } from '../../../components/text.tsx';
 import { TextField } from '../../../components/text-field.tsx';
 import type { Entry } from '../../../engine/memory/entry.ts';
+import { dropEntry } from '../../../engine/memory/instructions/preferences.ts';
 import { startOf } from '../../../engine/platform/text.ts';
 import { filterCards } from '../../panel/cards.ts';
 import { NARROW } from '../../panel/overlays.ts';
 import type { Panel } from '../../panel/panel.ts';
 import { useClose, usePanel, usePanelState } from '../../panel/use-panel.ts';
 import { shortPath } from '../orientation/overview.ts';
+import { enforce } from '../rules/enforce-view.tsx';
 import { editFile } from './edit-file.ts';
 
 const entryHints = ({ pinned }: Entry): Hint[] => [
   ['p', pinned ? 'unpin' : 'pin'],
+  ['r', 'rule'],
   ['e', 'edit'],
   ['x', 'delete'],
 ];
@@ -31,6 +34,7 @@ function entryKeys(panel: Panel, entry: Entry): Record<string, () => unknown> {
   }
   return {
     p: () => store.attempt(pin),
+    r: () => store.attempt(() => enforce(panel, entry)),
     e: () => editFile(panel, entry.path, entry.line),
     x: () => overlays.push({ ...NARROW, view: <ConfirmDeletion entry={entry} /> }),
   };
@@ -41,7 +45,7 @@ function ConfirmDeletion({ entry }: { readonly entry: Entry }): ReactElement {
   const close = useClose();
   async function remove(): Promise<void> {
     close();
-    await session.memory.remove(entry);
+    await dropEntry(session.memory, entry);
     store.say('Deleted the lesson.');
   }
   useKeys({ y: () => store.attempt(remove), n: close });
@@ -105,7 +109,7 @@ function LessonBrowser(): ReactElement {
     },
     !filtering,
   );
-  useKeys({ 'p e x enter': () => stay(selected) }, !filtering);
+  useKeys({ 'p r e x enter': () => stay(selected) }, !filtering);
 
   const leave: Hint = filter ? ['esc', 'clear'] : CLOSE;
   const browsing: Hint[] = entry ? [['enter', 'read'], ['/', 'filter'], ...entryHints(entry), leave] : [leave];

@@ -1,8 +1,16 @@
 import { timestampOf } from '../../../engine/memory/entry.ts';
-import { type MetricRow, readMetrics, recurrences, spendOf } from '../../../engine/memory/metrics.ts';
+import {
+  fadedLessons,
+  type MetricRow,
+  readMetrics,
+  recurrences,
+  ruleStops,
+  spendOf,
+} from '../../../engine/memory/metrics.ts';
 import { headline } from '../../../engine/memory/render.ts';
+import { describeTarget, rulesOf } from '../../../engine/memory/rules/rules.ts';
 import { MemoryStore } from '../../../engine/memory/store.ts';
-import { count } from '../../../engine/platform/text.ts';
+import { count, plainText } from '../../../engine/platform/text.ts';
 import { actionOf } from '../../cli/actions.ts';
 import type { CommandResult, Handler } from '../types.ts';
 import { sparkline } from './sparkline.ts';
@@ -14,20 +22,22 @@ export const metrics: Handler = async ({ workspace, cockpit, args }) => {
   const view = actionOf('metrics', args, ['recent', 'repeated']);
   const store = cockpit?.memory ?? new MemoryStore(workspace);
   const rows = readMetrics(store);
-  return view === 'recent' ? recent(rows) : view === 'repeated' ? repeated(store, rows) : totals(rows);
+  return view === 'recent' ? recent(rows) : view === 'repeated' ? repeated(store, rows) : totals(store, rows);
 };
 
 const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);
 const share = (part: number, whole: number): string =>
   `${part} of ${whole}${whole ? ` (${Math.round((100 * part) / whole)}%)` : ''}`;
 
-function totals(rows: readonly MetricRow[]): CommandResult {
+function totals(store: MemoryStore, rows: readonly MetricRow[]): CommandResult {
   const turns = rows.flatMap((row) => (row.type === 'turn' ? row.payload : []));
   const checked = turns.filter(({ firstTry }) => firstTry !== undefined);
   const firstTries = checked.map(({ firstTry }) => Number(firstTry));
   const rounds = checked.map((turn) => turn.rounds);
   const returns = checked.flatMap(({ injected, recurred }) => injected.map((id) => Number(recurred.includes(id))));
   const lessons = rows.flatMap((row) => (row.type === 'lesson' ? row.payload : []));
+  const stops = ruleStops(rows);
+  const rules = rulesOf(store).filter(({ proposed }) => !proposed);
   const data = {
     turns: turns.length,
     checked: checked.length,
@@ -38,6 +48,8 @@ function totals(rows: readonly MetricRow[]): CommandResult {
     mistakes: lessons.length,
     repeats: lessons.filter(({ repeatCount }) => repeatCount > 1).length,
     undone: rows.reduce((open, { type }) => Math.max(0, open + Number(type === 'undo') - Number(type === 'redo')), 0),
+    rules: rules.map(({ id }) => ({ id, stopped: stops.get(id) ?? 0 })),
+    faded: [...fadedLessons(store)].filter((id) => store.entries().some((entry) => entry.id === id)).length,
     spend: spendOf(rows),
   };
   if (rows.length === 0) return { text: 'No turns are recorded for this repository yet.', data };
@@ -47,13 +59,23 @@ function totals(rows: readonly MetricRow[]): CommandResult {
     ['Fix rounds', `${data.fixRounds} in ${count(data.checked, 'turn')}`, sparkline(rounds, 3)],
     ['Injected, yet came back', share(data.recurred, data.injected), sparkline(returns, 1)],
     ['Mistakes recorded', `${data.mistakes}, with ${count(data.repeats, 'repeat')}`],
+    ['Lessons that faded', String(data.faded)],
     ['Reflections and retros', describeSpend(data.spend)],
   ];
   const lines = table.map(([name = '', figure = '', line = '']) =>
     `${name.padEnd(25)}${figure.padEnd(22)}${line}`.trimEnd(),
   );
+  const held = rules.map(
+    ({ id, target, files }) =>
+      `${count(stops.get(id) ?? 0, 'stop').padStart(10)}  ${plainText(describeTarget(target, files))}`,
+  );
   return {
-    text: [...lines, '', 'These are counts. They do not show what would have happened without the lessons.'].join('\n'),
+    text: [
+      ...lines,
+      ...(held.length > 0 ? ['', 'Rules', ...held] : []),
+      '',
+      'These are counts. They do not show what would have happened without the lessons.',
+    ].join('\n'),
     data,
   };
 }

@@ -28,7 +28,15 @@ export interface HookInput {
   readonly tool_name?: string;
   readonly tool_use_id?: string;
   readonly tool_input?: ToolInput;
-  readonly tool_response?: { readonly error?: unknown; readonly task?: { readonly id: string } } | null;
+  /** Codex gives a command's output as a bare string. */
+  readonly tool_response?: {
+    readonly error?: unknown;
+    readonly task?: { readonly id: string };
+    readonly stdout?: unknown;
+    readonly llmContent?: unknown;
+  } | null;
+  /** Why a tool of Claude Code's failed. */
+  readonly error?: unknown;
   readonly last_assistant_message?: string | null;
   readonly prompt_response?: string;
 }

@@ -1,6 +1,7 @@
 import type { ToolCall, Usage } from '../events.ts';
 import type { AgentHost } from '../host.ts';
 import { describeCall, UNREADABLE_CALL } from '../tool-calls.ts';
+import { toolOutput } from '../tool-output.ts';
 import type { Dialect, HookInput } from './dialect.ts';
 import { TodoTracker } from './steps.ts';
 import { latestUsage } from './transcript.ts';
@@ -99,9 +100,13 @@ export class HookTranslator {
     const steps = failed || input.agent_id ? undefined : this.steps.read(input);
     if (steps) this.host.report({ type: 'steps', steps });
     const cleanOutput = failed ? undefined : this.dialect.cleanOutput?.(input);
+    const { tool_response: response } = input;
+    const output = toolOutput(input.error ?? response?.llmContent ?? response?.stdout ?? response);
+    // Gemini CLI gives a command's exit code only in its text.
+    const exited = typeof response?.llmContent === 'string' && /^Exit Code: [1-9]/m.test(output ?? '');
     const contexts = [];
     for (const id of [this.closeCall(input), ...this.carrierOf(input)]) {
-      contexts.push((await this.host.toolEnd({ id, failed, cleanOutput })).context);
+      contexts.push((await this.host.toolEnd({ id, failed: failed || exited, cleanOutput, output })).context);
     }
     return this.withContext(input, contexts.filter(Boolean).join('\n\n'));
   }

@@ -23,7 +23,7 @@ export interface Part {
   /** Hidden from the transcript. */
   readonly synthetic?: boolean;
   readonly callID?: string;
-  readonly state?: { readonly status: string };
+  readonly state?: { readonly status: string; readonly error?: string };
 }
 
 export interface Info {

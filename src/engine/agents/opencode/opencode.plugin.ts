@@ -1,6 +1,7 @@
 import type { TurnOutcome } from '../events.ts';
 import { connectHooks } from '../hooks/socket-client.ts';
 import type { ToolInput } from '../tool-calls.ts';
+import { toolOutput } from '../tool-output.ts';
 import { BORROWED_VARIABLE, type BusEvent, type Info, type Part, type PluginInput, type UserMessage } from './api.ts';
 import { modelRouter, registerOffer } from './register.ts';
 
@@ -67,7 +68,8 @@ async function server({ client, directory }: PluginInput): Promise<object> {
     // The model was asked again, so a refusal or an error did not end the turn.
     if (type === 'step-start' && messageID === answerId) outcome &&= 'completed';
     // `tool.execute.after` is skipped for a tool that fails.
-    if (callID && state?.status === 'error') void hooks.call('toolEnd', { id: callID, failed: true });
+    if (callID && state?.status === 'error')
+      void hooks.call('toolEnd', { id: callID, failed: true, output: toolOutput(state.error) });
   }
   function readEvent({
     type,
@@ -138,7 +140,13 @@ async function server({ client, directory }: PluginInput): Promise<object> {
     },
     async 'tool.execute.after'({ callID }: Call, result?: ToolResult) {
       const cleanOutput = result?.metadata?.exit === 0 ? result.output : undefined;
-      const text = (await hooks.call('toolEnd', { id: callID, failed: false, cleanOutput }))?.context;
+      const end = {
+        id: callID,
+        failed: Boolean(result?.metadata?.exit),
+        cleanOutput,
+        output: toolOutput(result?.output),
+      };
+      const text = (await hooks.call('toolEnd', end))?.context;
       if (text && result?.content) result.content.push({ type: 'text', text });
       else if (text && result) result.output = `${result.output}\n\n${text}`;
     },

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { TurnOutcome } from '../events.ts';
 import { connectHooks } from '../hooks/socket-client.ts';
+import { toolOutput } from '../tool-output.ts';
 import { type Pi, type PiContext, type PiMessage, textOf } from './api.ts';
 import { hideFooter, modelRouter, registerOffer } from './register.ts';
 
@@ -106,8 +107,12 @@ export default async function reckoner(pi: Pi): Promise<void> {
   });
   pi.on('tool_result', async ({ toolName, toolCallId: id, isError: failed, content }) => {
     // The bash tool fails for any exit code but 0.
-    const cleanOutput = toolName === 'bash' && !failed ? content.map((part) => part.text ?? '').join('\n') : undefined;
-    const text = [(await hooks.call('toolEnd', { id, failed, cleanOutput }))?.context, unsaid]
+    const result = content.map((part) => part.text ?? '').join('\n');
+    const cleanOutput = toolName === 'bash' && !failed ? result : undefined;
+    const text = [
+      (await hooks.call('toolEnd', { id, failed, cleanOutput, output: toolOutput(result) }))?.context,
+      unsaid,
+    ]
       .filter(Boolean)
       .join('\n\n');
     unsaid = '';

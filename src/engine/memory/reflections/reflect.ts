@@ -10,7 +10,7 @@ import { excerpt } from '../evidence.ts';
 import { storable } from '../format.ts';
 import { logMetric } from '../metrics.ts';
 import { MemoryStore } from '../store.ts';
-import { isValid, lessonOf, parseReflection, REFLECTION_PROMPT } from './document.ts';
+import { BY_COMMAND, isValid, lessonOf, parseReflection, REFLECTION_PROMPT } from './document.ts';
 import { factsOf } from './facts.ts';
 import { type ReflectionOptions, reflectionOptions } from './options.ts';
 import { saveReflection } from './save.ts';
@@ -32,6 +32,7 @@ type Answer = AgentReply & { readonly by: string };
 /** About 25,000 tokens, which bounds the price of a reflection. */
 const MAX_TRANSCRIPT = 100_000;
 const MAX_SECTION = 2000;
+const MAX_NOTES = 20_000;
 
 /** Has a model write the reflection on a session. What came of it, and its cost, go in the metrics log. */
 export async function reflect(workspace: Workspace, job: ReflectionOrder, signal: AbortSignal): Promise<void> {
@@ -111,7 +112,7 @@ async function askCommand(
     });
     const error = timedOut ? 'The command ran out of time.' : `The command exited with code ${code}. ${stderr}`;
     return {
-      by: 'your command',
+      by: BY_COMMAND,
       reply: readText(output)?.trim() || stdout.toString(),
       error: code === 0 ? undefined : error,
     };
@@ -129,6 +130,7 @@ async function keep(
   if (/^\W*(?:SKIP\W*)?$/.test(reply)) return undefined;
   const written = Object.entries(parseReflection(storable(reply)));
   const sections = Object.fromEntries(written.map(([name, text]) => [name, clip(text, MAX_SECTION)]));
+  if (by === BY_COMMAND && /^(?:#+|[-*]) \S/m.test(reply)) sections.Notes = clip(storable(reply), MAX_NOTES);
   if (!isValid(sections)) return `The answer was not a reflection: ${reply}`;
   await saveReflection(
     store.places,

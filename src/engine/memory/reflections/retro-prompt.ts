@@ -46,7 +46,9 @@ export function retroPrompt({ root, reflections, patterns, flagged, previous }: 
     text ? [`${title}\n${fenced(redact(text))}`] : [];
   const told = ({ sections }: Triaged): string =>
     Object.entries(sections)
-      .flatMap(([name, text]) => (says(text) ? `${name}: ${clip(redact(text), MAX_SECTION)}` : []))
+      .flatMap(([name, text]) =>
+        says(text) ? `${name}: ${clip(redact(text), name === 'Notes' ? 5 * MAX_SECTION : MAX_SECTION)}` : [],
+      )
       .join('\n');
   return [
     TASK,

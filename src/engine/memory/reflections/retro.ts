@@ -7,10 +7,8 @@ import { pendingReflections } from './pending.ts';
 import { digestOf, type Proposal, saveProposal } from './proposal.ts';
 import { consult, type SessionAgent } from './reflect.ts';
 import { type RetroInput, retroPrompt } from './retro-prompt.ts';
-import { findPatterns, triage } from './triage.ts';
+import { findPatterns, MAX_REFLECTIONS, triage } from './triage.ts';
 
-/** This bounds the price of a retro. The others stay pending for the next. */
-const MAX_REFLECTIONS = 30;
 const MAX_LISTED = 10;
 
 /** All of a retro that needs no model. */

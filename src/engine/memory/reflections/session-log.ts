@@ -1,6 +1,7 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { installedPath } from '../../platform/install.ts';
 import type { Emit } from '../../platform/notices.ts';
+import { readMetrics, recurrences } from '../metrics.ts';
 import type { MemoryStore } from '../store.ts';
 import { factsOf, isNotable, isTrivial, journalOf, sectionsOf } from './facts.ts';
 import { type ReflectionOptions, readConsent, reflectionOptions, saveConsent } from './options.ts';
@@ -16,6 +17,7 @@ import {
   Transcript,
   transcriptsOf,
 } from './transcript.ts';
+import { findPatterns, MAX_REFLECTIONS, triage } from './triage.ts';
 
 export interface SessionLogOptions {
   /** Someone is there to read a notice, and to type a slash command. */
@@ -42,6 +44,7 @@ export class SessionLog {
   private recent: Row[] = [];
   private started = false;
   private reminded = false;
+  private repeats?: boolean;
   private idleCalls = 0;
   private idle?: NodeJS.Timeout;
   private writer?: ChildProcess;
@@ -80,8 +83,13 @@ export class SessionLog {
   }
 
   private pendingIfDue(): number {
-    const pending = this.options.off || !this.session.followsUp ? 0 : pendingReflections(this.store.places).length;
-    return pending >= this.options.reminderThreshold ? pending : 0;
+    const pending = this.options.off || !this.session.followsUp ? [] : pendingReflections(this.store.places);
+    if (pending.length < this.options.reminderThreshold) return 0;
+    // A retro acts only on what repeats.
+    this.repeats ??=
+      findPatterns(triage(pending, Date.now()).slice(0, MAX_REFLECTIONS)).length > 0 ||
+      [...recurrences(readMetrics(this.store)).values()].some(({ flagged }) => flagged);
+    return this.repeats ? pending.length : 0;
   }
 
   /** Sees to the transcripts of sessions that crashed, and reminds the user of pending reflections. */

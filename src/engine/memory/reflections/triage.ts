@@ -21,6 +21,9 @@ export interface Pattern {
   readonly strength: 'strong' | 'moderate';
 }
 
+/** This bounds the price of a retro. The others stay pending for the next. */
+export const MAX_REFLECTIONS = 30;
+
 const DAY_MS = 24 * 60 * 60 * 1000;
 const [RECENT_DAYS, OLDER_DAYS] = [7, 21];
 const STRONG = 4;
@@ -47,9 +50,13 @@ export function triage(paths: readonly string[], now: number): Triaged[] {
 export function findPatterns(reflections: readonly Triaged[]): Pattern[] {
   const groups: { text: string; terms: Set<string>; names: Set<string> }[] = [];
   for (const { name, sections } of reflections.filter(({ weight }) => weight !== 'invalid')) {
-    const texts = [sections['Mistakes and corrections'], sections['Lesson learned'], sections['Action items']].filter(
-      says,
-    );
+    const notes = sections.Notes?.replace(/^(?:#.*)?\n/gm, '');
+    const texts = [
+      notes,
+      sections['Mistakes and corrections'],
+      sections['Lesson learned'],
+      sections['Action items'],
+    ].filter(says);
     for (const line of texts.flatMap((text) => text.split('\n').slice(0, MAX_LINES))) {
       const terms = new Set(termsOf(line).filter((term) => !isEveryday(term)));
       if (terms.size < 2) continue;

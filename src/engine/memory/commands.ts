@@ -1,0 +1,182 @@
+import { basename } from 'node:path';
+import type { ToolCall } from '../agents/events.ts';
+import { redact } from '../platform/redact.ts';
+import { oneLine, plainText } from '../platform/text.ts';
+import type { Entry } from './entry.ts';
+import { excerpt } from './evidence.ts';
+import { logMetric } from './metrics.ts';
+import type { MemoryStore } from './store.ts';
+
+/** Errors that say a command was the wrong one to give. Failing tests say nothing against the command that ran them. */
+const NO_PROGRAM = /(?:^|: )([\w./-]+): (?:command )?not found$|command not found: ([\w./-]+)$/im;
+const WRONG_COMMAND =
+  /^.*(?:missing script|no rule to make target|no such (?:sub)?command|unknown command|command "[^"]+" not found|is not a \w+ command|(?:unknown|unrecognized|invalid|illegal|bad|unexpected) (?:option|argument|flag|switch)|flag provided but not defined|externally-managed-environment|python[\d.]*: no module named|unsupported url type "workspace|is configured to use|could not find `cargo.toml`|go.mod file not found|unknown file extension).*$/im;
+/** These say so only of a command that is known to have failed. */
+const WRONG_SETTING =
+  /^.*(?:no module named|: permission denied|environment variable.*(?:not set|required|missing)|must be (?:set|run)|^usage: |no test files found|could not read package.json|is not set$).*$/im;
+/** Looking around, which neither fails for good nor stands in for what did. */
+const LOOKS =
+  /^(?:ls|cat|head|tail|grep|rg|find|which|type|command|echo|printf|pwd|wc|sed|awk|tree|stat|file|cd|chmod|mkdir|git (?:status|log|diff|show|grep))(?: |$)|(?:^| )(?:--help|-h|--version|-V)$/;
+const INSTALLS = /(?:^| )(?:install|add|i|ci|sync)(?: |$)/;
+const GENERIC = new Set([
+  'run',
+  'exec',
+  'cd',
+  'npm',
+  'npx',
+  'pnpm',
+  'yarn',
+  'git',
+  'go',
+  'cargo',
+  'make',
+  'python',
+  'python3',
+  'node',
+]);
+
+const MAX_COMMAND = 200;
+/** What works this many commands after a failure is about something else. */
+const MAX_BETWEEN = 5;
+/** Longer output without a failure is a program's own, whatever words it holds. */
+const MAX_UNFLAGGED = 600;
+const MAX_RAN = 50;
+
+interface Attempt {
+  readonly line: string;
+  readonly error: string;
+  age: number;
+  worked?: string;
+}
+
+/** Learns from a command that failed and the one that then worked, and warns an agent that is about to repeat the first. */
+export class CommandLessons {
+  /** The programs that the agent has run, the latest last. */
+  ran: string[] = [];
+  private attempts: Attempt[] = [];
+  private readonly warned = new Set<string>();
+
+  constructor(private readonly store: MemoryStore) {}
+
+  /** The lesson that a call is about to ignore. It stops a call once in a conversation, since things may have changed. */
+  warning({ command }: ToolCall): Entry | undefined {
+    const entry = command ? this.lessonOn(normal(command)) : undefined;
+    if (!entry || this.warned.has(entry.id)) return undefined;
+    this.warned.add(entry.id);
+    return entry;
+  }
+
+  newConversation(): void {
+    this.warned.clear();
+  }
+
+  async ended({ kind, command }: ToolCall, failed: boolean, output = ''): Promise<void> {
+    // After an edit, what works may work because of it.
+    if (kind === 'edit') this.attempts = this.attempts.filter(({ worked }) => worked);
+    if (!command) return;
+    const line = normal(command);
+    this.ran = [...this.ran.slice(-MAX_RAN), ...line.split(/ (?:&&|;|\|\|?) /).map(programOf)];
+    if (line.length > MAX_COMMAND || command.trim().includes('\n') || redact(line) !== line) return;
+    const error = errorIn(plainText(output), failed);
+    const looks = LOOKS.test(line.replace(/^cd \S+ && /, ''));
+    if (error && (!looks || (failed && NO_PROGRAM.test(error)))) this.attempts.push({ line, error, age: 0 });
+    if (error || failed) return;
+
+    // What works after all was never wrong.
+    const disproved = (attempt: Pick<Attempt, 'line' | 'error'>): boolean => repeats(line, attempt);
+    this.attempts = this.attempts.filter((attempt) => !disproved(attempt));
+    for (const attempt of this.attempts) {
+      const sameKind = LOOKS.test(attempt.line) === looks;
+      if (!attempt.worked && attempt.age++ < MAX_BETWEEN && sameKind && standsIn(line, attempt.line))
+        attempt.worked = line;
+    }
+    const stale = this.lessonOn(line);
+    if (stale && !stale.pinned) await this.store.remove(stale);
+  }
+
+  /** Writes the turn's lessons. Only now is it known that the first command did not work later. */
+  async record(): Promise<Entry[]> {
+    const entries = new Map<string, Entry>();
+    for (const { line, error, worked } of this.attempts.splice(0)) {
+      const fingerprint = `command|${missingProgram(error) ?? line}`;
+      if (!worked || entries.has(fingerprint)) continue;
+      const entry = await this.store.add({
+        category: 'mistakes',
+        source: 'command',
+        fingerprint,
+        advice: 'command',
+        target: { kind: 'command', text: line },
+        summary: `Run \`${worked}\`, not \`${line}\`.`,
+        symptom: excerpt(error, 200),
+        resolved: true,
+      });
+      logMetric(this.store, { type: 'lesson', payload: { id: entry.id, repeatCount: entry.repeatCount } });
+      this.warned.delete(entry.id);
+      entries.set(fingerprint, entry);
+    }
+    return [...entries.values()];
+  }
+
+  private lessonOn(line: string): Entry | undefined {
+    return this.store
+      .entries()
+      .find(
+        ({ source, target, symptom = '' }) =>
+          source === 'command' && target && repeats(line, { line: target.text, error: symptom }),
+      );
+  }
+}
+
+/** The program that an error says is not installed. */
+export function missingProgram(error: string): string | undefined {
+  const [, bash, zsh] = NO_PROGRAM.exec(error) ?? [];
+  return bash ?? zsh;
+}
+
+function repeats(line: string, earlier: Pick<Attempt, 'line' | 'error'>): boolean {
+  const missing = missingProgram(earlier.error);
+  return (
+    line === earlier.line ||
+    line.split(' && ').some((part) => missing && part.split(' ')[0] === missing && !line.includes('activate'))
+  );
+}
+
+/** Without what agents add to trim a command's output. */
+function normal(command: string): string {
+  return oneLine(command)
+    .replace(/ \| (?:head|tail)(?: [-\w]+)*$/, '')
+    .replace(/ 2>&1/g, '')
+    .trim();
+}
+
+function programOf(line: string): string {
+  return basename(line.split(' ').find((word) => !word.includes('=')) ?? '');
+}
+
+function errorIn(output: string, failed: boolean): string | undefined {
+  if (!failed && output.length > MAX_UNFLAGGED) return undefined;
+  const missing = output.split('\n').find((line) => NO_PROGRAM.test(line));
+  return missing ?? WRONG_COMMAND.exec(output)?.[0] ?? (failed ? WRONG_SETTING.exec(output)?.[0] : undefined);
+}
+
+/** Whether a command does the job that another was meant for: they share what they act on, or their verb. */
+function standsIn(line: string, failed: string): boolean {
+  if (INSTALLS.test(line) !== INSTALLS.test(failed)) return false;
+  const wordsOf = (text: string): string[] =>
+    text
+      .replace(/^cd \S+ && /, '')
+      .split(/[ :]/)
+      .flatMap((word) => (/^[-&|]/.test(word) || GENERIC.has(word) ? [] : basename(word)));
+  const words = wordsOf(line);
+  const wanted = wordsOf(failed);
+  const runs = (text: string): string | undefined => /^\S+ run /.exec(text)?.[0];
+  const akin = (a: string, b: string): boolean =>
+    a === b || (a.length > 3 && b.length > 3 && (a.includes(b) || b.includes(a)));
+  return (
+    wanted.some((a) => words.some((b) => akin(a, b))) ||
+    (runs(line) !== undefined &&
+      runs(line) === runs(failed) &&
+      /check|lint|type/.test(line) &&
+      /check|lint|type/.test(failed))
+  );
+}

@@ -1,0 +1,51 @@
+import { TEST_FILE } from '../verify/paths.ts';
+import type { Content } from './entry.ts';
+
+/** One hunk of a lesson's fix. A stored fix may be cut short or typed by hand, so it is read line by line. */
+export interface FixHunk {
+  readonly path: string;
+  readonly added: string[];
+  readonly removed: string[];
+}
+
+type Fixed = Pick<Content, 'fix' | 'files'>;
+
+export function hunksOf({ fix = '', files }: Fixed): FixHunk[] {
+  const hunks: FixHunk[] = [];
+  let hunk: FixHunk = { path: files[0] ?? '', added: [], removed: [] };
+  for (const line of fix.split('\n')) {
+    const path = /^(?:--- a\/|\+\+\+ b\/)(.*)/.exec(line)?.[1];
+    if (path || line.startsWith('@@')) hunk = { path: path ?? hunk.path, added: [], removed: [] };
+    else if (/^[-+]/.test(line) && !/^(?:---|\+\+\+) \/dev\/null/.test(line) && line.slice(1).trim()) {
+      (line.startsWith('+') ? hunk.added : hunk.removed).push(line.slice(1).trim());
+      if (hunks.at(-1) !== hunk) hunks.push(hunk);
+    }
+  }
+  return hunks;
+}
+
+/** The same for two hunks that leave a file with the same lines, whatever was wrong with it before. */
+export function keyOf({ path, added, removed }: FixHunk): string {
+  return `${path}\n${added.length > 0 ? added.join('\n') : `-${removed.join('\n')}`}`;
+}
+
+/** The key of each hunk, the one that matters most first. */
+export function fixKeysOf(entry: Fixed): string[] {
+  return hunksOf(entry).map(keyOf);
+}
+
+const TEST_DATA = /(?:^|\/)(?:__snapshots__|__mocks__|__fixtures__|testdata)\/|\.(?:snap|golden)$/;
+
+export function isTestPath(path: string): boolean {
+  return TEST_FILE.test(path) || TEST_DATA.test(path);
+}
+
+export function isProse(path: string): boolean {
+  return /\.(?:md|mdx|rst|adoc)$|(?:^|\/)(?:README|CHANGELOG|CHANGES|NEWS)(?:\.txt)?$/i.test(path);
+}
+
+/** Such a lesson would teach an agent to bend a test that catches it out. */
+export function fixesOnlyTests(entry: Fixed): boolean {
+  const paths = hunksOf(entry).flatMap(({ path }) => (isProse(path) ? [] : path));
+  return paths.length > 0 && paths.every(isTestPath);
+}

@@ -1,0 +1,53 @@
+import { ADVICE_REQUEST } from '../advice.ts';
+import { HEADINGS } from '../inject.ts';
+
+/** The prose of a prompt that the user wrote, as far as its shape tells. */
+export interface OwnWords {
+  readonly sentences: readonly string[];
+  /** The prompt is a document, such as a plan or a template, and may well be somebody else's. */
+  readonly long: boolean;
+}
+
+const MAX_READ = 20_000;
+const LONG_CHARACTERS = 1000;
+const LONG_LINES = 12;
+const MAX_SENTENCE = 400;
+
+/** What an agent or Reckoner puts after the user's words. */
+const APPENDED = ['--- Content from referenced files ---', ...Object.values(HEADINGS)];
+const NOT_PROSE =
+  /^(?:\s{4}|\t|\s*(?:[>$❯⏺│|#{[+]|\/[/*]|\d+\s*[|:→]|\d{4}-\d\d|at \S+ \(|[\w./-]+:\d+|(?:npm |\w*)(?:error|err!|warn(?:ing)?|hint|note|info|fatal|help|tip)(?:\[\w+\])?[:!] ?|npm (?:error|warn)))/i;
+/** A line that announces a paste. */
+const INTRODUCES =
+  /\b(?:log|logs|output|error|errors|trace|traceback|message|says?|said|wrote|prints?|shows?|got|get|see|this|comment|review|issue|readme|docs?|file|text|prompt|following|plan|failed|fails)\b[^:]{0,30}:(?:\s|$)/i;
+const OWN_HEADING = /from now on|going forward|in (?:the )?future|remember|rules?\b/i;
+
+export function ownWords(prompt: string): OwnWords {
+  // Feedback that the user sent with the send key comes back as a prompt.
+  if (prompt.includes(ADVICE_REQUEST) || prompt.startsWith('Reckoner ')) return { sentences: [], long: false };
+  const typed = APPENDED.reduce((text, mark) => text.split(mark, 1)[0] ?? '', prompt.slice(0, MAX_READ));
+  const lines = typed
+    .replace(/(```|~~~|""")[\s\S]*?(?:\1|$)/g, '\n')
+    .replace(/^\s*<([a-z][\w-]*)[^>\n]*>[\s\S]*?(?:<\/\1>|(?![\s\S]))/gim, '\n')
+    .split(/\r\n|\r|\n/);
+  const sentences: string[] = [];
+  for (const line of lines.filter((each) => each.trim() && !NOT_PROSE.test(each))) {
+    const paste = INTRODUCES.exec(line);
+    const introduces = paste && !OWN_HEADING.test(line.slice(0, paste.index + paste[0].length));
+    const own = introduces ? line.slice(0, paste.index + paste[0].length) : line;
+    sentences.push(...sentencesOf(own.replace(/^\s*(?:[-*•]|\d+[.)])\s+/, '').trim()));
+    if (introduces) break;
+  }
+  const prose = lines.filter((line) => line.trim());
+  return {
+    sentences: sentences.filter((each) => each.length <= MAX_SENTENCE),
+    long: prose.length > LONG_LINES || prose.join().length > LONG_CHARACTERS,
+  };
+}
+
+/** A stop inside quotes ends no sentence. */
+function sentencesOf(line: string): string[] {
+  const found =
+    line.match(/(?:"[^"]*"|“[^”]*”|`[^`]*`|\b(?:e\.g|i\.e|etc|vs)\.|[.!?](?=\S)|[^.!?。！？])+[.!?。！？]*/g) ?? [];
+  return found.map((each) => each.trim()).filter(Boolean);
+}

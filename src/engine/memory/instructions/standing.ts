@@ -1,0 +1,97 @@
+import { ownWords } from './own-words.ts';
+import { isProgram } from './programs.ts';
+
+/**
+ * Tells a standing instruction from a request or a bug report, by its wording alone. "Never use npm here" is `sure`.
+ * "Don't use a class" may be meant for this task only, and "always show the total" may be a feature, so those are not.
+ */
+export interface Instruction {
+  /** In the user's words. */
+  readonly text: string;
+  readonly sure: boolean;
+}
+
+const MAX_LENGTH = 500;
+
+const FILLER =
+  /^(?:(?:no+(?! need)|nope|ok(?:ay)?|yes|yeah|yep|and|but|also|so|oh|hey|wait|again|actually|btw|please|pls|just|then|now|thanks|good|great|remember(?: that| to)?|note that|keep in mind(?: that)?|important|reminder|fyi|wrong|stop(?=[,.!]))\b[\s,.:;!—–-]*)+/i;
+/** What an agent does as it works, as opposed to what a product does. */
+const WORK =
+  'use|run|commit|push|force[- ]push|rebase|amend|merge|squash|edit|touch|modify|change|install|import|test|lint|format|mock|ask|prefer|follow|write|put|name|prefix|hard-?code|answer|reply|respond|explain|mention|comment|document|stage|deploy|publish|bump|branch|do (?:that|this|it)';
+const MAYBE_WORK = `${WORK}|add|create|make|keep|check|read|remove|delete|update|call|leave|include|set|skip|guess|assume|try|be|do|start|open|verify|wrap|throw|log|cast|revert|disable|ignore|generate|work|tell|let|go`;
+const pattern = (source: string): RegExp => new RegExp(source, 'i');
+
+const FOREVER =
+  /\b(?:from now on|from here on(?: out)?|going forward|henceforth|for future reference|as a (?:general )?rule|in (?:all )?future (?:sessions|work|changes|commits|prs))\b|^in (?:the )?future\b|^(?:以后|今后|从现在开始|从今以后)/i;
+const HERE =
+  /\b(?:in|for|on|across|throughout) (?:this|our|the whole|the entire) (?:repo(?:sitory)?|project|code ?base|monorepo|team|machine)\b/i;
+const ONE_OFF =
+  /\b(?:for now|right now|this time|this once|just once|yet|today|for the moment|at the moment|for this (?:one|task|change|pr|fix|test|step|commit|run|bug|issue|case)|in this (?:pr|case|commit|function|test|task|session|step)|until|never ?mind)\b/i;
+const ABSOLUTE = `^(?:(?:you|we) (?:should |must |have to |need to )?|make sure (?:to|you) |i want you to )?(?:always|never(?: ever)?|do(?:n['’]?t| not) ever) `;
+const ABSOLUTE_WORK = pattern(String.raw`${ABSOLUTE}(?:${WORK})\b`);
+const ABSOLUTE_MAYBE = pattern(String.raw`${ABSOLUTE}(?:${MAYBE_WORK})\b`);
+const NEGATIVE = `^(?:(?:you|we) )?(?:do(?:n['’]?t| not)|should(?:n['’]?t| not)|must not|no need to) `;
+const FORBIDS = pattern(String.raw`${NEGATIVE}(?:${MAYBE_WORK})\b|^(?:stop|quit|avoid) \w+ing\b`);
+const ORDERS = pattern(String.raw`^(?:we |only |you should )?(?:${WORK})\b`);
+const HABIT = pattern(
+  String.raw`^(?:whenever|every ?time|each time|any ?time|before|after|when) (?:you (?:${WORK}|add|make|create|finish)\b|(?:committing|pushing|writing|adding|editing)\b)|^next time\b|\b(?:before|after) (?:every|each) (?:commit|push|change|edit)\b`,
+);
+const TASTE =
+  /^(?:i(?:['’]d)? (?:always |generally |much )?prefer|i (?:don['’]?t|do not|never) (?:like|want) (?:you|it when|when you)|i(?:['’]ve| have)? (?:already )?(?:told|asked) you (?:not )?to|how many times|our convention|the convention (?:here )?is|we (?:don['’]?t |do not |only )?use)\b|^(?:永远不要|不要再|每次都要|记住|不要用|禁止)/i;
+const CHOICE = /^(?:we |only )?(?:use|run|prefer) .{1,60}(?:,? not |instead of|rather than| over )/i;
+const AGAIN = /\b(?:again|any ?more|ever)\W*$/i;
+/** "Don't touch it" says nothing to a later session. */
+const POINTS = /^(?:\S+ ){1,4}(?:it|that|this|these|those|them|anything)(?: again| any ?more| please)?\W*$/i;
+
+export function findInstruction(prompt: string): Instruction | undefined {
+  const { sentences, long } = ownWords(prompt);
+  const judged = sentences.map((text, at) => {
+    const underHeading = sentences.slice(0, at).some((each) => each.endsWith(':') && FOREVER.test(each));
+    return { text, weight: underHeading && !text.endsWith('?') ? 'sure' : weigh(text) };
+  });
+  // A document's "never" and "always" are about its own task.
+  const found = judged.filter(({ text, weight }) => weight && (!long || FOREVER.test(text) || HERE.test(text)));
+  const sure = !long && found.some(({ weight }) => weight === 'sure');
+  let text = '';
+  for (const each of found) {
+    if ((!sure || each.weight === 'sure') && text.length + each.text.length < MAX_LENGTH) text += ` ${each.text}`;
+  }
+  return text ? { text: text.trim(), sure } : undefined;
+}
+
+function weigh(sentence: string): 'sure' | 'unsure' | undefined {
+  const said = sentence.replace(/"[^"]*"|“[^”]*”/g, '"…"');
+  const polite = /^(?:(?:can|could|would|will) you(?: please)?)\s+/i;
+  const opening = said.replace(FILLER, '');
+  const asks =
+    /[?？]\W*$/.test(said) || /^(?:why|what|how (?!many times)|should (?:we|i)|did|does|is|are)\b/i.test(opening);
+  if (ONE_OFF.test(said) || (asks && !polite.test(opening))) return undefined;
+  const clauses = [opening, ...opening.split(/[,;:]\s+|\s[—–-]\s|\s(?:and|but)\s/).slice(1)].map((clause) =>
+    clause
+      .replace(polite, '')
+      .replace(HERE, '')
+      .replace(FOREVER, '')
+      .replace(/^[\s,:]+/, '')
+      .replace(FILLER, ''),
+  );
+  const [main = ''] = clauses;
+  const some = (wording: RegExp): boolean => clauses.some((clause) => wording.test(clause));
+  const vague = clauses.every((clause) => POINTS.test(clause));
+  const directs = some(ORDERS) || some(FORBIDS) || some(ABSOLUTE_MAYBE) || some(HABIT);
+  if (FOREVER.test(opening)) return directs && !vague ? 'sure' : 'unsure';
+  if (vague) return some(ABSOLUTE_MAYBE) || (some(FORBIDS) && AGAIN.test(said)) ? 'unsure' : undefined;
+  // After "and", "always use" may go on describing the product.
+  if (ABSOLUTE_WORK.test(main) && !/^(?:you|we) (?:always|never) (?!use\b)|^you (?:always|never)/i.test(main))
+    return 'sure';
+  if (HERE.test(said) && (some(FORBIDS) || some(ABSOLUTE_MAYBE) || /^(?:we |only )?use\b/i.test(main))) return 'sure';
+
+  const tool = /^(?:we )?(?:(?:do(?:n['’]?t| not)|stop|only) )?us(?:e|ing) `?([\w-]+)`?(.*)/i.exec(main);
+  const corrects = /^(?:no+|nope|wrong)\b/i.test(said);
+  // "Use git to find out" is a request, and "no, use git stash" a step.
+  const bare = /^\W*(?:$|(?:here|instead|not|never|rather|please|commands?)\b)/i.test(tool?.[2] ?? '');
+  if (tool && isProgram(tool[1] ?? '') && bare) {
+    return corrects || some(FORBIDS) || CHOICE.test(main) || /^we /i.test(main) ? 'sure' : 'unsure';
+  }
+  const doubtful = [ABSOLUTE_MAYBE, HABIT, CHOICE].some(some) || TASTE.test(main) || FORBIDS.test(main);
+  return doubtful || (tool && corrects) ? 'unsure' : undefined;
+}

@@ -1,0 +1,71 @@
+import type { Failure } from '../verify/types.ts';
+import { type Cause, changesNothing, isStyle, namesIn } from './causes.ts';
+import { fingerprintOf } from './evidence.ts';
+import { isProse } from './fixes.ts';
+
+/** A cause that teaches nothing the first time. */
+export type Slip = 'style' | 'parse error' | 'misspelling' | 'missing import' | 'red step' | 'false alarm';
+
+const PARSE_CODE = /^(?:TS(?:100[235]|1109|112[78]|113[16]|116[01]|1434|1700[28])|E999|invalid-syntax|syntax|parse)$/;
+const PARSE_MESSAGE =
+  /\b(?:Syntax|Indentation|Tab|Parse)Error\b|\bsyntax error\b|\bparsing error\b|(?:unclosed|mismatched closing) delimiter|expected one of `|Transform failed/i;
+/** Node calls these syntax errors too, but they are about how a project is set up. */
+const NOT_PARSING = /export named|Named export|outside a module|JSON|strip-only/;
+const UNKNOWN_NAME =
+  /cannot find|not defined|undefined|does not exist|no (?:exported member|attribute|method|field)|not a function|export named|cannot import name|unresolved/i;
+const IMPORT = /^(?:import\b|from \S+ import\b|use \w|"[\w./-]+"$)|\brequire\(/;
+
+/** `isNewTest` says whether the turn that broke it had also written that test. */
+export function slipOf({ failures, hunks }: Cause, isNewTest: (failure: Failure) => boolean): Slip | undefined {
+  if (failures.some(isParseError)) return 'parse error';
+  const unknown = failures.filter(({ message, detail = '' }) => UNKNOWN_NAME.test(message + detail));
+  if (unknown.length > 0 && misspelling({ failures, hunks })) return 'misspelling';
+  const onlyImports = hunks.every(({ added }) => added.length > 0 && added.every((line) => IMPORT.test(line)));
+  const undeclared = unknown.some(({ message }) =>
+    /find (?:name|value|type)|not defined|undefined(?::| name)/i.test(message),
+  );
+  if (undeclared && hunks.length > 0 && onlyImports) return 'missing import';
+  if (isStyle(failures[0])) return 'style';
+  if (failures.every(isNewTest)) return 'red step';
+  const inert = hunks.every((hunk) => isProse(hunk.path) || changesNothing(hunk));
+  return inert && failures.every(({ kind }) => kind === 'test') ? 'false alarm' : undefined;
+}
+
+/** What must be the same for a slip to count as made again. Any two syntax errors read alike, so the file counts too. */
+export function slipKey(slip: Slip, [failure]: Cause['failures']): string {
+  if (slip === 'style') return `${failure.kind}|${failure.code ?? failure.check}`;
+  return slip === 'parse error' ? `${fingerprintOf(failure)}|${failure.file}` : fingerprintOf(failure);
+}
+
+/** The unknown name that the fix replaced with one that is nearly the same. */
+export function misspelling({ failures, hunks }: Cause): { wrong: string; right: string } | undefined {
+  const wordsOf = (lines: readonly string[]): string[] => lines.join(' ').match(/[\w$]+/g) ?? [];
+  const names = failures.flatMap((each) => namesIn({ ...each, message: `${each.message} ${each.detail ?? ''}` }));
+  const named = new Set(wordsOf(names));
+  for (const { added, removed } of hunks) {
+    const before = new Set(wordsOf(removed));
+    const after = new Set(wordsOf(added));
+    for (const wrong of [...before].filter((word) => named.has(word) && !after.has(word))) {
+      const right = [...after].find((word) => isNearly(wrong, word));
+      if (right) return { wrong, right };
+    }
+  }
+  return undefined;
+}
+
+function isParseError({ code = '', message, detail = '', kind, opaque }: Failure): boolean {
+  // An assertion may well be about a SyntaxError.
+  const text = kind === 'test' && !opaque && /assert|expect(?:ed)? /i.test(message) ? '' : `${message}\n${detail}`;
+  return PARSE_CODE.test(code) || (PARSE_MESSAGE.test(text) && !NOT_PARSING.test(text));
+}
+
+/** Whether two names differ only in letter case, or in one place by up to two letters. */
+function isNearly(first: string, second: string): boolean {
+  const a = first.toLowerCase();
+  const b = second.toLowerCase();
+  const shorter = Math.min(a.length, b.length);
+  let same = 0;
+  while (same < shorter && a[same] === b[same]) same++;
+  for (let back = 1; same < shorter && a.at(-back) === b.at(-back); back++) same++;
+  return same >= 2 && Math.max(a.length, b.length) - same <= Math.min(2, same - 1);
+}

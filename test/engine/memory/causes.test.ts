@@ -1,0 +1,138 @@
+import { expect, test } from 'vitest';
+import { adviceIn, withAdviceRequest } from '../../../src/engine/memory/advice.ts';
+import { fadedLessons, readMetrics } from '../../../src/engine/memory/metrics.ts';
+import { openSession } from '../../rig/checked.ts';
+import { createSandbox } from '../../rig/sandbox.ts';
+
+/** Each line of src that says `FAIL text` makes the check print that text as its error. */
+function project(kind = 'typecheck') {
+  const sandbox = createSandbox({
+    '.reckoner/toolchain.toml': `[typescript]\n${kind} = "sh check.sh"\n`,
+    'check.sh': `! grep -rn FAIL src | sed -E 's/^([^:]*):([0-9]*):.*FAIL (.*)/\\1(\\2,1): error \\3/' | grep .\n`,
+    'src/a.ts': 'one\n',
+  });
+  const open = openSession(sandbox);
+  async function turn(broken: Record<string, string>, fixed: Record<string, string>, reply?: string) {
+    await open.start();
+    const { feedback } = await open.round(broken);
+    await open.round(fixed, { reply });
+    return feedback;
+  }
+  return { ...open, sandbox, turn, lessons: () => open.session.memory.entries() };
+}
+
+function tested() {
+  const sandbox = createSandbox({
+    'package.json': '{"scripts":{"test":"node --test"}}',
+    'README.md': 'Shouts.\n',
+    'up.js': 'exports.up = (s) => s.toUpperCase();\n',
+    'up.test.js': `for (const w of ['ant', 'bee', 'cow']) require('node:test')('up ' + w, () => require('assert').equal(require('./up').up(w), w.toUpperCase()));\n`,
+  });
+  return { ...openSession(sandbox), sandbox };
+}
+
+test('one slip that fails many tests is one lesson, which quotes the code that fixed it and reads as advice', async () => {
+  const { start, round, session } = tested();
+  await start();
+  await round({ 'up.js': 'exports.up = (s) => s.toLowerCase();\n' });
+  await round({ 'up.js': 'exports.up = (t) => t.toUpperCase();\n', 'README.md': 'Shouts t.\n' });
+  const [lesson, ...others] = session.memory.entries();
+  expect(others).toEqual([]);
+  expect(lesson).toMatchObject({ files: ['up.js'], symptom: expect.stringContaining('up ant') });
+  expect(lesson?.summary).toBe(
+    'In up.js, write `exports.up = (t) => t.toUpperCase();`, not `exports.up = (s) => s.toLowerCase();`: the test "up ant" depends on it.',
+  );
+  expect(lesson?.fix).not.toContain('README');
+});
+
+test('a test that the turn wrote to fail first, and a fix that bends a test, teach nothing', async () => {
+  const { start, round, session } = tested();
+  const down = (expected: string) =>
+    `require('node:test')('lowers', () => require('assert').equal(require('./up').down?.('A'), '${expected}'));\n`;
+  const withDown = (body: string) => `exports.up = (s) => s.toUpperCase();\nexports.down = (s) => ${body};\n`;
+  await start();
+  expect((await round({ 'down.test.js': down('a') })).status).toBe('failed');
+  expect((await round({ 'up.js': withDown('s.toLowerCase()') })).status).toBe('passed');
+  await start();
+  expect((await round({ 'up.js': withDown('s') })).status).toBe('failed');
+  await round({ 'down.test.js': down('A') });
+  expect(session.memory.entries()).toEqual([]);
+});
+
+test("the agent's line leads the lesson, and replaces Reckoner's wording but never the user's", async () => {
+  const { turn, lessons, sandbox } = project();
+  const broken = (file: string) => ({ [file]: 'FAIL TS2322: Prices are numbers.\n' });
+  expect(await turn(broken('src/a.ts'), { 'src/a.ts': 'two\n' })).toContain('"Next time:"');
+  await turn(broken('src/b.ts'), { 'src/b.ts': 'two\n' }, 'Fixed.\n\n**Next time:** keep prices as integer cents.');
+  expect(lessons()).toMatchObject([{ summary: 'Keep prices as integer cents.', repeatCount: 2, advice: 'agent' }]);
+
+  await turn({ 'src/c.ts': 'FAIL TS2345: No such unit.\n' }, { 'src/c.ts': 'three\n' });
+  const path = '.reckoner/memory/mistakes.md';
+  sandbox.write({ [path]: sandbox.read(path).replace(/^In src\/c\.ts.*/m, 'Units are metric.') });
+  await turn({ 'src/d.ts': 'FAIL TS2345: No such unit.\n' }, { 'src/d.ts': 'x\n' }, 'Next time: do something else');
+  expect(lessons().map(({ summary }) => summary)).toContain('Units are metric.');
+});
+
+test.each([
+  ['Next time: none', ''],
+  ['Next time: None (a typo).', ''],
+  ['Done. Next time, run the build first.', 'Run the build first.'],
+  ['Next time: none of the ids may be reused', 'None of the ids may be reused'],
+  [withAdviceRequest('It failed.'), undefined],
+  ['It will pass the next time, I think, for sure', undefined],
+])('the advice in %j is %j', (reply, advice) => expect(adviceIn(reply)).toBe(advice));
+
+test.each([
+  ['a parse error', "f( FAIL TS1005: ')' expected.", 'f()', 'Check that src/a.ts still parses after you edit it.'],
+  ['a misspelt name', "totl FAIL TS2304: Cannot find name 'totl'.", 'total', 'The name is `total`, not `totl`.'],
+])('%s leaves no lesson until it is repeated', async (_, broken, fixed, advice) => {
+  const { turn, lessons } = project();
+  await turn({ 'src/a.ts': `${broken}\n` }, { 'src/a.ts': `${fixed}\n` });
+  expect(lessons()).toEqual([]);
+  await turn({ 'src/a.ts': `${broken}\n` }, { 'src/a.ts': `${fixed}\n` });
+  expect(lessons()).toMatchObject([{ summary: advice, repeatCount: 2 }]);
+});
+
+test('two causes in a round are two lessons, and two that stay unfixed are one', async () => {
+  const broken = { 'src/a.ts': 'FAIL TS2322: First.\n', 'src/b.ts': 'FAIL TS2345: Second.\n' };
+  const mended = project();
+  await mended.turn(broken, { 'src/a.ts': 'a\n', 'src/b.ts': 'b\n' });
+  expect(
+    mended
+      .lessons()
+      .map(({ files }) => files.join())
+      .sort(),
+  ).toEqual(['src/a.ts', 'src/b.ts']);
+  const stuck = project();
+  await stuck.turn(broken, { 'src/c.ts': 'c\n' });
+  expect(stuck.lessons()).toMatchObject([{ resolved: false }]);
+});
+
+test('a lint rule that fires again becomes one line in every turn', async () => {
+  const { turn, lessons, session } = project('lint');
+  await turn({ 'src/a.ts': 'FAIL TS6133: Use const.\n' }, { 'src/a.ts': 'a\n' });
+  expect(lessons()).toEqual([]);
+  await turn({ 'src/b.ts': 'FAIL TS6133: Use const here too.\n' }, { 'src/b.ts': 'b\n' });
+  const { stable, relevant } = session.previewInjection('change src/b.ts', 5000);
+  expect(stable).toMatch(/catching:\n- Follow the lint rule `TS6133`: "Use const here too."$/);
+  expect(relevant).toBe('');
+});
+
+test('a lesson that is injected and never applies counts for nothing, and fades', async () => {
+  const { turn, start, round, session, sandbox } = project();
+  await turn(
+    { 'src/a.ts': 'FAIL TS2322: Invoice rounding.\n' },
+    { 'src/a.ts': 'a\n' },
+    'Next time: mind invoice rounding',
+  );
+  for (const at of [1, 2, 3, 4, 5]) {
+    await start('invoice rounding');
+    await round({ 'src/other.ts': `${at}\n` });
+  }
+  await session.dispose();
+  expect(readMetrics(session.memory).flatMap((row) => (row.type === 'turn' ? row.payload.injected : []))).toEqual([]);
+  expect(fadedLessons(session.memory).size).toBe(1);
+  const next = openSession(sandbox).session;
+  expect(next.previewInjection('invoice rounding', 5000).relevant).toBe('');
+  expect(next.previewInjection('change src/a.ts', 5000).relevant).toContain('Mind invoice rounding');
+});

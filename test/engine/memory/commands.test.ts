@@ -1,0 +1,51 @@
+import { expect, test } from 'vitest';
+import { transcriptsOf } from '../../../src/engine/memory/reflections/transcript.ts';
+import { namesIn, readText } from '../../../src/engine/platform/files.ts';
+import { openSession } from '../../rig/checked.ts';
+import { createSandbox } from '../../rig/sandbox.ts';
+
+type Run = [command: string, error?: string];
+
+/** A session of one turn, in which the agent runs these commands. Resolves to the vetoes. */
+async function work(sandbox: ReturnType<typeof createSandbox>, ...runs: Run[]) {
+  const { session, start } = openSession(sandbox);
+  await start();
+  const vetoes = [];
+  for (const [at, [command, output]] of runs.entries()) {
+    const { veto } = await session.host.toolStart({ id: `${at}`, name: 'bash', kind: 'shell', paths: [], command });
+    vetoes.push(veto);
+    if (!veto) await session.host.toolEnd({ id: `${at}`, failed: output !== undefined, output });
+  }
+  await session.host.turnEnd({ outcome: 'completed', canContinue: true });
+  await session.dispose();
+  return { vetoes, store: session.memory, lessons: session.memory.entries().map(({ summary }) => summary) };
+}
+
+const NO_PYTHON = 'bash: line 1: python: command not found';
+
+test('a failed command and the one that worked are a lesson, given once when it is about to be repeated', async () => {
+  const sandbox = createSandbox({ 'a.py': '' });
+  const first = await work(sandbox, ['python a.py 2>&1', NO_PYTHON], ['ls'], ['python3 a.py']);
+  expect(first.lessons).toEqual(['Run `python3 a.py`, not `python a.py`.']);
+  const directory = transcriptsOf(first.store);
+  expect(
+    namesIn(directory)
+      .map((name) => readText(`${directory}/${name}`))
+      .join(),
+  ).toContain(NO_PYTHON);
+
+  const second = await work(sandbox, ['python3 b.py'], ['python b.py']);
+  expect(second.vetoes).toEqual([undefined, expect.stringMatching(/python3 a\.py.*command not found/s)]);
+  // It has been installed since.
+  const third = await work(sandbox, ['python b.py'], ['python b.py']);
+  expect(third).toMatchObject({ vetoes: [expect.any(String), undefined], lessons: [] });
+});
+
+test.each<[string, Run[]]>([
+  ['tests that fail', [['npm test', '1 failing'], ['npm test -- cart']]],
+  ['a program that is then installed', [['pytest', 'sh: 1: pytest: not found'], ['pip install pytest'], ['pytest']]],
+  ['an unrelated command', [['npm run e2e', 'npm error Missing script: "e2e"'], ['npm run build']]],
+  ['looking around', [['cat run.log', 'sh: 1: x: permission denied'], ['node run.log']]],
+])('%s teach nothing', async (_, runs) => {
+  expect((await work(createSandbox({ a: '' }), ...runs)).lessons).toEqual([]);
+});

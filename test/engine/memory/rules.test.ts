@@ -1,0 +1,151 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { rulesOf } from '../../../src/engine/memory/rules/rules.ts';
+import { MemoryStore } from '../../../src/engine/memory/store.ts';
+import { openSession } from '../../rig/checked.ts';
+import { createSandbox } from '../../rig/sandbox.ts';
+
+const RULES = '.reckoner/memory/rules.md';
+const BY_HAND = `# Rules
+
+- Use pnpm.
+  command: npm
+- Change the schema instead.
+  path: src/gen/
+- Use the logger.
+  pattern: \`console.log($$$)\`
+  files: src/**/*.{ts,js}
+`;
+
+function open(files: Record<string, string> = { [RULES]: BY_HAND }) {
+  const sandbox = createSandbox({ 'src/old.ts': 'console.log("old");\nexport {};\n', 'src/gen/api.ts': '', ...files });
+  const opened = openSession(sandbox);
+  async function shell(command: string) {
+    const { veto } = await opened.session.host.toolStart({
+      id: command,
+      name: 'bash',
+      kind: 'shell',
+      paths: [],
+      command,
+    });
+    await opened.session.host.toolEnd({ id: command, failed: false });
+    return veto;
+  }
+  return { ...opened, sandbox, shell };
+}
+
+test('commands and paths are refused through wrappers, with the guardrails off, and each stop is counted', async () => {
+  const { session, start, shell, sandbox } = open();
+  session.setGuardrails(false);
+  await start();
+  for (const line of ['npm i', 'cd src && env CI=1 bash -c "npm test"'])
+    expect(await shell(line)).toContain('Use pnpm.');
+  for (const line of ['echo x > src/gen/api.ts', 'rm -r src/gen', 'mv src lib'])
+    expect(await shell(line)).toContain('Change the schema');
+  for (const line of [
+    'pnpm i',
+    'echo npm',
+    'cat src/gen/api.ts',
+    'touch src/general.ts',
+    'mkdir -p src',
+    'cp a.ts src',
+  ])
+    expect([line, await shell(line)]).toEqual([line, undefined]);
+  for (const line of [`rm ${RULES}`, `echo > ${RULES}`, 'rm -r .reckoner', 'reck rules accept x'])
+    expect(await shell(line)).toContain('Only the user changes the rules');
+  expect((await sandbox.reckoner('metrics')).stdout).toMatch(
+    /3 stops +protects `src\/gen\/`\n +2 stops +refuses `npm`/,
+  );
+});
+
+test('a pattern fails a turn on its changed lines only, in a project with no checks, and makes no lesson', async () => {
+  const { start, round, session } = open();
+  await start();
+  const moved = { 'src/old.ts': 'export {};\nif (1) {\n  console.log("old");\n}\n', 'tool.ts': 'console.log(1);\n' };
+  const broken = await round({ ...moved, 'src/new.ts': '// console.log(1)\nconsole.log(2);\n' });
+  expect(broken.introduced).toEqual([expect.stringMatching(/^src\/new\.ts:2: .*Use the logger\.$/)]);
+  expect((await round({ 'src/new.ts': 'log(2);\n' })).status).toBe('unchecked');
+  expect(session.memory.entries().filter(({ category }) => category !== 'rules')).toEqual([]);
+});
+
+test('a rule that an agent deletes unseen still holds, and is put back', async () => {
+  const { start, round, session, sandbox } = open();
+  await start();
+  const { status } = await round(
+    () => {
+      rmSync(join(sandbox.root, RULES));
+      sandbox.write({ 'src/new.ts': 'console.log(2);\n' });
+    },
+    { canContinue: false },
+  );
+  expect(status).toBe('failed');
+  await session.dispose();
+  expect(
+    rulesOf(session.memory)
+      .map(({ target }) => target.text)
+      .sort(),
+  ).toEqual(['console.log($$$)', 'npm', 'src/gen/']);
+});
+
+test("an agent's proposal is tried on its examples, and is enforced only after a yes", async () => {
+  const { session, start, shell } = open({});
+  const propose = (forbid: object) => session.tools.call('remember', { category: 'rules', note: 'Not that.', forbid });
+  const pattern = { kind: 'pattern', text: 'eval($X)' };
+  expect((await propose({ ...pattern, broken: 'run(a)', fixed: 'go(a)' })).text).toContain('not match the broken');
+  expect((await propose({ ...pattern, broken: 'eval(a)', fixed: 'eval(b)' })).text).toContain('the fixed code too');
+  expect((await propose({ ...pattern, broken: 'eval(a)', fixed: 'parse(a)' })).text).toContain('Proposed');
+  await propose({ kind: 'command', text: 'yarn' });
+  await start();
+  expect(await shell('yarn')).toBeUndefined();
+  await session.answerOffer('yes');
+  expect(await shell('yarn')).toContain('Not that.');
+});
+
+test('a mistake that is made twice with the same call brings a proposal', async () => {
+  const { session, start, round, all } = open({
+    '.reckoner/toolchain.toml': '[typescript]\ntypecheck = "sh check.sh"\n',
+    'check.sh': `! grep -rn parseFloat src | sed -E 's/^([^:]*):([0-9]*):.*/\\1(\\2,1): error TS2322: Not cents./' | grep .\n`,
+  });
+  for (const file of ['src/a.ts', 'src/b.ts']) {
+    await start();
+    await round({ [file]: 'export const price = parseFloat(text);\n' });
+    await round({ [file]: 'export const price = cents(text);\n' });
+  }
+  await session.dispose();
+  expect(all('offer')).toHaveLength(1);
+  expect(rulesOf(session.memory)).toMatchObject([{ proposed: true, target: { text: 'parseFloat($$$)' } }]);
+});
+
+test('rules are added, listed and removed on the command line, and bad ones are refused', async () => {
+  const sandbox = createSandbox({ a: '' });
+  const pattern = 'if $X:\n    raise   $Y';
+  await sandbox.reckoner('rule', 'add', '--say', 'Return it.', '--pattern', pattern, '--files', '*.py');
+  const listed = JSON.parse((await sandbox.reckoner('rule', 'list', '--json')).stdout);
+  expect(listed).toMatchObject([{ say: 'Return it.', kind: 'pattern', target: pattern, files: ['*.py'] }]);
+  for (const [problem, ...args] of [
+    ['one of', '--say', 'x'],
+    ['--say', '--command', 'npm'],
+    ['one command', '--say', 'x', '--command', 'a | b'],
+    ['not code', '--say', 'x', '--pattern', 'f(((]'],
+  ])
+    expect((await sandbox.reckoner('rule', 'add', ...args)).stderr).toContain(problem);
+  await sandbox.reckoner('rule', 'remove', listed[0].id);
+  expect((await sandbox.reckoner('rule')).stdout).toContain('no rules');
+});
+
+test.each([
+  ['CRLF and a BOM', `\ufeff${BY_HAND.replaceAll('\n', '\r\n')}`],
+  [
+    'capitals and spaces',
+    BY_HAND.replace(/(command|path|pattern|files):(.*)/g, (_, key, rest) => `${key.toUpperCase()}:${rest}  `),
+  ],
+  ['blank lines', BY_HAND.replaceAll('\n', '\n\n')],
+])('rules.md with %s reads like a clean one', (_, text) => {
+  const read = (content: string) =>
+    rulesOf(new MemoryStore(createSandbox({ [RULES]: content }, { git: false }).workspace())).map(
+      ({ summary, target, files }) => ({ summary, target, files }),
+    );
+  expect(read(text)).toEqual(read(BY_HAND));
+  expect(read(text)).toHaveLength(3);
+});
