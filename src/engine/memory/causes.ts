@@ -51,7 +51,7 @@ export function namesIn({ message }: Failure): string[] {
 
 export function findCauses(fixed: readonly FixedFailure[]): Cause[] {
   const located = new Map(fixed.map((each) => [each, each.failure.kind === 'test' ? [] : hunksAt(each)]));
-  const explained = new Set([...located.values()].flat());
+  const explained = new Set([...located].flatMap(([{ failure }, hunks]) => (isStyle(failure) ? [] : hunks)));
   const groups: { keys: Set<string>; failures: Failure[]; hunks: Set<PlacedHunk> }[] = [];
   for (const [each, own] of located) {
     const { failure } = each;
@@ -68,7 +68,11 @@ export function findCauses(fixed: readonly FixedFailure[]): Cause[] {
       group.failures.push(...other.failures);
     }
   }
-  return groups.map(({ failures, hunks }) => ({ failures: mostTellingFirst(failures), hunks: distinct([...hunks]) }));
+  // Code that is broken upsets linters and formatters too.
+  const isOfStyle = ({ failures }: (typeof groups)[number]): boolean => failures.every(isStyle);
+  const broken = new Set(groups.flatMap((group) => (isOfStyle(group) ? [] : [...group.hunks])));
+  const causes = groups.filter((group) => !isOfStyle(group) || ![...group.hunks].some((hunk) => broken.has(hunk)));
+  return causes.map(({ failures, hunks }) => ({ failures: mostTellingFirst(failures), hunks: distinct([...hunks]) }));
 }
 
 /** Failures that were first seen in different rounds each have a copy of the hunk that fixed them all. */

@@ -6,6 +6,11 @@ export function draftMark(summary: string): string {
   return `draft-${createHash('sha256').update(summary).digest('hex').slice(0, 6)}`;
 }
 
+/** A lesson that only says how one place in the code should read, and so bears on little else. */
+export function isLocal(content: Content): boolean {
+  return content.repeatCount === 1 && content.fix !== undefined && isDraft(content);
+}
+
 /** Whether better words may replace an entry's first line. */
 export function isDraft({ advice, summary }: Content): boolean {
   return advice === draftMark(summary);

@@ -1,5 +1,6 @@
 import { redact } from '../platform/redact.ts';
 import { clip, oneLine } from '../platform/text.ts';
+import { isLocal } from './draft-mark.ts';
 import { type Category, conventionOf, type Entry, identityOf, isRecorded, timestampOf } from './entry.ts';
 import { fixKeysOf } from './fixes.ts';
 import { type Focus, type Ranked, rankEntries } from './rank.ts';
@@ -215,7 +216,9 @@ export function buildFileNote(
 ): { text: string; trace: Choice[] } {
   const page = new Page(budget, told);
   const heading = `Reckoner remembers this about ${JSON.stringify(file)}. ${DATA}`;
-  for (const [at, each] of ranked.entries()) page.offer('file', heading, each, at >= WITH_EVIDENCE);
+  // The agent has the file before it, so a line that quotes the change needs no diff.
+  for (const [at, each] of ranked.entries())
+    page.offer('file', heading, each, at >= WITH_EVIDENCE || isLocal(each.entry));
   return { text: page.take(), trace: page.trace };
 }
 

@@ -126,7 +126,9 @@ export class Lessons {
   }
 
   private async recordCause(cause: Cause, kind: Slip | undefined): Promise<Entry | undefined> {
-    const isSlip = kind !== undefined || this.advice === '';
+    // The agent may know why that condition is easy to get wrong.
+    const explained = kind === 'inverted condition' && Boolean(this.advice);
+    const isSlip = (kind !== undefined && !explained) || this.advice === '';
     let repeatCount = 1;
     if (isSlip && !this.knownAs(cause)) {
       const key = slipKey(kind ?? 'red step', cause.failures);

@@ -1,8 +1,12 @@
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { startOf } from '../platform/text.ts';
+import { isLocal } from './draft-mark.ts';
 import { type Category, conventionOf, type Entry, identityOf, isRecorded } from './entry.ts';
 import { fixesOnlyTests } from './fixes.ts';
 import { bestOf, type Concept, conceptsOf, type Match, scoresOf, worthOf } from './match.ts';
+import { isIdentifier, termsOf } from './terms.ts';
+import { isEveryday } from './vocabulary.ts';
 import { fileNameOf, type WordIndex } from './word-index.ts';
 
 /** The work that entries are ranked against. */
@@ -46,6 +50,8 @@ const CLOSE = 0.85;
 const ANOTHER_TOPIC = 1.3;
 const NAMED_FILE = 2;
 const FILE_IN_PLAY = 0.5;
+/** Some 300 lines. Most work in such a file comes nowhere near a given line of it. */
+const LARGE_FILE = 10_000;
 
 /** The best candidates of each category, with a verdict on each. The relevant ones come first, best first. */
 export function rankEntries(index: WordIndex, focus: Focus, skip: ReadonlySet<Entry>): Ranked[] {
@@ -65,7 +71,12 @@ export function rankEntries(index: WordIndex, focus: Focus, skip: ReadonlySet<En
     if (meant.size <= 2) credit(file, slots, NAMED_FILE, () => true);
   }
   for (const file of focus.inPlay ?? []) {
-    credit(file, slotsAbout(index, file), FILE_IN_PLAY, (entry) => !focus.told?.has(identityOf(entry)));
+    credit(
+      file,
+      slotsAbout(index, file),
+      FILE_IN_PLAY,
+      (entry) => !focus.told?.has(identityOf(entry)) && !isLostIn(entry, file, focus),
+    );
   }
 
   const whole = concepts.reduce((sum, { weight }) => sum + weight, 0);
@@ -87,9 +98,12 @@ export function rankEntries(index: WordIndex, focus: Focus, skip: ReadonlySet<En
       const outdone =
         match.score < CLOSE * (matches[0]?.score ?? 0) &&
         fresh.reduce((sum, worth) => sum + worth, 0) < ANOTHER_TOPIC * enough;
+      const telling = shared.map((concept) => worthOf(concept, match.slot)).filter((worth) => worth >= LEAST);
+      const byChance = isLocal(match.entry) && telling.length < 2 && !shared.some(({ word }) => isIdentifier(word));
+      const strong = match.score >= needed && !byChance;
       const faded = focus.faded?.has(match.entry.id);
       const bendsTests = isRecorded(match.entry) && fixesOnlyTests(match.entry);
-      const relevant = !bendsTests && (about?.decisive || (match.score >= needed && !outdone && !faded));
+      const relevant = !bendsTests && (about?.decisive || (strong && !outdone && !faded));
       if (relevant) for (const concept of shared) answered.add(concept);
       const words = [...new Set(shared.sort((a, b) => b.weight - a.weight).map(({ word }) => word))].slice(0, 5);
       const why = [about && `about ${about.file}`, words.length > 0 && `matches ${words.join(', ')}`]
@@ -98,7 +112,7 @@ export function rankEntries(index: WordIndex, focus: Focus, skip: ReadonlySet<En
       const against =
         (bendsTests && 'its fix changes only tests') ||
         (faded && 'faded, since it never applied') ||
-        (match.score < needed ? 'too weak' : 'a better entry covers it');
+        (strong ? 'a better entry covers it' : 'too weak');
       return { ...weighed(match, focus), relevant, reason: relevant ? why : `${against}: ${why}` };
     });
     judged.sort((a, b) => Number(b.relevant) - Number(a.relevant) || b.score - a.score);
@@ -111,7 +125,7 @@ export function rankEntries(index: WordIndex, focus: Focus, skip: ReadonlySet<En
 }
 
 /** The entries about one file, the weightiest first. */
-export function rankAboutFile(index: WordIndex, file: string, focus: Omit<Focus, 'prompt'>): Ranked[] {
+export function rankAboutFile(index: WordIndex, file: string, focus: Focus): Ranked[] {
   const entries = slotsAbout(index, file).map((slot) => index.slots[slot] as Entry);
   return entries
     .filter((entry) => entry.category !== 'journal' && entry.category !== 'rules' && !isAnswered(entry))
@@ -122,12 +136,22 @@ export function rankAboutFile(index: WordIndex, file: string, focus: Omit<Focus,
         Number(b.timestamp > a.timestamp) - Number(b.timestamp < a.timestamp),
     )
     .slice(0, CANDIDATES)
+    .filter((entry) => !isLostIn(entry, file, focus))
     .map((entry) => ({
       ...weighed({ entry, score: entry.category === 'mistakes' ? 2 : 1 }, focus),
       relevant: true,
       reason: `about ${file}`,
     }))
     .sort((a, b) => b.score - a.score);
+}
+
+/** Whether a lesson is about one spot in a large file, and nothing in the prompt points there. */
+function isLostIn(entry: Entry, file: string, { root, prompt }: Focus): boolean {
+  if (!isLocal(entry) || (statSync(resolve(root, file), { throwIfNoEntry: false })?.size ?? 0) < LARGE_FILE)
+    return false;
+  const ofFile = termsOf(file);
+  const asked = new Set(termsOf(startOf(prompt, 2000)).filter((term) => !isEveryday(term) && !ofFile.includes(term)));
+  return !termsOf(entry.summary).some((term) => asked.has(term));
 }
 
 export function areFilesGone({ files }: Entry, root: string): boolean {

@@ -32,6 +32,7 @@ export class Recall {
   private readonly delivered: Entry[] = [];
   /** What the turn's start told the model beside its prompt. */
   private briefing: { readonly text: string; readonly trace: readonly Choice[] } = { text: '', trace: [] };
+  private prompt = '';
   private compacted = false;
   /** No prompt of this conversation has been briefed yet. */
   private first = true;
@@ -50,6 +51,7 @@ export class Recall {
     notices: readonly string[],
     reminder?: string,
   ): { injection: Injection; context: TurnContext } {
+    this.prompt = prompt;
     if (this.snapshot === undefined) {
       this.snapshot = this.describe();
       this.statusTold = this.status;
@@ -180,7 +182,7 @@ export class Recall {
   }
 
   private about(file: string): Ranked[] {
-    const ranked = rankAboutFile(this.store.index(), file, this.focus());
+    const ranked = rankAboutFile(this.store.index(), file, { ...this.focus(), prompt: this.prompt });
     return ranked.filter(({ entry }) => !entry.pinned && !this.told.has(identityOf(entry))).slice(0, MAX_PER_FILE);
   }
 

@@ -1,10 +1,11 @@
 import type { Failure } from '../verify/types.ts';
-import { type Cause, changesNothing, isStyle, namesIn } from './causes.ts';
+import { type Cause, changesNothing, isStyle } from './causes.ts';
 import { fingerprintOf } from './evidence.ts';
-import { isProse } from './fixes.ts';
+import { type FixHunk, isProse } from './fixes.ts';
 
 /** A cause that teaches nothing the first time. */
-export type Slip = 'style' | 'parse error' | 'misspelling' | 'missing import' | 'red step' | 'false alarm';
+export type Slip =
+  'style' | 'parse error' | 'misspelling' | 'missing import' | 'inverted condition' | 'red step' | 'false alarm';
 
 const PARSE_CODE = /^(?:TS(?:100[235]|1109|112[78]|113[16]|116[01]|1434|1700[28])|E999|invalid-syntax|syntax|parse)$/;
 const PARSE_MESSAGE =
@@ -17,7 +18,8 @@ const IMPORT = /^(?:import\b|from \S+ import\b|use \w|"[\w./-]+"$)|\brequire\(/;
 
 /** `isNewTest` says whether the turn that broke it had also written that test. */
 export function slipOf({ failures, hunks }: Cause, isNewTest: (failure: Failure) => boolean): Slip | undefined {
-  if (failures.some(isParseError)) return 'parse error';
+  const unreadable = failures.some(({ kind, opaque }) => (kind !== 'test' && kind !== 'format') || opaque);
+  if (failures.some(isParseError) || (unreadable && balancesBrackets(hunks))) return 'parse error';
   const unknown = failures.filter(({ message, detail = '' }) => UNKNOWN_NAME.test(message + detail));
   if (unknown.length > 0 && misspelling({ failures, hunks })) return 'misspelling';
   const onlyImports = hunks.every(({ added }) => added.length > 0 && added.every((line) => IMPORT.test(line)));
@@ -27,6 +29,7 @@ export function slipOf({ failures, hunks }: Cause, isNewTest: (failure: Failure)
   if (undeclared && hunks.length > 0 && onlyImports) return 'missing import';
   if (isStyle(failures[0])) return 'style';
   if (failures.every(isNewTest)) return 'red step';
+  if (hunks.length > 0 && hunks.every(invertsCondition)) return 'inverted condition';
   const inert = hunks.every((hunk) => isProse(hunk.path) || changesNothing(hunk));
   return inert && failures.every(({ kind }) => kind === 'test') ? 'false alarm' : undefined;
 }
@@ -40,8 +43,7 @@ export function slipKey(slip: Slip, [failure]: Cause['failures']): string {
 /** The unknown name that the fix replaced with one that is nearly the same. */
 export function misspelling({ failures, hunks }: Cause): { wrong: string; right: string } | undefined {
   const wordsOf = (lines: readonly string[]): string[] => lines.join(' ').match(/[\w$]+/g) ?? [];
-  const names = failures.flatMap((each) => namesIn({ ...each, message: `${each.message} ${each.detail ?? ''}` }));
-  const named = new Set(wordsOf(names));
+  const named = new Set(wordsOf(failures.map(({ message }) => message)));
   for (const { added, removed } of hunks) {
     const before = new Set(wordsOf(removed));
     const after = new Set(wordsOf(added));
@@ -57,6 +59,24 @@ function isParseError({ code = '', message, detail = '', kind, opaque }: Failure
   // An assertion may well be about a SyntaxError.
   const text = kind === 'test' && !opaque && /assert|expect(?:ed)? /i.test(message) ? '' : `${message}\n${detail}`;
   return PARSE_CODE.test(code) || (PARSE_MESSAGE.test(text) && !NOT_PARSING.test(text));
+}
+
+/** Whatever a compiler made of it, a fix that only opens or closes a bracket mended the syntax. */
+function balancesBrackets(hunks: readonly FixHunk[]): boolean {
+  const added = hunks.flatMap((hunk) => hunk.added).join('');
+  const removed = hunks.flatMap((hunk) => hunk.removed).join('');
+  const depth = (text: string): number => text.split(/[([{]/).length - text.split(/[)\]}]/).length;
+  const bare = (text: string): string => text.replace(/[()[\]{};\s]/g, '');
+  return bare(added) === bare(removed) && depth(added) !== depth(removed);
+}
+
+function invertsCondition({ added, removed }: FixHunk): boolean {
+  const unsigned = (lines: readonly string[]): string =>
+    lines
+      .join()
+      .replaceAll('!=', '==')
+      .replace(/!|\bnot /g, '');
+  return added.join() !== removed.join() && unsigned(added) === unsigned(removed);
 }
 
 /** Whether two names differ only in letter case, or in one place by up to two letters. */

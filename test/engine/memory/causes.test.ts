@@ -85,6 +85,12 @@ test.each([
 test.each([
   ['a parse error', "f( FAIL TS1005: ')' expected.", 'f()', 'Check that src/a.ts still parses after you edit it.'],
   ['a misspelt name', "totl FAIL TS2304: Cannot find name 'totl'.", 'total', 'The name is `total`, not `totl`.'],
+  [
+    'a misspelt name that is not quoted',
+    'f.totl() FAIL TS1: f.totl undefined',
+    'f.total()',
+    'The name is `total`, not `totl`.',
+  ],
 ])('%s leaves no lesson until it is repeated', async (_, broken, fixed, advice) => {
   const { turn, lessons } = project();
   await turn({ 'src/a.ts': `${broken}\n` }, { 'src/a.ts': `${fixed}\n` });

@@ -91,7 +91,7 @@ test('after a compaction a lesson is given again, once', async () => {
     await host.toolStart({ id, name: 'read', kind: 'read', paths: [join(sandbox.root, 'src/a.py')] });
     told.push((await host.toolEnd({ id, failed: false })).context ?? '');
   }
-  expect(told.map((text) => text.split('The fix was').length - 1)).toEqual([1, 1, 0]);
+  expect(told.map((text) => text.split('\n- ').length - 1)).toEqual([1, 1, 0]);
 });
 
 test('the branch and the uncommitted files follow what happens in another window', async () => {
