@@ -3,7 +3,9 @@
 #   - for each of a list of repositories, when started by hand.
 #
 # Variables: RECKONER_PACKAGE, the URL of a tarball from `npm pack`.
-# Secrets:   ANTHROPIC_API_KEY, or your model's; RECKONER_TOKEN, to reach other repositories than this one.
+# Secrets:   ANTHROPIC_API_KEY, or your model's; RECKONER_TOKEN, a personal or app token that may write contents and
+#            pull requests. Without it only this repository is reached, and CI does not start on the pull request.
+# Setting:   without RECKONER_TOKEN, "Allow GitHub Actions to create and approve pull requests" must be on.
 name: Reckoner task
 
 on:

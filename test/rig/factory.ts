@@ -74,6 +74,13 @@ export function createFactory(files: Record<string, string> = { 'README.md': '# 
   };
 }
 
+/** Puts a gh on the PATH that runs `script`, opens every pull request, and keeps what it was told. */
+export function scriptGh(factory: Factory, script = '') {
+  const answer = 'case $2 in create|edit) cat > "$SCRATCH/body"; echo https://forge.invalid/pull/1;; esac';
+  factory.write({ [join(factory.bin, 'gh')]: `#!/bin/sh\necho "$*" >> "$SCRATCH/gh"\n${script}\n${answer}\n` });
+  return { calls: () => factory.read('../gh'), body: () => factory.read('../body') };
+}
+
 interface PullRequest {
   readonly title: string;
   readonly body: string;

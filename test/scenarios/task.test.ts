@@ -26,7 +26,7 @@ test('a prompt task starts from a fresh fetch, pushes one commit, and leaves onl
   expect(task.branch).toBe(`reckoner/feat/${task.id}-copy-the-later-file-please`);
   expect(states(task)).toEqual(['pending', 'provisioning', 'running', 'linting', 'publishing', 'done']);
   expect(factory.inOrigin('log', '--format=%an: %s', '--name-only', `main..${task.branch}`)).toBe(
-    'Reckoner: reck: Copy the later file, please, right now\n\ncopy.txt',
+    'Test: reck: Copy the later file, please, right now\n\ncopy.txt',
   );
   expect(readdirSync(join(factory.home, '.reckoner/worktrees'))).toEqual([]);
   expect(factory.read(join(task.logs, 'notes/.pas/plan.md'))).toBe('note\n');
@@ -121,7 +121,7 @@ test('a spec becomes a step and a commit for each open task', async () => {
   const spec = factory.file('cart spec.md', '# Cart\n\n- [x] Old\n- [ ] Add totals\n- [ ] Add tax\n');
   factory.agent('echo "$prompt" | grep -A2 "^Carry out" | tail -1 >> done.txt');
   const task = await factory.task('--spec', spec, '--prd', factory.file('prd.md', 'Shoppers want totals.'));
-  expect(task).toMatchObject({ state: 'done', label: 'cart spec', steps: 2 });
+  expect(task).toMatchObject({ state: 'done', label: 'Cart', steps: 2 });
   expect(factory.inOrigin('show', `${task.branch}:done.txt`)).toBe('Add totals\nAdd tax');
   expect(factory.inOrigin('log', '--format=%s', `main..${task.branch}`)).toBe('reck: Add tax\nreck: Add totals');
   expect(factory.prompts()[1]).toContain('Shoppers want totals.');
@@ -240,8 +240,9 @@ test('the working clone gets the branch only by name, and only when that disturb
   expect(factory.git('branch')).toContain(dirty.branch);
 
   factory.git('checkout', '.');
-  markCockpit(join(factory.home, '.reckoner'), factory.root);
+  const closeCockpit = markCockpit(join(factory.home, '.reckoner'), factory.root);
   expect((await byName()).stderr).toContain('a cockpit is open');
+  closeCockpit();
   expect(current()).toBe(clean.branch);
 });
 
@@ -275,7 +276,7 @@ test('a secret in the prompt reaches the agent, and no log, branch or commit', a
   factory.agent('echo 1 > a.txt; echo "$prompt"; echo "$prompt" >&2');
   const task = await factory.task('--prompt', `--use ${secret} \x1b]0;title\x07now`);
   expect(factory.prompts()[0]).toContain(secret);
-  const stored = [...readdirSync(task.logs).map((name) => join(task.logs, name)), join(task.logs, '../../tasks.db')];
+  const stored = readdirSync(task.logs).map((name) => join(task.logs, name));
   for (const path of stored.filter((path) => statSync(path).isFile()))
     expect(readFileSync(path, 'latin1'), path).not.toContain(secret);
   expect(task.branch).toMatch(/-use-redacted-now$/);

@@ -66,12 +66,25 @@ export function redact(text: string): string {
   return result.replace(ASSIGNED, maskAssigned).replace(RUN, maskRandom);
 }
 
+const LOGIN = /:\/\/([^\s:/@]{0,200}):([^\s/]{1,200})@([\w.-]{1,200})/g;
+const STAND_IN =
+  /^(?:(?:my|your|the|some|db|test)[_-]?)?(?:pass(?:word|wd)?|pwd?|secret|token|key|changeme|example|test|bar|x+)$|[${}<>%*[\]]{2}|^[$<{[*]|^%[sv(]|#\{/i;
+
+/** A password in a URL, unless it is a placeholder, or its host is this machine, a container or an example. */
+function isRealLogin([, user, password = '', host = '']: RegExpMatchArray): boolean {
+  const nowhere =
+    !host.includes('.') || /^(?:127\.|0\.0\.0\.0)|(?:^|\.)(?:example\.\w+|localhost|test|example)$/.test(host);
+  return !nowhere && password !== user && password.length >= 4 && !STAND_IN.test(password);
+}
+
 /** Stricter than `redact`, for where a false alarm stops work: no guess from a name, and no placeholder. */
 export function holdsCredential(text: string): boolean {
   ownSecrets ??= secretsIn(process.env);
   const shaped = [...text.matchAll(ISSUED), ...text.matchAll(PRIVATE_KEY)].map(([match]) => match.slice(0, 300));
   return (
-    ownSecrets.some((secret) => text.includes(secret)) || shaped.some((match) => mixtureOf(match) >= NO_PLACEHOLDER)
+    ownSecrets.some((secret) => text.includes(secret)) ||
+    [...text.matchAll(LOGIN)].some(isRealLogin) ||
+    shaped.some((match) => mixtureOf(match) >= NO_PLACEHOLDER)
   );
 }
 

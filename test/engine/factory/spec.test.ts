@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { derive } from '../../../src/engine/factory/intent/intent.ts';
+import { specSteps } from '../../../src/engine/factory/intent/spec.ts';
 import { createSandbox } from '../../rig/sandbox.ts';
 
 async function stepsOf(markdown: string | Buffer) {
@@ -40,4 +41,10 @@ test('a spec with nothing to do, or in another encoding, is refused with the cau
   await expect(stepsOf('- [x] A\n')).rejects.toThrow(/Every task .* is checked/);
   await expect(stepsOf(' \n')).rejects.toThrow(/is empty/);
   await expect(stepsOf(Buffer.from('- [ ] A', 'utf16le'))).rejects.toThrow(/Save it as UTF-8/);
+});
+
+test('spaces from a web page and boxes as people type them change no task', () => {
+  const spec =
+    '# Login\n\n-\u00a0[ ] Form\n-[ ] Route\n- [] Tests\n- [X ] Old\n- [x](link)\n\n##\u00a0Out\u202fof scope\u200b\n\n- [ ] Sign-on\n';
+  expect(specSteps(spec).map(({ title }) => title)).toEqual(['Form', 'Route', 'Tests']);
 });

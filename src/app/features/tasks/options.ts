@@ -1,6 +1,7 @@
 /** The flags that `resume` shares with `task`. */
 export const LIMIT_OPTIONS: Readonly<Record<string, string>> = {
   '--no-pr': 'push nothing and open no pull request',
+  '--draft': 'open the pull request as a draft',
   '--keep-worktree': 'leave the worktree in place afterwards',
   '--vars <pairs>': 'values for the pipeline\'s variables, as in "area=auth,depth=2"',
   '--model <name>': 'the model for every step',
@@ -15,6 +16,8 @@ export const TASK_OPTIONS: Readonly<Record<string, string>> = {
   '--spec <file>': 'a Markdown spec; each of its tasks becomes a step',
   '--prd <file>': 'business context for the spec',
   '--epic <id>': 'a Beads epic; each open task becomes a step',
+  '--issue <number>': 'an issue on GitHub, which the pull request closes',
+  '--base <ref>': 'start from this branch or tag, and not from the default branch',
   '--pipeline <file>': 'run this .dot pipeline instead of deriving one',
   ...LIMIT_OPTIONS,
 };

@@ -24,9 +24,10 @@ function variablesFrom(text: string): Record<string, string> {
 
 /** The options that the user gave, and no others. */
 export function givenOptions({ options, agent }: Given): Partial<TaskOptions> {
-  const { model, vars, maxBudgetUsd, maxSteps, agent: agentName } = options as Record<string, Text>;
+  const { model, base, vars, maxBudgetUsd, maxSteps, agent: agentName } = options as Record<string, Text>;
   const given: Partial<TaskOptions> = {
-    ...{ agent, agentName, model },
+    ...{ agent, agentName, model, base },
+    draft: options.draft ? true : undefined,
     pr: options.pr === false ? false : undefined,
     keepWorktree: options.keepWorktree ? true : undefined,
     maxBudgetUsd: positive('--max-budget-usd', maxBudgetUsd, false),
@@ -38,10 +39,17 @@ export function givenOptions({ options, agent }: Given): Partial<TaskOptions> {
 
 export function requestOf(context: CommandContext, schedule?: string): TaskRequest {
   const { workspace, args, agent } = context;
-  const { prompt, spec, prd, epic, pipeline } = context.options as Record<string, Text>;
+  const { prompt, spec, prd, epic, issue, pipeline } = context.options as Record<string, Text>;
   const { pas, git } = workspace.settings;
   const file = (path: Text): Text => path && expandPath(path, workspace.userHome, workspace.cwd);
-  const intent = { prompt, epic, spec: file(spec), prd: file(prd), pipeline: file(pipeline) };
+  const intent = {
+    prompt,
+    epic,
+    issue: issue?.replace(/^#/, ''),
+    spec: file(spec),
+    prd: file(prd),
+    pipeline: file(pipeline),
+  };
   checkIntent(intent);
   const options = {
     agent: agent ?? defaultAgent(workspace),

@@ -86,6 +86,8 @@ export function boundaryOf(workspace: Workspace, agentState: readonly string[]):
       ...SERVICES,
       keysPath(home),
       placesOf(workspace).stack,
+      // It holds the prompts of other tasks as they were typed.
+      ...['', '-wal'].map((suffix) => placesOf(workspace).database + suffix),
     ]).filter((path) => !allowed.includes(path)),
     scratch: realpathSync(scratch),
   };

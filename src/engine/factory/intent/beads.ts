@@ -119,6 +119,7 @@ export async function planEpic(
       title: `${issue.id} ${issue.title}`,
       prompt: `Carry out this task of the epic, and no other. Reckoner closes it in Beads afterwards.\n\n${describe(issue)}`,
     })),
+    asksForChanges: true,
     issues: ready.map((issue) => issue.id),
     left: left.map((issue) => issue.id),
   };

@@ -14,6 +14,8 @@ export interface Intent {
   readonly spec?: string;
   readonly prd?: string;
   readonly epic?: string;
+  /** The number of an issue on GitHub. */
+  readonly issue?: string;
   readonly pipeline?: string;
 }
 
@@ -25,45 +27,64 @@ export interface Derivation {
   readonly request?: string;
   /** The Beads issues that the pipeline carries out. */
   readonly issues?: readonly string[];
+  /** What was asked for, masked, and the issues that the user said it closes. */
+  readonly told: { readonly text: string; readonly closes: readonly string[] };
   readonly warnings: readonly string[];
 }
 
 const MAX_LABEL = 200;
 const MAX_SPEC_TASKS = 1000;
+const MAX_TOLD = 4000;
 
-export function checkIntent({ prompt, spec, prd, epic, pipeline }: Intent): void {
-  const sources = [prompt, spec, epic].filter((source) => source !== undefined);
-  if (sources.length > 1) throw new SetupError('--prompt, --spec and --epic exclude each other. Give one.');
+/** The words with which GitHub closes an issue. */
+const CLOSES =
+  /\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? +(?:issue +)?((?:[\w.-]+\/[\w.-]+)?#\d+|https:\/\/[\w.-]+\/[\w.-]+\/[\w.-]+\/issues\/\d+)\b/gi;
+
+export function checkIntent({ prompt, spec, prd, epic, issue, pipeline }: Intent): void {
+  const sources = [prompt, spec, epic, issue].filter((source) => source !== undefined);
+  if (sources.length > 1) throw new SetupError('--prompt, --spec, --epic and --issue exclude each other. Give one.');
+  if (issue && !/^\d+$/.test(issue)) throw new SetupError(`--issue is "${issue}". Give the issue's number.`);
   if (prd && !spec) throw new SetupError('--prd goes with a spec. Add --spec FILE.');
   if (sources.length === 0 ? !pipeline : !sources[0]?.trim()) {
-    throw new SetupError('Say what to do, with --prompt TEXT, --spec FILE, --epic ID or --pipeline FILE.');
+    throw new SetupError('Say what to do, with --prompt TEXT, --spec FILE, --epic ID, --issue N or --pipeline FILE.');
   }
 }
 
 async function planSpec(spec: string, prd: string | undefined): Promise<WorkList> {
   const text = readSource(spec);
   const whole = { title: 'Implement the spec', prompt: 'Implement the whole spec.' };
-  const steps = (await import('./spec.ts')).specSteps(text) ?? [whole];
+  const { specSteps, specTitle } = await import('./spec.ts');
+  const steps = specSteps(text) ?? [whole];
   if (steps.length === 0) throw new SetupError(`Every task in ${spec} is checked. Uncheck those that are to be done.`);
   if (steps.length > MAX_SPEC_TASKS) throw new SetupError(`${spec} has over ${MAX_SPEC_TASKS} open tasks. Split it.`);
   const context = prd ? `\n\nIts product requirements, for context:\n\n${readSource(prd).trim()}` : '';
-  return { label: parsePath(spec).name, goal: `Implement this spec.\n\n${text.trim()}${context}`, steps };
+  const goal = `Implement this spec.\n\n${text.trim()}${context}`;
+  return { label: specTitle(text) ?? parsePath(spec).name, goal, steps, asksForChanges: true };
+}
+
+function planPrompt(prompt: string, asksForChanges: boolean): WorkList {
+  const [firstLine = ''] = redact(prompt).trim().split('\n', 1);
+  return { label: firstLine.replace(/^#+ /, ''), goal: '', steps: [{ title: 'Do the work', prompt }], asksForChanges };
 }
 
 /** Turns an intent into the pipeline that will run. No model is asked, so it is free and the same each time. */
-export async function derive(intent: Intent, beads: BeadsPlace): Promise<Derivation> {
+export async function derive(intent: Intent, beads: BeadsPlace, issueText?: string): Promise<Derivation> {
   checkIntent(intent);
-  const { prompt, spec, prd, epic, pipeline: file } = intent;
+  const { prompt = issueText, spec, prd, epic, issue, pipeline: file } = intent;
   const fromEpic = epic ? await (await import('./beads.ts')).planEpic(beads, epic) : undefined;
-  const fromPrompt = prompt ? { label: prompt, goal: '', steps: [{ title: 'Do the work', prompt }] } : undefined;
+  const fromPrompt = prompt ? planPrompt(prompt, issue !== undefined) : undefined;
   const plan = fromEpic ?? fromPrompt ?? (spec ? await planSpec(spec, prd) : undefined);
   const warnings = fromEpic?.left.length ? [`Left out, as deferred or blocked: ${fromEpic.left.join(', ')}.`] : [];
   const tidy = (label: string): string => clip(oneLine(redact(label)), MAX_LABEL);
+  // Anyone may have written an issue's text, so that closes no other.
+  const named = [...(prompt ?? plan?.goal ?? '').matchAll(CLOSES)].map(([, reference = '']) => reference);
+  const closes = issue ? [`#${issue}`] : [...new Set(named)];
+  const told = (label: string) => ({ text: prompt ? clip(redact(prompt.trim()), MAX_TOLD) : label, closes });
 
   if (plan && !file) {
     const label = tidy(plan.label);
     const source = workListToDot({ ...plan, label });
-    return { label, source, pipeline: parsePipeline(source), issues: fromEpic?.issues, warnings };
+    return { label, source, pipeline: parsePipeline(source), issues: fromEpic?.issues, told: told(label), warnings };
   }
   const source = readSource(file ?? '');
   const pipeline = parsePipeline(source, file);
@@ -74,6 +95,7 @@ export async function derive(intent: Intent, beads: BeadsPlace): Promise<Derivat
     source,
     pipeline,
     request: prompt ?? (plan && [plan.goal, ...tasks].join('\n')),
+    told: told(tidy(label)),
     warnings,
   };
 }

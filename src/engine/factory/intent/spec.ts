@@ -17,6 +17,20 @@ interface Section {
   readonly tokens: Token[];
 }
 
+/**
+ * Text that was pasted from a web page has spaces and bullets that Markdown does not know, and people type boxes in
+ * more ways than it does.
+ */
+function tidied(markdown: string): string {
+  return markdown
+    .replace(/[\u200b\u2060\ufeff]/g, '')
+    .replace(/\p{Zs}/gu, ' ')
+    .replace(
+      /^( *)(?:([-*+]|\d+[.)])|[•–]) *\[ *([xX]?) *\](?![([:]) *(?=\S)/gm,
+      (_, indent, bullet = '-', mark) => `${indent}${bullet} [${mark || ' '}] `,
+    );
+}
+
 /** Blocks only. Emphasis and links do not matter here, and take time that grows faster than the text. */
 function tokensOf(markdown: string): Token[] {
   try {
@@ -30,7 +44,7 @@ function tokensOf(markdown: string): Token[] {
 function sectionsOf(markdown: string): Section[] {
   const top: Section = { depth: 0, title: '', path: [], tokens: [] };
   const [sections, open] = [[top], [top]];
-  for (const token of tokensOf(markdown.replace(/^---\n[\s\S]*?\n---\n/, ''))) {
+  for (const token of tokensOf(tidied(markdown).replace(/^---\n[\s\S]*?\n---\n/, ''))) {
     if (token.type === 'heading') {
       while ((open.at(-1)?.depth ?? 0) >= token.depth) open.pop();
       const title = token.text.replace(/[*_]/g, '').trim();
@@ -63,6 +77,13 @@ function stepOf(text: string, section?: Section): PlannedStep {
     title: text.split('\n')[0] ?? '',
     prompt: `Carry out this task of the spec${where}, and leave its other tasks to their own steps:\n\n${text.trim()}`,
   };
+}
+
+/** The heading that names the document, unless it only says what kind of document it is. */
+export function specTitle(markdown: string): string | undefined {
+  const first = sectionsOf(markdown)[1];
+  const named = first?.depth === 1 && !WORK.test(first.title) && !NUMBERED.test(first.title);
+  return (named && !/^spec(ification)?$/i.test(first.title) && first.title) || undefined;
 }
 
 /**

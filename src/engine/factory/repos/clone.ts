@@ -4,19 +4,24 @@ import { join } from 'node:path';
 import { foldersOf } from '../../languages/registry.ts';
 import { messageOf, SetupError } from '../../platform/errors.ts';
 import { whileLocked } from '../../platform/lock.ts';
+import { locateProject } from '../../platform/project.ts';
 import { redact } from '../../platform/redact.ts';
 import { clip, oneLine } from '../../platform/text.ts';
 import type { Workspace } from '../../platform/workspace.ts';
 import type { Database } from '../state/database.ts';
 import type { Repo } from '../state/records.ts';
-import { bareGit, commitOf, type Git } from './git.ts';
+import { isLocal } from './address.ts';
+import { bareGit, commitOf, fetchFrom, type Git, NO_NESTED_FETCH } from './git.ts';
 
 /** Notes of pipelines and gates. They are kept with the task's logs. */
 export const NOTE_FOLDERS = ['.pas', '.foundry/runs'];
 
+/** What Reckoner and its predecessors keep in a worktree. */
+export const OWN_FOLDERS = [...NOTE_FOLDERS, '.reckoner/memory', '.reckoner/reflections', '.pi/memory'];
+
 /** What a task leaves around that never belongs in a pull request. Files that are tracked are not affected. */
 const EXCLUDED = [
-  ...[...NOTE_FOLDERS, '.reckoner/memory', '.reckoner/reflections', '.pi/memory'].map((folder) => `/${folder}/`),
+  ...OWN_FOLDERS.map((folder) => `/${folder}/`),
   // Without a slash, since a folder of packages may be a link.
   ...foldersOf('packages', 'caches'),
 ];
@@ -36,9 +41,25 @@ export function withRepoLock<T>(
   return whileLocked(join(database.places.locks, `repo-${name.toLowerCase()}`), work, signal);
 }
 
-export function authorOf({ settings }: Workspace): { name: string; email: string } {
-  const [name = '', email = ''] = settings.git.commit_author.slice(0, -1).split(' <');
-  return { name, email };
+export interface Author {
+  readonly name: string;
+  readonly email: string;
+}
+
+/** Who a task's commits are by: whom the settings name, else the user of this git `config`, else Reckoner. */
+export function authorOf({ settings }: Workspace, config?: ReadonlyMap<string, string>): Author {
+  const own = [config?.get('user.name'), config?.get('user.email')];
+  const [name, email] = settings.git.commit_author ? settings.git.commit_author.slice(0, -1).split(' <') : own;
+  return name && email ? { name, email } : { name: 'Reckoner', email: 'reckoner@local' };
+}
+
+/** A git too old to be told not to would fetch from a shallow source without end. */
+export function refuseShallow(url: string): void {
+  const path = url.replace(/^file:\/\//, '');
+  if (!isLocal(url) || !existsSync(path)) return;
+  const gitDir = existsSync(join(path, '.git')) ? locateProject(path).commonDir : path;
+  if (!existsSync(join(gitDir ?? path, 'shallow'))) return;
+  throw new SetupError(`${path} is a shallow clone, and a task needs the history. Run git fetch --unshallow there.`);
 }
 
 /** Makes `path` a bare partial clone of `url`, with nothing fetched. It is safe to repeat. */
@@ -82,8 +103,9 @@ async function defaultBranchOf(git: Git, url: string): Promise<string> {
 /** Fetches every branch and the files of the default one, which it returns. The caller holds the lock. */
 export async function fetchAll(git: Git, url: string): Promise<string> {
   try {
+    refuseShallow(url);
     const branch = await defaultBranchOf(git, url);
-    await git(['fetch', '--quiet', '--prune', '--force', '--no-recurse-submodules', 'origin']);
+    await fetchFrom(git, 'origin', '--prune', '--force');
     await fill(git, await commitOf(git, upstreamOf(branch)));
     return branch;
   } catch (error) {
@@ -97,7 +119,8 @@ async function fill(git: Git, commit: string): Promise<void> {
   const missing = objects.match(/(?<=^\?)\w+/gm);
   if (missing) {
     const fetch = ['fetch', '--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules', '--stdin'];
-    await git(['-c', 'fetch.negotiationAlgorithm=noop', ...fetch, 'origin'], { input: `${missing.join('\n')}\n` });
+    const options = { input: `${missing.join('\n')}\n`, env: NO_NESTED_FETCH };
+    await git(['-c', 'fetch.negotiationAlgorithm=noop', ...fetch, 'origin'], options);
   }
   await git(['update-ref', FILLED, commit]);
 }
@@ -121,10 +144,11 @@ export async function freshTip(
   const repo = database.repo(name);
   let branch = repo.defaultBranch;
   if (repo.syncedAt <= since) {
+    refuseShallow(repo.url);
     const syncedAt = Date.now();
     const refspec = `+refs/heads/${branch}:${upstreamOf(branch)}`;
     try {
-      await git(['fetch', '--quiet', '--no-write-fetch-head', '--no-recurse-submodules', 'origin', refspec]);
+      await fetchFrom(git, 'origin', refspec);
     } catch {
       // The default branch may have been renamed.
       branch = await fetchAll(git, repo.url);
@@ -134,6 +158,35 @@ export async function freshTip(
   const commit = await commitOf(git, upstreamOf(branch));
   if (commit !== known) await fill(git, commit);
   return { branch, commit };
+}
+
+/**
+ * Fetches what `--base` names: a branch of the user's `clone` if that has one, or else a branch or tag of the origin.
+ * `branch` is what the pull request goes to. The caller holds the lock.
+ */
+export async function fetchBase(
+  git: Git,
+  repo: Repo,
+  base: string,
+  clone?: string,
+): Promise<{ branch: string; commit: string; unpushed: number }> {
+  const fallback = await fetchAll(git, repo.url);
+  const name = base.replace(/^origin\//, '');
+  const pushed = await commitOf(git, upstreamOf(name));
+  const listed = clone && name === base ? await git(['ls-remote', clone, `refs/heads/${base}`]) : '';
+  const [local = ''] = listed.split('\t', 1);
+  if (clone && local && local !== pushed) {
+    refuseShallow(clone);
+    await fetchFrom(git, clone, '--no-tags', `+refs/heads/${base}:refs/reckoner/base`);
+  }
+  const unpushed = local
+    ? Number(await git(['rev-list', '--count', local, '--not', pushed || upstreamOf(fallback)]))
+    : 0;
+  // A local branch that is only behind stands for the origin's.
+  const commit = unpushed > 0 ? local : pushed || local || (await commitOf(git, `refs/tags/${base}`));
+  if (!commit) throw new SetupError(`There is no branch or tag "${base}" to start from. Check the name, or push it.`);
+  await fill(git, commit);
+  return { branch: pushed ? name : fallback, commit, unpushed };
 }
 
 export async function syncRepo(

@@ -78,6 +78,12 @@ async function createClone(path: string, url: string, workspace: Workspace, sign
 /** Whether a command's REPO is a path or a URL, which registers itself, rather than a name. */
 export const isAddress = (target: string): boolean => /^[.~]|[/:]/.test(target);
 
+/** The clone that an address names, unless it is a URL or a bare repository. */
+export function cloneNamed(target: string, workspace: Workspace): string | undefined {
+  const path = isUrl(target) ? undefined : cleanAddress(target, workspace, workspace.cwd);
+  return path && !existsSync(join(path, 'objects', 'info')) ? cloneAt(path, workspace) : undefined;
+}
+
 /** The repository that a command names. A clone stands for its origin, or for itself if it has none. */
 export async function resolveRepo(
   database: Database,
@@ -86,8 +92,7 @@ export async function resolveRepo(
   signal: AbortSignal,
 ): Promise<Repo> {
   if (!isAddress(target)) return database.repo(target);
-  const path = isUrl(target) ? undefined : cleanAddress(target, workspace, workspace.cwd);
-  const localDir = path && !existsSync(join(path, 'objects', 'info')) ? cloneAt(path, workspace) : undefined;
+  const localDir = cloneNamed(target, workspace);
   const origin = localDir && (await originIn(localDir, workspace));
   const address = cleanAddress(origin || localDir || target, workspace, localDir ?? workspace.cwd);
 

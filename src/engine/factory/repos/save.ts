@@ -1,8 +1,8 @@
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { runGit } from '../../platform/git.ts';
 import type { Workspace } from '../../platform/workspace.ts';
-import { authorOf } from './clone.ts';
+import type { Author } from './clone.ts';
 import { bareGit, commitOf, type Git } from './git.ts';
 import type { Worktree } from './worktree.ts';
 
@@ -12,13 +12,17 @@ import type { Worktree } from './worktree.ts';
 /** Ends the subject of a commit that only keeps work safe. The next save takes its place. */
 export const UNFINISHED = ' (unfinished)';
 
+const isUnfinished = (subject: string): boolean => subject.startsWith('reck: ') && subject.endsWith(UNFINISHED);
+
+const HOOKS_TIMEOUT_MS = 20 * 60_000;
+
 export interface Saved {
   readonly commit: string;
   readonly tree: string;
 }
 
 /** Runs git on a worktree's files, in the task's sandbox. */
-function gitInside({ root, gitDir }: Worktree, { env, confine }: Workspace): Git {
+export function gitInside({ root, gitDir }: Worktree, { env, confine }: Workspace): Git {
   const where = [`--git-dir=${gitDir}`, `--work-tree=${root}`];
   return async (args, options) =>
     (await runGit({ cwd: root, env, confine }, [...where, ...args], options)).toString().trim();
@@ -42,6 +46,15 @@ async function stage(worktree: Worktree, git: Git, inside: Git): Promise<string>
   return inside(['write-tree']);
 }
 
+/** The tree of the work as it stands. The task's own index stays as the agent left it. */
+export async function treeOf(worktree: Worktree, workspace: Workspace): Promise<string> {
+  const inside = gitInside(worktree, workspace);
+  const index = await inside(['write-tree']).catch(() => undefined);
+  const tree = await stage(worktree, bareGit(worktree.repo.path, workspace.env), inside);
+  if (index && index !== tree) await inside(['read-tree', '--reset', index]);
+  return tree;
+}
+
 /** Notes what the set-up changed in a worktree that held nothing else, so that it stays out of the task's commits. */
 export async function noteSetup(worktree: Worktree, workspace: Workspace): Promise<void> {
   const [git, inside] = [bareGit(worktree.repo.path, workspace.env), gitInside(worktree, workspace)];
@@ -63,7 +76,12 @@ async function parentsOf(git: Git, tip: string, head: string): Promise<string[]>
 }
 
 /** Commits the worktree as it stands to its branch, unless the branch has exactly that already. */
-export async function saveWork(worktree: Worktree, workspace: Workspace, message: string): Promise<Saved> {
+export async function saveWork(
+  worktree: Worktree,
+  workspace: Workspace,
+  message: string,
+  { name, email }: Author,
+): Promise<Saved> {
   const ref = `refs/heads/${worktree.branch}`;
   const git = bareGit(worktree.repo.path, workspace.env);
   const inside = gitInside(worktree, workspace);
@@ -75,22 +93,34 @@ export async function saveWork(worktree: Worktree, workspace: Workspace, message
   const describe = async (commit = '') =>
     (await git(['log', '-1', '--no-show-signature', '--format=%T%n%P%n%s', commit])).split('\n');
   let [parentTree, grandparents = '', subject = ''] = await describe(parents[0]);
-  const provisional = parents.length === 1 && subject.startsWith('reck: ') && subject.endsWith(UNFINISHED);
+  const provisional = parents.length === 1 && isUnfinished(subject);
   if (provisional && !(parentTree === tree && message.split('\n')[0] === subject)) {
     parents = grandparents.split(' ');
     [parentTree] = await describe(parents[0]);
   }
 
-  const { name, email } = authorOf(workspace);
   const env = { GIT_AUTHOR_NAME: name, GIT_AUTHOR_EMAIL: email, GIT_COMMITTER_NAME: name, GIT_COMMITTER_EMAIL: email };
   const create = ['commit-tree', ...parents.flatMap((parent) => ['-p', parent]), tree];
   const commit =
     parents.length === 1 && parentTree === tree ? (parents[0] as string) : await git(create, { input: message, env });
-  // The log is the task's to write, and could be a link to any file.
-  rmSync(join(worktree.repo.path, 'logs', ref), { force: true });
-  await git(['update-ref', '--no-deref', ref, commit]);
+  await worktree.moveBranch(git, commit);
   worktree.pointAtBranch();
   return { commit, tree };
+}
+
+/** Makes the unfinished commit that was just saved again, if there is one, with `git commit` and its hooks. */
+export async function commitWithHooks(
+  worktree: Worktree,
+  workspace: Workspace,
+  { message, hooks, signal }: { message: string; hooks: string; signal: AbortSignal },
+): Promise<void> {
+  const git = bareGit(worktree.repo.path, workspace.env);
+  const tip = await git(['log', '-1', '--no-show-signature', '--format=%P%n%s', `refs/heads/${worktree.branch}`]);
+  const [parent = '', subject = ''] = tip.split('\n');
+  if (!isUnfinished(subject) || parent.includes(' ')) return;
+  await worktree.moveBranch(git, parent);
+  const commit = ['-c', `core.hooksPath=${hooks}`, 'commit', '--quiet', '--file=-'];
+  await gitInside(worktree, workspace)(commit, { input: message, signal, timeoutMs: HOOKS_TIMEOUT_MS });
 }
 
 /** Why the worktree must stay, or `undefined` once git confirms that the branch has all of it. Any doubt throws. */

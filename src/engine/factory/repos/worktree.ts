@@ -66,13 +66,18 @@ export class Worktree {
     return tip.value;
   }
 
+  /** Checks out a commit that the clone has whole. Whatever was at the path is replaced. */
+  async createAt(commit: string, signal: AbortSignal): Promise<void> {
+    await this.register(bareGit(this.repo.path, this.env, signal), commit, signal);
+    await this.checkOut(commit, signal);
+  }
+
   /** Checks the branch out again after its worktree was removed. */
   async restore(signal: AbortSignal): Promise<void> {
     const git = bareGit(this.repo.path, this.env, signal);
     const commit = await commitOf(git, `refs/heads/${this.branch}`);
     if (!commit) throw new Error(`Both the worktree and the branch ${this.branch} are gone. Start a new task.`);
-    await this.register(git, commit, signal);
-    await this.checkOut(commit, signal);
+    await this.createAt(commit, signal);
   }
 
   /** Fetches submodules with the user's credentials. Call it only before anything of a task's has run. */
@@ -93,6 +98,19 @@ export class Worktree {
     replaceFile(join(this.gitDir, 'commondir'), '../..\n');
     if (!pointerIn(join(this.gitDir, 'HEAD'))) this.pointAtBranch();
     this.unlock();
+  }
+
+  /** Writes a file of Reckoner's in its git directory, whatever the task has put there. */
+  writeOwn(name: string, text: string): void {
+    replaceFile(join(this.gitDir, name), text);
+  }
+
+  /** `git` is on the bare clone. */
+  async moveBranch(git: Git, commit: string): Promise<void> {
+    const ref = `refs/heads/${this.branch}`;
+    // The log is the task's to write, and could be a link to any file.
+    rmSync(join(this.repo.path, 'logs', ref), { force: true });
+    await git(['update-ref', '--no-deref', ref, commit]);
   }
 
   pointAtBranch(): void {

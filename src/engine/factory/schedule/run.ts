@@ -1,15 +1,13 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { parseEnv } from 'node:util';
 import { messageOf } from '../../platform/errors.ts';
-import { readText } from '../../platform/files.ts';
 import { tryLock } from '../../platform/lock.ts';
 import { learnSecrets, redact } from '../../platform/redact.ts';
 import { clip, oneLine } from '../../platform/text.ts';
 import { openWorkspace, type Workspace } from '../../platform/workspace.ts';
 import { placesOf } from '../places.ts';
 import { withDatabase } from '../state/database.ts';
-import { findSchedule, keysPath, readSchedule, type Schedule, saveSchedule } from './store.ts';
+import { findSchedule, readKeys, readSchedule, type Schedule, saveSchedule } from './store.ts';
 
 /** Runs a schedule's task through `start`, and records how it ended. Throws while an earlier run goes on. */
 export async function runSchedule<T>(
@@ -32,7 +30,7 @@ export async function runSchedule<T>(
   try {
     // This is what stays if the process is killed.
     await record(false, 'started, and has not finished');
-    const keys = parseEnv(readText(keysPath(home)) ?? '');
+    const keys = readKeys(home);
     learnSecrets(keys);
     const result = await start(
       schedule,

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { parseEnv } from 'node:util';
 import * as z from 'zod/mini';
 import { SetupError } from '../../platform/errors.ts';
 import { namesIn, readText } from '../../platform/files.ts';
@@ -26,6 +27,21 @@ const schedulesDir = (home: string): string => join(home, 'schedules');
 
 /** Units hold no secrets, so the keys that a scheduled task needs are in this file. */
 export const keysPath = (home: string): string => join(schedulesDir(home), 'env');
+
+/** One variable, whose value may span lines if it is in quotes, or else any one line. */
+const ENTRY = /^[^\S\n]*(?:export +)?([\w.-]+)[^\S\n]*=[^\S\n]*((?:"[^"]*"|'[^']*')?.*)|^.+/gm;
+
+/** Node's parser is given one variable at a time, since it joins a line that is no variable to the next. */
+export function readKeys(home: string): NodeJS.ProcessEnv {
+  const text = (readText(keysPath(home)) ?? '').replace(/\r\n?/g, '\n');
+  const keys = {};
+  for (const { 0: line, 1: name, 2: value, index } of text.matchAll(ENTRY)) {
+    if (name) Object.assign(keys, parseEnv(`${name}=${value?.trim()}\n`));
+    else if (line.includes('=') && !/^\s*#/.test(line))
+      throw new SetupError(`${keysPath(home)}:${text.slice(0, index).split('\n').length} is not NAME=value. Mend it.`);
+  }
+  return keys;
+}
 
 export function schedulePath(home: string, name: string): string {
   if (!NAME.test(name)) throw new SetupError(`"${name}" cannot name a schedule. Use letters, digits, - and _.`);

@@ -36,6 +36,12 @@ export interface TaskOptions {
   readonly agentName?: string;
   readonly model?: string;
   readonly pr: boolean;
+  /** The pull request is a draft, whatever the result. */
+  readonly draft?: boolean;
+  /** The branch or tag to start from, in place of the default branch. */
+  readonly base?: string;
+  /** The clone that the user named as the repository. */
+  readonly typedIn?: string;
   readonly keepWorktree: boolean;
   /** Whether the branch goes to the repository's working clone afterwards. */
   readonly handOff: boolean;

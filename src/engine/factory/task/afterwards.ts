@@ -26,9 +26,14 @@ export async function closeEpic(run: TaskRun): Promise<void> {
   await attempt(run, 'The Beads issues are still open', async () => {
     const { prUrl, branch } = run.task;
     const { closeIssues } = await import('../intent/beads.ts');
-    await closeIssues({ cwd: epic.directory, env: run.host.env }, epic.issues, `Done in ${prUrl ?? branch}`);
+    const idle = (run.stored('steps') ?? []).filter(({ status }) => status !== 'done');
+    const open = epic.issues.filter((issue) => idle.some(({ label }) => label.startsWith(`${issue} `)));
+    const done = epic.issues.filter((issue) => !open.includes(issue));
+    if (open.length > 0) run.notice(`Left open in Beads, since nothing was changed for them: ${open.join(', ')}.`);
+    if (done.length === 0) return undefined;
+    await closeIssues({ cwd: epic.directory, env: run.host.env }, done, `Done in ${prUrl ?? branch}`);
     run.store('epic', undefined);
-    return `Closed in Beads: ${epic.issues.join(', ')}.`;
+    return `Closed in Beads: ${done.join(', ')}.`;
   });
 }
 

@@ -7,6 +7,9 @@ import { expand, type Variables } from '../pipeline/variables.ts';
 const MAX_EARLIER = 16_000;
 const EARLIER = /\.(?:results?|stdout|stderr|exit_code|answer)$/;
 
+/** The verdict of a step that was to change something, and found nothing to change. */
+export const UNCHANGED = 'UNCHANGED';
+
 const UNATTENDED =
   'You are working unattended, so decide for yourself rather than ask. Do not push or open a pull request: ' +
   'Reckoner checks, commits and publishes the work afterwards.';
@@ -49,14 +52,14 @@ export interface Briefing {
   readonly progress: Progress;
   /** The verdicts that the agent must end with one of. */
   readonly choices: readonly string[];
-  /** Something depends on whether the step achieved its aim. */
-  readonly judged: boolean;
+  /** The step is not done unless it changes something. */
+  readonly mustChange: boolean;
   /** An earlier attempt may have left part of the work. */
   readonly again: boolean;
 }
 
 /** The prompt of an agent step. Each step is a new conversation, so it has to stand alone. */
-export function brief({ node, variables, goals, progress, choices, judged, again }: Briefing): string {
+export function brief({ node, variables, goals, progress, choices, mustChange, again }: Briefing): string {
   const step = expand(node.prompt ?? '', variables);
   const goal = [...new Set(goals)].filter((text) => text && !step.includes(text)).join('\n\n');
   const earlier = earlierResults(progress);
@@ -67,9 +70,8 @@ export function brief({ node, variables, goals, progress, choices, judged, again
     again && 'An earlier attempt at this step was cut short. Look at what is already there before you start.',
     UNATTENDED,
     choices.length > 0 && `End your reply with a line that holds only your verdict, one of ${choices.join(' or ')}.`,
-    choices.length === 0 &&
-      judged &&
-      'If you did not achieve this step, end your reply with a line that holds only FAIL.',
+    choices.length === 0 && 'If you did not achieve this step, say why, and end with a line that holds only FAIL.',
+    mustChange && `If it needs no change to any file, say why, and end with a line that holds only ${UNCHANGED}.`,
   ]
     .filter(Boolean)
     .join('\n\n');

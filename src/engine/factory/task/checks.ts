@@ -8,6 +8,7 @@ import { mayOpenPullRequest } from '../../verify/verdict.ts';
 import type { Checked } from '../state/documents.ts';
 import type { Meter } from './meter.ts';
 import { modelFor } from './models.ts';
+import { outwaiting } from './passing-errors.ts';
 import type { TaskRun } from './task-run.ts';
 
 const MAX_LOGGED_FAILURES = 100;
@@ -94,8 +95,8 @@ export async function checkTask(
     unattended: true,
     timeoutMs: task.step_timeout_minutes * 60_000,
   };
-  const finish = await meter.within(undefined, (signal) =>
-    run.capturing('fix', (onOutput) => session.finishTask(start, { ...turn, signal, onOutput })),
+  const finish = await outwaiting(run, 'fix', (onOutput) =>
+    meter.within(undefined, (signal) => session.finishTask(start, { ...turn, signal, onOutput })),
   );
   run.signal.throwIfAborted();
   const { verdict, rounds, held, faults } = finish;

@@ -3,25 +3,11 @@ import { cp } from 'node:fs/promises';
 import { join } from 'node:path';
 import { dropCheckpoints } from '../../checkpoints/store.ts';
 import { messageOf } from '../../platform/errors.ts';
-import { clip } from '../../platform/text.ts';
 import type { Workspace } from '../../platform/workspace.ts';
 import { NOTE_FOLDERS } from '../repos/clone.ts';
-import { type Saved, saveWork, UNFINISHED, whyUnsaved } from '../repos/save.ts';
+import { whyUnsaved } from '../repos/save.ts';
+import { setIgnoredAside } from './ignored-work.ts';
 import type { TaskRun } from './task-run.ts';
-
-const MAX_SUBJECT = 72;
-
-/** Commits the worktree. An unfinished commit gives way to the next one. */
-export function commitTask(
-  run: TaskRun,
-  workspace: Workspace,
-  finished: boolean,
-  label = run.task.label,
-): Promise<Saved> {
-  const subject = clip(`reck: ${label}`, MAX_SUBJECT);
-  const body = subject.endsWith(label) ? '' : `${label}\n\n`;
-  return saveWork(run.worktree, workspace, `${subject}${finished ? '' : UNFINISHED}\n\n${body}Task: ${run.id}\n`);
-}
 
 /** Copies what pipelines and gates noted in the worktree to the logs. Links are left behind: they could lead out. */
 async function keepNotes({ worktree, log }: TaskRun): Promise<void> {
@@ -46,6 +32,7 @@ export async function removeWorktree(run: TaskRun, workspace: Workspace | undefi
         : 'it could not be read';
       if (reason) return reason;
       await keepNotes(run);
+      if (workspace && run.task.state !== 'done') await setIgnoredAside(run, workspace);
     }
     // From here on, what is left at the path is not the task's work, and a resume starts from the branch.
     run.store('worktree', undefined);

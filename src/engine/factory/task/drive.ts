@@ -3,7 +3,8 @@ import type { Workspace } from '../../platform/workspace.ts';
 import { bareGit, commitOf } from '../repos/git.ts';
 import type { Database } from '../state/database.ts';
 import type { TaskOptions } from '../state/records.ts';
-import { commitTask, removeWorktree } from './clean-up.ts';
+import { removeWorktree } from './clean-up.ts';
+import { commitUnfinished } from './commits.ts';
 import type { TaskObserver } from './events.ts';
 import { openWorktree } from './provision.ts';
 import { type Ending, runStages, type TaskWork } from './stages.ts';
@@ -52,12 +53,13 @@ export async function windDown(
   const { worktree, options } = run;
   // An agent that waits for a human goes on from its uncommitted changes.
   if (workspace && run.stored('start') && (state === 'failed' || state === 'cancelled')) {
-    await commitTask(run, workspace, false).catch((error) =>
+    await commitUnfinished(run, workspace).catch((error) =>
       run.notice(`The work is not committed yet, and stays in ${worktree.root}: ${messageOf(error)}`),
     );
   }
   try {
     run.move(state, detail);
+    if (state === 'done') run.store('typed', undefined);
   } catch (error) {
     const next = `Its work is in ${worktree.root}. Free some space, then: reckoner resume ${run.id}`;
     throw new SetupError(`Cannot record that the task is ${state} (${messageOf(error)}). ${next}`);

@@ -2,11 +2,41 @@ import { existsSync } from 'node:fs';
 import { cp } from 'node:fs/promises';
 import { join } from 'node:path';
 import { messageOf } from '../../platform/errors.ts';
+import { count } from '../../platform/text.ts';
 import type { Workspace } from '../../platform/workspace.ts';
+import { fetchBase, withRepoLock } from '../repos/clone.ts';
+import { leftOut } from '../repos/own-clone.ts';
 import { noteSetup } from '../repos/save.ts';
 import { runSetup, setupCommand } from '../repos/setup.ts';
+import { setupVariables } from './git-settings.ts';
 import { enterTask } from './sandbox.ts';
 import type { TaskRun } from './task-run.ts';
+
+interface Base {
+  readonly branch: string;
+  readonly commit: string;
+}
+
+async function checkOutDefault(run: TaskRun): Promise<Base> {
+  // A task that is resumed before it began starts from a new fetch too.
+  const since = run.database.transitions(run.id).findLast(({ to }) => to === 'pending')?.at ?? Date.now();
+  const base = await run.worktree.createFresh(since, run.signal);
+  const { typedIn } = run.options;
+  const unseen = typedIn ? await leftOut(typedIn, run.host.env, base.branch, base.commit).catch(() => []) : [];
+  for (const line of unseen) run.notice(line);
+  return base;
+}
+
+async function checkOutBase(run: TaskRun, name: string): Promise<Base> {
+  const { database, repo, git, options, signal } = run;
+  const base = await withRepoLock(database, repo.name, () => fetchBase(git, repo, name, options.typedIn), signal);
+  if (base.unpushed > 0)
+    run.notice(
+      `The task's branch will carry ${count(base.unpushed, 'commit')} of your ${name} that ${base.branch} on the origin lacks.`,
+    );
+  await run.worktree.createAt(base.commit, signal);
+  return base;
+}
 
 /** Gives the task a worktree with its files in it, new or as it was left. */
 export async function openWorktree(run: TaskRun): Promise<Workspace> {
@@ -21,9 +51,7 @@ export async function openWorktree(run: TaskRun): Promise<Workspace> {
     worktree: worktree.root,
   });
   if (fresh) {
-    // A task that is resumed before it began starts from a new fetch too.
-    const since = run.database.transitions(run.id).findLast(({ to }) => to === 'pending')?.at ?? Date.now();
-    const { branch, commit } = await worktree.createFresh(since, signal);
+    const { branch, commit } = await (run.options.base ? checkOutBase(run, run.options.base) : checkOutDefault(run));
     run.update({ baseBranch: branch, baseCommit: commit });
   } else {
     await worktree.restore(signal);
@@ -43,7 +71,8 @@ export async function prepareWorktree(run: TaskRun, workspace: Workspace): Promi
   if (run.task.state !== 'provisioning') run.move('provisioning', 'repeating the set-up');
   const command = setupCommand(run.repo, workspace);
   if (command) run.notice(`set-up: ${command}`, 'info');
-  await run.capturing('set-up', (onOutput) => runSetup(run.repo, workspace, { onOutput, signal: run.signal }));
+  const env = command ? setupVariables(run.worktree, workspace) : {};
+  await run.capturing('set-up', (onOutput) => runSetup(run.repo, workspace, { env, onOutput, signal: run.signal }));
   if (command && untouched) await noteSetup(run.worktree, workspace);
   run.store('worktree', 'prepared');
 }

@@ -12,7 +12,8 @@ import { redactSource } from '../pipeline/quote.ts';
 import { answersOf, matchAnswer } from '../pipeline/verdict.ts';
 import type { Database } from '../state/database.ts';
 import { isActive, type Task, type TaskOptions } from '../state/records.ts';
-import { commitTask, removeWorktree } from './clean-up.ts';
+import { removeWorktree } from './clean-up.ts';
+import { commitUnfinished } from './commits.ts';
 import { drive, windDown } from './drive.ts';
 import type { TaskObserver } from './events.ts';
 import { enterTask } from './sandbox.ts';
@@ -26,12 +27,19 @@ function optionsOf(database: Database, id: string): TaskOptions {
   return database.stored(id, 'options') as TaskOptions;
 }
 
+const MASK = '[redacted]';
+
 /** The copy in the logs, which the user may have edited, or the original where that only adds its secrets back. */
 function pipelineOf(database: Database, id: string, { pipelineFile }: TaskOptions): Pipeline {
   const file = join(database.places.logs, id, 'pipeline.dot');
   const kept = readSource(file);
-  const original = pipelineFile && readText(pipelineFile)?.replace(/\r\n?/g, '\n');
-  return parsePipeline(original && redactSource(original) === kept ? original : kept, file);
+  const typed = database.stored(id, 'typed')?.source;
+  const originals = [pipelineFile && readText(pipelineFile)?.replace(/\r\n?/g, '\n'), typed];
+  const original = originals.find((source) => source && redactSource(source) === kept);
+  if (original === undefined && kept.includes(MASK) && !typed?.includes(MASK)) {
+    throw new SetupError(`${file} has ${MASK} where a secret was masked. Write the value there, and resume.`);
+  }
+  return parsePipeline(original ?? kept, file);
 }
 
 function answerFor(task: Task, pipeline: Pipeline, typed: string): string {
@@ -63,8 +71,9 @@ export async function resumeTask(
     if (task.state === 'done') throw new SetupError(`${id} is done, so there is nothing to resume. Start a new task.`);
     const { answer: typed, variables, ...given } = changes;
     const stored = optionsOf(database, id);
-    const merged = { ...stored, ...given, variables: { ...stored.variables, ...variables } };
-    if (merged.agent.some((word) => word.includes('[redacted]'))) {
+    const unmasked = database.stored(id, 'typed');
+    const merged = { ...stored, ...given, variables: { ...stored.variables, ...unmasked?.variables, ...variables } };
+    if (merged.agent.some((word) => word.includes(MASK))) {
       throw new SetupError(
         `The agent's command held a secret, which was not kept. Give it again: resume ${id} -- AGENT`,
       );
@@ -75,6 +84,7 @@ export async function resumeTask(
     await outliveCommands(task);
     database.store(id, 'cancel', undefined);
     database.store(id, 'options', storable(options));
+    if (variables) database.store(id, 'typed', { source: unmasked?.source ?? '', variables: options.variables });
     await drive(database, id, options, host, observer, (run) => {
       run.move('pending', `resumed from ${isActive(task.state) ? `an interruption in ${task.state}` : task.state}`);
       return { pipeline, answer };
@@ -121,7 +131,7 @@ export async function pruneTask(
   try {
     const { run, workspace } = await reopen(database, id, host, observer);
     const done = run.task.state === 'done';
-    if (workspace && !done && run.stored('start')) await commitTask(run, workspace, false);
+    if (workspace && !done && run.stored('start')) await commitUnfinished(run, workspace);
     return await removeWorktree(run, workspace);
   } finally {
     release();

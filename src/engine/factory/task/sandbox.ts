@@ -7,6 +7,7 @@ import { loadSettings } from '../../platform/settings/load.ts';
 import type { Workspace } from '../../platform/workspace.ts';
 import { confineTask } from '../confine/confine.ts';
 import type { Worktree } from '../repos/worktree.ts';
+import { withGitSettings } from './git-settings.ts';
 import type { TaskRun } from './task-run.ts';
 
 const PROJECT_CONFIG = join('.reckoner', 'config.toml');
@@ -24,8 +25,7 @@ export async function enterWorktree(
     { ...host, cwd, env, project, settings: loadSettings(host.home, settingsRoot) },
     agentState,
   );
-  // With confinement switched off, it is still a task's workspace, whose files the agent controls.
-  return { confine: (command) => command, ...workspace };
+  return withGitSettings(worktree, workspace);
 }
 
 /** The project's settings are those that the task started with, whatever the agent has since done to their file. */

@@ -1,11 +1,11 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { findAdapter, requireProgram } from '../../agents/registry.ts';
 import { SetupError } from '../../platform/errors.ts';
 import { tryLock } from '../../platform/lock.ts';
 import type { Argv } from '../../platform/process.ts';
-import { findProgram } from '../../platform/programs.ts';
 import { redact } from '../../platform/redact.ts';
 import type { Workspace } from '../../platform/workspace.ts';
 import { probeConfinement } from '../confine/probe.ts';
@@ -13,7 +13,9 @@ import { checkIntent, type Derivation, derive, type Intent } from '../intent/int
 import { redactSource } from '../pipeline/quote.ts';
 import { isLocal } from '../repos/address.ts';
 import { syncRepo } from '../repos/clone.ts';
-import { isAddress, resolveRepo } from '../repos/registry.ts';
+import { refuseMissingFilters } from '../repos/filters.ts';
+import { hostOf, reachesForge, readIssue } from '../repos/forge.ts';
+import { cloneNamed, isAddress, resolveRepo } from '../repos/registry.ts';
 import type { Database } from '../state/database.ts';
 import { TaskLog } from '../state/log.ts';
 import type { Repo, TaskOptions } from '../state/records.ts';
@@ -24,7 +26,7 @@ export interface TaskRequest {
   /** A repository's name, a clone's path or a URL. */
   readonly target: string;
   readonly intent: Intent;
-  readonly options: Omit<TaskOptions, 'handOff' | 'pipelineFile'>;
+  readonly options: Omit<TaskOptions, 'handOff' | 'pipelineFile' | 'typedIn'>;
   readonly schedule?: string;
 }
 
@@ -76,17 +78,16 @@ export async function preflight(
     probeConfinement(host),
   ]);
   if (!probe.ok) throw new SetupError(probe.message);
-  const early = intent.epic ? undefined : await derive(intent, host);
+  const early = intent.epic || intent.issue ? undefined : await derive(intent, host);
   const repo = await resolveRepo(database, target, host, signal);
   if (!existsSync(repo.path)) await syncRepo(database, repo, host, signal);
-  if (options.pr && !isLocal(repo.url) && !findProgram('gh', host.env)) {
-    throw new SetupError('Pull requests need gh. Install it and run gh auth login, or add --no-pr.');
-  }
-  return {
-    repo,
-    agent,
-    derived: early ?? (await derive(intent, { cwd: beadsDirectory(repo, request, host), env: host.env })),
-  };
+  const access = { repo, env: host.env, signal };
+  const [proposes] = await Promise.all([!options.pr || reachesForge(access), refuseMissingFilters(repo, host)]);
+  const beads = { cwd: beadsDirectory(repo, request, host), env: host.env };
+  const derived = early ?? (await derive(intent, beads, intent.issue && (await readIssue(access, intent.issue))));
+  if (proposes || isLocal(repo.url)) return { repo, agent, derived };
+  const warning = `gh has no login for ${hostOf(repo.url)}, so the branch will be pushed, and you open the pull request.`;
+  return { repo, agent, derived: { ...derived, warnings: [...derived.warnings, warning] } };
 }
 
 /** Records a new task and runs it. Returns its id once it has ended or stopped. */
@@ -97,20 +98,24 @@ export async function startNewTask(
   observer: TaskObserver,
 ): Promise<string> {
   const { repo, agent, derived } = await preflight(database, request, host, observer.signal);
-  const { label, source, pipeline, request: goal, issues, warnings } = derived;
+  const { label, source, pipeline, request: goal, issues, told, warnings } = derived;
   const { target, intent, schedule = null } = request;
   const id = `reck-${randomBytes(4).toString('hex')}`;
   const branch = [`${host.settings.git.pr_prefix}/feat/${id}`, slugOf(label)].filter(Boolean).join('-');
   const variables = { ...(goal && { goal }), ...request.options.variables };
   const handOff = !schedule && !isAddress(target);
-  const options = { ...request.options, agent, variables, handOff, pipelineFile: intent.pipeline };
+  const typedIn = isAddress(target) ? cloneNamed(target, host) : undefined;
+  const options = { ...request.options, agent, variables, handOff, typedIn, pipelineFile: intent.pipeline };
+  const [masked, maskedOptions] = [redactSource(source), storable(options)];
+  const hidesNothing = masked === source && isDeepStrictEqual(maskedOptions.variables, variables);
+  const typed = hidesNothing ? undefined : { source, variables };
 
   const release = tryLock(database.taskLock(id));
   try {
-    new TaskLog(database.places.logs, { id, repo: repo.name }).begin(redactSource(source));
+    new TaskLog(database.places.logs, { id, repo: repo.name }).begin(masked);
     const epic = issues && { directory: beadsDirectory(repo, request, host), issues };
     const record = { id, repo: repo.name, label, branch, baseBranch: repo.defaultBranch, worktree: null, schedule };
-    database.addTask(record, { options: storable(options), epic });
+    database.addTask(record, { options: maskedOptions, intent: told, typed, epic });
     await drive(database, id, options, host, observer, (run) => {
       for (const warning of warnings) run.notice(warning);
       return { pipeline };

@@ -1,10 +1,9 @@
 import { SetupError } from '../../platform/errors.ts';
 import { redact } from '../../platform/redact.ts';
-import { count, endOf, plainText } from '../../platform/text.ts';
+import { count, endOf, oneLine, plainText } from '../../platform/text.ts';
 import type { Session } from '../../session/session.ts';
 import type { Pipeline, PipelineNode } from '../pipeline/graph.ts';
 import type { Progress } from '../pipeline/progress.ts';
-import { isRouter } from '../pipeline/route.ts';
 import type { Performer } from '../pipeline/run.ts';
 import { expand, expandCommand, type Variables } from '../pipeline/variables.ts';
 import {
@@ -16,11 +15,13 @@ import {
   PASS_OR_FAIL,
   succeeded,
 } from '../pipeline/verdict.ts';
+import { treeOf } from '../repos/save.ts';
 import { runShell } from '../repos/setup.ts';
-import { brief, variablesOf } from './briefing.ts';
-import { commitTask } from './clean-up.ts';
+import { brief, UNCHANGED, variablesOf } from './briefing.ts';
+import { commitFinished, HooksRefused } from './commits.ts';
 import { type Meter, StepOverBudget } from './meter.ts';
 import { modelFor } from './models.ts';
+import { outwaiting } from './passing-errors.ts';
 import { takeStatusFile } from './status-file.ts';
 import type { TaskRun } from './task-run.ts';
 
@@ -91,7 +92,10 @@ export class Steps implements Performer {
     const ended = { type: 'step-end', node: id, status, verdict, reason: reason && redact(reason) } as const;
     run.record(ended, `step ${id}: ${verdict ?? status}`, status === 'fail' ? 'warning' : 'info');
     if (succeeded(outcome) && pipeline.attributes.get('commit_steps') === 'true') {
-      await commitTask(run, this.session.workspace, true, redact(label));
+      // A step may leave the checks failing, and then its work goes with the next commit.
+      await commitFinished(run, this.session.workspace, redact(label)).catch((error) => {
+        if (!(error instanceof HooksRefused)) throw error;
+      });
     }
     return { ...outcome, reason: ended.reason };
   }
@@ -106,6 +110,7 @@ export class Steps implements Performer {
     this.signal.throwIfAborted();
     const chosen = answers.find((answer) => answer.label === label);
     if (!chosen) return undefined;
+    this.run.store('approved', { node: node.id, tree: await treeOf(this.run.worktree, this.session.workspace) });
     const updates = { [`${node.id}.answer`]: chosen.label, 'human.gate.selected': chosen.label };
     return { ...outcomeOfChoice(node, chosen.label), suggested: [chosen.to], updates };
   }
@@ -137,45 +142,64 @@ export class Steps implements Performer {
     const { run, pipeline, session } = this;
     const { agent: command, agentName, variables: given } = run.options;
     const choices = choicesOf(node);
-    const routes = node.edges.some(
-      ({ to, condition }) => condition.length > 0 || isRouter(pipeline.nodes.get(to) ?? node),
-    );
-    const judged = routes || node.goalGate;
+    const mustChange = pipeline.attributes.get('require_changes') === 'true' && choices.length === 0;
     const goals = [expand(pipeline.attributes.get('goal') ?? '', variables), given.goal];
     const again = this.interrupted === node.id || progress.retries > 0;
-    const prompt = brief({ node, variables, goals, progress, choices, judged, again });
     const timeoutMs = node.timeoutMs ?? session.workspace.settings.task.step_timeout_minutes * 60_000;
     const role = node.kind === 'conditional' ? 'review' : 'build';
     const turn = {
       command,
       agentName,
-      prompt,
       timeoutMs,
       role,
       model: modelFor(run, node),
       unattended: true,
     } as const;
 
-    const { reply, error, refused } = await this.meter
-      .within(node.maxBudgetUsd, (signal) =>
-        run.capturing(node.id, (onOutput) => session.run({ ...turn, signal, onOutput })),
-      )
-      .catch((cause) => {
-        if (!(cause instanceof StepOverBudget || cause instanceof SetupError)) throw cause;
-        return { reply: '', error: cause.message, refused: undefined };
-      });
+    const { reply, error, refused } = await outwaiting(run, node.id, (onOutput, waited) => {
+      const prompt = brief({ node, variables, goals, progress, choices, mustChange, again: again || waited });
+      return this.meter.within(node.maxBudgetUsd, (signal) => session.run({ ...turn, prompt, signal, onOutput }));
+    }).catch((cause) => {
+      if (!(cause instanceof StepOverBudget || cause instanceof SetupError)) throw cause;
+      return { reply: '', error: cause.message, refused: undefined };
+    });
     if (refused?.length) run.notice(`The agent's own permissions refused: ${refused.join(', ')}.`);
     const written = takeStatusFile(run.worktree.root, node);
     if (error) return broken(error);
 
     if (choices.length === 0 || !this.reply) this.reply = tail(reply, MAX_REPLY);
     const updates = { [`${node.id}.result`]: tail(reply), ...written?.updates };
-    if (written) return { ...written, updates };
-    const verdict = findVerdict(reply, choices.length > 0 ? choices : PASS_OR_FAIL);
-    if (verdict && (judged || choices.length > 0)) return { ...outcomeOfChoice(node, verdict), updates };
-    return {
-      ...(choices.length > 0 ? broken(`it gave no verdict (${choices.join(' or ')})`) : { status: 'success' }),
-      updates,
-    };
+    const outcome = written ?? outcomeOfReply(node, reply);
+    return { ...(await this.account(node, outcome, tail(reply), mustChange)), updates };
   }
+
+  /** Notes a step for the pull request. One that was to change something, and silently did not, has failed. */
+  private async account(node: PipelineNode, given: Outcome, said: string, mustChange: boolean): Promise<Outcome> {
+    const { run } = this;
+    const others = (run.stored('steps') ?? []).filter((step) => step.node !== node.id);
+    const tree = mustChange ? await treeOf(run.worktree, this.session.workspace) : undefined;
+    const before = tree && (others.at(-1)?.tree ?? (await run.git(['rev-parse', `${run.task.baseCommit}^{tree}`])));
+    const idle = mustChange && succeeded(given) && tree === before;
+    const silent = idle && !findVerdict(said, [UNCHANGED]);
+    const outcome = silent ? { status: 'fail', reason: `it changed nothing${lastWords(said)}` } : given;
+    const status = outcome.status === 'fail' ? 'failed' : idle ? 'unchanged' : 'done';
+    run.store('steps', [...others, { node: node.id, label: redact(node.label), status, said, tree }]);
+    return outcome;
+  }
+}
+
+const lastWords = (reply: string): string => {
+  const words = endOf(oneLine(tail(reply).replace(/\W*FAIL\W*$/, '')), 300);
+  return words && ` (${words})`;
+};
+
+function outcomeOfReply(node: PipelineNode, reply: string): Outcome {
+  const choices = choicesOf(node);
+  const verdict = findVerdict(reply, choices.length > 0 ? choices : PASS_OR_FAIL);
+  if (!verdict)
+    return choices.length > 0 ? broken(`it gave no verdict (${choices.join(' or ')})`) : { status: 'success' };
+  const outcome = outcomeOfChoice(node, verdict);
+  return choices.length === 0 && outcome.status === 'fail'
+    ? { ...outcome, reason: `it gave up${lastWords(reply)}` }
+    : outcome;
 }

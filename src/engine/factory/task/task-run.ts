@@ -5,6 +5,7 @@ import { redact } from '../../platform/redact.ts';
 import { clip, oneLine } from '../../platform/text.ts';
 import type { Workspace } from '../../platform/workspace.ts';
 import { bareGit, type Git } from '../repos/git.ts';
+import { usersConfig } from '../repos/own-clone.ts';
 import { Worktree } from '../repos/worktree.ts';
 import type { Database } from '../state/database.ts';
 import type { Documents } from '../state/documents.ts';
@@ -23,6 +24,7 @@ export class TaskRun {
   /** On the bare clone. */
   readonly git: Git;
   private readonly warned = new Set<string>();
+  private config?: Promise<ReadonlyMap<string, string>>;
 
   /** `host` is where the user typed the command. */
   constructor(
@@ -44,6 +46,12 @@ export class TaskRun {
   /** As it is now. */
   get task(): Task {
     return this.database.record(this.id);
+  }
+
+  /** The user's own git settings. */
+  usersConfig(): Promise<ReadonlyMap<string, string>> {
+    this.config ??= usersConfig(this.repo, this.host.env);
+    return this.config;
   }
 
   update(changes: Partial<Omit<Task, 'state'>>): void {

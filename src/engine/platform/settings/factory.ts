@@ -5,7 +5,7 @@ const place = (what: string, fallback: string) =>
   setting(z.string(), '', `${what} Empty means ${fallback} in Reckoner's home; ~ is yours.`);
 
 const branchPrefix = z.string().check(z.regex(/^\w[\w-]*(?:[./]\w[\w-]*)*$/, 'expected the start of a branch name'));
-const author = z.string().check(z.regex(/^[^<>\n]+ <[^<>\n]+>$/, 'expected "Name <address>"'));
+const author = z.string().check(z.regex(/^([^<>\n]+ <[^<>\n]+>)?$/, 'expected "Name <address>"'));
 
 export const factorySettings = {
   general: table({
@@ -23,7 +23,8 @@ export const factorySettings = {
   git: table({
     auto_pr: setting(z.boolean(), true, 'Push and open a pull request. False makes every task a --no-pr one.'),
     pr_prefix: setting(branchPrefix, 'reckoner', "Starts the name of a task's branch and its pull request's title."),
-    commit_author: setting(author, 'Reckoner <reckoner@local>', "The author of a task's commits."),
+    commit_author: setting(author, '', "The author of a task's commits. Empty means you, as git knows you."),
+    run_hooks: setting(z.boolean(), true, "Run the repository's commit hooks on a task's commits, in its sandbox."),
   }),
   task: table({
     // A project may set this command: only tasks run it, and registering a repository approves its commands.
@@ -35,6 +36,11 @@ export const factorySettings = {
       z.number().check(z.positive()),
       60,
       'The time limit of an agent step that sets none.',
+    ),
+    skip_filters: setting(
+      z.array(z.string()),
+      [],
+      'Content filters that tasks start without. Files that need one are never pushed.',
     ),
     models: setting(z.record(z.string(), z.string()), {}, 'Renames the models of pipelines, as in sonnet = "a/b".'),
   }),

@@ -1,0 +1,89 @@
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import type { Argv, Env } from '../../platform/process.ts';
+import type { Workspace } from '../../platform/workspace.ts';
+import { authorOf } from '../repos/clone.ts';
+import { filtersIn, tasksConfig } from '../repos/filters.ts';
+import { bareGit } from '../repos/git.ts';
+import { usersConfig } from '../repos/own-clone.ts';
+import type { Worktree } from '../repos/worktree.ts';
+
+// The bare clone's config is read-only to a task, since the git that runs outside the sandbox obeys it. So a task's
+// own settings are in files that only its commands are pointed at.
+
+/** What the project's set-up asked `git config` to store. */
+export const setupConfigOf = ({ gitDir }: Worktree): string => join(gitDir, 'setup-config');
+
+const quoted = (text: string): string => `"${text.replace(/[\\"]/g, '\\$&').replaceAll('\n', '\\n')}"`;
+
+async function writeSettings(worktree: Worktree, workspace: Workspace): Promise<void> {
+  const { repo } = worktree;
+  const [users, tasks] = await Promise.all([
+    usersConfig(repo, workspace.env),
+    tasksConfig(bareGit(repo.path, workspace.env)),
+  ]);
+  const { name, email } = authorOf(workspace, users);
+  // Where a filter fails and is not required, git commits the file as it is. A required one has to work both ways.
+  const filters = filtersIn(tasks).map((filter) => {
+    const smudge = tasks.get(`filter.${filter}.smudge`) || 'cat';
+    return `[filter ${quoted(filter)}]\nrequired = true\nsmudge = ${quoted(smudge)}`;
+  });
+  const sections = [
+    `[include]\npath = ${quoted(setupConfigOf(worktree))}`,
+    `[user]\nname = ${quoted(name)}\nemail = ${quoted(email)}`,
+    ...filters,
+  ];
+  worktree.writeOwn('task-config', `${sections.join('\n')}\n`);
+}
+
+/** Gives the commands of a worktree the user's name and the set-up's settings, and has them sign nothing. */
+export async function withGitSettings(worktree: Worktree, workspace: Workspace): Promise<Workspace> {
+  await writeSettings(worktree, workspace);
+  const here = `includeIf.gitdir:${worktree.gitDir.replace(/[\\*?[]/g, '\\$&')}.path`;
+  const settings = { [here]: join(worktree.gitDir, 'task-config'), 'commit.gpgsign': 'false', 'tag.gpgsign': 'false' };
+  const { confine } = workspace;
+  const inform = (command: Argv, env: Env): Argv => {
+    // A sandbox withholds the settings that came in the environment.
+    const given = confine ? 0 : Number(env.GIT_CONFIG_COUNT) || 0;
+    const variables = Object.entries(settings).flatMap(([key, value], at) => [
+      `GIT_CONFIG_KEY_${given + at}=${key}`,
+      `GIT_CONFIG_VALUE_${given + at}=${value}`,
+    ]);
+    return ['env', `GIT_CONFIG_COUNT=${given + variables.length / 2}`, ...variables, ...command];
+  };
+  // With confinement switched off, it is still a task's workspace, whose files the agent controls.
+  return {
+    ...workspace,
+    confine(command, where) {
+      const informed = inform(command, where.env);
+      return confine ? confine(informed, where) : informed;
+    },
+  };
+}
+
+/** Stands before git while the set-up runs. What `git config` cannot store in the clone, it stores for this task. */
+const GIT_FOR_SETUP = `#!/bin/sh
+here=\${0%/*}
+PATH=$(printf '%s\\n' "$PATH" | tr : '\\n' | grep -vxF "$here" | paste -sd: -)
+[ "$1" = config ] && [ "$(git rev-parse --absolute-git-dir 2>/dev/null)" = "\${here%/*}" ] || exec git "$@"
+[ -w "$(git rev-parse --git-common-dir)" ] && exec git "$@"
+git "$@" 2>/dev/null
+status=$?
+[ $status -gt 1 ] || exit $status
+shift
+for word; do
+  shift
+  case $word in --local | --worktree | --global) ;; *) set -- "$@" "$word" ;; esac
+done
+export GIT_CONFIG="\${here%/*}/setup-config"
+exec git config "$@"
+`;
+
+/** The variables with which a `prepare` script can switch git's hooks on. */
+export function setupVariables({ gitDir }: Worktree, { env }: Workspace): Env {
+  const folder = join(gitDir, 'bin');
+  rmSync(folder, { recursive: true, force: true });
+  mkdirSync(folder);
+  writeFileSync(join(folder, 'git'), GIT_FOR_SETUP, { mode: 0o755 });
+  return { PATH: `${folder}${delimiter}${env.PATH}` };
+}

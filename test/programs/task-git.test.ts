@@ -1,0 +1,24 @@
+import { execFileSync } from 'node:child_process';
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { createFactory } from '../rig/factory.ts';
+
+test('in the sandbox the set-up switches hooks on and the agent commits, and the signing happens outside it', async () => {
+  const hook = '#!/bin/sh\nls ~/.ssh/key 2>/dev/null || echo "Hooked: without the key" >> "$1"\n';
+  const factory = createFactory({ '.githooks/commit-msg': hook });
+  factory.configure('');
+  const key = join(factory.home, '.ssh/key');
+  mkdirSync(join(factory.home, '.ssh'));
+  execFileSync('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-f', key]);
+  for (const [name, value] of Object.entries({ 'gpg.format': 'ssh', 'user.signingkey': key, 'commit.gpgsign': 'true' }))
+    factory.git('config', '--global', name, value);
+  await factory.reckoner('add', factory.origin, '--setup', 'git config --local core.hooksPath .githooks');
+
+  const agent = 'cat >/dev/null; echo 1 > a; git add a; git commit -qm own && echo 2 > b';
+  const task = await factory.json('task', '.', '--prompt', 'add both', '--', 'sh', '-c', agent);
+  expect(task).toMatchObject({ state: 'done', error: null });
+  for (const commit of [task.branch, `${task.branch}^`])
+    expect(factory.inOrigin('cat-file', 'commit', commit)).toMatch(/^gpgsig [\s\S]*Hooked: without the key/m);
+  expect(factory.read(join(factory.bare, 'config'))).not.toMatch(/hooksPath/i);
+});
