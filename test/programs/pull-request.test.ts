@@ -92,7 +92,7 @@ test('a kill after GitHub has made the pull request, or in pr_open, leads to no 
   expect(github.pulls).toHaveLength(1);
 });
 
-test('doctor fails without a login, and a task that gh refuses resumes once there is one', async () => {
+test('doctor fails without a login, and a task is refused before its agent runs', async () => {
   const { factory, github } = await withGitHub();
   factory.configure('default_agent = "agent"\n[confinement]\nenabled = false\n');
   expect(await factory.reckoner('doctor')).toMatchObject({
@@ -105,12 +105,9 @@ test('doctor fails without a login, and a task that gh refuses resumes once ther
     code: 1,
     stdout: expect.stringMatching(/FAIL +gh .*gh auth login/),
   });
-  const task = await factory.json('task', '.', '--prompt', 'add it');
-  expect(task).toMatchObject({
-    state: 'failed',
-    error: expect.stringMatching(/is pushed, but has no pull request.*401/),
+  expect(await factory.reckoner('task', '.', '--prompt', 'add it')).toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching(/401.*gh auth login/),
   });
-  factory.env.GH_TOKEN = 'dummy';
-  expect(await factory.json('resume', task.id)).toMatchObject({ state: 'done' });
-  expect(github.pulls).toHaveLength(1);
+  expect([factory.prompts(), github.pulls]).toEqual([[], []]);
 });

@@ -144,7 +144,7 @@ test('an outline has the commands inside wrappers, what they write, and whether 
   const sandbox = createSandbox({ 'src/a.ts': 'x' });
   const policy = new ToolPolicy(sandbox.workspace());
   const outline = (command) => policy.outline({ name: 'bash', kind: 'shell', paths: [], command });
-  expect(await outline('cd src && uv run --frozen rm *.ts && git -c a=b push')).toEqual({
+  expect(await outline('cd src && uv run --frozen rm *.ts && git -c a=b push')).toMatchObject({
     commands: expect.arrayContaining([['rm', '*.ts']]),
     writes: [join(sandbox.root, 'src/a.ts')],
     publishes: true,

@@ -4,6 +4,7 @@ import { readOptions } from '../shell/options.ts';
 import { verbsFirst } from '../shell/verbs.ts';
 import { PIPE_FILE } from '../shell/words.ts';
 import { judgeHazards } from './hazards.ts';
+import { onlyPrints } from './one-liners.ts';
 import { judgeLine } from './reads.ts';
 
 const DOWNLOADED = 'runs a download that nobody has read';
@@ -90,8 +91,10 @@ function interpreter(codeFlags: string, valued = ''): Program {
       const reads = /^(manage\.py|artisan)$/.test(basename(first)) && judgeLine(verbsFirst(command)[0]) === 'reads';
       return reads ? undefined : runsFile(call, first);
     }
+    const inKnownLanguage = /^(python|node$)/.test(call.name) && !options.has('-r --require --import -i');
+    const prints = inKnownLanguage && code.length > 0 && code.every(onlyPrints);
     for (const text of code.length > 0 ? code : [call.input ?? '']) skim(call, text);
-    return call.unknown();
+    return prints ? undefined : call.unknown();
   };
 }
 

@@ -17,6 +17,11 @@ const namesOf = (urls: readonly string[]): string[] => urls.map((url) => basenam
 /** A server on this machine is most likely the one being built. */
 const isRemote = (url: string): boolean => /^https?:\/\/(?!localhost|127\.|0\.0\.0\.0|\[::1\]|\0)/.test(url);
 
+/** A server that is being built often acts on a plain GET, and its path says so. */
+const ACTS =
+  /(?<![a-z])(delete|remove|create|update|add|reset|init|seed|migrate|drop|flush|clear|shutdown|restart|trigger)(?![a-z])/i;
+const mayAct = (url: string): boolean => (!isRemote(url) || url.includes('?')) && ACTS.test(url);
+
 const curl: Program = (call) => {
   const options = readOptions(call.args, `${SENDS} -o --output -X --request -H --header -u -A -e -w -m -b -c -D -x -K`);
   call.touch(
@@ -26,6 +31,7 @@ const curl: Program = (call) => {
   );
   if (options.has(SENDS) || options.values('-X --request').some((method) => !/^(GET|HEAD)$/i.test(method)))
     call.unknown();
+  if (options.operands.some(mayAct) || options.has('-K --config')) call.unknown();
   if (options.values('-X --request').some((method) => /^DELETE$/i.test(method)) && options.operands.some(isRemote))
     call.risk('destroy', 'deletes something on another machine');
   const named = options.has('-O --remote-name') ? namesOf(options.operands) : [];
@@ -35,7 +41,7 @@ const curl: Program = (call) => {
 const wget: Program = (call) => {
   const options = readOptions(call.args, '-O --output-document -P -o -T -t -U --header --post-data --post-file');
   call.touch('read', ...options.values('--post-file'));
-  if (options.has('--post-data --post-file --method')) call.unknown();
+  if (options.has('--post-data --post-file --method') || options.operands.some(mayAct)) call.unknown();
   const given = options.values('-O --output-document');
   return save(call, given.length > 0 || options.has('--spider') ? given : namesOf(options.operands));
 };

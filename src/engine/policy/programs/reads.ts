@@ -124,6 +124,28 @@ const WRITES: readonly RegExp[] = [
 /** These make a tool write that otherwise only reads. */
 const WRITING_FLAG = / --(write|fix|apply)(-only|-unsafe|=true)?( |$)|^(prettier|gofmt) (.* )?-w( |$)/;
 
+/** The verbs of these are known above, or are names that a project chose, or are what they act on. */
+const NO_CONVENTION =
+  /^(npm|pnpm|yarn|bun|deno|cargo|go|dotnet|docker|kubectl|helm|terraform|tofu|aws|gcloud|az|gh|g?make|just|task|rake|mix|gradlew?|mvnw?|sbt|ant|bazel|ninja|tox|nox|invoke|mage|turbo|nx|gulp|grunt|composer|java|virtualenv|venv|code|open|pytest|vitest|jest) |\0/;
+const READING_VERB =
+  /^(list|ls|status|show|info|describe|inspect|version|help|whoami|search|logs|diff|tree|outdated|lint|verify|validate|report)$/;
+const WRITING_VERB =
+  /^(run|exec|x|new|init|create|add|install|i|use|set|delete|remove|rm|uninstall|drop|build|generate|start|stop|restart|send|push|publish|deploy|update|upgrade|import|export|load|save|rename|edit|write|apply|sync|test|config)$/;
+const KEEPS_OUTPUT =
+  / (-[owuf]|--?(out|save|write|update|force|in-?place|auto|cache|dest|report)\S*)(?![ =](json|yaml|wide|table|text)\b)(=| |$)/;
+
+/** Whether a tool that is not known is asked in words that, by convention, only read: `ct lint`, `kubeseal --validate`. */
+export function readsByConvention(line: string): boolean {
+  const [, ...words] = line.split(' ');
+  if (NO_CONVENTION.test(line) || KEEPS_OUTPUT.test(line) || words.includes('--')) return false;
+  const [first = '', second = ''] = words;
+  if (READING_VERB.test(first)) return !WRITING_VERB.test(second);
+  if (WRITING_VERB.test(first) && !/^(run|exec|x)$/.test(first) && words.at(-1) === '--help') return true;
+  if (/^[a-z][\w-]*$/.test(first))
+    return !WRITING_VERB.test(first) && (READING_VERB.test(second) || words.at(-1) === '--help');
+  return words.some((word) => /^--(check|validate|verify|list)$/.test(word));
+}
+
 /** What a tool does by its line, if that is known. */
 export function judgeLine(line: string): 'reads' | 'writes' | undefined {
   if (WRITING_FLAG.test(line)) return 'writes';

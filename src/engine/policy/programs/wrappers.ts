@@ -79,7 +79,7 @@ const afterDashes: Program = (call) => {
 };
 
 export const WRAPPERS: readonly [string, Program][] = [
-  ...each('builtin exec nohup setsid busybox chronic unbuffer caffeinate', wrapper()),
+  ...each('arch builtin exec nohup setsid busybox chronic unbuffer caffeinate', wrapper()),
   ...each('nice ionice stdbuf', wrapper('-n -c -i -o -e --adjustment')),
   ['time', wrapper('-f -o')],
   ...each('timeout gtimeout flock taskset', wrapper('-s --signal -k --kill-after -w', 1)),

@@ -1,0 +1,28 @@
+/** Functions that only compute or print, in Python and in JavaScript. */
+const PURE = new Set(
+  `print len str int repr type list dict set sorted sum min max range dir format join split strip keys values items get
+  load loads dumps read version python_version exit log parse stringify map filter includes toString slice cwd getcwd
+  for in if and or not`.split(/\s+/),
+);
+
+const PURE_MODULES = /^(sys|json|os|platform|math|re|sysconfig|struct|importlib\.metadata)$/;
+
+/** These open a file only to read it. */
+const READS_FILE = /\bopen\((['"])[^'"]*\1\)|\brequire\((['"])[^'"]*\.json\2\)/g;
+
+/** Whether a one-line script does nothing but look things up and print them, as `print(sys.version)` does. */
+export function onlyPrints(code: string): boolean {
+  // Text that holds code of its own is not looked into.
+  if (code.length > 1000 || /[`\\\0]|\b[fF][rR]?['"]|\bas\b|\bfrom\b|\bimport\s*[({*'"]/.test(code)) return false;
+  const bare = code.replace(READS_FILE, 'file').replace(/'[^'\n]*'|"[^"\n]*"/g, 'text');
+  const imported = [...bare.matchAll(/\bimport\s+([^;\n]+)/g)].flatMap(([, list = '']) => list.trim().split(/\s*,\s*/));
+  const called = [...bare.matchAll(/([\w$]*|[)\].])\s*\(/g)].map(([, name = '']) => name);
+  // A function could be handed on, or given a harmless name, without being called here.
+  const passesFunctions =
+    /(?<![=!<>])=(?![=>])|\b(os\.(?!environ|path|name|getcwd)|open|require|eval|exec|fs\b|child_process)/.test(bare);
+  return (
+    !passesFunctions &&
+    imported.every((name) => PURE_MODULES.test(name)) &&
+    called.every((name) => name === '' || PURE.has(name))
+  );
+}
