@@ -10,6 +10,7 @@ import { median, printTable, timed } from './measure.ts';
 
 /** `BENCH_FILES=1000,20000,100000` gives the full table, and takes longer than the usual three minutes. */
 const SIZES = (process.env.BENCH_FILES ?? '1000,20000').split(',').map(Number);
+const DATA_FILES = Number(process.env.BENCH_DATA ?? 10_000);
 const ROUNDS = 9;
 const MODEL_MS = 500;
 
@@ -20,10 +21,11 @@ function gitIn({ root, env }: Sandbox, extra = {}) {
     promisify(execFile)('git', ['-c', 'gc.auto=0', ...args], { cwd: root, env: { ...env, ...extra } });
 }
 
-/** A packed repository of 2 KB files, ten to a directory, with an ignored directory beside them. */
+/** A packed repository of 2 KB files, ten to a directory, with packages and ignored data beside them. */
 async function createProject(size: number): Promise<Sandbox> {
-  const sandbox = createSandbox({ '.gitignore': 'node_modules\n', 'node_modules/a/index.js': '' });
+  const sandbox = createSandbox({ '.gitignore': 'node_modules\ndata\n', 'node_modules/a/index.js': '' });
   for (let at = 0; at < size; at++) sandbox.write({ [pathOf(at)]: `export const value${at} = ${at};\n`.repeat(70) });
+  for (let at = 0; at < DATA_FILES; at++) sandbox.write({ [`data/${at % 100}/${at}.csv`]: `${at},row\n`.repeat(200) });
   const git = gitIn(sandbox);
   // Git reads again any file that is as young as its index, which a real project's files are not.
   await setTimeout(1100);
@@ -52,7 +54,7 @@ async function measure(size: number) {
         .then(() => git('stash', 'create'))
         .then(() => git('reset', '-q')),
   };
-  const first = { reckoner: await timed(designs.reckoner), shadow: await timed(designs.shadow) };
+  const first = { reckoner: await timed(() => session.mark('first')), shadow: await timed(designs.shadow) };
 
   let serial = 0;
   const change = (): string[] => {
@@ -123,7 +125,7 @@ async function measure(size: number) {
 export default async function checkpoints(): Promise<void> {
   const rows = [];
   for (const size of SIZES) rows.push(await measure(size).finally(runDeferred));
-  console.log(`Three files changed, medians of ${ROUNDS}:\n`);
+  console.log(`Three files changed beside ${DATA_FILES} ignored data files, medians of ${ROUNDS}:\n`);
   printTable(rows.map(([row]) => row));
   printTable(rows.map(([, row]) => row));
 }

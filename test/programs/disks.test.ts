@@ -26,7 +26,7 @@ test("an undo that fills the project's disk changes nothing, and works once ther
   expect(output.trim().split('\n')).toEqual([
     expect.stringMatching(/Nothing was changed: cannot write big \(ENOSPC\)\. Free some space/),
     'files: .git added small new',
-    'Undid "work": 2 files.',
+    'Undid "work": added, big (author uncertain).',
     'files: big small 9000',
   ]);
 });
@@ -37,7 +37,7 @@ test('with the home disk full the agent works on, and checkpoints come back with
     fill "$HOME"; turn 'echo second > small'; cat small
     rm "$HOME/fill"; turn 'echo third > small' > /dev/null; rk undo; cat small`);
   expect(output).toMatch(/checkpoints failed: .*free some space/i);
-  expect(output).toMatch(/\nsecond\nUndid "work": 1 file\.\nsecond\n$/);
+  expect(output).toMatch(/\nsecond\nUndid "work": small \(author uncertain\)\.\nsecond\n$/);
 });
 
 test('in a read-only project the agent runs, and an undo refuses until it can write', () => {

@@ -1,10 +1,11 @@
+import { execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { History } from '../../src/engine/checkpoints/history.ts';
 import type { Direction } from '../../src/engine/checkpoints/preview.ts';
-import type { Recording } from '../../src/engine/checkpoints/recording.ts';
+import type { Recorded, Recording } from '../../src/engine/checkpoints/recording.ts';
 import type { TurnRecord } from '../../src/engine/checkpoints/turns.ts';
 import { openWorkspace } from '../../src/engine/platform/workspace.ts';
 import type { SessionEvent } from '../../src/engine/session/events.ts';
@@ -40,16 +41,21 @@ export function openHistory(sandbox: Sandbox, { cwd = sandbox.root, hooked = fal
     previewReturn: (turn: TurnRecord) => history.describe({ direction: 'return', turn }),
     /** The agent's hooks are gone, so nothing tells when its tools run. */
     loseHooks: () => recording?.loseSight(),
+    waits: (waiting: boolean) => recording?.agentWaits(waiting, Date.now()),
     notices: () => events.flatMap((event) => (event.type === 'notice' ? event.message : [])).join('\n'),
     async turn(work: () => unknown, prompt = 'a turn', gated = true) {
       recording = history.begin(randomUUID(), prompt, gated);
       if (!gated) recording.loseSight();
-      await recording.started;
-      await work();
-      const recorded = await history.record(recording, hooked);
-      history.end(recorded);
-      recording = undefined;
-      return recorded;
+      let recorded: Recorded | undefined;
+      try {
+        await recording.started;
+        await work();
+        recorded = await history.record(recording, hooked);
+        return recorded;
+      } finally {
+        history.end(recorded);
+        recording = undefined;
+      }
     },
     shell: (work: () => unknown) => tool([], work),
     edit: (path: string, text: string) => tool([resolve(sandbox.root, path)], () => sandbox.write({ [path]: text })),
@@ -87,4 +93,9 @@ export function readTree(root: string, prefix = ''): Record<string, string> {
     else tree[path] = `${access} ${readFileSync(at(path), 'latin1')}`;
   }
   return tree;
+}
+
+/** Runs a shell script as the user or the agent would. */
+export function sh(sandbox: Sandbox, script: string, cwd = sandbox.root) {
+  return execFileSync('sh', ['-ec', script], { cwd, env: sandbox.env, stdio: 'pipe' }).toString();
 }

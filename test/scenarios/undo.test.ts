@@ -15,10 +15,15 @@ test('undo, redo and going back work many turns deep, each in a new process', as
   await turn(sandbox, 'one', 'echo 1 > a');
   await turn(sandbox, 'two', 'echo 2 > a; echo 2 > b');
   expect((await sandbox.reckoner('diff')).stdout).toContain('-1\n+2\n');
-  expect((await sandbox.reckoner('undo', '--dry-run')).stdout).toBe('Undo "two"\n  restore  a\n  delete   b\n');
+  expect((await sandbox.reckoner('undo', '--dry-run')).stdout).toBe(
+    'Undo "two"\n  restore  a  (author uncertain)\n  delete   b  (author uncertain)\n',
+  );
   expect((await sandbox.reckoner('undo', '--except', 'typo')).code).toBe(2);
 
-  expect(await sandbox.reckoner('undo', '--except', 'b')).toMatchObject({ code: 0, stdout: 'Undid "two": 1 file.\n' });
+  expect(await sandbox.reckoner('undo', '--except', 'b')).toMatchObject({
+    code: 0,
+    stdout: 'Undid "two": a (author uncertain).\n',
+  });
   await sandbox.reckoner('undo');
   expect(['a', 'b'].map(sandbox.read)).toEqual(['0\n', '2\n']);
   await sandbox.reckoner('redo');

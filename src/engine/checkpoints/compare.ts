@@ -12,7 +12,12 @@ export interface Opened {
 /** The entries that differ between two trees. With `-t` among the flags, directories are listed as well. */
 export async function diffTrees(shadow: Shadow, from: string, to: string, ...flags: string[]): Promise<Change[]> {
   if (from === to) return [];
-  const fields = splitPaths(await shadow.git(['diff-tree', '-r', '-z', '--no-renames', ...flags, from, to]));
+  return parseChanges(await shadow.git(['diff-tree', '-r', '-z', '--no-renames', ...flags, from, to]));
+}
+
+/** Reads the output of `diff-tree -z`. */
+export function parseChanges(output: Buffer): Change[] {
+  const fields = splitPaths(output);
   const version = (mode = '', blob = ''): Version | undefined => (mode === '000000' ? undefined : { mode, blob });
   const changes: Change[] = [];
   for (let at = 0; at < fields.length; at += 2) {

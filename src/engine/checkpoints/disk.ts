@@ -1,8 +1,23 @@
-import { accessSync, lstatSync, readdirSync, readFileSync, readlinkSync, type Stats } from 'node:fs';
+import {
+  accessSync,
+  chmodSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  rmdirSync,
+  type Stats,
+} from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 import { MODES, type Version } from './change.ts';
+import { type DataFile, readDataFile } from './data/listing.ts';
 import { hashBlob } from './objects.ts';
 import { type BytePath, diskPath, parentsOf } from './paths.ts';
+import { Spelling } from './spelling.ts';
+
+/** File times come from a clock that runs up to this far behind. */
+export const TICK_MS = 12;
 
 /** A file as it is on disk. */
 export interface Present {
@@ -24,12 +39,16 @@ export function breathe(iteration: number): Promise<void> | undefined {
   return iteration % 500 === 499 ? setImmediate() : undefined;
 }
 
-/** The work tree, read by byte path. A link is never followed, not even on the way to a path. */
+/** The work tree, by byte path. A link is never followed, not even on the way to a path. */
 export class Disk {
+  readonly spelling: Spelling;
+
   constructor(
     readonly root: string,
-    private readonly maxFileBytes: number,
-  ) {}
+    readonly maxFileBytes: number,
+  ) {
+    this.spelling = new Spelling(root);
+  }
 
   /** Of a path whose parents are known to be directories. */
   stat(path: BytePath): Stats | undefined {
@@ -45,8 +64,26 @@ export class Disk {
     return parentsOf(path).findLast((parent) => this.stat(parent)?.isDirectory() === false);
   }
 
+  /** Of what has exactly this path. */
   find(path: BytePath): Stats | undefined {
-    return this.blockedBy(path) === undefined ? this.stat(path) : undefined;
+    const stats = this.blockedBy(path) === undefined ? this.stat(path) : undefined;
+    return stats && this.spelling.of(path) === path ? stats : undefined;
+  }
+
+  data(path: BytePath): DataFile | undefined {
+    return this.find(path) && readDataFile(diskPath(this.root, path));
+  }
+
+  makeDirectory(path: BytePath, access?: number): void {
+    if (this.blockedBy(`${path}/`) !== undefined) throw new Error('a file is in the way');
+    if (this.stat(path)) return;
+    mkdirSync(diskPath(this.root, path), { recursive: true });
+    // The owner must be able to fill it.
+    if (access !== undefined) chmodSync(diskPath(this.root, path), access | 0o700);
+  }
+
+  removeIfEmpty(path: BytePath): void {
+    if (this.find(path)?.isDirectory() && this.list(path)?.length === 0) rmdirSync(diskPath(this.root, path));
   }
 
   /** The paths in a directory, or `undefined` if it cannot be listed. */

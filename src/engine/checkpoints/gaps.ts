@@ -1,6 +1,8 @@
 import { relative } from 'node:path';
 import { isWithin } from '../platform/real-path.ts';
-import type { Details, Skipped } from './details.ts';
+import { isFolder } from './data/listing.ts';
+import type { WantedData } from './data/wanted.ts';
+import type { Details } from './details.ts';
 import { type BytePath, displayPath, isBeneath, listPaths, toBytePath } from './paths.ts';
 import type { CheckpointStore } from './store.ts';
 
@@ -14,33 +16,62 @@ export interface Gaps {
   readonly incidental: readonly string[];
 }
 
+const say = (paths: readonly string[], sentence: (list: string) => string): string[] =>
+  paths.length > 0 ? [sentence(listPaths(paths))] : [];
+
 /** `edited` holds the real paths that edit tools named. */
-export function findGaps(store: CheckpointStore, before: Details, after: Details, edited: Iterable<string> = []): Gaps {
-  const { root } = store.disk;
-  const label = (path: BytePath, { reason }: Skipped): string => `${displayPath(path)} (${reason})`;
-  const [deleted, overwritten, changed, outside]: [string[], string[], string[], string[]] = [[], [], [], []];
-  for (const [path, skipped] of new Map([...before.skipped, ...after.skipped])) {
-    const [was, now] = [before.skipped.get(path), after.skipped.get(path)];
-    if (was?.stamp === now?.stamp) continue;
-    const stats = now ? undefined : store.disk.find(path);
-    if (!now && !stats) deleted.push(label(path, skipped));
-    else if (was?.reason === 'large file') overwritten.push(label(path, was));
-    else if (now) changed.push(label(path, now));
-  }
+export function findGaps(
+  { disk }: CheckpointStore,
+  [before, after]: readonly [Details, Details],
+  data: WantedData,
+  edited: Iterable<string> = [],
+): Gaps {
+  const [deleted, overwritten, outside]: [string[], string[], string[]] = [[], [], []];
+  const changed = data.written.map(displayPath);
+  const named = new Set<BytePath>();
   for (const path of edited) {
-    const inside = relative(root, path);
-    const skipped = isBeneath(toBytePath(inside), before.skipped) || isBeneath(toBytePath(inside), after.skipped);
-    if (!isWithin(path, root)) outside.push(path);
-    else if (skipped && !overwritten.some((each) => each.startsWith(`${inside} (`))) overwritten.push(inside);
+    if (isWithin(path, disk.root)) named.add(toBytePath(relative(disk.root, path)));
+    else outside.push(path);
   }
-  const say = (paths: string[], sentence: (list: string) => string): string[] =>
-    paths.length > 0 ? [sentence(listPaths(paths))] : [];
+  for (const { bytePath, before: was, after: now } of data.lost) {
+    const label = `${displayPath(bytePath)}${was && isFolder(was) ? '/' : ''}`;
+    // A running program's large log or database changes in every turn, and is no news.
+    const isSource = before.skipped.get(bytePath)?.reason === 'large file';
+    (now ? (isSource || named.has(bytePath) ? overwritten : changed) : deleted).push(label);
+  }
+  for (const [path, { reason, stamp }] of new Map([...before.skipped, ...after.skipped])) {
+    const [was, now] = [before.skipped.get(path), after.skipped.get(path)];
+    const label = `${displayPath(path)} (${reason})`;
+    const isData = reason !== 'unreadable' && reason !== 'nested repository';
+    if (was?.stamp === now?.stamp || (isData && !data.unlisted.has(path))) continue;
+    if (!isData && !now && !disk.find(path)) deleted.push(label);
+    else if (stamp && !data.steps.some(({ from, to }) => from === path || to === path)) changed.push(label);
+  }
+  for (const path of named) if (isBeneath(path, data.unlisted)) overwritten.push(displayPath(path));
   return {
     lost: [
-      ...say(deleted, (list) => `Undo cannot bring back ${list}: checkpoints do not cover it.`),
-      ...say(overwritten, (list) => `Undo cannot reverse the edit of ${list}: checkpoints do not cover it.`),
+      ...say(deleted, (list) => `Undo cannot bring back ${list}: checkpoints hold no copy.`),
+      ...say(overwritten, (list) => `Undo cannot reverse the edit of ${list}: checkpoints hold no copy.`),
     ],
     elsewhere: say(outside, (list) => `Edits outside the project stay: ${list}.`),
-    incidental: say(changed, (list) => `Changed but not covered, so left as it is: ${list}.`),
+    incidental: say(changed, (list) => `Changed, but left as it is: ${list}.`),
   };
+}
+
+/** Names the folders of build output that have been written since a snapshot. They may not match the restored files. */
+export function describeStaleOutput(
+  { disk, vault }: CheckpointStore,
+  data: string | undefined,
+  since: number,
+): string[] {
+  const isNewer = (path: BytePath, depth: number): boolean => {
+    const stats = disk.stat(path);
+    if (!stats || stats.mtimeMs > since) return Boolean(stats);
+    return depth > 0 && stats.isDirectory() && (disk.list(path) ?? []).some((child) => isNewer(child, depth - 1));
+  };
+  const built = [...(vault.listing(data) ?? [])].filter(([path, { kind }]) => kind === 'built' && isNewer(path, 2));
+  return say(
+    built.map(([path]) => displayPath(path)),
+    (list) => `Built since, so build again: ${list}.`,
+  );
 }

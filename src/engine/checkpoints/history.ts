@@ -1,22 +1,23 @@
 import { randomUUID } from 'node:crypto';
 import { setImmediate } from 'node:timers/promises';
-import { messageOf } from '../platform/errors.ts';
-import { readHead } from '../platform/head.ts';
+import { messageOf, SetupError } from '../platform/errors.ts';
 import type { Emit } from '../platform/notices.ts';
 import { redact } from '../platform/redact.ts';
 import { clip, oneLine } from '../platform/text.ts';
 import type { Workspace } from '../platform/workspace.ts';
-import { snapshotOfStart } from './late-start.ts';
+import { coverDeletion } from './data/cover.ts';
+import { readPosition } from './git/position.ts';
+import { beginAfterCommand, beginLate, type EndedCommand } from './late-start.ts';
 import { News } from './news.ts';
 import { otherOwners } from './owners.ts';
 import { listPaths } from './paths.ts';
 import { candidatesFor, type Direction, type Preview, previewOf } from './preview.ts';
-import { type Recorded, Recording } from './recording.ts';
+import { type Beginning, type Recorded, Recording } from './recording.ts';
 import { recoverRestore, recoverTurns } from './recovery.ts';
 import { dropUnusedStores, enforceRetention } from './retention.ts';
 import { nameOf, type RestoreChoices, type RestoreOutcome, type RestoreRequest, reverse } from './reversal.ts';
 import { CheckpointStore, type Snapshot } from './store.ts';
-import { readTurns, saveTurn, type TurnRecord } from './turns.ts';
+import { noteMissedTurn, readTurns, saveTurn, type TurnRecord } from './turns.ts';
 
 export type HistoryEvent = {
   readonly type: 'restored';
@@ -26,6 +27,11 @@ export type HistoryEvent = {
 };
 
 const TOLD = { undo: 'undid the changes of', redo: 'brought back the changes of', return: 'put the files back to' };
+
+/** How Claude Code words the prompt with which it wakes when a background command ends. */
+const WAKING = /^\s*<task-notification>[\s\S]*?<tool-use-id>(.*?)<\/tool-use-id>[\s\S]*?<status>(\w+)</;
+
+const MAX_COMMANDS = 500;
 
 const labelOf = (text: string): string => clip(redact(oneLine(text)), 200);
 
@@ -38,6 +44,9 @@ export class History {
   private readonly own = new Set<string>();
   /** The last snapshot that was completed, or else the first while it is being taken. */
   private latest?: Promise<Snapshot>;
+  private recording?: Recording;
+  /** The agent's latest commands, by the id of their call. */
+  private readonly commands = new Map<string, string>();
   private chores?: Promise<void>;
   private restoring: Promise<unknown> = Promise.resolve();
 
@@ -53,7 +62,7 @@ export class History {
 
   /** Takes a checkpoint ahead of a turn, whose own then has little left to do. */
   async prepare(): Promise<void> {
-    await this.snapshot();
+    await this.store.keepData(await this.snapshot());
     if (!this.chores) this.tidy(() => dropUnusedStores(this.store));
   }
 
@@ -85,11 +94,48 @@ export class History {
   begin(id: string, prompt: string, gated: boolean): Recording {
     // Starting git blocks the thread for a moment, so a gated agent's prompt is answered first.
     const ready = this.restoring.then(() => (gated ? setImmediate() : undefined));
-    const before = ready.then(() =>
-      gated || !this.latest ? this.snapshot() : snapshotOfStart(this.store, this.latest),
-    );
-    const head = ready.then(() => readHead(this.store.workspace)).catch(() => ({}));
-    return new Recording(this.store, { id, prompt: labelOf(prompt) }, before, head);
+    const ended = this.endedCommand(prompt);
+    const beginning = ready.then(async (): Promise<Beginning> => {
+      if (this.latest && ended) return beginAfterCommand(this.store, this.latest, ended);
+      return gated || !this.latest ? { snapshot: await this.snapshot() } : beginLate(this.store, this.latest);
+    });
+    const position = ready.then(() => readPosition(this.store.workspace)).catch(() => ({}));
+    const label = labelOf(ended ? `after ${ended.command}` : prompt);
+    const recording = new Recording(this.store, { id, prompt: label }, beginning, position);
+    this.recording = recording;
+    recording.started
+      .catch(
+        (error) => error instanceof SetupError || noteMissedTurn(this.store.shadow.dir, { id, time: recording.time }),
+      )
+      .catch(() => {});
+    return recording;
+  }
+
+  /** The agent runs a command, which may go on after its turn. */
+  commandStarted(id: string, command: string): void {
+    this.commands.set(id, command);
+    for (const old of [...this.commands.keys()].slice(0, -MAX_COMMANDS)) this.commands.delete(old);
+  }
+
+  /**
+   * Whether undo could bring back all that is at or beneath these real paths, if a command deleted it now. With `keep`,
+   * data that has no copy is hard-linked into the store until `commandsEnded`.
+   */
+  async covers(paths: readonly string[], { keep = true } = {}): Promise<boolean> {
+    try {
+      if (this.recording && keep) return await this.recording.covers(paths);
+      const now = await this.snapshot();
+      return await coverDeletion(this.store, { start: now, now, since: Date.now(), others: new Set() }, paths);
+    } catch {
+      return false;
+    } finally {
+      if (!this.recording) this.commandsEnded();
+    }
+  }
+
+  /** No command is running or about to. */
+  commandsEnded(): void {
+    this.store.vault.settleLinks();
   }
 
   /** Checkpoints the turn as it now stands, and makes it undoable if it changed anything. */
@@ -101,17 +147,24 @@ export class History {
     return recorded;
   }
 
-  /** Lets others restore again, and clears old checkpoints away if the turn added one. */
+  /**
+   * Lets others restore again, and clears old checkpoints away if the turn added one. A turn whose last round could not
+   * be recorded is left for the next recovery.
+   */
   end(last: Recorded | undefined): void {
-    this.store.announce(undefined);
-    if (last?.turn.files) this.tidy(() => enforceRetention(this.store));
+    const unrecorded = this.recording?.unrecorded;
+    this.recording = undefined;
+    if (unrecorded) this.store.abandonTurn();
+    else this.store.announce(undefined);
+    if (last?.turn.files && !unrecorded) this.tidy(() => enforceRetention(this.store));
   }
 
   /** Takes a checkpoint that the user can go back to. */
   async mark(label: string): Promise<TurnRecord> {
-    const before = await this.snapshot();
+    const [before, git] = await Promise.all([this.snapshot(), readPosition(this.store.workspace)]);
+    await this.store.keepData(before);
     const entry = { id: randomUUID(), time: Date.now(), prompt: labelOf(label) || 'checkpoint', before, after: before };
-    const record: TurnRecord = { ...entry, kind: 'manual', files: 0, undoable: false };
+    const record: TurnRecord = { ...entry, git, kind: 'manual', files: 0, undoable: false };
     await saveTurn(this.store.shadow.dir, record);
     return record;
   }
@@ -137,7 +190,8 @@ export class History {
 
   /** The next undo or redo, if there is one. Beside another cockpit, our own turns come first. */
   next(direction: Direction): RestoreRequest | undefined {
-    const candidates = candidatesFor(direction, this.timeline());
+    const running = new Set(otherOwners(this.store.shadow).map(({ turn }) => turn?.id));
+    const candidates = candidatesFor(direction, this.timeline()).filter(({ id }) => !running.has(id));
     const ours =
       otherOwners(this.store.shadow).length > 0 &&
       candidates.find(({ id, kind }) => this.own.has(id) || kind === 'restore');
@@ -147,14 +201,18 @@ export class History {
 
   /** Writes nothing in the project. */
   async describe(request: RestoreRequest, choices?: RestoreChoices): Promise<Preview> {
-    return previewOf(this.store, request, choices, this.refusal());
+    return previewOf(this.store, request, choices, this.refusal(request));
   }
 
   /** Carries out a preview, or refuses before anything is written. */
-  apply(request: RestoreRequest, leaveOut: readonly string[] = [], { force = false } = {}): Promise<RestoreOutcome> {
-    const refusal = this.refusal();
+  apply(
+    request: RestoreRequest,
+    leaveOut: readonly string[] = [],
+    { force = false, skip = false } = {},
+  ): Promise<RestoreOutcome> {
+    const refusal = this.refusal(request);
     if (refusal) return Promise.resolve({ done: false, message: `Nothing was changed: ${refusal}` });
-    const outcome = this.restoring.then(() => this.carryOut(request, { leaveOut, force }));
+    const outcome = this.restoring.then(() => this.carryOut(request, { leaveOut, force, skip }));
     this.restoring = outcome.catch(() => {});
     return outcome;
   }
@@ -174,11 +232,19 @@ export class History {
     return outcome;
   }
 
-  /** A restore under a working agent would race with its edits, and be recorded as part of its turn. */
-  refusal(): string | undefined {
+  /** A restore under a working agent would race with its edits. Only a turn of another session can be taken back then. */
+  refusal(request?: RestoreRequest): string | undefined {
     if (this.inTurn()) return 'a turn is running. Let it end, or stop it with Esc.';
-    const busy = otherOwners(this.store.shadow).find(({ turn }) => turn);
+    const busy = otherOwners(this.store.shadow).find(
+      ({ turn, name }) => turn && (!request || request.direction === 'return' || request.turn.session === name),
+    );
     return busy && `another Reckoner (process ${busy.pid}) is running a turn in this project. Let it end first.`;
+  }
+
+  private endedCommand(prompt: string): EndedCommand | undefined {
+    const [, id = '', status] = WAKING.exec(prompt) ?? [];
+    const command = this.commands.get(id);
+    return command === undefined ? undefined : { command, succeeded: status === 'completed' };
   }
 
   /** Housekeeping, which nothing waits for but the exit. */

@@ -6,7 +6,7 @@ import { askProject } from '../platform/git.ts';
 import type { Workspace } from '../platform/workspace.ts';
 import { type Details, decodeDetails, encodeDetails } from './details.ts';
 import type { Disk } from './disk.ts';
-import { dropEmptyObjects, hashBlob, readBlobs, writeBlob } from './objects.ts';
+import { dropDamagedObjects, hashBlob, readBlobs, writeBlob } from './objects.ts';
 import { type BytePath, joinPaths, parentsOfAll, splitPaths } from './paths.ts';
 import { Scanner } from './scanner.ts';
 import type { Shadow } from './shadow.ts';
@@ -33,7 +33,7 @@ export class Indexer {
       return await this.update(this.scanner);
     } catch (error) {
       if (error instanceof SetupError) throw error;
-      if (!this.scanner) dropEmptyObjects(this.shadow);
+      await dropDamagedObjects(this.shadow);
       this.scanner = await this.start(false);
       return this.update(this.scanner);
     }
@@ -43,8 +43,13 @@ export class Indexer {
   async leaveSeed(): Promise<void> {
     if (!this.last) return;
     const { dir, index } = this.shadow;
-    for (const name of this.seeds()) await rm(join(dir, name), { force: true });
+    await this.dropSeeds();
     await link(index, join(dir, `${SEED}${this.last.details}`)).catch(() => {});
+  }
+
+  /** The next start then reads every file, and stores again what has been lost. */
+  async dropSeeds(): Promise<void> {
+    for (const name of this.seeds()) await rm(join(this.shadow.dir, name), { force: true });
   }
 
   private seeds(): string[] {

@@ -1,30 +1,82 @@
-import { isDirectory, reversed } from './change.ts';
+import { type Change, isDirectory, reversed } from './change.ts';
+import { dataChanges } from './data/wanted.ts';
 import { encodeDetails } from './details.ts';
 import { writeBlob } from './objects.ts';
 import { parentsOf } from './paths.ts';
+import type { Beginning } from './recording.ts';
 import type { CheckpointStore } from './store.ts';
 import type { Snapshot } from './turns.ts';
 
 /** How late the start of a turn may be noticed when it is read from the screen. */
 const NOTICE_MS = 1500;
 
+/** How long before the agent wakes a background command may have written its result. */
+const FINISHING_MS = 3000;
+
+/** A path that a command line redirects its output to, or gives as its output. */
+const WRITTEN = /(?:>|\btee(?: -a)? |\s-o |\s--out(?:put|file)?[ =])\s*["']?([^\s"';&|<>]+)/g;
+
 /**
  * The start of a turn whose agent may be writing already. That is the last snapshot, brought up to date with the
  * files that were saved after it and clearly before now, which are the user's.
  */
-export async function snapshotOfStart(store: CheckpointStore, pending: Promise<Snapshot>): Promise<Snapshot> {
-  const limit = Date.now() - NOTICE_MS;
-  const { disk } = store;
+export async function beginLate(store: CheckpointStore, pending: Promise<Snapshot>): Promise<Beginning> {
+  const since = Date.now() - NOTICE_MS;
   const earlier = await pending;
+  const { snapshot } = await rewind(store, earlier, (change) => changedAfter(store, change, since));
+  // Nothing was copied for a later listing, and the agent may have deleted from it.
+  const isLate = dataChanges(store, earlier, snapshot).some(({ bytePath, after }) => {
+    return !after && changedAfter(store, { bytePath }, since);
+  });
+  return { snapshot: isLate ? { ...snapshot, data: earlier.data } : snapshot, since };
+}
+
+/** A command that the agent left running, and that has now ended. */
+export interface EndedCommand {
+  readonly command: string;
+  readonly succeeded: boolean;
+}
+
+/**
+ * The start of a turn that the end of a background command woke. A file that changed since the last turn is the agent's
+ * if the command names it, or if it was written as the command finished. A dev server that crashes on the user's save
+ * has not finished.
+ */
+export async function beginAfterCommand(
+  store: CheckpointStore,
+  pending: Promise<Snapshot>,
+  { command, succeeded }: EndedCommand,
+): Promise<Beginning> {
+  const since = Date.now() - FINISHING_MS;
+  const written = new Set([...command.matchAll(WRITTEN)].map(([, path = '']) => path.replace(/^\.\//, '')));
+  const isNamed = ({ path }: Change): boolean => written.has(path) || written.has(`${store.disk.root}/${path}`);
+  const isTraced = (change: Change): boolean => isNamed(change) || (succeeded && changedAfter(store, change, since));
+  return { ...(await rewind(store, await pending, isTraced)), since: 0 };
+}
+
+/** A file that was deleted, or moved with its directory, shows only in the time of a directory above it. */
+function changedAfter(
+  { disk }: CheckpointStore,
+  change: Partial<Change> & Pick<Change, 'bytePath'>,
+  time: number,
+): boolean {
+  const { bytePath, before, after } = change;
+  const witnesses = before && after ? [bytePath] : [bytePath, ...parentsOf(bytePath), '.'];
+  return witnesses.some((path) => (disk.stat(path)?.ctimeMs ?? 0) > time);
+}
+
+/** A snapshot of the present, in which the changes that are the agent's have not happened since `earlier`. */
+async function rewind(
+  store: CheckpointStore,
+  earlier: Snapshot,
+  isAgents: (change: Change) => boolean,
+): Promise<Beginning> {
   const now = await store.snapshot();
   const changes = await store.compare(earlier, now);
-  const late = changes.filter(({ bytePath, before, after }) => {
-    // A file that was deleted, or moved with its directory, shows only in the time of a directory above it.
-    const witnesses = before && after ? [bytePath] : [bytePath, ...parentsOf(bytePath), '.'];
-    return witnesses.some((path) => (disk.stat(path)?.ctimeMs ?? 0) > limit);
-  });
-  if (late.length === 0) return now;
-  if (late.length === changes.length) return earlier;
+  const late = changes.filter(isAgents);
+  const adopted = late.map(({ bytePath }) => bytePath);
+  if (late.length === 0) return { snapshot: now };
+  if (late.length === changes.length) return { snapshot: { ...earlier, data: now.data }, adopted };
 
   const [old, fresh] = await Promise.all([store.details(earlier), store.details(now)]);
   const access = new Map(fresh.access);
@@ -33,5 +85,6 @@ export async function snapshotOfStart(store: CheckpointStore, pending: Promise<S
     else access.set(bytePath, before.access);
   }
   const details = encodeDetails({ ...old, access, ignored: new Set([...old.ignored, ...fresh.ignored]) });
-  return { tree: await store.overlay(now.tree, late.map(reversed)), details: await writeBlob(store.shadow, details) };
+  const tree = await store.overlay(now.tree, late.map(reversed));
+  return { snapshot: { tree, details: await writeBlob(store.shadow, details), data: now.data }, adopted };
 }

@@ -1,6 +1,9 @@
 import { createHash } from 'node:crypto';
-import { rmSync, statSync } from 'node:fs';
+import { readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
+import { inflateSync } from 'node:zlib';
+import { codeOf } from '../platform/errors.ts';
 import { namesIn } from '../platform/files.ts';
 import type { Shadow } from './shadow.ts';
 
@@ -22,13 +25,35 @@ export async function keepBlobs(shadow: Shadow, blobs: ReadonlyMap<string, Buffe
   }
 }
 
-/** A power cut can leave object files empty, and git would never store their content again. */
-export function dropEmptyObjects({ dir }: Shadow): void {
+/**
+ * Removes the objects that a power cut left empty or short, since git would never store their content again. Each
+ * object is read once, unless it is written again. Returns whether any was removed.
+ */
+export async function dropDamagedObjects({ dir }: Shadow): Promise<boolean> {
+  const mark = join(dir, 'checked');
+  const checkedAt = statSync(mark, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  const started = (Date.now() - 20) / 1000;
+  let [seen, dropped] = [0, false];
   for (const folder of namesIn(join(dir, 'objects')).filter((name) => name.length === 2)) {
     for (const name of namesIn(join(dir, 'objects', folder)).filter((each) => !each.startsWith('tmp'))) {
-      const file = join(dir, 'objects', folder, name);
-      if (statSync(file, { throwIfNoEntry: false })?.size === 0) rmSync(file, { force: true });
+      if (++seen % 500 === 0) await setImmediate();
+      const file = `${dir}/objects/${folder}/${name}`;
+      if ((statSync(file, { throwIfNoEntry: false })?.ctimeMs ?? -1) < checkedAt || isWhole(file)) continue;
+      rmSync(file, { force: true });
+      dropped = true;
     }
+  }
+  writeFileSync(mark, '');
+  utimesSync(mark, started, started);
+  return dropped;
+}
+
+/** The compressed stream ends in a checksum. */
+function isWhole(file: string): boolean {
+  try {
+    return inflateSync(readFileSync(file)).length > 0;
+  } catch (error) {
+    return !codeOf(error)?.startsWith('Z_');
   }
 }
 

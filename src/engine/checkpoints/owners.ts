@@ -1,4 +1,5 @@
-import { statSync, utimes } from 'node:fs';
+import { randomUUID } from 'node:crypto';
+import { renameSync, statSync, utimes, utimesSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { namesIn } from '../platform/files.ts';
 import { JsonFile } from '../platform/json-file.ts';
@@ -19,8 +20,8 @@ export interface Owner extends Claim {
   /** For messages alone. */
   readonly pid: number;
   readonly alive: boolean;
-  /** Its last sign of life. */
-  readonly seenAt: number;
+  /** If it is dead, the time by which it died. */
+  readonly endedBy: number;
 }
 
 const SUFFIX = '.claim';
@@ -45,6 +46,14 @@ export function touchClaim(shadow: Shadow): void {
   utimes(shadow.scratch(SUFFIX.slice(1)), new Date(), new Date(), () => {});
 }
 
+/** Leaves the claim, with its turn, as a dead process would have just now. That takes no room on the disk. */
+export function abandonClaim(shadow: Shadow): void {
+  const path = shadow.scratch(SUFFIX.slice(1));
+  const lastBeat = (Date.now() - 2 * HEARTBEAT_MS) / 1000;
+  utimesSync(path, lastBeat, lastBeat);
+  renameSync(path, join(shadow.dir, 'live', `${process.pid}-${randomUUID()}${SUFFIX}`));
+}
+
 /** Everyone but `except` who has a claim on the store in `dir`, living or dead. */
 export function readOwners(dir: string, except?: string): Owner[] {
   const names = namesIn(join(dir, 'live')).flatMap((file) => (file.endsWith(SUFFIX) ? basename(file, SUFFIX) : []));
@@ -55,7 +64,7 @@ export function readOwners(dir: string, except?: string): Owner[] {
       const { pins = [], turn } = claimFile(path).read(() => {}) ?? {};
       const seenAt = statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
       const alive = isLocked(join(dir, 'live', `${name}.lock`));
-      return { name, pid: Number.parseInt(name, 10), pins, turn, seenAt, alive };
+      return { name, pid: Number.parseInt(name, 10), pins, turn, endedBy: seenAt + 2 * HEARTBEAT_MS, alive };
     });
 }
 

@@ -1,12 +1,13 @@
 import { worthNaming } from './change.ts';
 import type { RestoreStep } from './restore-plan.ts';
-import { nameOf, planReversal, type RestoreChoices, type RestoreRequest } from './reversal.ts';
+import { nameOf } from './reversal.ts';
+import { planReversal, type RestoreChoices, type RestoreRequest } from './reversal-plan.ts';
 import type { CheckpointStore } from './store.ts';
 import type { TurnRecord } from './turns.ts';
 
 export type Direction = 'undo' | 'redo';
 
-export type PreviewStep = Pick<RestoreStep, 'path' | 'action' | 'author' | 'note'>;
+export type PreviewStep = Pick<RestoreStep, 'path' | 'action' | 'author' | 'uncertain' | 'note'>;
 
 export interface Preview extends RestoreRequest {
   readonly title: string;
@@ -23,7 +24,9 @@ const TITLES = { undo: 'Undo', redo: 'Redo', return: 'Go back to' };
 export function candidatesFor(direction: Direction, timeline: readonly TurnRecord[]): TurnRecord[] {
   return direction === 'undo'
     ? timeline.filter(({ undoable, undoneAt }) => undoable && !undoneAt)
-    : timeline.filter(({ undoSteps }) => undoSteps?.length).sort((a, b) => (b.undoneAt ?? 0) - (a.undoneAt ?? 0));
+    : timeline
+        .filter(({ undoSteps, undoData }) => undoSteps?.length || undoData?.length)
+        .sort((a, b) => (b.undoneAt ?? 0) - (a.undoneAt ?? 0));
 }
 
 /** What a request would do, unless there is a `refusal`. Writes nothing in the project. */
@@ -35,7 +38,13 @@ export async function previewOf(
 ): Promise<Preview> {
   const title = `${TITLES[request.direction]} ${nameOf(request)}`;
   if (refusal) return { ...request, title, steps: [], warnings: [], refusal };
-  const { steps, warnings } = await planReversal(store, request, choices);
-  const shown = worthNaming(steps).map(({ path, action, author, note }) => ({ path, action, author, note }));
-  return { ...request, title, steps: shown, warnings };
+  const { steps, warnings, refusal: obstacle } = await planReversal(store, request, choices);
+  const shown = worthNaming(steps).map(({ path, action, author, uncertain, note }) => ({
+    path,
+    action,
+    author,
+    uncertain,
+    note,
+  }));
+  return { ...request, title, steps: shown, warnings, refusal: obstacle };
 }

@@ -1,14 +1,23 @@
-import type { Head } from '../platform/head.ts';
-import { describeMove, readHead } from '../platform/head.ts';
+import { describeMove, type Head } from '../platform/head.ts';
+import { findArrivals, findLastCopies } from './arrivals.ts';
 import { type Change, changeOf, isDirectory, worthNaming } from './change.ts';
+import { coverDeletion } from './data/cover.ts';
+import { isFolder } from './data/listing.ts';
+import { dataChanges, wantedData } from './data/wanted.ts';
+import { divide, isForeign } from './division.ts';
 import { findGaps } from './gaps.ts';
+import { findGitMoves } from './git/moves.ts';
+import { type Position, readPosition } from './git/position.ts';
+import { recordIdentity } from './location.ts';
+import type { BytePath } from './paths.ts';
 import type { Author } from './restore-plan.ts';
 import type { CheckpointStore } from './store.ts';
-import type { OpenTurn } from './turns.ts';
-import { dropTurn, type Snapshot, saveTurn, type TurnRecord } from './turns.ts';
+import { dropTurn, type OpenTurn, type Share, type Snapshot, saveTurn, type TurnRecord } from './turns.ts';
 import { Witness } from './witness.ts';
+import { type Deed, hasCompany, readDeeds, tellDeeds, whileDividing } from './witnessed.ts';
 
 interface TurnChange extends Change {
+  /** `user` stands for anyone but this turn's agent. */
   readonly author: Author;
   /** On the new path. The old one is listed too, as deleted. */
   readonly renamedFrom?: string;
@@ -20,36 +29,50 @@ interface TurnChange extends Change {
 export interface Recorded {
   readonly turn: TurnRecord;
   readonly after: Snapshot;
-  /** The turn's start, with the changes that were not the agent's. Only its tree is meaningful. */
+  /** The turn's start, with the changes that were not the agent's, git's included. Only its tree is meaningful. */
   readonly base: Snapshot;
-  /** Of files alone. */
+  /** Of files alone, and without what git's moves brought. */
   readonly changes: TurnChange[];
   readonly heads: { readonly before: Head; readonly after: Head };
   /** What it did that undo cannot reverse and the user has not been told. */
   readonly lost: readonly string[];
 }
 
+/** Where a turn begins. */
+export interface Beginning {
+  readonly snapshot: Snapshot;
+  /** The time that the snapshot stands for, if that is before the turn. */
+  readonly since?: number;
+  /** Files that the agent wrote before the turn, and that the snapshot has as they were before that. */
+  readonly adopted?: readonly BytePath[];
+}
+
 /** One turn, from its first checkpoint to its entry in the timeline. */
 export class Recording {
   /** Resolves once the first checkpoint is safe, and other processes know of the turn. */
   readonly started: Promise<Snapshot>;
-  private readonly time = Date.now();
+  readonly time = Date.now();
+  /** Whether the timeline lacks some of what the turn did. */
+  unrecorded = true;
+  private since = this.time;
   private readonly witness: Witness;
   private readonly told = new Set<string>();
+  private deeds: Deed[] = [];
   private saved = false;
   private sawTool = false;
   private missedTools = false;
 
   constructor(
     private readonly store: CheckpointStore,
-    private readonly turn: Pick<OpenTurn, 'id' | 'prompt'>,
-    before: Promise<Snapshot>,
-    private readonly head: Promise<Head>,
+    readonly turn: Pick<OpenTurn, 'id' | 'prompt'>,
+    beginning: Promise<Beginning>,
+    private readonly position: Promise<Position>,
   ) {
-    this.witness = new Witness(store, before);
-    this.started = before.then(async (snapshot) => {
-      store.announce({ ...turn, time: this.time, before: snapshot });
-      await head;
+    this.witness = new Witness(store, beginning);
+    this.started = beginning.then(async ({ snapshot, since = this.time }) => {
+      this.since = since;
+      store.announce({ ...turn, time: this.time, before: snapshot, git: await position });
+      await store.keepData(snapshot);
       return snapshot;
     });
   }
@@ -58,10 +81,16 @@ export class Recording {
   toolStarted(id: string, edits?: readonly string[]): void {
     this.sawTool = true;
     if (edits) this.witness.toolStarted(id, edits);
+    if (edits?.length) this.tell();
   }
 
   toolEnded(id: string): void {
-    this.witness.toolEnded(id);
+    if (this.witness.toolEnded(id)) this.tell();
+  }
+
+  /** The agent has stopped at a question of its own, or it went on at `time`. */
+  agentWaits(waiting: boolean, time: number): void {
+    this.witness.agentWaits(waiting, time);
   }
 
   /** Some tools of this turn go unreported, so a change outside the others says nothing of its author. */
@@ -69,56 +98,124 @@ export class Recording {
     this.missedTools = true;
   }
 
+  /** Whether undo could bring back what is at these real paths, if a command deleted it now. */
+  async covers(paths: readonly string[]): Promise<boolean> {
+    const [start, now] = [await this.started, await this.witness.look()];
+    return coverDeletion(this.store, { start, now, since: this.since, others: this.witness.othersData }, paths);
+  }
+
   /** `hooked` says whether hooks are connected. If they reported every tool, any other change is someone else's. */
   async record(hooked: boolean): Promise<Recorded> {
     const watched = !this.missedTools && (this.sawTool || hooked);
-    const { id, prompt } = this.turn;
-    const before = await this.started;
     const { store, witness } = this;
+    this.unrecorded = true;
+    const before = await this.started;
     witness.roundEnded();
-    const [after, head] = await Promise.all([watched ? witness.look() : store.snapshot(), readHead(store.workspace)]);
+    store.vault.settleLinks();
+    // The agent may have made the repository anew, and it is still the same project.
+    recordIdentity(store.shadow.dir, store.workspace.project);
+    const [after, end] = await Promise.all([
+      watched ? witness.look() : store.snapshot(),
+      readPosition(store.workspace),
+    ]);
     const [all, first, last] = await Promise.all([
       store.compare(before, after),
       store.details(before),
       store.details(after),
     ]);
-    const shares = watched ? await witness.shares(all) : undefined;
-    const authors = new Map(shares?.map(({ bytePath, author }) => [bytePath, author]));
+    const heads = { before: await this.position, after: end };
+    const edited = new Set(witness.editedInside);
+    const shares = await this.divide(all, [before, after], heads, watched);
+    const others = new Set([...shares.values()].filter(isForeign).map(({ bytePath }) => bytePath));
+    const own = all.filter(({ bytePath }) => !others.has(bytePath));
+    const data = await wantedData(store, before, after, { tree: own, since: this.since, edited, others });
+    const dataPaths = new Set(data.steps.flatMap(({ from, to, file }) => (isFolder(file) && !to ? [] : (to ?? from))));
 
-    const { lost, elsewhere, incidental } = findGaps(store, first, last, witness.edited);
-    const heads = { before: await this.head, after: head };
+    const { lost, elsewhere, incidental } = findGaps(store, [first, last], data, witness.edited);
     const move = describeMove(heads.before, heads.after);
     const deliberate = [...lost, ...elsewhere, ...(move ? [`${move}. Undo changes files only, never commits.`] : [])];
+    // After a move of HEAD, what git put back would look the same.
+    const erased = watched && !move ? await witness.erased(all, last) : [];
+    const unmoved = all.filter(({ bytePath }) => shares.get(bytePath)?.author !== 'git');
     const turn: TurnRecord = {
-      id,
+      ...this.turn,
       kind: 'turn',
       time: this.time,
-      prompt,
+      session: store.shadow.owner,
       before,
       after,
-      files: worthNaming(all).length,
-      undoable: deliberate.length > 0 || all.some(({ bytePath }) => authors.get(bytePath) !== 'user'),
-      shares,
-      edited: watched ? witness.editedInside : undefined,
+      git: heads.before,
+      gitAfter: heads.after,
+      files: worthNaming(unmoved).length + dataPaths.size + erased.length,
+      undoable: deliberate.length > 0 || own.length + dataPaths.size + erased.length > 0,
+      shares: watched || shares.size > 0 ? [...shares.values()] : undefined,
+      edited: watched ? [...edited] : undefined,
+      erased,
+      arrivals: [...findArrivals(store, before, this.since, own), ...findLastCopies(store, data.lost, own)],
       gaps: [...deliberate, ...incidental],
     };
     const worthSaving = turn.undoable || turn.files > 0;
-    const files = all.filter((change) => !isDirectory(change));
+    const files = unmoved.filter((change) => !isDirectory(change));
     const mayRename = files.some((change) => !change.before) && files.some((change) => !change.after);
-    const [tree, renames] = await Promise.all([
-      store.overlay(before.tree, shares?.map(({ bytePath, base }) => changeOf(bytePath, undefined, base)) ?? []),
-      mayRename ? store.renames(before.tree, after.tree) : undefined,
+    const bases = all.flatMap(({ bytePath }) => shares.get(bytePath) ?? []);
+    const [tree] = await Promise.all([
+      store.overlay(
+        before.tree,
+        bases.map(({ bytePath, base }) => changeOf(bytePath, undefined, base)),
+      ),
       worthSaving ? saveTurn(store.shadow.dir, turn) : this.saved && dropTurn(store.shadow.dir, turn),
     ]);
     this.saved = worthSaving;
+    this.unrecorded = false;
 
-    const changes = files.map((change) => ({
-      ...change,
-      author: authors.get(change.bytePath) ?? (watched ? ('agent' as const) : ('unknown' as const)),
-      renamedFrom: renames?.get(change.path),
-      ignored: first.ignored.has(change.bytePath) || last.ignored.has(change.bytePath),
-    }));
+    const renames = mayRename ? await store.renames(before.tree, after.tree) : undefined;
+    const changes = files.map((change): TurnChange => {
+      const share = shares.get(change.bytePath);
+      const shared = isForeign(share) ? 'user' : share && !share.withGit && 'both';
+      return {
+        ...change,
+        before: share?.withGit ? share.base : change.before,
+        author: shared || (watched ? 'agent' : 'unknown'),
+        renamedFrom: renames?.get(change.path),
+        ignored: first.ignored.has(change.bytePath) || last.ignored.has(change.bytePath),
+      };
+    });
     const untold = lost.filter((sentence) => this.told.size < this.told.add(sentence).size);
     return { turn, after, base: { ...before, tree }, changes, heads, lost: untold };
+  }
+
+  /** Finds what was not the agent's doing, and tells the other Reckoners that the rest was. */
+  private async divide(
+    all: readonly Change[],
+    [before, after]: readonly [Snapshot, Snapshot],
+    heads: { readonly before: Position; readonly after: Position },
+    watched: boolean,
+  ): Promise<Map<BytePath, Share>> {
+    const { store, witness, time } = this;
+    const edited = new Set(witness.editedInside);
+    const data = dataChanges(store, before, after);
+    const seen = watched ? await witness.shares(all) : [];
+    // If git cannot say, the changes count as edits, which undo reverses and redo brings back.
+    const git = await findGitMoves(store, all, { ...heads, time, edited }).catch(() => new Map());
+    const work = (): Promise<Map<BytePath, Share>> =>
+      divide(store.shadow, all, data, { seen, git, edited, deeds: readDeeds(store.shadow, this.turn.id, time) });
+    if (!hasCompany(store.shadow)) return work();
+    return whileDividing(store.shadow, async () => {
+      const shares = await work();
+      const now = Date.now();
+      const inTree = all.map(({ bytePath, before, after }): Deed => {
+        const share = shares.get(bytePath);
+        return { bytePath, time: now, before: share ? share.base : before, after };
+      });
+      const inData = data.map(({ bytePath }): Deed => ({ bytePath, time: now }));
+      this.deeds = [...inTree, ...inData].filter(({ bytePath }) => !isForeign(shares.get(bytePath)));
+      this.tell();
+      return shares;
+    });
+  }
+
+  private tell(): void {
+    const { shadow } = this.store;
+    if (hasCompany(shadow)) tellDeeds(shadow, this.turn.id, [...this.deeds, ...this.witness.deeds()]);
   }
 }

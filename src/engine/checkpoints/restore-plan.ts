@@ -1,5 +1,6 @@
 import { constants } from 'node:fs';
 import { type Change, isDirectory, sameVersion } from './change.ts';
+import type { DataStep } from './data/wanted.ts';
 import { breathe, type Disk } from './disk.ts';
 import { mergeVersions } from './merge.ts';
 import { type BytePath, displayPath, parentsOf } from './paths.ts';
@@ -11,6 +12,8 @@ export type Author = 'agent' | 'user' | 'both' | 'unknown';
 /** A change to carry onto the present. */
 export interface Wanted extends Change {
   readonly author: Author;
+  /** It changed while the agent worked, which is all that speaks for its being the agent's. */
+  readonly uncertain?: boolean;
   readonly note?: string;
   /** Making it would take an edit of the user's with it. */
   readonly tangled?: boolean;
@@ -19,12 +22,14 @@ export interface Wanted extends Change {
 }
 
 /** `before` is what is on disk, and `after` what will be. */
-export interface RestoreStep extends Change {
+export interface RestoreStep extends Change, Pick<Wanted, 'uncertain' | 'ignored'> {
   /** `merge` keeps edits made since. After a `conflict` nothing may be written. A `keep` is only for showing. */
-  readonly action: 'restore' | 'delete' | 'merge' | 'conflict' | 'keep';
+  readonly action: 'restore' | 'delete' | 'move' | 'merge' | 'conflict' | 'keep';
   readonly author: Author;
   /** Why, or how the change came about. */
   readonly note?: string;
+  /** What is done, if the path is data. It then has no versions. */
+  readonly data?: readonly DataStep[];
 }
 
 export interface RestorePlan {
@@ -33,22 +38,30 @@ export interface RestorePlan {
   readonly replaced: ReadonlyMap<string, Buffer>;
 }
 
+interface PlanOptions {
+  readonly force?: boolean;
+  /** Paths that data is about to leave. A directory's ends in a slash. */
+  readonly vacated?: readonly BytePath[];
+}
+
 /** Plans from the disk itself, so its cost follows the change and not the project. Writes nothing in the project. */
 export async function planRestore(
   store: CheckpointStore,
   wanted: readonly Wanted[],
-  force = false,
+  { force = false, vacated = [] }: PlanOptions,
 ): Promise<RestorePlan> {
   const replaced = new Map<string, Buffer>();
   const steps: RestoreStep[] = [];
+  const leaving = new Set(vacated);
   for (const [at, change] of wanted.entries()) {
     await breathe(at);
     const step = isDirectory(change)
       ? planDirectory(store.disk, change)
-      : await planFile(store, change, replaced, force);
+      : await planFile(store, change, replaced, force, leaving.has(change.bytePath));
     if (step) steps.push(step);
   }
   const going = new Set(steps.filter(({ action }) => action === 'delete').map(({ bytePath }) => bytePath));
+  for (const path of vacated) going.add(path);
   const checked = steps.flatMap((step): RestoreStep | [] => {
     const note = writes(step) ? obstacleTo(store.disk, step, going) : undefined;
     if (isDirectory(step)) return note ? [] : step;
@@ -69,11 +82,12 @@ function planDirectory(disk: Disk, { path, bytePath, before, after, author }: Wa
 
 async function planFile(
   { disk, shadow }: CheckpointStore,
-  { path, bytePath, before, after, author, note: remark, tangled, ignored }: Wanted,
+  { path, bytePath, before, after, author, note: remark, tangled, ignored, uncertain }: Wanted,
   replaced: Map<string, Buffer>,
   force: boolean,
+  vacated: boolean,
 ): Promise<RestoreStep | undefined> {
-  const present = disk.read(bytePath);
+  const present = vacated ? undefined : disk.read(bytePath);
   const stuck = ignored ? 'keep' : 'conflict';
   if (present === 'opaque') {
     return { path, bytePath, after, author, action: stuck, note: 'now too large or unreadable to keep a copy of' };
@@ -87,6 +101,8 @@ async function planFile(
     before: now,
     after,
     author,
+    uncertain,
+    ignored,
     note: remark,
     action: after ? 'restore' : 'delete',
   } as const;
@@ -108,6 +124,11 @@ function obstacleTo(disk: Disk, step: RestoreStep, going: ReadonlySet<BytePath>)
   const path = step.bytePath.replace(/\/$/, '');
   const blocker = step.after && disk.blockedBy(step.bytePath);
   if (blocker) return going.has(blocker) ? undefined : `${displayPath(blocker)} is no longer a directory`;
+
+  const other = step.after && disk.stat(path) ? disk.spelling.of(path) : path;
+  if (other !== path) {
+    return going.has(other) || going.has(`${other}/`) ? undefined : `${displayPath(other)} has its name on this disk`;
+  }
 
   const empties = (directory: BytePath): boolean =>
     going.has(`${directory}/`) && (disk.list(directory)?.every((child) => going.has(child) || empties(child)) ?? false);

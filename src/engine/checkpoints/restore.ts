@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, mkdirSync, renameSync, rmdirSync, rmSync, symlinkSync, unlinkSync } from 'node:fs';
+import { existsSync, renameSync, rmSync, symlinkSync, unlinkSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { join } from 'node:path';
 import { codeOf, messageOf } from '../platform/errors.ts';
@@ -6,15 +6,18 @@ import type { JsonFormat } from '../platform/json-file.ts';
 import { JsonFile } from '../platform/json-file.ts';
 import { withLock } from '../platform/lock.ts';
 import { type Change, isDirectory, MODES, reversed, sameVersion, type Version } from './change.ts';
+import { dropData, liftData, placeData } from './data/carry-out.ts';
+import type { DataStep } from './data/wanted.ts';
 import { breathe, type Disk } from './disk.ts';
 import { readBlobs } from './objects.ts';
-import { type BytePath, diskPath, listPaths, parentsOf } from './paths.ts';
+import { diskPath, listPaths, parentsOf } from './paths.ts';
 import type { CheckpointStore } from './store.ts';
 import { saveTurn, type TurnRecord } from './turns.ts';
 
 /** A restore, written down before its first step so that another process can finish it. */
 interface Journal {
   readonly steps: readonly Change[];
+  readonly data?: readonly DataStep[];
   /** The timeline's entry as it stands afterwards. */
   readonly record: TurnRecord;
 }
@@ -25,7 +28,7 @@ export type Missed = readonly string[];
 /** Files written at once. Each waits for the disk, and the disk serves many in one flush. */
 const WRITERS = 16;
 
-const FORMAT: JsonFormat<Journal> = { version: 1, isWhole: ({ steps, record }) => Boolean(steps && record) };
+const FORMAT: JsonFormat<Journal> = { version: 2, isWhole: ({ steps, record }) => Boolean(steps && record) };
 
 const journalOf = ({ shadow }: CheckpointStore): JsonFile<Journal> =>
   new JsonFile(join(shadow.dir, 'restore.json'), FORMAT);
@@ -42,14 +45,17 @@ export function whileNobodyRestores<T>(store: CheckpointStore, work: () => Promi
 export async function restore(store: CheckpointStore, journal: Journal): Promise<Missed> {
   const blobs = await blobsOf(store, journal.steps);
   await journalOf(store).writeDurably(journal);
+  const { data = [] } = journal;
+  const unlifted = await liftData(store, data);
   const { done, missed, refused } = await carryOut(store, journal.steps, blobs);
-  if (refused && (await takeBack(store, done))) {
+  if (refused && (await takeBack(store, done)) && (await dropData(store, data)).length === 0) {
     journalOf(store).remove();
     const advice = 'Free some space or allow the write, then try again.';
     throw new Error(`Nothing was changed: cannot write ${listPaths(missed)}. ${advice}`);
   }
+  const unplaced = await placeData(store, data);
   await conclude(store, journal);
-  return missed;
+  return [...unlifted, ...missed, ...unplaced];
 }
 
 /** Completes a restore whose process died. `undefined` if there was none. */
@@ -65,9 +71,12 @@ export async function finishRestore(store: CheckpointStore): Promise<Missed | un
       journalOf(store).setAside();
       return ['the files that it had not reached, since its record is damaged'];
     }
+    const { data = [] } = journal;
+    const unlifted = await liftData(store, data);
     const { missed } = await carryOut(store, journal.steps, blobs);
+    const unplaced = await placeData(store, data);
     await conclude(store, journal);
-    return missed;
+    return [...unlifted, ...missed, ...unplaced];
   });
 }
 
@@ -113,8 +122,8 @@ async function carryOut({ disk }: CheckpointStore, all: readonly Change[], blobs
     all.filter((step) => isDirectory(step) === directories && Boolean(step.after) === wanted);
 
   await each(of(false, false), 1, (step) => isDue(disk, step) && unlinkSync(diskPath(disk.root, step.bytePath)));
-  await each(of(true, false).reverse(), 1, ({ bytePath }) => removeIfEmpty(disk, bytePath.slice(0, -1)));
-  await each(of(true, true), 1, ({ bytePath, after }) => makeDirectory(disk, bytePath.slice(0, -1), after?.access));
+  await each(of(true, false).reverse(), 1, ({ bytePath }) => disk.removeIfEmpty(bytePath.slice(0, -1)));
+  await each(of(true, true), 1, ({ bytePath, after }) => disk.makeDirectory(bytePath.slice(0, -1), after?.access));
   await each(of(false, true), WRITERS, (step, at) => writeFile(disk, step, blobs, at));
 
   return { done: all.filter((step) => !failed.has(step)), missed, refused };
@@ -128,24 +137,12 @@ function isDue(disk: Disk, { bytePath, before, after }: Change): boolean {
   throw new Error('edited meanwhile');
 }
 
-function removeIfEmpty(disk: Disk, path: BytePath): void {
-  if (disk.find(path)?.isDirectory() && disk.list(path)?.length === 0) rmdirSync(diskPath(disk.root, path));
-}
-
-function makeDirectory(disk: Disk, path: BytePath, access?: number): void {
-  if (disk.blockedBy(`${path}/`) !== undefined) throw new Error('a file is in the way');
-  if (disk.stat(path)) return;
-  mkdirSync(diskPath(disk.root, path), { recursive: true });
-  // The owner must be able to fill it.
-  if (access !== undefined) chmodSync(diskPath(disk.root, path), access | 0o700);
-}
-
 /** Writes under another name and renames, so that the file is never seen, or left, half written. */
 async function writeFile(disk: Disk, step: Change, blobs: Map<string, Buffer>, serial: number): Promise<void> {
   const { mode, blob, access = 0o644 } = step.after as Version;
   const [parent = '.'] = parentsOf(step.bytePath);
   const temporary = diskPath(disk.root, `${parent}/.reckoner-restore-${serial}`);
-  makeDirectory(disk, parent);
+  disk.makeDirectory(parent);
   rmSync(temporary, { force: true });
   try {
     if (mode === MODES.link) symlinkSync(blobs.get(blob) as Buffer, temporary);

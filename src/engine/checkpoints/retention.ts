@@ -2,12 +2,14 @@ import { existsSync, statSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { namesIn } from '../platform/files.ts';
+import { trimData } from './data/retention.ts';
 import { otherOwners, readOwners } from './owners.ts';
 import { whileNobodyRestores } from './restore.ts';
 import { MEGABYTE } from './scanner.ts';
 import type { Shadow } from './shadow.ts';
 import type { CheckpointStore } from './store.ts';
 import { dropTurn, readTurns, type Snapshot, type TurnRecord } from './turns.ts';
+import { forgetDeeds } from './witnessed.ts';
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 
@@ -27,6 +29,17 @@ export async function diskUse(shadow: Shadow): Promise<{ total: number; packs: n
 
 /** Drops checkpoints that are too old, too many or too large. Returns what the user should be told, if anything. */
 export async function enforceRetention(store: CheckpointStore): Promise<string | undefined> {
+  const entries = (): number => namesIn(join(store.shadow.dir, 'timeline')).length;
+  const before = entries();
+  const ofSource = await trimSource(store);
+  const ofData = await whileNobodyRestores(store, () =>
+    store.exclusively(async () => trimData(store, entries() < before)),
+  );
+  forgetDeeds(store.shadow);
+  return [ofSource, ofData].filter(Boolean).join(' ') || undefined;
+}
+
+async function trimSource(store: CheckpointStore): Promise<string | undefined> {
   const { shadow } = store;
   const { keep, keep_days, quota_mb } = store.workspace.settings.checkpoints;
   const overQuota = async (): Promise<boolean> => (await diskUse(shadow)).total > quota_mb * MEGABYTE;
@@ -76,9 +89,9 @@ async function prune(shadow: Shadow, overQuota: () => Promise<boolean>): Promise
     ...turns.flatMap(({ before, after }) => [before, after]),
     ...readOwners(shadow.dir).flatMap(({ pins, turn }) => [...pins, ...(turn ? [turn.before] : [])]),
   ];
-  const versions = turns.flatMap(({ shares = [], applied = [], undoSteps = [] }) => [
+  const versions = turns.flatMap(({ shares = [], applied = [], undoSteps = [], erased = [] }) => [
     ...shares.map(({ base }) => base),
-    ...[...applied, ...undoSteps].flatMap(({ before, after }) => [before, after]),
+    ...[...applied, ...undoSteps, ...erased].flatMap(({ before, after }) => [before, after]),
   ]);
   const entries = new Set([
     ...snapshots.flatMap(({ tree, details }) => [`040000 tree ${tree}\t${tree}`, `100644 blob ${details}\t${details}`]),

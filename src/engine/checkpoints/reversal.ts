@@ -1,28 +1,17 @@
 import { randomUUID } from 'node:crypto';
-import { clip, count } from '../platform/text.ts';
-import { type Change, changeOf, isDirectory, reversed, sameVersion, worthNaming } from './change.ts';
-import { findGaps } from './gaps.ts';
+import { clip } from '../platform/text.ts';
+import { type Change, changeOf, worthNaming } from './change.ts';
+import type { DataStep } from './data/wanted.ts';
 import { keepBlobs } from './objects.ts';
 import { listPaths } from './paths.ts';
 import { restore, whileNobodyRestores } from './restore.ts';
-import { planRestore, type RestoreStep, type Wanted, writes } from './restore-plan.ts';
+import { type RestoreStep, writes } from './restore-plan.ts';
+import { planReversal, type RestoreChoices, type RestoreRequest, type Reversal } from './reversal-plan.ts';
 import type { CheckpointStore } from './store.ts';
-import { rereadTurn, type Snapshot, type TurnRecord } from './turns.ts';
+import { rereadTurn, type Snapshot, saveTurn, type TurnRecord } from './turns.ts';
+import { hasCompany, tellDeeds } from './witnessed.ts';
 
-/** What to do with an entry of the timeline. `return` goes back to the files as they were when it began. */
-export interface RestoreRequest {
-  readonly direction: 'undo' | 'redo' | 'return';
-  readonly turn: TurnRecord;
-  /** Makes an undo reverse all that changed from this snapshot on, whoever changed it. */
-  readonly since?: Snapshot;
-}
-
-export interface RestoreChoices {
-  /** Paths to leave as they are. A directory stands for all beneath it. */
-  readonly leaveOut?: readonly string[];
-  /** Overwrites conflicts. What they held is kept, and comes back when this is reversed. */
-  readonly force?: boolean;
-}
+export type { RestoreChoices, RestoreRequest };
 
 export interface RestoreOutcome {
   readonly done: boolean;
@@ -40,31 +29,10 @@ export function nameOf({ direction, turn }: RestoreRequest): string {
   return `${direction === 'return' && turn.kind !== 'manual' ? 'before ' : ''}"${clip(turn.prompt, 40)}"`;
 }
 
-/** The steps that a request would take, and what it would not cover. Writes nothing in the project. */
-export async function planReversal(
-  store: CheckpointStore,
-  request: RestoreRequest,
-  { leaveOut = [], force }: RestoreChoices = {},
-) {
-  await store.open();
-  const { direction, turn } = request;
-  const present = direction === 'return' ? await store.snapshot() : undefined;
-  const all = await wantedBy(store, request, present);
-  const named = new Set(leaveOut.map((path) => path.replace(/\/$/, '')));
-  const isLeftOut = ({ path }: Change): boolean =>
-    named.size > 0 && path.split('/').some((_, at, parts) => named.has(parts.slice(0, at + 1).join('/')));
-  const wanted = all.filter((change) => change.author !== 'user' && !isLeftOut(change));
-  const { steps, replaced } = await planRestore(store, wanted, force);
-  const users = all.filter(({ author }) => author === 'user');
-  const kept = users.map((change): RestoreStep => ({ ...change, action: 'keep', note: 'changed while no tool ran' }));
+/** How many files a message names. */
+const NAMED = 20;
 
-  const warnings = direction === 'undo' ? [...(turn.gaps ?? [])] : [];
-  if (present) {
-    const { lost, incidental } = findGaps(store, await store.details(turn.before), await store.details(present));
-    warnings.push(...lost, ...incidental);
-  }
-  return { steps: [...steps, ...kept], replaced, present, warnings, leftOut: all.filter(isLeftOut).length };
-}
+const refuse = (why: string): RestoreOutcome => ({ done: false, message: `Nothing was changed: ${why}` });
 
 /** Plans afresh, since files may have changed while a preview was shown, and carries the plan out. */
 export async function reverse(
@@ -74,68 +42,94 @@ export async function reverse(
 ): Promise<RestoreOutcome> {
   const { direction } = request;
   await store.open();
-  const refuse = (why: string): RestoreOutcome => ({ done: false, message: `Nothing was changed: ${why}` });
-  const work = async (): Promise<RestoreOutcome> => {
+  return whileNobodyRestores(store, async () => {
     const turn = rereadTurn(store.shadow.dir, request.turn);
     if (!turn || (direction !== 'return' && Boolean(turn.undoneAt) !== (direction === 'redo'))) {
       return refuse('another Reckoner has changed that checkpoint meanwhile. Look again.');
     }
-    const { steps, replaced, present, warnings, leftOut } = await planReversal(store, { ...request, turn }, choices);
-    const conflicts = steps.filter(({ action }) => action === 'conflict');
-    if (conflicts.length > 0) {
-      const named = listPaths(conflicts.map(({ path, note }) => `${path} (${note})`));
-      return { ...refuse(`${named}.`), conflicts: conflicts.map(({ path }) => path) };
+    if (choices.skip) {
+      await saveTurn(store.shadow.dir, marked(turn, direction, [], []));
+      return { done: true, message: `Skipped ${nameOf(request)}. The next ${direction} goes past it.` };
     }
-
-    const applied = steps.filter(writes).map(({ bytePath, before, after }) => changeOf(bytePath, before, after));
-    if (applied.length === 0 && leftOut > 0) return refuse('every path was left out.');
-    if (applied.length === 0 && present) return refuse('the files are already that way.');
-    await keepBlobs(store.shadow, replaced);
-    const record = present ? await recordOfReturn(store, request, present, applied) : marked(turn, direction, applied);
-    const missed = await restore(store, { steps: applied, record });
-
-    const kept = worthNaming(steps.filter(({ action }) => action === 'keep')).map(({ path }) => path);
-    const notes = [...(kept.length > 0 ? [`Left alone: ${listPaths(kept)}.`] : []), ...warnings];
-    if (applied.length === 0) {
-      const why = `${nameOf(request)} left nothing to ${direction}. The next ${direction} goes past it.`;
-      return refuse([why, ...notes].join(' '));
-    }
-    const paths = worthNaming(applied).map(({ path }) => path);
-    const extent = missed.length > 0 ? `, but not ${listPaths(missed)}` : `: ${count(paths.length, 'file')}`;
-    const message = [`${VERBS[direction]} ${nameOf(request)}${extent}.`, ...notes].join(' ');
-    return { done: missed.length === 0, message, paths };
-  };
-  return whileNobodyRestores(store, work);
-}
-
-async function wantedBy(store: CheckpointStore, { direction, turn, since }: RestoreRequest, present?: Snapshot) {
-  const plainly = (changes: readonly Change[] = []): Wanted[] =>
-    changes.map((change) => ({ ...reversed(change), author: 'unknown' }));
-  if (present) return plainly(await store.compare(turn.before, present));
-
-  const [first, last] = await Promise.all([store.details(turn.before), store.details(turn.after)]);
-  const mark = (change: Wanted): Wanted => ({
-    ...change,
-    ignored: first.ignored.has(change.bytePath) || last.ignored.has(change.bytePath),
-  });
-  if (direction === 'redo') return plainly(turn.undoSteps).map(mark);
-  const changes = plainly(turn.applied ?? (await store.compare(since ?? turn.before, turn.after))).map(mark);
-  if (since) return changes;
-  const edited = new Set(turn.edited);
-  const shares = new Map(turn.shares?.map((share) => [share.bytePath, share]));
-  return changes.map((change): Wanted => {
-    const share = shares.get(change.bytePath);
-    if (!share && !turn.edited) return change;
-    if (!share)
-      return { ...change, author: 'agent', note: edited.has(change.bytePath) ? undefined : 'during a command' };
-    const users = !isDirectory(change) && sameVersion(share.base, change.before);
-    return { ...change, after: share.base, author: users ? 'user' : share.author, tangled: share.tangled };
+    const current = { ...request, turn };
+    return carryOut(store, current, await planReversal(store, current, choices));
   });
 }
 
-function marked(turn: TurnRecord, direction: RestoreRequest['direction'], applied: readonly Change[]): TurnRecord {
-  const undone = direction === 'undo';
-  return { ...turn, undoneAt: undone ? Date.now() : undefined, undoSteps: undone ? applied : undefined };
+async function carryOut(store: CheckpointStore, request: RestoreRequest, plan: Reversal): Promise<RestoreOutcome> {
+  const { direction, turn } = request;
+  const { steps, present } = plan;
+  if (plan.refusal) return refuse(plan.refusal);
+  const conflicts = steps.filter(({ action }) => action === 'conflict');
+  if (conflicts.length > 0) {
+    const named = listPaths(conflicts.map(({ path, note }) => `${path} (${note})`));
+    return { ...refuse(`${named}.`), conflicts: conflicts.map(({ path }) => path) };
+  }
+
+  const written = steps.filter(writes);
+  const notes = [...describeKept(steps), ...plan.warnings];
+  if (written.length === 0) {
+    if (plan.leftOut > 0) return refuse('every path was left out.');
+    if (present) return refuse(['the files are already that way.', ...notes].join(' '));
+    // Its changes may only be away for now, as in a stash. An entry that never had any cannot be used up.
+    if (plan.empty) await saveTurn(store.shadow.dir, marked(turn, direction, [], []));
+    const why = plan.empty
+      ? `${nameOf(request)} left nothing to ${direction}. The next ${direction} goes past it.`
+      : `there is nothing of ${nameOf(request)} to ${direction} in the files as they are. To go past it: ${direction} --skip.`;
+    return refuse([why, ...notes].join(' '));
+  }
+
+  const named = worthNaming(written);
+  const applied = written.flatMap((step) => (step.data ? [] : changeOf(step.bytePath, step.before, step.after)));
+  const data = written.flatMap((step) => step.data ?? []);
+  await keepBlobs(store.shadow, plan.replaced);
+  const record = present
+    ? {
+        ...(await recordOfReturn(store, request, present, applied)),
+        files: named.length,
+        appliedData: data,
+        git: plan.position,
+      }
+    : marked(turn, direction, applied, data);
+  if (hasCompany(store.shadow)) {
+    const time = Date.now();
+    const inData = data.flatMap(({ from, to }) => [from, to].flatMap((path) => (path ? { bytePath: path } : [])));
+    const deeds = [...applied, ...inData].map((change) => ({ ...change, time }));
+    tellDeeds(store.shadow, randomUUID(), deeds);
+  }
+  const missed = await restore(store, { steps: applied, data, record });
+
+  const extent = `: ${describeWritten(named)}${missed.length > 0 ? `, but not ${listPaths(missed)}` : ''}`;
+  const message = [`${VERBS[direction]} ${nameOf(request)}${extent}.`, ...notes].join(' ');
+  return { done: missed.length === 0, message, paths: named.map(({ path }) => path) };
+}
+
+/** As in "a, b; c, d (author uncertain)". */
+function describeWritten(steps: readonly RestoreStep[]): string {
+  const list = (uncertain: boolean): string =>
+    listPaths(
+      steps.filter((step) => Boolean(step.uncertain) === uncertain).map(({ path }) => path),
+      NAMED,
+    );
+  const [sure, unsure] = [list(false), list(true)];
+  return [sure, unsure && `${unsure} (author uncertain)`].filter(Boolean).join('; ');
+}
+
+/** The user knows why their own files stay. For the others, the reason is given. */
+function describeKept(steps: readonly RestoreStep[]): string[] {
+  const kept = worthNaming(steps.filter(({ action }) => action === 'keep'));
+  const names = kept.map(({ path, author, note }) => (author === 'user' || !note ? path : `${path} (${note})`));
+  return names.length > 0 ? [`Left alone: ${listPaths(names, NAMED)}.`] : [];
+}
+
+function marked(
+  turn: TurnRecord,
+  direction: RestoreRequest['direction'],
+  applied: readonly Change[],
+  data: readonly DataStep[],
+): TurnRecord {
+  if (direction !== 'undo') return { ...turn, undoneAt: undefined, undoSteps: undefined, undoData: undefined };
+  return { ...turn, undoneAt: Date.now(), undoSteps: applied, undoData: data };
 }
 
 async function recordOfReturn(
@@ -143,7 +137,7 @@ async function recordOfReturn(
   request: RestoreRequest,
   present: Snapshot,
   applied: readonly Change[],
-): Promise<TurnRecord> {
+): Promise<Omit<TurnRecord, 'files'>> {
   return {
     id: randomUUID(),
     kind: 'restore',
@@ -151,7 +145,6 @@ async function recordOfReturn(
     prompt: `back to ${nameOf(request).replaceAll('"', '')}`,
     before: present,
     after: { ...present, tree: await store.overlay(present.tree, applied) },
-    files: worthNaming(applied).length,
     undoable: true,
     applied,
   };

@@ -6,17 +6,20 @@ import type { Workspace } from '../platform/workspace.ts';
 import { MODES } from './change.ts';
 import { type Details, defaultAccess, type Skipped } from './details.ts';
 import { breathe, type Disk, modeOf } from './disk.ts';
-import { type BytePath, parentsOfAll, splitPaths, toBytePath } from './paths.ts';
+import { type BytePath, isBeneath, parentsOfAll, splitPaths, toBytePath } from './paths.ts';
 import type { Shadow } from './shadow.ts';
+import { foldCase } from './spelling.ts';
 
 export const MEGABYTE = 1024 * 1024;
 
-/** Ignored files such as `.env` are worth keeping; larger ones are build output. */
+/** Ignored files such as `.env` are worth keeping; larger ones are data. */
 const MAX_IGNORED_BYTES = MEGABYTE;
 
 /** Never stored, restored or counted: git's own files, what Reckoner remembers, and editors' swap files. */
 const UNSEEN =
   /(^|\/)(\.git|\.reckoner\/(memory|reflections)|\.pi\/memory|\.reckoner-restore-\d+|\.[^/]+\.sw[a-p]|\.#[^/]+|\.DS_Store)(\/|$)/i;
+
+export const isUnseen = (path: BytePath): boolean => UNSEEN.test(path);
 
 /** Git compares whole seconds, so it misses a change of permissions this soon after a write. */
 const RECENT_MS = 1100;
@@ -74,11 +77,11 @@ export class Scanner {
     const fresh = others.map((path) => path.replace(/\/$/, ''));
     if ([...changed, ...fresh].some((path) => /(^|\/)\.gitignore$/.test(path))) this.verdicts.clear();
 
-    const reported = new Set(changed);
+    const reported = new Set([...changed, ...(await this.misspelt(fresh))]);
     const missed = [...this.recent].filter(([path, at]) => !reported.has(path) && this.disk.stat(path)?.ctimeMs !== at);
     // Taking an entry out first makes git read the file again.
     for (const [path] of missed) pass.removed.push(path);
-    for (const [at, path] of [...changed, ...missed.map(([path]) => path)].entries()) {
+    for (const [at, path] of [...reported, ...missed.map(([path]) => path)].entries()) {
       await breathe(at);
       const stats = this.disk.find(path);
       if (stats?.isDirectory()) fresh.push(path);
@@ -96,6 +99,15 @@ export class Scanner {
     const times = [...this.recent, ...[...pass.files].map(([path, stats]) => [path, stats.ctimeMs] as const)];
     this.recent = new Map(times.filter(([, at]) => at > started - RECENT_MS));
     return { files: [...pass.files.keys()], removed: pass.removed, details: this.describe(pass) };
+  }
+
+  /** The index's paths that differ only in case from new ones. The disk still answers to them, so git sees no change. */
+  private async misspelt(fresh: readonly BytePath[]): Promise<BytePath[]> {
+    const unknown = fresh.filter((path) => !this.verdicts.has(path) && !this.verdicts.has(`${path}/`));
+    if (unknown.length === 0 || !this.disk.spelling.ignoresCase) return [];
+    const folded = new Set(unknown.map(foldCase));
+    const indexed = splitPaths(await this.shadow.git(['ls-files', '-z']));
+    return indexed.filter((path) => isBeneath(foldCase(path), folded) && !this.disk.find(path));
   }
 
   /** Git does not look inside a nested repository, so new directories are walked here, a level at a time. */
@@ -186,7 +198,7 @@ export class Scanner {
   }
 
   private isUnseen(path: BytePath): boolean {
-    return path === this.ownState || UNSEEN.test(path);
+    return path === this.ownState || isUnseen(path);
   }
 }
 

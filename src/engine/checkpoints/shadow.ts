@@ -11,7 +11,7 @@ import { runGit } from '../platform/git.ts';
 import { excludeFiles, findIgnored } from '../platform/ignore.ts';
 import { withLock } from '../platform/lock.ts';
 import type { Workspace } from '../platform/workspace.ts';
-import { storeDirectory } from './location.ts';
+import { locateStore, recordIdentity } from './location.ts';
 import type { BytePath } from './paths.ts';
 
 /** Switches off every conversion, so that the store holds the bytes that are on disk. */
@@ -28,6 +28,11 @@ const CONFIG = `[core]
 [splitIndex]
   sharedIndexExpire = 1.day.ago
 `;
+
+/** Reckoner names blobs and writes refs itself, so it cannot follow git's defaults. An older git has no others. */
+const FORMATS = { GIT_DEFAULT_HASH: 'sha1', GIT_DEFAULT_REF_FORMAT: 'files' };
+
+const EXACT_NAMES = ['-c', 'core.ignoreCase=false'];
 
 /** Installed packages and caches count as ignored even where nothing says so, unless git tracks them. */
 const ALWAYS_IGNORED = foldersOf('packages', 'caches')
@@ -48,7 +53,7 @@ export class Shadow {
 
   constructor(private readonly workspace: Workspace) {
     this.root = workspace.project.root;
-    this.dir = storeDirectory(workspace.home, this.root);
+    this.dir = locateStore(workspace.home, workspace.project);
     this.index = this.scratch('index');
     this.repository = { cwd: this.root, env: workspace.env, gitDir: this.dir, isolated: true };
   }
@@ -58,9 +63,13 @@ export class Shadow {
     return join(this.dir, 'live', `${this.owner}.${name}`);
   }
 
+  /** Names are exact in the store, whatever the disk: a rename that changes only case is a change. */
   git(args: readonly string[], { cwd = this.root, ...options }: GitOptions & { cwd?: string } = {}): Promise<Buffer> {
     const env = { GIT_WORK_TREE: this.root, GIT_INDEX_FILE: this.index, ...options.env };
-    return runGit({ ...this.repository, cwd }, args, { ...options, env });
+    return runGit({ ...this.repository, cwd }, [...(args[0] === 'check-ignore' ? [] : EXACT_NAMES), ...args], {
+      ...options,
+      env,
+    });
   }
 
   /** Those of the paths that the project's ignore rules match. */
@@ -86,11 +95,12 @@ export class Shadow {
       // Objects and the timeline stay, so this mends a damaged store as well.
       for (const file of [config, `${config}.lock`, head, `${head}.lock`]) await rm(file, { force: true });
       for (const name of ['info', 'live']) await mkdir(join(this.dir, name), { recursive: true, mode: 0o700 });
-      await runGit(this.repository, ['init', '--quiet', '--bare', '--template=']);
+      await runGit(this.repository, ['init', '--quiet', '--bare', '--template='], { env: FORMATS });
       await writeFile(config, CONFIG, { flag: 'a' });
       await this.reusePacks();
       await writeAtomic(attributes, RAW_BYTES);
     }
+    recordIdentity(this.dir, this.workspace.project);
     const file = join(this.dir, 'info', 'exclude');
     if (readText(file) !== excludes) await writeAtomic(file, excludes);
   }

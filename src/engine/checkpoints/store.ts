@@ -1,17 +1,21 @@
 import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
+import { relative } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { SetupError } from '../platform/errors.ts';
 import { realPath } from '../platform/real-path.ts';
 import type { Workspace } from '../platform/workspace.ts';
 import { type Change, changeOf, isDirectory, MODES } from './change.ts';
 import { compareSnapshots, diffTrees, findRenames, unifiedDiff } from './compare.ts';
+import { dataRoots, Lister } from './data/listing.ts';
+import { Vault } from './data/vault.ts';
 import { type Details, decodeDetails } from './details.ts';
 import { Disk } from './disk.ts';
 import { Indexer } from './indexer.ts';
 import { storeDirectory } from './location.ts';
-import { readBlobs, writeBlob } from './objects.ts';
-import { becomeOwner, filesOf, HEARTBEAT_MS, touchClaim, writeClaim } from './owners.ts';
-import { joinPaths, toBytePath } from './paths.ts';
+import { dropDamagedObjects, readBlobs, writeBlob } from './objects.ts';
+import { abandonClaim, becomeOwner, filesOf, HEARTBEAT_MS, touchClaim, writeClaim } from './owners.ts';
+import { type BytePath, joinPaths, toBytePath } from './paths.ts';
 import { MEGABYTE } from './scanner.ts';
 import { Shadow } from './shadow.ts';
 import type { OpenTurn, Snapshot } from './turns.ts';
@@ -31,7 +35,11 @@ const WHOLE_INDEX = ['-c', 'core.splitIndex=false'];
 export class CheckpointStore {
   readonly shadow: Shadow;
   readonly disk: Disk;
+  readonly vault: Vault;
   private indexer: Indexer;
+  private readonly lister: Lister;
+  /** Where the last snapshot's data began. */
+  private roots: readonly BytePath[] = [];
   private readonly pinned = new Map<Snapshot, Details>();
   private turn?: OpenTurn;
   private heartbeat?: NodeJS.Timeout;
@@ -46,6 +54,10 @@ export class CheckpointStore {
     this.shadow = new Shadow(workspace);
     this.disk = new Disk(this.shadow.root, workspace.settings.checkpoints.max_file_mb * MEGABYTE);
     this.indexer = new Indexer(workspace, this.shadow, this.disk);
+    const { root } = this.shadow;
+    const totalBytes = workspace.settings.checkpoints.data_copy_mb * MEGABYTE;
+    this.vault = new Vault(this.shadow, { fileBytes: this.disk.maxFileBytes, totalBytes });
+    this.lister = new Lister(root, () => false, toBytePath(relative(root, realPath(workspace.home))));
   }
 
   /** Creates the store if need be, and makes this process known to the others that use it. */
@@ -58,6 +70,7 @@ export class CheckpointStore {
     this.opening ??= shadow
       .locked(async () => {
         await shadow.prepare();
+        if (await dropDamagedObjects(shadow)) await this.indexer.dropSeeds();
         this.release?.();
         this.release = becomeOwner(shadow);
         this.claim();
@@ -91,6 +104,18 @@ export class CheckpointStore {
     if (!this.opening || !existsSync(this.shadow.dir)) return;
     this.claim();
     if (turn) this.heartbeat = setInterval(() => touchClaim(this.shadow), HEARTBEAT_MS).unref();
+  }
+
+  /** Leaves the running turn for the next recovery to record. */
+  abandonTurn(): void {
+    clearInterval(this.heartbeat);
+    if (this.turn) abandonClaim(this.shadow);
+    this.turn = undefined;
+  }
+
+  /** Copies a snapshot's data, so that it can be put back. Only what has changed since the last call takes time. */
+  keepData({ data }: Snapshot): Promise<void> {
+    return this.exclusively(() => this.vault.keep(this.vault.listing(data) ?? new Map()));
   }
 
   async details({ details: blob }: Snapshot): Promise<Details> {
@@ -166,6 +191,7 @@ export class CheckpointStore {
       clearInterval(this.heartbeat);
       if (!this.opening) return;
       this.opening = undefined;
+      this.vault.settleLinks();
       await this.indexer.leaveSeed();
       for (const file of filesOf(this.shadow.dir, this.shadow.owner)) await rm(file, { force: true });
       this.release?.();
@@ -182,12 +208,18 @@ export class CheckpointStore {
       this.pinned.clear();
     }
     await this.open();
-    const [snapshot, details] = await this.indexer.take().catch((error) => {
+    const scanning = this.indexer.take().catch((error) => {
       if (error instanceof SetupError) this.refusal = { error, until: Date.now() + REFUSAL_MS };
       throw error;
     });
+    // The data is listed while git scans the tree. It nearly always begins where it did last time.
+    const [[tree, details], early] = await Promise.all([scanning, this.lister.list(this.roots)]);
+    const roots = dataRoots(details);
+    const listing = roots.join('\0') === this.roots.join('\0') ? early : await this.lister.list(roots);
+    this.roots = roots;
+    const snapshot: Snapshot = { ...tree, data: this.vault.saveListing(listing) };
     const pins = [...this.pinned.keys()];
-    if (pins.at(-1)?.tree === snapshot.tree && pins.at(-1)?.details === snapshot.details) return snapshot;
+    if (isDeepStrictEqual(pins.at(-1), snapshot)) return snapshot;
     this.pinned.set(snapshot, details);
     for (const old of pins.slice(0, 1 - PINS)) this.pinned.delete(old);
     this.claim();

@@ -1,3 +1,4 @@
+import { writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { SetupError } from '../platform/errors.ts';
@@ -6,6 +7,8 @@ import type { JsonFormat } from '../platform/json-file.ts';
 import { JsonFile } from '../platform/json-file.ts';
 import { count } from '../platform/text.ts';
 import type { Change, Version } from './change.ts';
+import type { DataStep } from './data/wanted.ts';
+import type { Position } from './git/position.ts';
 import type { BytePath } from './paths.ts';
 
 /** The work tree at one moment. */
@@ -14,16 +17,23 @@ export interface Snapshot {
   readonly tree: string;
   /** The blob that holds its `Details`. */
   readonly details: string;
+  /** The name of its listing of data, if it has any. */
+  readonly data?: string;
 }
 
 /** A path that someone other than the agent changed during a turn. */
 export interface Share {
   readonly bytePath: BytePath;
-  readonly author: 'user' | 'both';
+  /** `session` is another Reckoner's turn or restore. `both` is the agent and any of the others. */
+  readonly author: 'user' | 'git' | 'session' | 'both';
   /** The file with that change and without the agent's. Absent where it would not exist. */
   readonly base?: Version;
   /** The two changed the same lines, so there is no such version. */
   readonly tangled?: boolean;
+  /** The other of `both` is git. */
+  readonly withGit?: boolean;
+  /** The turn was recorded late, and the path may have changed after it. */
+  readonly late?: boolean;
 }
 
 export interface OpenTurn {
@@ -33,12 +43,17 @@ export interface OpenTurn {
   /** The prompt or the label: redacted, and cut to one line. */
   readonly prompt: string;
   readonly before: Snapshot;
+  /** Where git stood at `before`. */
+  readonly git?: Position;
 }
 
 /** An entry of the timeline: a turn, a checkpoint that the user asked for, or a return to an earlier entry. */
 export interface TurnRecord extends OpenTurn {
   readonly kind: 'turn' | 'manual' | 'restore';
   readonly after: Snapshot;
+  readonly gitAfter?: Position;
+  /** The process that ran it. */
+  readonly session?: string;
   /** How many paths it changed. */
   readonly files: number;
   /** Whether undo stops at it. It passes over what only the user changed. */
@@ -46,17 +61,23 @@ export interface TurnRecord extends OpenTurn {
   readonly shares?: readonly Share[];
   /** The paths that edit tools named. Present where hooks showed who changed what. */
   readonly edited?: readonly BytePath[];
+  /** What the user saved during it and the agent removed again, so that its snapshots do not show it. */
+  readonly erased?: readonly Change[];
+  /** Files that it moved or copied in from where no checkpoint has them. Undo leaves them. */
+  readonly arrivals?: readonly BytePath[];
   /** What it changed that undo cannot reverse, in sentences. */
   readonly gaps?: readonly string[];
   /** What a `restore` did. */
   readonly applied?: readonly Change[];
+  readonly appliedData?: readonly DataStep[];
   /** When it was undone, while it is. */
   readonly undoneAt?: number;
   /** What the undo did. Redo reverses exactly that. */
   readonly undoSteps?: readonly Change[];
+  readonly undoData?: readonly DataStep[];
 }
 
-const FORMAT: JsonFormat<TurnRecord> = { version: 1, isWhole: ({ before, after }) => Boolean(before && after) };
+const FORMAT: JsonFormat<TurnRecord> = { version: 2, isWhole: ({ before, after }) => Boolean(before && after) };
 
 /** One file an entry, so that processes never wait for each other. */
 const timelineDirectory = (dir: string): string => join(dir, 'timeline');
@@ -93,4 +114,21 @@ export function saveTurn(dir: string, turn: TurnRecord): Promise<void> {
 
 export function dropTurn(dir: string, turn: OpenTurn): Promise<void> {
   return rm(fileOf(dir, turn).path, { force: true });
+}
+
+/** Notes a turn that began without a checkpoint. The note is an empty file, for which even a full disk has room. */
+export function noteMissedTurn(dir: string, { time, id }: Pick<OpenTurn, 'time' | 'id'>): void {
+  writeFileSync(join(dir, `missed.${time}.${id}`), '');
+}
+
+/** Hands each noted turn to `record`, and then drops its note. */
+export async function takeMissedTurns(
+  dir: string,
+  record: (turn: Pick<OpenTurn, 'time' | 'id'>) => Promise<void>,
+): Promise<void> {
+  for (const name of namesIn(dir).filter((each) => each.startsWith('missed.'))) {
+    const [, time, id = ''] = name.split('.');
+    await record({ time: Number(time), id });
+    await rm(join(dir, name), { force: true });
+  }
 }

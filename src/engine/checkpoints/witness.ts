@@ -1,15 +1,22 @@
 import { relative } from 'node:path';
 import { isWithin, realPath } from '../platform/real-path.ts';
-import { type Change, isDirectory, sameVersion, type Version } from './change.ts';
+import { type Change, changeOf, isDirectory, sameVersion, type Version } from './change.ts';
+import { dataChanges } from './data/wanted.ts';
+import type { Details } from './details.ts';
+import { TICK_MS } from './disk.ts';
 import { mergeVersions } from './merge.ts';
 import { keepBlobs } from './objects.ts';
-import { type BytePath, parentsOf, parentsOfAll, toBytePath } from './paths.ts';
+import { type BytePath, isBeneath, parentsOf, parentsOfAll, toBytePath } from './paths.ts';
+import type { Beginning } from './recording.ts';
+import { isUnseen } from './scanner.ts';
 import type { CheckpointStore } from './store.ts';
 import type { Share, Snapshot } from './turns.ts';
+import type { Deed } from './witnessed.ts';
 
 /** The time for which one of the agent's tools ran. */
 interface Period {
-  readonly start: number;
+  /** While the agent asks the user for leave to run the tool, it has not started. */
+  start: number;
   end?: number;
   /** What an edit tool named. Any other tool may have changed anything. */
   readonly paths?: readonly BytePath[];
@@ -21,9 +28,11 @@ interface Observation {
   readonly by: 'agent' | 'user' | 'trailing';
 }
 
-/** File times come from a clock that runs up to a tick behind; some file systems keep only even seconds. */
-const TICK_MS = 12;
+/** Some file systems keep only even seconds. */
 const COARSE_MS = 2000;
+
+/** How long a tool may have run while the screen still showed its question. */
+const UNSEEN_RUN_MS = 2000;
 
 /** An agent's format-on-edit hook runs after the tool has reported its end. */
 const TRAILING_MS = 3000;
@@ -36,6 +45,10 @@ const TRAILING_MS = 3000;
 export class Witness {
   /** The absolute paths that edit tools named. */
   readonly edited = new Set<string>();
+  /** Data that changed while no tool ran. */
+  readonly othersData = new Set<BytePath>();
+  private readonly edits = new Map<BytePath, Deed>();
+  private adopted = new Set<BytePath>();
   private readonly spans = new Map<string, Period>();
   private readonly sightings = new Map<BytePath, Observation[]>();
   private readonly unstored = new Map<string, Buffer>();
@@ -49,9 +62,12 @@ export class Witness {
 
   constructor(
     private readonly store: CheckpointStore,
-    before: Promise<Snapshot>,
+    beginning: Promise<Beginning>,
   ) {
-    this.seen = before;
+    this.seen = beginning.then(({ snapshot, adopted }) => {
+      this.adopted = new Set(adopted);
+      return snapshot;
+    });
     this.seen.catch(() => {});
   }
 
@@ -65,21 +81,50 @@ export class Witness {
     const real = named.map((path) => realPath(path));
     const paths = real.filter((path) => isWithin(path, root)).map((path) => toBytePath(relative(root, path)));
     for (const path of real) this.edited.add(path);
-    for (const path of paths) this.read(path, this.suspect(path));
+    for (const bytePath of paths) {
+      const present = this.read(bytePath, this.suspect(bytePath));
+      const { before } = this.edits.get(bytePath) ?? { before: present };
+      this.edits.set(bytePath, { bytePath, time: Date.now(), before, underWay: true });
+    }
     this.ranFreely ||= named.length === 0;
     this.spans.set(id, { start: Date.now(), paths: named.length > 0 ? paths : undefined });
   }
 
-  toolEnded(id: string): void {
+  /** Returns whether it was an edit tool. */
+  toolEnded(id: string, reported = true): boolean {
     const span = this.spans.get(id);
-    if (!span) return;
+    if (!span) return false;
+    // A quick tool can end before the screen shows that its question was answered. One that was refused never ends.
+    if (reported && !Number.isFinite(span.start)) this.agentWaits(false, Date.now() - UNSEEN_RUN_MS);
     span.end = Date.now();
     for (const path of span.paths ?? []) {
-      this.read(path, 'agent');
+      const after = this.read(path, Number.isFinite(span.start) ? 'agent' : 'user');
+      this.edits.set(path, { bytePath: path, time: span.end, before: this.edits.get(path)?.before, after });
       this.editEnded.set(path, span.end);
     }
     if (span.paths) this.spans.delete(id);
     else if (!this.behind) this.look().catch(() => {});
+    return span.paths !== undefined;
+  }
+
+  /** The question is about the tool that was announced last. It starts at `time`, when the question is answered. */
+  agentWaits(waiting: boolean, time: number): void {
+    const open = [...this.spans.values()].filter(({ end }) => end === undefined);
+    const asking = open.filter(({ start }) => start === Number.POSITIVE_INFINITY);
+    const latest = open.at(-1);
+    if (waiting && latest && asking.length === 0) latest.start = Number.POSITIVE_INFINITY;
+    for (const span of waiting ? [] : asking) {
+      span.start = time;
+      for (const path of span.paths ?? []) this.read(path, this.suspect(path));
+    }
+  }
+
+  /** What the edit tools have done, for other Reckoners to know. They may have to read its versions. */
+  deeds(): Deed[] {
+    const deeds = [...this.edits.values()];
+    const blobs = new Set(deeds.flatMap(({ before, after }) => [before?.blob, after?.blob]));
+    keepBlobs(this.store.shadow, new Map([...this.unstored].filter(([blob]) => blobs.has(blob)))).catch(() => {});
+    return deeds;
   }
 
   /** Takes a snapshot, and notes who made each change since the last. */
@@ -96,6 +141,10 @@ export class Witness {
         if (isDirectory(change) || this.readLately.has(change.bytePath)) continue;
         this.note(change.bytePath, change.after, this.suspect(change.bytePath));
       }
+      for (const { bytePath } of dataChanges(this.store, last, snapshot)) {
+        if (!this.editEnded.has(bytePath) && this.suspect(bytePath) !== 'agent') this.othersData.add(bytePath);
+      }
+      this.adopted.clear();
       for (const [id, span] of ended) if (this.spans.get(id) === span) this.spans.delete(id);
       this.seenAt = time;
       return snapshot;
@@ -107,7 +156,7 @@ export class Witness {
 
   /** Ends the spans of tools whose end was never reported. */
   roundEnded(): void {
-    for (const id of [...this.spans.keys()]) if (this.spans.get(id)?.end === undefined) this.toolEnded(id);
+    for (const id of [...this.spans.keys()]) if (this.spans.get(id)?.end === undefined) this.toolEnded(id, false);
   }
 
   /** Those of a turn's changes in which someone else had a hand. */
@@ -126,7 +175,21 @@ export class Witness {
         shares.push({ bytePath, author: 'user', base: after });
       }
     }
+    for (const bytePath of this.othersData) shares.push({ bytePath, author: 'user' });
     return shares;
+  }
+
+  /** Saves of the user's that the agent removed again. The turn's two snapshots do not differ in them. */
+  async erased(changes: readonly Change[], { skipped }: Details): Promise<Change[]> {
+    const changed = new Set(changes.map(({ bytePath }) => bytePath));
+    const erased: Change[] = [];
+    for (const [bytePath, states] of this.sightings) {
+      const last = states.at(-1);
+      if (changed.has(bytePath) || last?.by !== 'agent' || isUnseen(bytePath) || isBeneath(bytePath, skipped)) continue;
+      const share = await this.shareOf(changeOf(bytePath, last.version, last.version));
+      if (share?.author === 'both' && !share.tangled) erased.push(changeOf(bytePath, share.base, last.version));
+    }
+    return erased;
   }
 
   private async shareOf({ bytePath, before, after }: Change): Promise<Share | undefined> {
@@ -148,12 +211,13 @@ export class Witness {
     return sameVersion(ours, before) ? undefined : { bytePath, author: 'both', base: ours };
   }
 
-  private read(path: BytePath, by: Observation['by']): void {
+  private read(path: BytePath, by: Observation['by']): Version | undefined {
     const present = this.store.disk.read(path);
-    if (present === 'opaque') return;
+    if (present === 'opaque') return undefined;
     if (present) this.unstored.set(present.version.blob, present.data);
     this.readLately.add(path);
     this.note(path, present?.version, by);
+    return present?.version;
   }
 
   private note(path: BytePath, version: Version | undefined, by: Observation['by']): void {
@@ -164,8 +228,10 @@ export class Witness {
 
   /** Who made the latest change to a path. In doubt it is the agent, since what undo takes, redo gives back. */
   private suspect(path: BytePath): Observation['by'] {
+    if (this.adopted.has(path)) return 'agent';
     const { disk } = this.store;
-    const spans = [...this.spans.values()].filter(({ paths }) => paths?.includes(path) ?? true);
+    const started = [...this.spans.values()].filter(({ start }) => Number.isFinite(start));
+    const spans = started.filter(({ paths }) => paths?.includes(path) ?? true);
     const stats = disk.find(path);
     // A deletion leaves only its directory's time, which later changes there move on.
     const changedAt = (stats ?? disk.stat(parentsOf(path).find((each) => disk.stat(each)) ?? '.'))?.ctimeMs ?? 0;

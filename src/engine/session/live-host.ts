@@ -6,11 +6,15 @@ import type { AgentHost, HostedTools, ToolEnd, TurnContext, TurnEnd, TurnStart }
 import type { TurnPolicy } from './turn-policy.ts';
 import type { Turns } from './turns.ts';
 
+const SCREEN_LAG_MS = 2000;
+
 /** Starts and feeds turns as an agent in the cockpit reports its prompts, tools and stops. */
 export class LiveHost implements AgentHost {
   private readonly draft = new Draft();
   /** The agent shows a dialog of its own. */
   private waiting = false;
+  /** When the user first pressed a key in that dialog. */
+  private answeredAt?: number;
   /** The prompt that began the turn. */
   private prompt = '';
 
@@ -35,7 +39,8 @@ export class LiveHost implements AgentHost {
 
   /** The user typed to the agent. An answer to one of its dialogs is no draft. */
   typed(text: string): void {
-    if (!this.waiting) this.draft.typed(text);
+    if (this.waiting) this.answeredAt ??= Date.now();
+    else this.draft.typed(text);
   }
 
   /** A prompt during the checks cancels them, and starts a new turn. One while the agent works joins its turn. */
@@ -68,7 +73,13 @@ export class LiveHost implements AgentHost {
   }
 
   report(event: AgentEvent): void {
-    if (event.type === 'waiting') this.waiting = event.waiting;
+    if (event.type === 'waiting') {
+      this.waiting = event.waiting;
+      // The screen shows only a moment later that the dialog has closed, when the tool may have begun to write.
+      const answeredAt = Math.max(this.answeredAt ?? 0, Date.now() - SCREEN_LAG_MS);
+      this.answeredAt = undefined;
+      this.turns.current?.turn.agentWaits(event.waiting, answeredAt);
+    }
     this.session.report(event);
   }
 

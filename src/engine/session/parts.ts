@@ -57,6 +57,7 @@ export function createParts(
     ask,
     undoable: () => history.working,
     rules: (outline) => learning.rules.refuse(outline),
+    covers: (paths) => history.covers(paths),
     approvedChecks: () => approvedCommands(workspace),
   });
   const toolbox: Toolbox = new Toolbox(

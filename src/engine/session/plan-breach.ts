@@ -1,4 +1,5 @@
 import { worthNaming } from '../checkpoints/change.ts';
+import { isForeign } from '../checkpoints/division.ts';
 import type { History } from '../checkpoints/history.ts';
 import { listPaths } from '../checkpoints/paths.ts';
 import type { Recorded } from '../checkpoints/recording.ts';
@@ -44,12 +45,14 @@ export async function findPlanBreach(
   start: PlanStart | undefined,
 ): Promise<PlanBreach | undefined> {
   const { turn, after, heads } = recorded;
-  const notAgents = new Set(turn.shares?.flatMap(({ bytePath, author }) => (author === 'user' ? bytePath : [])));
+  const notAgents = new Set(turn.shares?.filter(isForeign).map(({ bytePath }) => bytePath));
+  const elsewhere = turn.shares?.filter(({ author }) => author === 'git' || author === 'session') ?? [];
   // A dev server's log moves on by itself.
   const noise = new Set(
     recorded.changes.flatMap(({ bytePath, ignored }) => (ignored && notAgents.has(bytePath) ? bytePath : [])),
   );
   const all = worthNaming(await history.store.compare(start?.snapshot ?? turn.before, after));
+  for (const { bytePath } of elsewhere) noise.add(bytePath);
   const changes = all.filter(({ bytePath }) => !noise.has(bytePath));
   const paths = changes.map(({ path }) => path);
   const users = changes.filter(({ bytePath }) => notAgents.has(bytePath)).map(({ path }) => path);

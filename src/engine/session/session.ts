@@ -243,8 +243,13 @@ export class Session {
   }
 
   /** Why no files can be restored now, if that is so. */
-  restoreRefusal(): string | undefined {
-    return this.parts.history.refusal();
+  restoreRefusal(request?: RestoreRequest): string | undefined {
+    return this.parts.history.refusal(request);
+  }
+
+  /** Whether undo could bring back what is at these real paths, if a command deleted it now. */
+  covers(paths: readonly string[]): Promise<boolean> {
+    return this.parts.history.covers(paths, { keep: false });
   }
 
   /** The next undo or redo, if there is one. */
@@ -258,8 +263,8 @@ export class Session {
   }
 
   /** Carries a restore out, or refuses before anything is written. */
-  async restore(request: RestoreRequest, { leaveOut, force }: RestoreChoices = {}): Promise<RestoreOutcome> {
-    const outcome = await this.parts.history.apply(request, leaveOut, { force });
+  async restore(request: RestoreRequest, { leaveOut, ...how }: RestoreChoices = {}): Promise<RestoreOutcome> {
+    const outcome = await this.parts.history.apply(request, leaveOut, how);
     this.status.catchUp();
     return outcome;
   }

@@ -29,10 +29,11 @@ export class ToolCalls {
   ) {}
 
   async start(call: ToolCall): Promise<{ veto?: string }> {
-    const { emit, verification } = this.parts;
+    const { emit, history, verification } = this.parts;
     const veto =
       (await this.judgeInTime(call)) ?? (await guarded(emit, 'memory', () => this.parts.learning.beforeTool(call)));
     if (veto) {
+      this.releaseData();
       emit({ type: 'vetoed', call, ...veto });
       return { veto: veto.reason };
     }
@@ -40,6 +41,7 @@ export class ToolCalls {
     if (writes) verification.stopPreparing();
     const edits = call.kind === 'edit' ? call.paths : [];
     void guarded(emit, 'checkpoints', () => this.recording.toolStarted(call.id, writes ? edits : undefined));
+    if (call.command) history.commandStarted(call.id, call.command);
     this.running.set(call.id, call);
     if (writes) await guarded(emit, 'verify', () => verification.agentRuns.started(call));
     emit({ type: 'tool-start', call });
@@ -52,6 +54,7 @@ export class ToolCalls {
     if (!call) return {};
     this.running.delete(id);
     void guarded(emit, 'checkpoints', () => this.recording.toolEnded(id));
+    this.releaseData();
     emit({ type: 'tool-end', id, failed, error: failed ? output : undefined });
     await guarded(emit, 'verify', () => verification.agentRuns.ended(id, failed ? undefined : cleanOutput));
     const texts = [gate.news(), await guarded(emit, 'memory', () => learning.afterTool(call, failed, output))];
@@ -66,6 +69,12 @@ export class ToolCalls {
   /** The turn is over. Questions about its calls are withdrawn, and the answer is no. */
   close(): void {
     for (const deadline of this.waiting) deadline.abort();
+  }
+
+  /** The gate links data that a command is about to delete. No link may last on a file that stayed. */
+  private releaseData(): void {
+    const { emit, history } = this.parts;
+    if (this.running.size + this.waiting.size === 0) void guarded(emit, 'checkpoints', () => history.commandsEnded());
   }
 
   private async judgeInTime(call: ToolCall): Promise<Veto | undefined> {

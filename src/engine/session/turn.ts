@@ -48,6 +48,8 @@ export interface TurnRequest extends Omit<TurnStart, 'silent'> {
 /** A turn under way: what its driver may call, and what its session must tell it. */
 export interface TurnHandle extends RunningTurn {
   hooksLost(): void;
+  /** The agent has stopped at a question of its own, or it went on at `time`. */
+  agentWaits(waiting: boolean, time: number): void;
   /** What the turn did before this was allowed. */
   planModeBegan(): void;
 }
@@ -107,6 +109,7 @@ export async function runTurn(
     toolStart: (call) => calls.start(call),
     toolEnd: (end) => calls.end(end),
     hooksLost: () => recording.loseSight(),
+    agentWaits: (waiting, time) => recording.agentWaits(waiting, time),
     planModeBegan() {
       planStart = markPlanStart(history);
     },

@@ -35,7 +35,9 @@ test('files that the user saves, adds or deletes between tools are neither undon
     expect.objectContaining({ path: 'b', action: 'keep', author: 'user' }),
   );
 
-  expect((await rig.go('undo')).message).toBe('Undid "a turn": 2 files. Left alone: b, notes/new, src/d.');
+  expect((await rig.go('undo')).message).toBe(
+    'Undid "a turn": a; c (author uncertain). Left alone: b, notes/new, src/d.',
+  );
   expect(['a', 'b', 'c', 'notes/new'].map(sandbox.read)).toEqual([LINES, 'mine\n', 'c\n', 'mine\n']);
   expect(sandbox.exists('src/d')).toBe(false);
 });
@@ -115,7 +117,7 @@ test('undo passes over a turn in which only the user changed something', async (
   const rig = openHistory(sandbox, { hooked: true });
   await rig.turn(() => rig.edit('a', 'agent\n'), 'first');
   await rig.turn(() => sandbox.write({ b: 'mine\n' }), 'a question');
-  expect((await rig.go('undo')).message).toBe('Undid "first": 1 file.');
+  expect((await rig.go('undo')).message).toBe('Undid "first": a.');
 });
 
 test('without hooks, a save from before the prompt is not part of the turn, and an early write is', async () => {
@@ -130,4 +132,80 @@ test('without hooks, a save from before the prompt is not part of the turn, and 
   expect(authors(await rig.turn(() => {}, 'a turn', false))).toEqual({ a: 'unknown' });
   await rig.go('undo');
   expect(['a', 'b'].map(sandbox.read)).toEqual([LINES, 'saved while typing\n']);
+});
+
+test('a file that the user adds and the agent then deletes comes back', async () => {
+  const { sandbox, rig } = start();
+  await rig.turn(async () => {
+    await rig.asUser(() => sandbox.write({ notes: 'mine\n' }));
+    expect(await rig.history.covers([join(sandbox.root, 'notes')])).toBe(true);
+    await rig.shell(() => rmSync(join(sandbox.root, 'notes')));
+  });
+  await rig.go('undo');
+  expect(sandbox.read('notes')).toBe('mine\n');
+});
+
+test("a save at the agent's permission prompt is the user's", async () => {
+  const { sandbox, rig } = start();
+  const recorded = await rig.turn(() =>
+    rig.shell(async () => {
+      rig.waits(true);
+      await rig.asUser(() => sandbox.write({ b: 'mine\n' }));
+      rig.waits(false);
+      sandbox.write({ c: 'agent\n' });
+    }),
+  );
+  expect(authors(recorded)).toEqual({ b: 'user', c: 'agent' });
+});
+
+test.each([
+  ['completed', 0, { b: 'agent', c: 'agent' }],
+  ['completed', 10_000, { c: 'agent' }],
+  ['failed', 0, { c: 'agent' }],
+])('when a background command has %s, a write %d ms earlier is traced or not', async (status, ms, expected) => {
+  const { sandbox } = start();
+  const rig = openHistory(sandbox, { hooked: true });
+  await rig.turn(() => rig.history.commandStarted('call', 'generate > ./c'));
+  sandbox.write({ b: 'by anyone\n', c: 'generated\n' });
+  await rig.asUser(() => shiftClock(ms));
+  const prompt = `<task-notification>\n<tool-use-id>call</tool-use-id>\n<status>${status}</status>`;
+  expect(authors(await rig.turn(() => {}, prompt))).toEqual(expected);
+});
+
+test("another session's edit is not put down to a command that runs meanwhile, even in one file", async () => {
+  const { sandbox, rig } = start();
+  const other = openHistory(sandbox);
+  const recorded = await rig.turn(() =>
+    rig.shell(async () => {
+      await other.turn(async () => {
+        await other.edit('b', 'other\n');
+        await other.edit('a', LINES.replace('1', 'other'));
+      });
+      sandbox.write({ a: sandbox.read('a').replace('9', 'ours'), c: 'ours\n' });
+    }),
+  );
+  expect(authors(recorded)).toEqual({ a: 'both', b: 'user', c: 'agent' });
+  await rig.go('undo');
+  expect(['a', 'b', 'c'].map(sandbox.read)).toEqual([LINES.replace('1', 'other'), 'other\n', 'c\n']);
+});
+
+test('without hooks, a change belongs to the first of two turns that records it', async () => {
+  const { sandbox, rig } = start();
+  const recorded = await rig.turn(async () => {
+    await openHistory(sandbox).turn(() => sandbox.write({ 'new/theirs': 'x' }));
+    sandbox.write({ ours: 'x' });
+  });
+  expect(authors(recorded)).toEqual({ 'new/theirs': 'user', ours: 'unknown' });
+});
+
+test('an idle session undoes its turn while another works, but not in a file that the other has changed', async () => {
+  const { sandbox, rig } = start();
+  await rig.turn(() => rig.edit('a', LINES.replace('1', 'ours')));
+  await rig.turn(() => rig.edit('b', 'ours\n'));
+  const recorded = await openHistory(sandbox).turn(async () => {
+    sandbox.write({ a: sandbox.read('a').replace('9', 'theirs') });
+    expect((await rig.go('undo')).done).toBe(true);
+    expect((await rig.go('undo')).message).toContain('is running a turn in which a changed');
+  });
+  expect(authors(recorded)).toEqual({ a: 'unknown', b: 'user' });
 });

@@ -22,20 +22,22 @@ describe('moving through the timeline', () => {
     const latest = readTree(sandbox.root);
 
     const outcome = await rig.history.apply(await rig.previewReturn(mark));
-    expect(outcome.message).toBe('Went back to "known good": 3 files.');
+    expect(outcome.message).toBe('Went back to "known good": a, mine, new/b.');
     expect(readTree(sandbox.root)).toEqual(marked);
     expect(rig.history.timeline().map(({ kind }) => kind)).toEqual(['restore', 'turn', 'manual']);
     await rig.go('undo');
     expect(readTree(sandbox.root)).toEqual(latest);
   });
 
-  test('an undo that changes nothing is no success, and the next goes deeper', async () => {
+  test('an undo that changes nothing is no success, and keeps its turn until that is skipped', async () => {
     const { sandbox, rig } = start();
     await rig.turn(() => sandbox.write({ a: 'one\n' }));
     await rig.turn(() => sandbox.write({ a: 'two\n' }));
     sandbox.write({ a: 'one\n' });
     expect(await rig.go('undo')).toMatchObject({ done: false, message: expect.stringMatching(/^Nothing was changed/) });
     expect((await rig.go('undo', ['a'])).done).toBe(false);
+    expect((await rig.go('undo')).message).toContain('undo --skip');
+    expect((await rig.history.apply(await rig.preview('undo'), [], { skip: true })).done).toBe(true);
     expect((await rig.go('undo')).done).toBe(true);
     expect(sandbox.read('a')).toBe('start\n');
   });
@@ -88,8 +90,8 @@ describe('moving through the timeline', () => {
     sandbox.write({ [claim]: JSON.stringify({ version: 1, pins: [], turn }), a: 'a week of work\n' });
     utimesSync(claim, 1, 1);
     rmSync(join(sandbox.root, 'gone'));
-    expect((await rig.go('undo')).message).toContain('Left alone: a.');
-    expect(['a', 'gone'].map(sandbox.read)).toEqual(['a week of work\n', 'x']);
+    expect((await rig.go('undo')).message).toMatch(/Left alone: a, gone\..*undo --to dead/);
+    expect([sandbox.read('a'), sandbox.exists('gone')]).toEqual(['a week of work\n', false]);
   });
 
   test('a damaged checkpoint changes nothing', async () => {
@@ -110,8 +112,8 @@ describe('moving through the timeline', () => {
 });
 
 describe('what is not covered', () => {
-  test('an edit in an ignored directory is named at once, and again by the undo that cannot reverse it', async () => {
-    const { sandbox, rig } = start({ '.gitignore': 'build/\n', 'build/out': 'old' });
+  test('an edit in a cache is named at once, and again by the undo that cannot reverse it', async () => {
+    const { sandbox, rig } = start({ '.gitignore': 'build/\n', 'build/out': 'old', 'build/CACHEDIR.TAG': '' });
     await rig.turn(() => sandbox.write({ a: 'one\n' }));
     await rig.turn(() => rig.edit('build/out', 'new'));
     expect(rig.notices()).toContain('Undo cannot reverse the edit of build/out');
@@ -126,8 +128,8 @@ describe('what is not covered', () => {
       rmSync(join(sandbox.root, 'gone'));
       sandbox.write({ a: 'x', grows: big, shrinks: 'small' });
     });
-    expect(rig.notices()).toContain('cannot bring back gone (large file)');
-    expect((await rig.go('undo')).message).toMatch(/1 file\..*gone.*shrinks.*grows/);
+    expect(rig.notices()).toContain('cannot bring back gone:');
+    expect((await rig.go('undo')).message).toMatch(/: a .*gone.*shrinks.*grows/);
     expect(['grows', 'shrinks'].map(sandbox.read)).toEqual([big, 'small']);
   });
 

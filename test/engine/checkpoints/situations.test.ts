@@ -1,18 +1,15 @@
-import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { openHistory, readTree } from '../../rig/history.ts';
+import { openHistory, readTree, sh } from '../../rig/history.ts';
 import { createSandbox, type Sandbox } from '../../rig/sandbox.ts';
 
 const FILES = { 'a.txt': '1\n2\n3\n4\n5\n6\n7\n8\n9\n', 'src/b.txt': 'b\n', 'src/deep/c.txt': 'c\n' };
 const COMMIT = 'git add -A && git commit -qm more';
 const EDIT = 'echo agent >> a.txt';
+const DATA = 'echo data/ > .gitignore; mkdir data; echo one > data/a; echo second > data/b';
 const HOOKS = `mkdir -p $H; for h in pre-commit post-commit post-checkout post-index-change reference-transaction; do
   printf '#!/bin/sh\\necho called >> %s/hook-calls\\n' "$HOME" > $H/$h; chmod +x $H/$h; done`;
-
-const sh = (sandbox: Sandbox, script: string, cwd = sandbox.root) =>
-  execFileSync('sh', ['-ec', script], { cwd, env: sandbox.env, stdio: 'pipe' }).toString();
 
 /** The index, refs, stash, merge state and hook calls. Objects are left out, since packs are shared. */
 function gitState(sandbox: Sandbox) {
@@ -62,6 +59,21 @@ const SITUATIONS: Record<string, Situation> = {
     given: 'mkdir -p empty/inner kept filled',
     agent: 'rm -r empty; mkdir -p made/inner src/made; echo x > filled/x; rm src/deep/c.txt',
   },
+  'ignored folder deleted': {
+    given: `echo out/ > .gitignore; mkdir -p out/empty out/é; echo only > out/é/a; chmod 600 out/é/a; ln -s é/a out/link`,
+    agent: 'rm -r out',
+  },
+  'ignored file overwritten': { given: DATA, agent: 'echo other > data/a; echo b > t; mv t data/b' },
+  'ignored folder moved into the tree': { given: DATA, agent: 'mv data data_old' },
+  'ignored files swapped and moved': { given: DATA, agent: 'cd data; mv a t; mv b a; mkdir -p x/y; mv t x/y/b' },
+  'large ignored file renamed': {
+    given: 'echo a.db > .gitignore; yes | head -c 1100000 > a.db',
+    agent: 'mv a.db a.bak',
+  },
+  'source moved into an ignored folder': { given: DATA, agent: 'mv a.txt src data' },
+  'data moved over a source file': { given: DATA, agent: 'mv data/a a.txt' },
+  'ignored folder replaced by a file': { given: DATA, agent: 'rm -r data; echo file > data' },
+  'packages moved': { given: 'mkdir -p node_modules/p; echo p > node_modules/p/i', agent: 'mv node_modules old' },
   'agent empties .gitignore': {
     given: `printf 'build/\\n*.bin\\n.env\\n' > .gitignore; mkdir build; echo o > build/out; echo k > .env
       head -c 1100000 /dev/zero > big.bin; ${COMMIT}`,
@@ -120,10 +132,6 @@ const SITUATIONS: Record<string, Situation> = {
   },
   'yarn.lock and .sql': { given: 'echo old | tee yarn.lock s.sql', agent: 'echo new | tee yarn.lock s.sql' },
   'agent commits': { agent: `${EDIT}; ${COMMIT}` },
-  'agent switches branch': {
-    given: `git checkout -qb side; echo side > a.txt; ${COMMIT}; git checkout -q main`,
-    agent: 'git checkout -q side',
-  },
   "user's stale index.lock": { given: 'touch .git/index.lock', agent: EDIT },
   'untracked 3 MB file deleted': { given: 'yes data | head -c 3000000 > big', agent: 'rm big' },
   'history rewritten, then gc --prune=now': {

@@ -3,7 +3,8 @@ import { whenBare } from '../types.ts';
 
 const RESTORE_OPTIONS = {
   '--except <paths...>': 'leave these files or directories as they are',
-  '--force': 'overwrite later edits that conflict; reversing this brings them back',
+  '--force': 'overwrite later edits that conflict, or go ahead on another branch; reversing this brings them back',
+  '--skip': 'change no file, and go past this turn next time',
   '--dry-run': 'only list what would change',
 };
 

@@ -1,4 +1,4 @@
-import { storeDirectory } from '../../../engine/checkpoints/location.ts';
+import { locateStore } from '../../../engine/checkpoints/location.ts';
 import { readTurns, type TurnRecord } from '../../../engine/checkpoints/turns.ts';
 import { localTime } from '../../../engine/platform/local-time.ts';
 import { clip, count } from '../../../engine/platform/text.ts';
@@ -6,7 +6,7 @@ import type { Handler } from '../types.ts';
 import { shortId } from './find.ts';
 
 export const list: Handler = async ({ workspace }) => {
-  const turns = readTurns(storeDirectory(workspace.home, workspace.project.root)).reverse();
+  const turns = readTurns(locateStore(workspace.home, workspace.project)).reverse();
   const data = turns.map(({ id, kind, time, prompt, files, undoneAt }) => {
     return { id, kind, time: new Date(time).toISOString(), label: prompt, files, undone: Boolean(undoneAt) };
   });

@@ -22,6 +22,7 @@ import { showDiff } from './show-diff.tsx';
 const TONES: Readonly<Record<string, Tone>> = {
   restore: 'accent',
   delete: 'warning',
+  move: 'accent',
   merge: 'accent',
   conflict: 'error',
 };
@@ -40,7 +41,8 @@ function StepRow({
   readonly kept: boolean;
   readonly selected: boolean;
 }): ReactElement {
-  const note = step.note ?? AUTHORS[step.author];
+  const doubt = step.uncertain && !kept ? 'author uncertain' : undefined;
+  const note = [doubt, step.note ?? AUTHORS[step.author]].filter(Boolean).join(': ');
   const lead = (
     <Styled tone={kept ? 'muted' : 'accent'}>
       {kept ? ' ○ ' : ' ● '}
@@ -75,7 +77,9 @@ function RestorePreview({ preview }: { readonly preview: Preview }): ReactElemen
   const obstacle = refusal ?? (conflicts > 0 ? overlap : nothing ? 'Every file is left out.' : undefined);
   const apply = (force: boolean) => () =>
     panel.store.attempt(() => restoreFiles(panel, preview, { leaveOut: leftOut, force }));
+  const canSkip = !refusal && direction !== 'return' && steps.every(({ action }) => action === 'keep');
   useKeys({
+    s: canSkip && (() => panel.store.attempt(() => restoreFiles(panel, preview, { skip: true }))),
     enter: !obstacle && apply(false),
     F: conflicts > 0 && apply(true),
     d: direction !== 'return' && (() => panel.store.attempt(() => showDiff(panel, turn))),
@@ -87,7 +91,7 @@ function RestorePreview({ preview }: { readonly preview: Preview }): ReactElemen
 
   const hints = [
     conflicts > 0 && ['F', 'overwrite'],
-    !obstacle && ['enter', 'confirm'],
+    canSkip ? ['s', 'skip this turn'] : !obstacle && ['enter', 'confirm'],
     step && ['space', leftOut.includes(step.path) ? 'put back' : 'leave out'],
     direction !== 'return' && ['d', 'diff'],
     ['esc', 'cancel'],

@@ -16,21 +16,24 @@ export function restore(direction: Direction): Handler {
       const finished = await session.recover();
       if (finished && direction === 'undo') return { text: finished, data: { done: true, message: finished } };
 
-      const busy = session.restoreRefusal();
-      if (busy) return refused(`Nothing was changed: ${busy}`);
-
       const { to } = options;
+      const skip = Boolean(options.skip);
+      if (skip && (to || options.dryRun))
+        throw new SetupError('--skip changes no file. Give it without other options.');
       const request =
         typeof to === 'string'
           ? ({ direction: 'return', turn: findCheckpoint(session.timeline(), to) } as const)
           : session.nextRestore(direction);
+      const busy = session.restoreRefusal(request);
+      if (busy) return refused(`Nothing was changed: ${busy}`);
       if (!request) return refused(`Nothing to ${direction}.`);
       const force = Boolean(options.force);
       const except = [options.except ?? []].flat() as string[];
-      const leaveOut = except.length > 0 ? pathsIn(await session.previewRestore(request), except, workspace) : [];
+      const leaveOut =
+        except.length > 0 ? pathsIn(await session.previewRestore(request, { force }), except, workspace) : [];
       if (options.dryRun) return show(await session.previewRestore(request, { leaveOut, force }));
 
-      const outcome = await session.restore(request, { leaveOut, force });
+      const outcome = await session.restore(request, { leaveOut, force, skip });
       const hint = outcome.conflicts ? ' Add --except PATH to leave one as it is, or --force to overwrite it.' : '';
       return { text: outcome.message + hint, data: outcome, exitCode: outcome.done ? 0 : 1 };
     });
@@ -41,7 +44,8 @@ function refused(message: string): CommandResult {
 }
 
 /** A mistyped path would be restored after all, so one that matches nothing is an error. */
-function pathsIn({ steps }: Preview, given: readonly string[], { cwd, project }: Workspace): string[] {
+function pathsIn({ steps, refusal }: Preview, given: readonly string[], { cwd, project }: Workspace): string[] {
+  if (refusal) return [];
   const isStep = (path: string): boolean => steps.some((step) => `${step.path}/`.startsWith(`${path}/`));
   return given.map((path) => {
     const found = [realPath(cwd), project.root].map((from) => relative(project.root, resolve(from, path))).find(isStep);
@@ -50,9 +54,10 @@ function pathsIn({ steps }: Preview, given: readonly string[], { cwd, project }:
   });
 }
 
-function show({ title, steps, warnings }: Preview): CommandResult {
-  const lines = steps.map(({ action, path, author, note }) => {
-    const remark = [AUTHORS[author], note].filter(Boolean).join(': ');
+function show({ title, steps, warnings, refusal }: Preview): CommandResult {
+  if (refusal) return refused(`Nothing would be changed: ${refusal}`);
+  const lines = steps.map(({ action, path, author, uncertain, note }) => {
+    const remark = [uncertain ? 'author uncertain' : AUTHORS[author], note].filter(Boolean).join(': ');
     return `  ${action.padEnd(9)}${oneLine(path)}${remark && `  (${remark})`}`;
   });
   const text = [title, ...(lines.length > 0 ? lines : ['  no file would change']), ...warnings].join('\n');

@@ -47,6 +47,7 @@ async function check(context: CommandContext): Promise<CommandResult> {
   const all = await new ToolPolicy(workspace).examine(useOf(context), {
     mode,
     undoable: cockpit?.undoable ?? true,
+    covers: (paths) => context.withSession((session) => session.covers(paths)),
     approvedChecks: () => approvedCommands(workspace),
   });
   const { verdict, findings } = weigh(all.filter(({ rule }) => !isOff(context, rule)));

@@ -1,0 +1,57 @@
+import { relative } from 'node:path';
+import { isWithin } from '../../platform/real-path.ts';
+import { findArrivals } from '../arrivals.ts';
+import { type BytePath, isBeneath, parentsOf, toBytePath } from '../paths.ts';
+import { isUnseen } from '../scanner.ts';
+import type { CheckpointStore } from '../store.ts';
+import type { Snapshot } from '../turns.ts';
+import { identityOf, isRebuildable, keyOf } from './listing.ts';
+
+/** A turn so far. */
+export interface TurnSoFar {
+  readonly start: Snapshot;
+  readonly now: Snapshot;
+  /** When it began. */
+  readonly since: number;
+  /** Data that someone else has changed in it. */
+  readonly others: ReadonlySet<BytePath>;
+}
+
+/** Checkpoints do not see these. */
+const MEMORY = ['.reckoner/memory', '.reckoner/reflections'];
+
+/**
+ * Whether undoing the turn could bring back all that is at or beneath these real paths, were it deleted now. What can
+ * be rebuilt counts as covered. Data that has no copy is linked into the vault, if it can be.
+ */
+export async function coverDeletion(
+  store: CheckpointStore,
+  { start, now, since, others }: TurnSoFar,
+  paths: readonly string[],
+): Promise<boolean> {
+  const { disk, vault } = store;
+  const doomed = new Set(paths.map((path) => toBytePath(relative(disk.root, path))));
+  if (paths.some((path) => !isWithin(path, disk.root)) || doomed.has('') || [...doomed].some(isUnseen)) return false;
+  const above = new Set([...doomed].flatMap(parentsOf));
+  const isHit = (path: BytePath): boolean => above.has(path) || isBeneath(path, doomed);
+  if (MEMORY.some((path) => isHit(path) && disk.stat(path))) return false;
+  for (const [path, { reason }] of (await store.details(now)).skipped) {
+    if ((reason === 'unreadable' || reason === 'nested repository') && isHit(path)) return false;
+  }
+  if (findArrivals(store, start, since, await store.compare(start, now)).some(isHit)) return false;
+
+  const [first, last] = [vault.listing(start.data), vault.listing(now.data)];
+  if (!first || !last) return false;
+  const originals = new Map([...first.values()].map((file) => [identityOf(file), file]));
+  let covered = true;
+  for (const [path, file] of last) {
+    if (!isHit(path) || isRebuildable(file) || file.kind === 'directory') continue;
+    const original = originals.get(identityOf(file));
+    if (file.kind === 'unlisted' || others.has(path)) covered = false;
+    // What the turn itself made need not come back.
+    else if (!original) covered &&= file.born >= since;
+    else if (vault.holds(original)) continue;
+    else if (keyOf(original) !== keyOf(file) || !vault.link(path, file)) covered = false;
+  }
+  return covered;
+}

@@ -1,0 +1,162 @@
+import { constants, copyFileSync, existsSync, linkSync, lstatSync, mkdirSync, renameSync, rmSync } from 'node:fs';
+import { copyFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { digest } from '../../platform/digest.ts';
+import { codeOf } from '../../platform/errors.ts';
+import { namesIn } from '../../platform/files.ts';
+import { JsonFile } from '../../platform/json-file.ts';
+import { breathe } from '../disk.ts';
+import { type BytePath, diskPath } from '../paths.ts';
+import type { Shadow } from '../shadow.ts';
+import { type DataFile, keyOf, type Listing, readDataFile } from './listing.ts';
+
+/** What a file costs on disk at the least. */
+export const BLOCK_BYTES = 4096;
+
+/** A larger file is copied off the thread. */
+const QUICK_BYTES = 1024 * 1024;
+
+const NO_DATA: Listing = new Map();
+
+export interface CopyBudget {
+  readonly fileBytes: number;
+  readonly totalBytes: number;
+}
+
+/** The listings of a work tree's data, and the copies of its files. They lie beside the git objects, under `data/`. */
+export class Vault {
+  readonly files: string;
+  readonly lists: string;
+  private readonly links: string;
+  private readonly linked = new Set<string>();
+  private readonly recent = new Map<string, Listing>();
+  /** Whether the disk can clone a file, which takes no time and no room. Unknown until it has been tried. */
+  private clones?: boolean;
+
+  constructor(
+    private readonly shadow: Shadow,
+    private readonly budget: CopyBudget,
+  ) {
+    this.files = join(shadow.dir, 'data', 'files');
+    this.lists = join(shadow.dir, 'data', 'lists');
+    this.links = join(shadow.dir, 'data', 'links');
+  }
+
+  /** Stores a listing and returns its name. An empty one has none. */
+  saveListing(listing: Listing): string | undefined {
+    if (listing.size === 0) return undefined;
+    for (const [name, known] of this.recent) if (known === listing && existsSync(join(this.lists, name))) return name;
+    const files = [...listing];
+    const name = `${digest(JSON.stringify(files))}.json`;
+    this.listFile(name).write({ files });
+    return this.remember(name, listing);
+  }
+
+  /** `undefined` if it has been dropped to stay within the quota. */
+  listing(name: string | undefined): Listing | undefined {
+    if (!name) return NO_DATA;
+    const files = this.recent.has(name) ? undefined : this.listFile(name).read()?.files;
+    if (files) this.remember(name, new Map(files));
+    return this.recent.get(name);
+  }
+
+  pathOf(file: DataFile): string {
+    return join(this.files, keyOf(file));
+  }
+
+  /** Whether the file could be put back. A power cut can leave a copy short. */
+  holds(file: DataFile): boolean {
+    if (file.kind !== 'file') return file.kind === 'link' || file.kind === 'directory';
+    return lstatSync(this.pathOf(file), { throwIfNoEntry: false })?.size === file.size;
+  }
+
+  /** Copies the files that it lacks, the smallest first, as far as the budget goes. A full disk only ends it early. */
+  async keep(listing: Listing): Promise<void> {
+    if (listing.size === 0) return;
+    const held = new Set(namesIn(this.files));
+    const files = [...listing].filter(([, { kind }]) => kind === 'file').sort(([, a], [, b]) => a.size - b.size);
+    let left = this.budget.totalBytes;
+    for (const [at, [path, file]] of files.entries()) {
+      await breathe(at);
+      left -= Math.max(file.size, BLOCK_BYTES);
+      const affordable = left >= 0 && file.size <= this.budget.fileBytes;
+      if (!affordable && this.clones === false) return;
+      if (held.has(keyOf(file))) continue;
+      const error = await this.copy(path, file, affordable).catch(codeOf);
+      if (error === 'ENOSPC' || error === 'EDQUOT') return;
+    }
+  }
+
+  /** Keeps a file that is about to be deleted, at no cost. Call `settleLinks` once the command has run. */
+  link(path: BytePath, file: DataFile): boolean {
+    const [source, folder] = [diskPath(this.shadow.root, path), join(this.links, this.shadow.owner)];
+    try {
+      if (this.linked.has(keyOf(file))) return true;
+      mkdirSync(folder, { recursive: true });
+      linkSync(source, join(folder, `${keyOf(file)}.${lstatSync(source).nlink}`));
+      this.linked.add(keyOf(file));
+      return true;
+    } catch {
+      return false;
+    }
+  }
+
+  /** A link to a file that was deleted becomes its copy. Any other goes, since gzip and xz refuse a linked file. */
+  settleLinks(owner = this.shadow.owner): void {
+    const folder = join(this.links, owner);
+    const names = namesIn(folder);
+    if (owner === this.shadow.owner) this.linked.clear();
+    if (names.length > 0) mkdirSync(this.files, { recursive: true });
+    for (const name of names) {
+      const [key = '', linksBefore] = name.split('.');
+      const link = join(folder, name);
+      const file = readDataFile(link);
+      const deleted = file && keyOf(file) === key && lstatSync(link).nlink <= Number(linksBefore);
+      if (deleted) renameSync(link, join(this.files, key));
+      else rmSync(link, { force: true });
+    }
+    rmSync(folder, { recursive: true, force: true });
+  }
+
+  private async copy(path: BytePath, file: DataFile, affordable: boolean): Promise<void> {
+    const [source, draft] = [diskPath(this.shadow.root, path), this.shadow.scratch()];
+    try {
+      if (!this.clone(source, draft)) {
+        if (!affordable) return;
+        if (file.size > QUICK_BYTES) await copyFile(source, draft);
+        else copyFileSync(source, draft);
+      }
+      const now = readDataFile(source);
+      // A file that was written meanwhile gives a copy of no state that it ever had.
+      if (!now || keyOf(now) !== keyOf(file)) return;
+      mkdirSync(this.files, { recursive: true });
+      renameSync(draft, this.pathOf(file));
+    } finally {
+      rmSync(draft, { force: true });
+    }
+  }
+
+  private clone(source: Buffer, draft: string): boolean {
+    if (this.clones === false) return false;
+    try {
+      copyFileSync(source, draft, constants.COPYFILE_FICLONE_FORCE);
+      this.clones = true;
+      return true;
+    } catch {
+      this.clones ??= false;
+      return false;
+    }
+  }
+
+  private listFile(name: string): JsonFile<{ files: [BytePath, DataFile][] }> {
+    const format = { version: 1, disposable: true };
+    return new JsonFile(join(this.lists, name), { ...format, isWhole: ({ files }) => Array.isArray(files) });
+  }
+
+  private remember(name: string, listing: Listing): string {
+    this.recent.delete(name);
+    this.recent.set(name, listing);
+    for (const old of [...this.recent.keys()].slice(0, -4)) this.recent.delete(old);
+    return name;
+  }
+}

@@ -1,0 +1,169 @@
+import { closeSync, openSync, readSync } from 'node:fs';
+import type { Change } from '../change.ts';
+import { isDatabaseFile, isJournal } from '../databases.ts';
+import { type BytePath, diskPath, isBeneath } from '../paths.ts';
+import type { CheckpointStore } from '../store.ts';
+import type { Snapshot } from '../turns.ts';
+import {
+  compareListings,
+  type DataChange,
+  type DataFile,
+  identityOf,
+  isClosed,
+  isFolder,
+  isRebuildable,
+  looksSame,
+} from './listing.ts';
+
+/** With both paths a move. With `to` alone the file comes out of the vault, and with `from` alone it goes in. */
+export interface DataStep {
+  readonly from?: BytePath;
+  readonly to?: BytePath;
+  readonly file: DataFile;
+}
+
+export interface WantedData {
+  /** What takes the data back. */
+  readonly steps: readonly DataStep[];
+  /** New and grown files, which stay: a running program may have written them, and nothing was lost by it. */
+  readonly written: readonly BytePath[];
+  /** Files and folders that are gone or overwritten, and of which there is no copy. */
+  readonly lost: readonly DataChange[];
+  /** The folders whose inside neither snapshot knows. */
+  readonly unlisted: ReadonlySet<BytePath>;
+}
+
+export const NO_DATA_WANTED: WantedData = { steps: [], written: [], lost: [], unlisted: new Set() };
+
+export interface DataContext {
+  /** The changes of the tree between the same two snapshots. Data may have moved into it, or out of it. */
+  readonly tree: readonly Change[];
+  /** When the first of them was taken. */
+  readonly since: number;
+  /** Paths that the agent's edit tools named. */
+  readonly edited?: ReadonlySet<BytePath>;
+  /** Paths that someone else changed. */
+  readonly others?: ReadonlySet<BytePath>;
+}
+
+/** How much of each end of a file is compared, to tell a log that has grown from a file that was rewritten. */
+const SAMPLE_BYTES = 64 * 1024;
+
+export const reversedStep = ({ from, to, file }: DataStep): DataStep => ({ from: to, to: from, file });
+
+export function dataChanges({ vault }: CheckpointStore, from: Snapshot, to: Snapshot): DataChange[] {
+  if (from.data === to.data) return [];
+  const [before, after] = [vault.listing(from.data), vault.listing(to.data)];
+  return before && after ? compareListings(before, after) : [];
+}
+
+/** What would take the data from how it was at `to` back to how it was at `from`. */
+export async function wantedData(
+  store: CheckpointStore,
+  from: Snapshot,
+  to: Snapshot,
+  { tree, since, edited, others }: DataContext,
+): Promise<WantedData> {
+  const all = dataChanges(store, from, to);
+  const { disk, vault } = store;
+  const unlisted = new Set<BytePath>();
+  for (const name of new Set([from.data, to.data])) {
+    for (const [path, file] of vault.listing(name) ?? []) if (isClosed(file)) unlisted.add(path);
+  }
+  if (all.length === 0) return { ...NO_DATA_WANTED, unlisted };
+  const { skipped } = await store.details(to);
+  const moves = findMoves(store, all, tree).filter((move) => !others?.has(move.from) && !others?.has(move.to));
+  const [sources, targets] = [new Set(moves.map((move) => move.from)), new Set(moves.map((move) => move.to))];
+  const inTree = new Set(tree.flatMap(({ before }) => before?.blob || []));
+  const wholeFolders = new Set(moves.flatMap((move) => (isFolder(move.file) ? move.from : [])));
+
+  const grown = new Set(
+    (await store.changes(from.tree, to.tree)).flatMap(({ bytePath, after }) => (after ? [] : bytePath)),
+  );
+
+  const steps: DataStep[] = [...moves];
+  const written: BytePath[] = [];
+  const lost: DataChange[] = [];
+  for (const change of all) {
+    const { bytePath } = change;
+    if (others?.has(bytePath) || isBeneath(bytePath, wholeFolders)) continue;
+    const before = targets.has(bytePath) ? undefined : change.before;
+    // A file leaves the listing, too, when it stops being ignored or shrinks.
+    const stayed = change.before && !isBeneath(bytePath, skipped) ? disk.data(bytePath) : undefined;
+    const after = sources.has(bytePath) ? undefined : (change.after ?? stayed);
+    if (before && after && looksSame(before, after)) continue;
+    if (before && isRebuildable(before)) continue;
+
+    // A small file that has outgrown the tree was there before, and is not new.
+    if (!change.before && grown.has(bytePath)) written.push(bytePath);
+    else if (before && !vault.holds(before)) lost.push({ bytePath, before, after });
+    else if (before && after && !edited?.has(bytePath) && hasOnlyGrown(store, bytePath, before, after)) {
+      written.push(bytePath);
+    } else if (before) steps.push(...(after ? [{ from: bytePath, file: after }] : []), { to: bytePath, file: before });
+    else if (!after || isClosed(after)) continue;
+    else if (isFolder(after) || edited?.has(bytePath) || isJournal(disk, bytePath) || targets.has(bytePath)) {
+      steps.push({ from: bytePath, file: after });
+    } else if (inTree.size > 0 && cameFromTree(store, bytePath, after, since, inTree)) {
+      steps.push({ from: bytePath, file: after });
+    } else written.push(bytePath);
+  }
+  return { steps, written, lost, unlisted };
+}
+
+/** Each file, and each folder whose inside is not listed, that is now found under another name. */
+function findMoves(
+  { disk }: CheckpointStore,
+  changes: readonly DataChange[],
+  tree: readonly Change[],
+): Required<DataStep>[] {
+  const gone = changes.filter(({ before, after }) => before && (!after || identityOf(before) !== identityOf(after)));
+  if (gone.length === 0) return [];
+  const places = new Map<string, [BytePath, DataFile]>();
+  for (const { bytePath, before } of tree) {
+    const path = bytePath.replace(/\/$/, '');
+    const file = before ? undefined : disk.data(path);
+    if (file) places.set(identityOf(file), [path, file]);
+  }
+  for (const { bytePath, after } of changes) if (after) places.set(identityOf(after), [bytePath, after]);
+  return gone.flatMap(({ bytePath, before }) => {
+    const identity = before && before.kind !== 'directory' ? identityOf(before) : '';
+    const [from, file] = places.get(identity) ?? [];
+    // Without times of birth, an inode may have gone to a new file.
+    if (!before || !from || !file || from === bytePath || (file.born === 0 && !looksSame(before, file))) return [];
+    places.delete(identity);
+    return { from, to: bytePath, file: { ...file, kind: before.kind } };
+  });
+}
+
+/** Whether a new file of the data is one that was moved out of the tree, and so comes back there. */
+function cameFromTree(
+  { disk }: CheckpointStore,
+  path: BytePath,
+  file: DataFile,
+  since: number,
+  blobs: ReadonlySet<string>,
+): boolean {
+  const present = file.born <= since ? disk.read(path) : undefined;
+  return typeof present === 'object' && blobs.has(present.version.blob);
+}
+
+function hasOnlyGrown({ disk, vault }: CheckpointStore, path: BytePath, before: DataFile, after: DataFile): boolean {
+  if (before.kind !== 'file' || identityOf(before) !== identityOf(after) || after.size <= before.size) return false;
+  if (isDatabaseFile(disk, path)) return false;
+  const length = Math.min(before.size, SAMPLE_BYTES);
+  const sample = (file: string | Buffer): Buffer => {
+    const [bytes, handle] = [Buffer.alloc(2 * length), openSync(file, 'r')];
+    try {
+      readSync(handle, bytes, 0, length, 0);
+      readSync(handle, bytes, length, length, before.size - length);
+      return bytes;
+    } finally {
+      closeSync(handle);
+    }
+  };
+  try {
+    return sample(vault.pathOf(before)).equals(sample(diskPath(disk.root, path)));
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,103 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { askProject } from '../../platform/git.ts';
+import { type Head, readBranch, readHead } from '../../platform/head.ts';
+import { clip, count } from '../../platform/text.ts';
+import type { Workspace } from '../../platform/workspace.ts';
+import { listPaths } from '../paths.ts';
+
+/** Where git stood at a checkpoint. */
+export interface Position extends Head {
+  /** What git has stopped in the middle of, and the commit that it is bringing in. */
+  readonly pending?: { readonly kind: 'merge' | 'rebase' | 'cherry-pick'; readonly commit: string };
+  /** The newest stashes. */
+  readonly stashes?: readonly string[];
+  /** The newest lines of HEAD's reflog, from which to read on. */
+  readonly reflog?: string;
+}
+
+const PENDING = [
+  ['merge', 'MERGE_HEAD'],
+  ['rebase', 'REBASE_HEAD'],
+  ['cherry-pick', 'CHERRY_PICK_HEAD'],
+] as const;
+
+const MAX_STASHES = 10;
+
+/** Several, since one line can repeat within a second. */
+const MARK_LINES = 3;
+
+/** The lines of git's answer. */
+export async function askLines(workspace: Workspace, ...args: string[]): Promise<string[]> {
+  return (await askProject(workspace, args)).toString().split('\n').filter(Boolean);
+}
+
+/** A log, without the signatures that the user's settings may ask for. */
+export function readLog(workspace: Workspace, ...args: string[]): Promise<string[]> {
+  return askLines(workspace, 'log', '--no-show-signature', ...args, '--');
+}
+
+/** HEAD's reflog, newest first: the commit, the time and git's account of the move, with tabs between. */
+export function readReflog(workspace: Workspace, lines: number): Promise<string[]> {
+  return readLog(workspace, '-g', `-${lines}`, '--date=unix', '--format=%H%x09%gd%x09%gs', 'HEAD');
+}
+
+export async function readPosition(workspace: Workspace): Promise<Position> {
+  const { gitDir, commonDir = '' } = workspace.project;
+  if (!gitDir) return {};
+  // Refs in a table have no files that would show whether git is worth asking.
+  const mayExist = (directory: string, name: string): boolean =>
+    existsSync(join(directory, name)) || existsSync(join(commonDir, 'reftable'));
+  // Git leaves REBASE_HEAD behind when a rebase is over.
+  const isRebasing = ['rebase-merge', 'rebase-apply'].some((name) => existsSync(join(gitDir, name)));
+  const operations = PENDING.filter(([kind, name]) => (kind === 'rebase' ? isRebasing : mayExist(gitDir, name)));
+  const [head, reflog, stashes, pending] = await Promise.all([
+    readHead(workspace),
+    readReflog(workspace, MARK_LINES),
+    mayExist(commonDir, 'logs/refs/stash') ? readLog(workspace, '-g', `-${MAX_STASHES}`, '--format=%H', 'stash') : [],
+    Promise.all(
+      operations.map(async ([kind, name]) => {
+        const [commit] = await askLines(workspace, 'rev-parse', '-q', '--verify', name);
+        return commit ? { kind, commit } : undefined;
+      }),
+    ),
+  ]);
+  const branch = head.commit ? head.branch : readBranch(workspace.project);
+  return { ...head, branch, pending: pending.find(Boolean), stashes, reflog: markOf(reflog) };
+}
+
+/** Stands for the point of a reflog at which these lines begin. Commit messages are not stored. */
+export function markOf(lines: readonly string[]): string {
+  return lines
+    .slice(0, MARK_LINES)
+    .map((line) => line.split('\t', 2).join(' '))
+    .join(' ');
+}
+
+/** Why files of a checkpoint taken at `then` do not belong in the work tree `now`, if they do not. */
+export function whyElsewhere(then: Position | undefined, now: Position): string | undefined {
+  if (!then || (!then.commit && !then.branch) || (!now.commit && !now.branch)) return undefined;
+  if (now.pending && now.pending.commit !== then.pending?.commit) {
+    return `git is in the middle of a ${now.pending.kind}. Finish or abort it first, or add --force.`;
+  }
+  if (then.branch === now.branch) return undefined;
+  const name = ({ branch }: Position): string => (branch ? `branch ${branch}` : 'a detached HEAD');
+  const way = then.branch ? `git switch ${then.branch}` : `git switch --detach ${then.commit?.slice(0, 7)}`;
+  return `that checkpoint is of ${name(then)}, and you are on ${name(now)}. Run ${way} first, or add --force to apply it here.`;
+}
+
+/** A sentence that names the commits whose changes a return to `then` would take out of the files. */
+export async function describeCommitsSince(
+  workspace: Workspace,
+  then: Position | undefined,
+  now: Position,
+): Promise<string | undefined> {
+  if (!then?.commit || !now.commit || then.commit === now.commit) return undefined;
+  const commits = await readLog(workspace, '--format=%h %s', `${then.commit}..${now.commit}`);
+  if (commits.length === 0) return undefined;
+  const named = listPaths(
+    commits.map((line) => clip(line, 60)),
+    10,
+  );
+  return `Going back takes the changes of ${count(commits.length, 'commit')} out of the files, but not out of git: ${named}.`;
+}

@@ -1,0 +1,40 @@
+import { readdirSync, readlinkSync } from 'node:fs';
+import { runProcess } from '../platform/process.ts';
+import type { Workspace } from '../platform/workspace.ts';
+import { breathe } from './disk.ts';
+import { type BytePath, toBytePath } from './paths.ts';
+
+/** The files of the project that the user's processes have open, deleted ones too, each with the id of one process. */
+export async function findOpenFiles({ project: { root }, env }: Workspace): Promise<Map<BytePath, string>> {
+  const prefix = `${toBytePath(root)}/`;
+  const open = new Map<BytePath, string>();
+  const add = (path: BytePath, pid: string): void => {
+    if (path.startsWith(prefix)) open.set(path.slice(prefix.length).replace(/ \(deleted\)$/, ''), pid);
+  };
+  if (process.platform !== 'linux') {
+    const { stdout } = await runProcess(['/usr/sbin/lsof', '-nPw', '-Fpn'], { cwd: '/', env, timeoutMs: 20_000 });
+    let pid = '';
+    for (const line of stdout.toString('latin1').split('\n')) {
+      if (line.startsWith('p')) pid = line.slice(1);
+      else add(line.slice(1), pid);
+    }
+    return open;
+  }
+  let seen = 0;
+  for (const pid of readdirSync('/proc').filter((name) => /^\d+$/.test(name))) {
+    for (const descriptor of attempt(() => readdirSync(`/proc/${pid}/fd`)) ?? []) {
+      await breathe(seen++);
+      add(attempt(() => readlinkSync(`/proc/${pid}/fd/${descriptor}`, 'latin1')) ?? '', pid);
+    }
+  }
+  return open;
+}
+
+/** A process may end at any moment, or belong to another user. */
+function attempt<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,179 @@
+import { closeSync, openSync, readdirSync, rmSync, statSync, truncateSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { defer } from '../../rig/cleanup.ts';
+import { asUser, openHistory, readTree, sh } from '../../rig/history.ts';
+import { createSandbox } from '../../rig/sandbox.ts';
+
+const FILES = { '.gitignore': 'data/\n', a: 'a\n', 'data/rows': 'rows\n', 'data/log': 'started\n' };
+
+function start(files = {}, settings = '') {
+  const sandbox = createSandbox({ ...FILES, ...files });
+  sandbox.configure(`[checkpoints]\n${settings}`);
+  return { sandbox, rig: openHistory(sandbox), at: (path) => join(sandbox.root, path) };
+}
+
+describe('ignored data', () => {
+  test('what a running program wrote stays, and makes no turn undoable', async () => {
+    const { sandbox, rig } = start();
+    await rig.turn(() => sh(sandbox, 'rm data/rows; echo one >> data/log; echo x > data/upload'));
+    await rig.turn(() => sh(sandbox, 'echo two >> data/log'));
+    expect((await rig.go('undo')).message).toMatch(/: data\/rows \(author uncertain\)\. .*data\/log, data\/upload/);
+    expect(['data/rows', 'data/log', 'data/upload'].map(sandbox.read)).toEqual([
+      'rows\n',
+      'started\none\ntwo\n',
+      'x\n',
+    ]);
+  });
+
+  test("with hooks, the user's deletion stands and an edit tool's file goes", async () => {
+    const { sandbox, rig, at } = start();
+    await rig.turn(async () => {
+      await rig.asUser(() => rmSync(at('data/rows')));
+      await rig.edit('data/new', 'agent');
+    });
+    await rig.go('undo');
+    expect(['data/rows', 'data/new'].map(sandbox.exists)).toEqual([false, false]);
+  });
+
+  test('a move is undone without any copy, and what was written since goes along', async () => {
+    const { sandbox, rig } = start({}, 'data_copy_mb = 0.001');
+    await rig.turn(() => sh(sandbox, 'mv data old'));
+    sh(sandbox, 'echo mine >> old/rows');
+    expect((await rig.go('undo')).done).toBe(true);
+    expect([sandbox.read('data/rows'), sandbox.exists('old')]).toEqual(['rows\nmine\n', false]);
+  });
+
+  test('a file that was moved in from outside is never deleted', async () => {
+    const { sandbox, rig } = start();
+    await asUser(() => sh(sandbox, 'mkdir ../in; echo only > ../in/copy'));
+    await rig.turn(() => sh(sandbox, 'mv ../in .; echo agent > a'));
+    expect((await rig.go('undo')).message).toMatch(/Left alone: in\/copy \(may be the only copy/);
+    expect(['a', 'in/copy'].map(sandbox.read)).toEqual(['a\n', 'only\n']);
+  });
+
+  test('a copy or an archive of deleted data that has no other copy stays', async () => {
+    const { sandbox, rig } = start({}, 'data_copy_mb = 0.001');
+    await rig.turn(() => sh(sandbox, 'cp data/rows rows; tar cf data.tar data; rm -r data; echo x > other'));
+    await rig.go('undo');
+    expect(['rows', 'data.tar', 'other'].map(sandbox.exists)).toEqual([true, true, false]);
+  });
+
+  test('past the budget a deletion is named, unless the command was judged first; no link lasts', async () => {
+    const { sandbox, rig, at } = start({ 'data/third': '3' }, 'data_copy_mb = 0.001');
+    await rig.turn(async () => {
+      await rig.shell(() => rmSync(at('data/third')));
+      expect(await rig.history.covers([at('data')])).toBe(true);
+      await rig.shell(() => rmSync(at('data/rows')));
+    });
+    expect(statSync(at('data/log')).nlink).toBe(1);
+    expect(rig.notices()).toContain('cannot bring back data/third');
+    await rig.go('undo');
+    expect(sandbox.read('data/rows')).toBe('rows\n');
+  });
+
+  test("git's own files and a nested repository are not covered", async () => {
+    const { sandbox, rig, at } = start({ 'inner/x': 'x' });
+    sandbox.git('init', '-q', 'inner');
+    const answers = [];
+    for (const path of ['.git', 'inner', '..', 'a']) answers.push(await rig.history.covers([at(path)]));
+    expect(answers).toEqual([false, false, false, true]);
+  });
+
+  test('its quota drops old copies of data, and no checkpoint', async () => {
+    const { sandbox, rig } = start({}, 'data_quota_mb = 0.1');
+    for (const letter of 'abcd') await rig.turn(() => sandbox.write({ a: letter, 'data/rows': letter.repeat(60_000) }));
+    await rig.dispose();
+    expect(rig.notices()).toContain('oldest copies of ignored data');
+    const next = openHistory(sandbox);
+    expect(next.history.timeline()).toHaveLength(4);
+    await next.go('undo');
+    expect(sandbox.read('data/rows')).toBe('c'.repeat(60_000));
+    for (const _ of 'abc') await next.go('undo');
+    expect(sandbox.read('a')).toBe('a\n');
+  });
+});
+
+describe('a database and its journals', () => {
+  const DATABASE = { 'data/dev.db': 'old base', 'data/dev.db-wal': 'old log' };
+  const MIGRATE = 'echo agent > a; echo and more >> data/dev.db; rm data/dev.db-wal; echo j > data/dev.db-journal';
+
+  test('go back together', async () => {
+    const { sandbox, rig } = start(DATABASE);
+    const before = readTree(sandbox.root);
+    await rig.turn(() => sh(sandbox, MIGRATE));
+    await rig.go('undo');
+    expect(readTree(sandbox.root)).toEqual(before);
+  });
+
+  test.each([
+    ['one has no copy', 'max_file_mb = 0.00001', 'true', []],
+    ['one has changed since', '', 'echo later >> data/dev.db', []],
+    ['one is left out', '', 'true', ['data/dev.db']],
+  ])('all stay if %s', async (_name, settings, later, leaveOut) => {
+    const { sandbox, rig } = start({ ...DATABASE, 'data/dev.db': 'a large old base' }, settings);
+    await rig.turn(() => sh(sandbox, MIGRATE));
+    sh(sandbox, later);
+    const data = readTree(join(sandbox.root, 'data'));
+    expect((await rig.go('undo', leaveOut)).message).toContain('one database with data/dev.db');
+    expect([sandbox.read('a'), readTree(join(sandbox.root, 'data'))]).toEqual(['a\n', data]);
+  });
+
+  test('all stay while a process has one open, even by force', async () => {
+    const { sandbox, rig, at } = start(DATABASE);
+    await rig.turn(() => sh(sandbox, MIGRATE));
+    const handle = openSync(at('data/dev.db'), 'r');
+    defer(() => closeSync(handle));
+    const data = readTree(at('data'));
+    expect((await rig.go('undo', [], true)).message).toContain(`process ${process.pid} has open`);
+    expect(readTree(at('data'))).toEqual(data);
+  });
+
+  test('a folder that is one database is not restored in part', async () => {
+    const { sandbox, rig, at } = start({ 'data/db/CURRENT': '1', 'data/db/1.ldb': 'x' });
+    await rig.turn(() => sh(sandbox, 'echo agent > a; cd data/db; rm 1.ldb; echo y > 2.ldb; printf 2 > CURRENT'));
+    await rig.go('undo');
+    expect([readdirSync(at('data/db')), sandbox.read('data/db/CURRENT')]).toEqual([['2.ldb', 'CURRENT'], '2']);
+  });
+});
+
+describe('when the store fails', () => {
+  test('a turn that could not be recorded is recorded before the next undo', async () => {
+    const { sandbox, rig } = start();
+    const timeline = join(rig.history.store.shadow.dir, 'timeline');
+    const failing = rig.turn(async () => {
+      await asUser(() => sh(sandbox, 'rm data/rows; echo agent > a'));
+      writeFileSync(timeline, '');
+    });
+    await expect(failing).rejects.toThrow();
+    await rig.dispose();
+    rmSync(timeline);
+    await asUser(() => sandbox.write({ mine: 'mine' }));
+    await openHistory(sandbox).go('undo');
+    expect(['a', 'data/rows', 'mine'].map(sandbox.read)).toEqual(['a\n', 'rows\n', 'mine']);
+  });
+
+  test('undo stops at a turn that began without a checkpoint, and says so', async () => {
+    const { sandbox, rig } = start();
+    await rig.turn(() => sandbox.write({ a: 'good\n' }));
+    const lists = rig.history.store.vault.lists;
+    sh(sandbox, `rm -r '${lists}'; touch '${lists}'`);
+    await expect(rig.turn(() => {})).rejects.toThrow();
+    rmSync(lists);
+    expect((await rig.go('undo')).message).toContain('No checkpoint could be taken');
+    expect(sandbox.read('a')).toBe('good\n');
+  });
+
+  test('an object that was cut short is stored again', async () => {
+    const { sandbox, rig } = start();
+    const { changes } = await rig.turn(() => sandbox.write({ a: 'first\n' }));
+    await rig.dispose();
+    const { blob } = changes[0].after;
+    sh(sandbox, 'chmod -R u+w objects', rig.history.store.shadow.dir);
+    truncateSync(join(rig.history.store.shadow.dir, 'objects', blob.slice(0, 2), blob.slice(2)), 12);
+    const next = openHistory(sandbox);
+    await next.turn(() => sandbox.write({ a: 'second\n' }));
+    await next.go('undo');
+    expect(sandbox.read('a')).toBe('first\n');
+  });
+});
