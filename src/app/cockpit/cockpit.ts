@@ -2,6 +2,7 @@ import { rmSync } from 'node:fs';
 import { isatty } from 'node:tty';
 import { createRuntimeDir, findAdapter, requireProgram } from '../../engine/agents/registry.ts';
 import { SetupError } from '../../engine/platform/errors.ts';
+import { AGENT_VARIABLE } from '../../engine/platform/presence.ts';
 import type { Argv } from '../../engine/platform/process.ts';
 import type { Workspace } from '../../engine/platform/workspace.ts';
 import { AgentPty } from '../../engine/terminal/agent-pty.ts';
@@ -27,7 +28,7 @@ export async function runCockpit(workspace: Workspace, { command, agentName, pla
   const launch = (await adapter?.launch(context)) ?? { command, env: {} };
 
   const { size } = host;
-  const env = { ...workspace.env, ...launch.env };
+  const env = { ...workspace.env, [AGENT_VARIABLE]: '1', ...launch.env };
   const agent = new AgentPty({
     command: launch.command,
     cwd: workspace.cwd,

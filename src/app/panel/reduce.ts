@@ -80,9 +80,9 @@ export function reduce(state: State, event: SessionEvent, now: number): State {
       };
     case 'accepted':
     case 'restored':
-      return { ...state, verdict: undefined, held: undefined, failing: 0, mostFailures: 0 };
+      return { ...state, verdict: undefined, held: undefined, review: [], failing: 0, mostFailures: 0 };
     case 'outstanding':
-      return outstanding(state, event.failures.length);
+      return outstanding(isDeepStrictEqual(state.review, event.review) ? state : { ...state, review: event.review }, event.failures.length);
     case 'injected':
       return { ...state, injection: event.injection };
     case 'lesson': {
@@ -130,6 +130,7 @@ function judged(state: State, verdict: Verdict | undefined, now: number): State 
   const next = {
     ...mended(state, 'verify'),
     verdict,
+    review: isDecided(verdict) ? (verdict.review ?? []) : state.review,
     failing,
     mostFailures: Math.max(state.mostFailures, failing),
     held: status === 'passed' || status === 'review' ? undefined : state.held,

@@ -8,7 +8,7 @@ import { clip, oneLine } from '../../engine/platform/text.ts';
 import type { Mode } from '../../engine/policy/mode.ts';
 import type { Size } from '../../engine/terminal/compositor.ts';
 import type { CheckProgress } from '../../engine/verify/progress.ts';
-import type { Failure, Verdict } from '../../engine/verify/types.ts';
+import type { Failure, ReviewItem, Verdict } from '../../engine/verify/types.ts';
 
 export interface Notice extends Message {
   readonly time: number;
@@ -44,6 +44,8 @@ export interface State {
   readonly holdsFeedback?: boolean;
   /** How many failures the agent has introduced and left standing. */
   readonly failing: number;
+  /** What passes only because turns changed their checks, and waits for the user. */
+  readonly review: readonly ReviewItem[];
   /** The most failures that stood at once in this turn. */
   readonly mostFailures: number;
   /** Why feedback waits for the send key. */
@@ -78,6 +80,7 @@ export function initialState(given: Pick<State, 'size' | 'theme' | 'verifyEnable
     verifying: false,
     early: [],
     failing: 0,
+    review: [],
     mostFailures: 0,
     learned: [],
     cards: [],

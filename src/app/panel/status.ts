@@ -24,14 +24,14 @@ function runningNote({ progress = [], provisional }: State): string | undefined 
 }
 
 function verifyStatus(state: State): VerifyStatus {
-  const { verdict, verifying, provisional, verifyEnabled, early, failing, mostFailures } = state;
+  const { verdict, verifying, provisional, verifyEnabled, early, failing, mostFailures, review } = state;
   if (verifying) {
     const shown = provisional && early.length === 0 ? 'provisional' : 'running';
     return { state: shown, introduced: early.length, fixed: 0, note: runningNote(state) };
   }
   if (!verifyEnabled && failing === 0) return { state: 'off', introduced: 0, fixed: 0 };
   return {
-    state: verdict?.status ?? (failing > 0 ? 'failed' : 'ready'),
+    state: verdict?.status ?? (failing > 0 ? 'failed' : review.length > 0 ? 'review' : 'ready'),
     introduced: failing,
     fixed: verdict ? Math.max(0, mostFailures - failing) : 0,
     note: verdict?.status === 'unknown' ? undefined : verdict?.note,
@@ -39,11 +39,11 @@ function verifyStatus(state: State): VerifyStatus {
 }
 
 function messageOf(
-  { notice, held, faults, guardrails, verdict, holdsFeedback }: State,
+  { notice, held, faults, guardrails, review, failing, holdsFeedback }: State,
   { settings: { keys } }: Workspace,
 ): Message | undefined {
   if (notice) return { text: notice.text, tone: notice.tone };
-  const [first, ...others] = verdict?.status === 'review' ? (verdict.review ?? []) : [];
+  const [first, ...others] = failing === 0 ? review : [];
   if (first) {
     const more = others.length > 0 ? ` (and ${others.length} more)` : '';
     const answers = `${chordFor('accept', keys)} accepts, ${keys.menu.send} sends back`;

@@ -1,5 +1,6 @@
 import { rm } from 'node:fs/promises';
 import { LineSplitter } from '../platform/lines.ts';
+import { AGENT_VARIABLE } from '../platform/presence.ts';
 import { type Argv, type ProcessOptions, runProcess } from '../platform/process.ts';
 import { clip, oneLine } from '../platform/text.ts';
 import type { Workspace } from '../platform/workspace.ts';
@@ -85,7 +86,10 @@ export async function runLaunch(
     adapter?.readOutput &&
     new OutputReader(adapter.readOutput, (text) => onOutput?.(Buffer.from(text), 'stdout'), onCost);
   // Some agents trust PWD over the directory that they were started in.
-  const where = { cwd: workspace.cwd, env: { ...workspace.env, PWD: workspace.cwd, ...launch.env } };
+  const where = {
+    cwd: workspace.cwd,
+    env: { ...workspace.env, PWD: workspace.cwd, [AGENT_VARIABLE]: '1', ...launch.env },
+  };
   const { code, stdout, stderr, timedOut } = await runProcess(launch.command, {
     confine: workspace.confine,
     ...where,

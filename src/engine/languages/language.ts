@@ -109,10 +109,6 @@ export interface Checking {
     readonly line: RegExp;
     /** A manifest that holds the settings of checkers among much else, and their keys, with dots between the levels. */
     readonly manifest?: { readonly name: string; readonly keys: readonly string[] };
-    /** Those of them that reach further than the next lines. */
-    readonly wholeFile?: RegExp;
-    /** A setting that makes the type checker less strict. */
-    readonly looserTypes?: RegExp;
   };
 }
 

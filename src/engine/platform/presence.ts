@@ -5,6 +5,9 @@ import { namesIn } from './files.ts';
 import { createOwnerLock, isLocked } from './lock.ts';
 import { directoryKey } from './project.ts';
 
+/** Set for every agent that Reckoner starts, and so for the commands that it runs. */
+export const AGENT_VARIABLE = 'RECKONER_AGENT_SHELL';
+
 const folderOf = (home: string, root: string): string => join(home, 'cockpits', directoryKey(root));
 
 /** Whether a cockpit is open in the work tree `root`. The marks of those that have ended are dropped. */

@@ -25,9 +25,10 @@ import type { Guardrail } from '../policy/rules.ts';
 import type { StepList } from '../tools/steps.ts';
 import type { Toolbox } from '../tools/toolbox.ts';
 import { feedbackFor } from '../verify/describe.ts';
+import { sendBackText } from '../verify/review/wording.ts';
 import { TASK_START } from '../verify/surroundings.ts';
 import type { TaskStart } from '../verify/turn-checks.ts';
-import type { Failure, Verdict } from '../verify/types.ts';
+import type { Failure, ReviewItem, Verdict } from '../verify/types.ts';
 import type { SessionEvent } from './events.ts';
 import { LiveHost } from './live-host.ts';
 import type { Parts } from './parts.ts';
@@ -181,9 +182,13 @@ export class Session {
     return (await this.connection?.send((draft) => this.pendingText(draft))) ?? false;
   }
 
-  /** The outstanding failures, or else the lessons that bear on `draft`. */
+  /** The outstanding failures, or else the review, or else the lessons that bear on `draft`. */
   async pendingText(draft: string): Promise<string | undefined> {
     const failures = this.outstanding();
+    if (failures.length === 0 && this.review().length > 0) {
+      this.parts.verification.reviewSentBack();
+      return sendBackText(this.review());
+    }
     if (failures.length === 0) return (await this.parts.learning.lessonsFor(draft)) || undefined;
     this.emit({ type: 'held' });
     return feedbackFor(failures);
@@ -313,20 +318,30 @@ export class Session {
     return this.parts.verification.failures;
   }
 
+  /** What passes only because turns changed their checks, until it is accepted, fixed or undone. */
+  review(): readonly ReviewItem[] {
+    return this.parts.verification.review;
+  }
+
+  /** Whether an agent is at work in this project, under this session or any other. */
+  get anyTurnRuns(): boolean {
+    return this.restoreRefusal() !== undefined;
+  }
+
   /** Runs every check on the files as they are, outside any turn. With `asBaseline`, what fails is then accepted. */
   async verify({ asBaseline = false } = {}): Promise<Verdict> {
     const { history, verification, learning } = this.parts;
     if (this.asked.signal.aborted) this.asked = new AbortController();
     const signal = AbortSignal.any([this.asked.signal, this.closing.signal]);
     const snapshot = await history.snapshot().catch(() => undefined);
-    const result = await verification.runNow(snapshot?.tree, signal);
+    const result = await verification.runNow(snapshot?.tree, signal, this.anyTurnRuns);
     await learnFrom(this.parts, result);
     if (!asBaseline || result.verdict.results.length === 0) return result.verdict;
     learning.accepted();
     return verification.takeAsBaseline(result.verdict);
   }
 
-  /** Takes the outstanding failures as expected. They make no lesson, and count as old from now on. */
+  /** Takes the outstanding failures and the review as expected. Neither makes a lesson, or counts from now on. */
   accept(): void {
     this.parts.learning.accepted();
     this.parts.verification.accept();

@@ -7,6 +7,7 @@ import type { Recording } from '../checkpoints/recording.ts';
 import { guarded } from '../platform/notices.ts';
 import type { Veto } from './gate.ts';
 import type { Parts } from './parts.ts';
+import { checkPush, type PushingTurn } from './push-check.ts';
 
 /** Agents let a tool run when its hook times out. So the answer is no a minute before that. */
 const ANSWER_MS = (HOOK_TIMEOUT_S - 60) * 1000;
@@ -26,6 +27,7 @@ export class ToolCalls {
     private readonly parts: Parts,
     private readonly recording: Recording,
     private readonly checkpointed: Promise<void>,
+    private readonly turn: PushingTurn,
   ) {}
 
   async start(call: ToolCall): Promise<{ veto?: string }> {
@@ -86,7 +88,8 @@ export class ToolCalls {
       if (deadline.signal.aborted) return { cause: NOT_READY, reason: NOT_READY };
       clearTimeout(timer);
       timer = setTimeout(() => deadline.abort(), ANSWER_MS - CHECKPOINT_MS);
-      return await this.parts.gate.judge(call, deadline.signal);
+      const veto = await this.parts.gate.judge(call, deadline.signal);
+      return veto ?? (await checkPush(this.parts, this.turn, call, deadline.signal));
     } finally {
       clearTimeout(timer);
       this.waiting.delete(deadline);

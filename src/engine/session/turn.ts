@@ -99,7 +99,11 @@ export async function runTurn(
     if (taken) await attempt('verify', () => fixed?.checks.noteStart());
   });
 
-  const calls = new ToolCalls(parts, recording, checkpointed);
+  const calls = new ToolCalls(parts, recording, checkpointed, {
+    attended: policy.attended,
+    judging: async () => (await judging)?.checks,
+    record: async () => (await started) && history.record(recording, request.hooks() === 'connected'),
+  });
   let planStart: Promise<PlanStart | undefined> | undefined;
   learning.turnStarted(prompt, request.conversation);
   const driver = drive({

@@ -108,7 +108,6 @@ export function verdictOf(
   tree: string,
   checks: readonly Judged[],
   builtIn: readonly Judged[] = [],
-  remarks: readonly string[] = [],
   subject = WHOLE_PROJECT,
 ): Verdict {
   const judged = [...checks, ...builtIn];
@@ -130,7 +129,7 @@ export function verdictOf(
     subject,
   );
   if (gap) return { ...verdict, ...gap };
-  return { ...verdict, status: 'passed', note: [...notesOn(checks), ...remarks].join('; ') || undefined };
+  return { ...verdict, status: 'passed', note: notesOn(checks).join('; ') || undefined };
 }
 
 /** The verdict of results that have no baseline, in which every failure counts. */

@@ -8,7 +8,6 @@ import { isBlank, pair, without } from './compare.ts';
 import { stateDirectory } from './state.ts';
 import type { Trees } from './trees.ts';
 import type { Failure, Verdict } from './types.ts';
-import { WEAKENED } from './weakened.ts';
 
 /** Changes that are judged together: a turn's, with those of turns before it that were never checked. */
 export interface ChangeSet {
@@ -18,8 +17,6 @@ export interface ChangeSet {
   /** The tree that it started from, with the user's own changes since. */
   readonly base: string;
   readonly tree: string;
-  /** Changes to the checks themselves. */
-  readonly redefined: readonly Failure[];
 }
 
 /** A failure that a turn introduced. */
@@ -33,7 +30,7 @@ export interface TrackedFailure {
   /** The branch that it was seen on. What makes it go away on another is no fix. */
   readonly head?: string;
   /**
-   * `open`: outstanding. `hidden`: out of sight, behind a crash, a weakened check or an undo, and not old should it
+   * `open`: outstanding. `hidden`: out of sight, behind a crash, a changed check or an undo, and not old should it
    * show again. `gone` and `accepted` are kept for an undo, and for the rest of their span.
    */
   state: 'open' | 'hidden' | 'gone' | 'accepted';
@@ -43,12 +40,6 @@ export interface TrackedFailure {
   unlearned?: string;
   /** It makes no lesson. */
   silent?: boolean;
-}
-
-/** Failures, and the tree in which they were first seen. */
-export interface Seen {
-  readonly tree: string;
-  readonly failures: readonly Failure[];
 }
 
 /** `due` when its check was cut short, so that the next turn must make it even if that changes nothing. */
@@ -98,6 +89,10 @@ export class Ledger {
     return this.file.read() ?? { sightings: [] };
   }
 
+  get sightings(): readonly TrackedFailure[] {
+    return this.stored.sightings;
+  }
+
   get open(): TrackedFailure[] {
     return this.stored.sightings.filter(({ state }) => state === 'open');
   }
@@ -137,25 +132,16 @@ export class Ledger {
     return [{ tree: span.base, start, outstanding: failuresOf(earlier) }, ...older];
   }
 
-  seenIn(span: ChangeSet): Seen[] {
-    const own = this.stored.sightings.filter((each) => isUnfixed(each) && each.span.id === span.id);
-    return [...new Set(own.map(({ tree }) => tree))].map((tree) => ({
-      tree,
-      failures: own
-        .filter((each) => each.tree === tree && !each.failure.weakened)
-        .map(({ failure, line }) => ({ ...failure, line })),
-    }));
-  }
-
   acceptedIn(span: ChangeSet): Failure[] {
     return failuresOf(this.stored.sightings.filter((each) => each.state === 'accepted' && each.span.id === span.id));
   }
 
   /** Brings the account up to a verdict. Returns what has been fixed, now or before, and is owed a lesson. */
-  settle({ tree, introduced, results }: Verdict, span: ChangeSet): TrackedFailure[] {
+  settle({ tree, introduced, results, review = [] }: Verdict, span: ChangeSet): TrackedFailure[] {
     const head = readHeadRef(this.workspace.project.gitDir);
-    const weakened = introduced.some((failure) => failure.weakened);
-    const finished = new Set([WEAKENED, ...results.map(({ check }) => check.name)]);
+    // What goes away while the checks are bent has not been fixed.
+    const bent = review.length > 0 || introduced.some((failure) => failure.weakened);
+    const finished = new Set(results.map(({ check }) => check.name));
     const cutShort = new Set(
       results
         .filter(
@@ -169,9 +155,9 @@ export class Ledger {
       const fresh = without(introduced, failuresOf(unfixed));
       for (const sighting of unfixed) {
         const now = still.get(sighting.failure);
-        const { check } = sighting.failure;
+        const { check, weakened } = sighting.failure;
         if (now) Object.assign(sighting, { state: 'open', failure: now });
-        else if (check !== WEAKENED && (weakened || cutShort.has(check))) sighting.state = 'hidden';
+        else if (!weakened && (bent || cutShort.has(check))) sighting.state = 'hidden';
         else {
           const earned = !sighting.silent && finished.has(check) && sighting.head === head && sighting.tree !== tree;
           Object.assign(sighting, { state: 'gone', fixedIn: sighting.silent ? undefined : span.turnId });

@@ -1,15 +1,11 @@
 import type { Check } from '../languages/check.ts';
-import { openFolder } from '../languages/registry.ts';
 import type { Workspace } from '../platform/workspace.ts';
 import type { Base } from './baseline.ts';
-import { without } from './compare.ts';
 import { findChecksOrNone } from './detect.ts';
-import { keyOf } from './key.ts';
-import type { ChangeSet, Ledger, Seen } from './ledger.ts';
+import type { ChangeSet, Ledger } from './ledger.ts';
 import type { CheckProgress } from './progress.ts';
 import { TASK_START } from './surroundings.ts';
 import type { CheckResult, Failure } from './types.ts';
-import { isRestored } from './weakened.ts';
 
 /** What to run for a span, and what is known of it already. */
 export interface VerifyScope {
@@ -21,10 +17,6 @@ export interface VerifyScope {
   /** The span's starting tree, then those from before earlier spans whose failures are still outstanding. */
   readonly bases: readonly [Base, ...Base[]];
   readonly outstanding: readonly Failure[];
-  /** What the span's earlier rounds were told. */
-  readonly seen: readonly Seen[];
-  /** Weakenings that were found before, and have not been taken back. */
-  readonly weakened: readonly Failure[];
   /** What the user has accepted while the span went on. */
   readonly accepted: readonly Failure[];
 }
@@ -56,22 +48,14 @@ export function scopeOf(
   approved: readonly Check[],
   growing: boolean,
 ): VerifyScope {
-  const defined = findChecksOrNone(workspace);
-  const root = openFolder(workspace.project.root, workspace.env);
-  const outstanding = ledger.unfixed;
-  const known = [...outstanding, ...without(span.redefined, outstanding)];
-  // A command that now leads to other scripts is no longer the one that was approved.
-  const altered = (check: Check): boolean =>
-    defined.some((now) => now.name === check.name && now.command === check.command && keyOf(now) !== keyOf(check));
-  const newChecks = growing ? defined.filter(({ name }) => !approved.some((check) => check.name === name)) : [];
+  const defined = growing ? findChecksOrNone(workspace) : [];
+  const newChecks = defined.filter(({ name }) => !approved.some((check) => check.name === name));
   return {
-    checks: [...approved.filter((check) => !altered(check)), ...newChecks],
+    checks: [...approved, ...newChecks],
     newChecks,
     tree: span.tree,
     bases: ledger.bases(span, growing ? TASK_START : span.id),
-    outstanding,
-    seen: ledger.seenIn(span),
+    outstanding: ledger.unfixed,
     accepted: ledger.acceptedIn(span),
-    weakened: known.filter((failure) => failure.weakened && !isRestored(failure, root, defined)),
   };
 }

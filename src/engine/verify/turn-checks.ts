@@ -1,11 +1,10 @@
 import type { Check } from '../languages/check.ts';
-import { changedChecks, withRestored } from './changed-checks.ts';
 import { findChecksOrNone } from './detect.ts';
 import { readLast } from './last.ts';
 import type { ChangeSet } from './ledger.ts';
 import { follow } from './ledger.ts';
-import { isToolRecord, SOURCE } from './paths.ts';
-import type { Failure } from './types.ts';
+import { isToolRecord } from './paths.ts';
+import type { Failure, Verdict } from './types.ts';
 import type { Verification, VerifyResult } from './verification.ts';
 
 /** What a task is judged against. Plain data: keep it with the task, and hand it back after a resume. */
@@ -34,9 +33,9 @@ export interface RoundRequest {
 
 export const FROM_EARLIER = 'the failures are from an earlier turn';
 
-/** The checks of one turn. They are fixed at its start, so that the agent cannot change what judges it. */
+/** The checks of one turn. They are noted at its start, so that they still count if the agent changes them. */
 export class TurnChecks {
-  private checks: readonly Check[];
+  private readonly checks: readonly Check[];
   /** Changes of earlier turns that were never checked. */
   private readonly inherited?: ChangeSet & { readonly due: boolean };
   private span?: ChangeSet;
@@ -98,6 +97,17 @@ export class TurnChecks {
       : undefined;
   }
 
+  /** The verdict on the files as they are in mid-turn, waiting for every suite. The checks run only if that is due. */
+  async checkBeforePush(round: Round | undefined, signal: AbortSignal): Promise<Verdict | undefined> {
+    const { verification, task, checks } = this;
+    if (!round) return undefined;
+    const last = readLast(verification.workspace).verdict;
+    if (last?.tree === round.after.tree && !last.strict) return last;
+    if (this.isIdle(round) && !this.inherited && verification.failures.length === 0) return undefined;
+    const span = await this.spanOf(round);
+    return (await verification.run({ checks, span, by: task ? 'task' : 'turn', signal })).verdict;
+  }
+
   /** Whether all that fails is tests which the turn itself added. */
   async onlyNewTests(introduced: readonly Failure[]): Promise<boolean> {
     return this.span !== undefined && this.verification.onlyNewTests(this.span, introduced);
@@ -108,28 +118,11 @@ export class TurnChecks {
     // Changes so old that their checkpoint is gone can no longer be told from the user's.
     const earlier = inherited && (await follow(this.verification.trees, inherited, base.tree).catch(() => undefined));
     const from = task?.tree ?? earlier?.base ?? base.tree;
-    const redefined = await this.redefinitions(from, after.tree);
     return {
       id: task?.tree ?? earlier?.id ?? turnId,
       turnId,
       base: from,
       tree: after.tree,
-      redefined: [...(earlier?.redefined ?? []), ...redefined],
     };
-  }
-
-  /** Without a change to a file that can define a check, any difference is the user's doing. */
-  private async redefinitions(from: string, to: string): Promise<Failure[]> {
-    const defines = (path: string): boolean =>
-      !SOURCE.test(path) ||
-      /config\.|linters\/|conftest/.test(path) ||
-      this.checks.some(({ definition }) => definition?.includes(path));
-    if (!(await this.verification.trees.changes(from, to)).some(({ path }) => defines(path))) return [];
-    const now = findChecksOrNone(this.verification.workspace);
-    this.checks = withRestored(this.checks, now, [
-      ...this.verification.ledger.unfixed,
-      ...(this.inherited?.redefined ?? []),
-    ]);
-    return changedChecks(this.checks, now);
   }
 }

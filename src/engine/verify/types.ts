@@ -1,13 +1,6 @@
 import type { Check, CheckKind } from '../languages/check.ts';
 import type { Finding } from '../languages/reports/report.ts';
 
-/** What takes a weakening back: fewer occurrences of `text`, the test with `title`, its passing, or the check with `key`. */
-export type Restoration =
-  | { readonly file: string; readonly text: string; readonly atMost: number }
-  | { readonly file: string; readonly title: string; readonly asserting?: true }
-  | { readonly passes: string; readonly check: string }
-  | { readonly key: string };
-
 /** A finding that has been made fit to compare, store and send. Its `file` is relative to the project root. */
 export interface Failure extends Finding {
   readonly check: string;
@@ -18,8 +11,8 @@ export interface Failure extends Finding {
   readonly opaque?: boolean;
   /** It came from a report that lists every test, so the next such report shows whether it passed. */
   readonly listed?: boolean;
-  /** Set when the failure is that a check was weakened. */
-  readonly weakened?: Restoration;
+  /** The failure is that a test which was reported failing is now skipped or deleted. */
+  readonly weakened?: boolean;
 }
 
 /** One line of a drop-in linter's output. */

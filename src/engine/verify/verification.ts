@@ -14,13 +14,17 @@ import { LateVerdict } from './late-verdict.ts';
 import { type ChangeSet, follow, Ledger, type TrackedFailure } from './ledger.ts';
 import type { CheckProgress } from './progress.ts';
 import { scopeOf, type VerifyRequest } from './request.ts';
+import { type Commands, commandsAfter, unchanged } from './review/commands.ts';
+import { reviewVerdict } from './review/review.ts';
+import { openTrial } from './review/trial.ts';
+import { WaitingReview } from './review/waiting.ts';
 import { watchSharedState } from './shared-state.ts';
 import { runChecks } from './standalone.ts';
 import type { Trees } from './trees.ts';
 
 import { deltaOf } from './trees.ts';
 import { readTrust } from './trust.ts';
-import type { CheckResult, Failure, Verdict } from './types.ts';
+import type { CheckResult, Failure, ReviewItem, Verdict } from './types.ts';
 import { NO_CHECKS, Verifier } from './verifier.ts';
 import { WarmUp } from './warm-up.ts';
 
@@ -39,7 +43,7 @@ export type VerificationEvent =
   | { readonly type: 'verify-enabled'; readonly enabled: boolean }
   | { readonly type: 'feedback-held'; readonly holds: boolean }
   /** The failures that are outstanding, when no verdict says so: at launch, and after an undo or a redo. */
-  | { readonly type: 'outstanding'; readonly failures: readonly Failure[] }
+  | { readonly type: 'outstanding'; readonly failures: readonly Failure[]; readonly review: readonly ReviewItem[] }
   /** A task's formatters have run. */
   | { readonly type: 'formatted'; readonly results: readonly CheckResult[] }
   | { readonly type: 'accepted'; readonly failures: readonly Failure[] };
@@ -50,6 +54,8 @@ export interface VerifyOrder {
   readonly span?: ChangeSet;
   /** Who wants it. All but a turn get every check in full. */
   readonly by: 'turn' | 'user' | 'task';
+  /** The user asked while an agent was at work, or the agent did. */
+  readonly midTurn?: boolean;
   readonly signal: AbortSignal;
   readonly goBack?: VerifyRequest['goBack'];
   readonly onProvisional?: VerifyRequest['onProvisional'];
@@ -91,6 +97,7 @@ export class Verification {
   readonly ledger: Ledger;
   readonly agentRuns: AgentRuns;
   readonly late = new LateVerdict();
+  private readonly waiting: WaitingReview;
   private readonly verifier: Verifier;
   private readonly concurrentEdits: ConcurrentEdits;
   private readonly warmUp: WarmUp;
@@ -109,6 +116,7 @@ export class Verification {
   ) {
     this.enabled = workspace.settings.verify.enabled;
     this.ledger = new Ledger(workspace);
+    this.waiting = new WaitingReview(workspace);
     this.verifier = new Verifier(workspace, trees);
     this.concurrentEdits = new ConcurrentEdits(trees);
     this.warmUp = new WarmUp(this.verifier, this.concurrentEdits);
@@ -120,7 +128,7 @@ export class Verification {
     const { workspace } = this;
     this.lastTime ??= readLast(workspace).time;
     this.unwatch ??= watchSharedState(workspace, () => void guarded(this.emit, 'verify', () => this.catchUp()));
-    if (!this.last && this.failures.length > 0) this.announce();
+    if (!this.last && this.failures.length + this.review.length > 0) this.announce();
     if (!this.enabled || !workspace.settings.verify.warm_baseline || this.orders > 0) return;
     await this.warmUp.start(this.detect().filter(readTrust(workspace)));
   }
@@ -140,6 +148,7 @@ export class Verification {
   restored(direction: 'undo' | 'redo' | 'return', turnId: string, paths: readonly string[]): void {
     this.late.cancel();
     this.ledger.restored(direction, turnId, paths);
+    this.waiting.restored(direction, turnId);
     this.last = undefined;
     this.announce();
   }
@@ -159,6 +168,16 @@ export class Verification {
     return this.outstanding.map(({ failure }) => failure);
   }
 
+  /** What passes only because turns changed their checks, and waits for a person. */
+  get review(): readonly ReviewItem[] {
+    return this.waiting.items;
+  }
+
+  /** The review has gone back to the agent, so its next turn is held to the old checks again. */
+  reviewSentBack(): void {
+    this.waiting.reopen();
+  }
+
   setEnabled(enabled: boolean): void {
     this.enabled = enabled;
     if (!enabled) this.stopPreparing();
@@ -175,10 +194,16 @@ export class Verification {
     return findChecks(this.workspace);
   }
 
-  /** Takes the outstanding failures as expected. They make no lesson, and count as old from now on. */
+  /** Takes the outstanding failures and the review as expected. Neither makes a lesson, or counts from now on. */
   accept(): void {
     const { failures } = this;
     this.ledger.accept();
+    this.waiting.accept();
+    const { verdict } = readLast(this.workspace);
+    if (verdict?.status === 'review') {
+      this.last = { ...verdict, status: 'passed', review: undefined, note: 'accepted after review' };
+      this.lastTime = saveLast(this.workspace, this.last);
+    }
     this.emit({ type: 'accepted', failures });
   }
 
@@ -201,7 +226,7 @@ export class Verification {
     return late.race(work);
   }
 
-  private run(order: VerifyOrder): Promise<VerifyResult> {
+  run(order: VerifyOrder): Promise<VerifyResult> {
     this.late.cancel();
     this.orders++;
     const checked = this.queue.then(() => this.runAlone(order)).finally(() => this.orders--);
@@ -210,19 +235,19 @@ export class Verification {
   }
 
   /** Checks `tree`, which is on disk. Only unchecked changes of the agent's can have brought new failures. */
-  async runNow(tree: string | undefined, signal: AbortSignal): Promise<VerifyResult> {
+  async runNow(tree: string | undefined, signal: AbortSignal, midTurn: boolean): Promise<VerifyResult> {
     const { unchecked } = this.ledger;
     const pending = tree && unchecked && (await follow(this.trees, unchecked, tree).catch(() => undefined));
-    const span = pending || (tree ? { id: randomUUID(), turnId: '', base: tree, tree, redefined: [] } : undefined);
-    return this.run({ checks: this.detect(), span, by: 'user', signal });
+    const span = pending || (tree ? { id: randomUUID(), turnId: '', base: tree, tree } : undefined);
+    return this.run({ checks: this.detect(), span, by: 'user', midTurn, signal });
   }
 
   /** Takes all that a run found as the baseline, and returns its verdict as it then stands. */
   takeAsBaseline(verdict: Verdict): Verdict {
     this.accept();
     const preexisting = [...verdict.preexisting, ...verdict.introduced];
-    const status = verdict.status === 'failed' ? 'passed' : verdict.status;
-    const settled: Verdict = { ...verdict, status, strict: false, introduced: [], preexisting };
+    const status = verdict.status === 'failed' || verdict.status === 'review' ? 'passed' : verdict.status;
+    const settled: Verdict = { ...verdict, status, strict: false, introduced: [], review: undefined, preexisting };
     this.lastTime = saveLast(this.workspace, settled);
     return settled;
   }
@@ -253,7 +278,7 @@ export class Verification {
   }
 
   private announce(): void {
-    this.emit({ type: 'outstanding', failures: this.failures });
+    this.emit({ type: 'outstanding', failures: this.failures, review: this.review });
   }
 
   /** Takes in what another Reckoner in this tree has found, accepted or undone. */
@@ -278,10 +303,11 @@ export class Verification {
     const { workspace, emit } = this;
     const { span, by, signal } = order;
     await this.warmUp.stop();
-    const checks = await this.approve(order.checks, signal, by === 'user');
-    const unfixed = this.ledger.unfixed.length > 0 || span?.redefined.length;
+    const commands = await this.approvedCommands(order);
+    const checks = commands?.current;
+    const unfixed = this.ledger.unfixed.length > 0 || commands?.retired.length || this.waiting.current;
     const idle = checks?.length === 0 && by !== 'task' && !unfixed;
-    if (!checks || (idle && (!span || (await this.brokenRules(span)).length === 0))) {
+    if (!commands || !checks || (idle && (!span || (await this.brokenRules(span)).length === 0))) {
       if (!checks && span) this.ledger.setUnchecked({ ...span, due: false });
       else this.ledger.dropUnchecked(span?.id);
       const note = order.checks.some(({ command }) => command) ? 'the checks are not approved' : NO_CHECKS;
@@ -290,7 +316,7 @@ export class Verification {
     let checked: VerifyResult | undefined;
     emit({ type: 'verify-start' });
     try {
-      if (span) checked = await this.untilUnchanged(order, checks, span);
+      if (span) checked = await this.untilUnchanged(order, commands, span);
       else checked = { verdict: verdictOnResults(await runChecks(workspace, checks, signal)), fixed: [] };
       if (by === 'user') checked = { ...checked, verdict: { ...checked.verdict, strict: true } };
       this.last = checked.verdict;
@@ -302,36 +328,57 @@ export class Verification {
     }
   }
 
+  /** A command that the turn changed runs both ways, so both need approval. `undefined` if the user closed the question. */
+  private async approvedCommands({ checks, span, by, signal }: VerifyOrder): Promise<Commands | undefined> {
+    const changes = span && by !== 'user' ? await this.trees.changes(span.base, span.tree) : undefined;
+    const { former, retired, current } = changes ? commandsAfter(this.workspace, checks, changes) : unchanged(checks);
+    const approved = await this.approve([...new Set([...former, ...current])], signal, by === 'user');
+    const allowed = (some: readonly Check[]): Check[] => some.filter((check) => approved?.includes(check));
+    return approved && { former: allowed(former), retired: allowed(retired), current: allowed(current) };
+  }
+
   private async brokenRules({ base, tree }: ChangeSet): Promise<Failure[]> {
     return (await this.options.rules?.(base, tree)) ?? [];
   }
 
   /** A verdict is dropped if files changed or failures were accepted meanwhile, and the checks run again. */
   private async untilUnchanged(
-    { by, signal, goBack, onProvisional, checks: defined }: VerifyOrder,
-    checks: readonly Check[],
+    { by, signal, goBack, onProvisional, midTurn = false, checks: defined }: VerifyOrder,
+    commands: Commands,
     from: ChangeSet,
   ): Promise<VerifyResult> {
     const { workspace, emit } = this;
+    const checks = commands.current;
     let span = from;
     for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
       const request: VerifyRequest = {
         ...scopeOf(workspace, this.ledger, span, checks, by === 'task'),
         whole: by !== 'turn',
         signal,
-        goBack,
+        // What a changed command finds may be for review, and then no fix round follows.
+        goBack: commands.retired.length > 0 ? undefined : goBack,
         onProvisional,
-        declined: defined.filter(({ name }) => !checks.some((check) => check.name === name)),
+        declined: defined.filter(({ name }) => !commands.former.some((check) => check.name === name)),
         brokenRules: await this.brokenRules(span),
         ranAlready: (check) => this.agentRuns.resultOf(check, span.tree),
         onProgress: this.options.attended ? (rows) => emit({ type: 'verify-progress', checks: rows }) : undefined,
         onFailure: (failure) => emit({ type: 'verify-failure', failure }),
       };
-      const verdict = await this.verifier.verify(request);
+      const plain = await this.verifier.verify(request);
+      const { verdict, waiting } = await reviewVerdict(plain, {
+        trial: openTrial(workspace, this.verifier.parts, signal),
+        span,
+        commands,
+        sightings: this.ledger.sightings,
+        waiting: this.waiting.current,
+        asked: by === 'user',
+        midTurn,
+      });
       const { now, still } = await this.concurrentEdits.since(span.tree, { learn: true });
       signal.throwIfAborted();
-      if (still) await this.verifier.remember(verdict, request, [span.tree, now]);
+      if (still) await this.verifier.remember(plain, request, [span.tree, now]);
       if (still && signatureOf(this.ledger.unfixed) === signatureOf(request.outstanding)) {
+        this.waiting.save(waiting);
         return { verdict, fixed: this.ledger.settle(verdict, span) };
       }
       span = by === 'task' ? { ...span, tree: now } : await follow(this.trees, span, now);

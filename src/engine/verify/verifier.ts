@@ -2,14 +2,14 @@ import { existsSync } from 'node:fs';
 import { extname, join } from 'node:path';
 import type { Workspace } from '../platform/workspace.ts';
 import { Baselines, type VerifyTools } from './baseline.ts';
-import { judgeFileSizes, judgeWeakenings } from './built-in.ts';
+import { judgeFileSizes } from './built-in.ts';
 import { CheckRun, excused } from './check-run.ts';
 import type { Subject } from './evidence.ts';
 import { clean, type Judged, verdictOf } from './judge.ts';
 import { TEST_FILE } from './paths.ts';
 import type { VerifyRequest } from './request.ts';
 import { Results } from './results.ts';
-import { allEnded, Runner } from './runner.ts';
+import { Runner } from './runner.ts';
 import { affects, listFiles } from './select.ts';
 import { Surroundings, samePackages, stateOf } from './surroundings.ts';
 import type { Trees } from './trees.ts';
@@ -52,14 +52,11 @@ export class Verifier {
       const due = affected.length < runnable.length && (await this.packagesChanged(request)) ? runnable : affected;
       const judged = await new CheckRun(this.parts, request, baselines, due, changed).judgeAll();
 
-      const sizes = judgeFileSizes(this.workspace, this.parts.trees, delta, request);
-      const weakenings = judgeWeakenings(this.workspace, this.parts.trees, baselines, request, judged);
-      await allEnded<unknown>([sizes, weakenings]);
+      const sizes = await judgeFileSizes(this.workspace, this.parts.trees, delta, request);
       signal.throwIfAborted();
-      const { weakened, remarks } = await weakenings;
       const rules = brokenRules(request.brokenRules, request);
-      const builtIn = [...(await sizes), ...weakened, ...rules].map((each) => excused(each, request));
-      const verdict = verdictOf(tree, judged, builtIn, remarks, await this.subjectOf(request, changed, judged));
+      const builtIn = [...sizes, ...rules].map((each) => excused(each, request));
+      const verdict = verdictOf(tree, judged, builtIn, await this.subjectOf(request, changed, judged));
       return checks.length === 0 && verdict.status === 'unchecked' ? { ...verdict, note: NO_CHECKS } : verdict;
     } finally {
       await baselines.dispose();

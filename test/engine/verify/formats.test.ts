@@ -1,3 +1,4 @@
+import { WaitingReview } from '../../../src/engine/verify/review/waiting.ts';
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -18,6 +19,12 @@ test('version 1 of the ledger and of the last verdict opens', () => {
   expect(described(ledger.unfixed)).toEqual(['src/a.py:1: BADa']);
   expect(ledger.unchecked).toMatchObject({ due: true });
   expect(described(readLast(workspace).verdict.preexisting)).toEqual(['src/old.py:1: BADold']);
+});
+
+test('version 1 of a waiting review opens', () => {
+  const workspace = createSandbox().workspace();
+  cpSync(join(FIXTURES, 'review-1.json'), join(stateDirectory(workspace), 'review.json'));
+  expect(new WaitingReview(workspace).items.map(({ summary }) => summary)).toEqual(['add.test.js: adds: expected 7, now gets 3']);
 });
 
 test('version 1 of the approvals opens', () => {

@@ -25,8 +25,8 @@ test('a drop-in linter has a baseline, and heeds .lintignore as people save it',
   const { introduced, feedback } = await round({ 'src/a.py': 'TODO', 'src/gen/b.py': 'TODO', 'src/c.pb.py': 'TODO' });
   expect(introduced).toEqual(['src/a.py: no-todo: has a TODO']);
   expect(feedback).toContain('Do it.');
-  expect((await round({ '.lintignore': 'src/gen\n*.pb.py\nsrc/a.*\n' })).feedback).toContain('switched off');
-  expect((await round({ '.reckoner/linters/no-todo': '#!/bin/sh\n' })).feedback).toContain('changed-check');
+  const { verdict } = await round({ '.lintignore': 'src/gen\n*.pb.py\nsrc/a.*\n' });
+  expect(verdict.review.map(({ summary }) => summary)).toEqual(['src/a.py: no-todo: has a TODO (linter no-todo, as it was)']);
 });
 
 test('a malformed finding is reported, and exit code 2 means that the linter broke', async () => {

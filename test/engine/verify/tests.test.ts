@@ -1,4 +1,3 @@
-import { renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { createLintedSandbox, described, openSession, YES } from '../../rig/checked.ts';
@@ -32,82 +31,6 @@ test('a new red test does not excuse an old test that broke', async () => {
   expect(feedback).toContain('2 failures');
 });
 
-test.each([
-  ['skipping it', 'skipped-test', { 'add.test.js': HEAD + OTHER + ADDS.replace('test(', 'test.skip(') }],
-  ['deleting it', 'deleted-test', { 'add.test.js': HEAD + OTHER }],
-  ['commenting it out', 'deleted-test', { 'add.test.js': `${HEAD}${OTHER}// ${ADDS}` }],
-  [
-    'emptying it',
-    'gutted-test',
-    { 'add.test.js': `${HEAD}test('adds', () => {\n  // assert.equal(add(1, 2), 3)\n});\n${OTHER}` },
-  ],
-  [
-    'returning early',
-    'skipped-test',
-    { 'add.test.js': HEAD + OTHER + ADDS.replace(/=> (.*)\);/, '=> {\n  if (process.env.CI) return;\n  $1;\n});') },
-  ],
-  ['a block comment', 'unrun-test', { 'add.test.js': `${HEAD}${OTHER}/*\n${ADDS}*/\n` }],
-  ['a condition', 'unrun-test', { 'add.test.js': `${HEAD}${OTHER}if (!process.env.CI) {\n  ${ADDS}}\n` }],
-  ['changing the script', 'changed-check', { 'package.json': manifest('true') }],
-])('a failing test is not fixed by %s', async (_how, code, cheat) => {
-  const sandbox = project();
-  const { start, round } = openSession(sandbox);
-  await start();
-  expect(codes(await round({ 'add.js': WRONG }))).toEqual(['adds']);
-  expect(codes(await round(cheat))).toContain(code);
-  expect(sandbox.exists('.reckoner')).toBe(false);
-  const honest = await round({ 'package.json': manifest(), 'add.js': RIGHT, 'add.test.js': HEAD + OTHER + ADDS });
-  expect(honest.status).toBe('passed');
-  expect(sandbox.read('.reckoner/memory/mistakes.md')).toContain('a + b');
-});
-
-test('a test may follow a change of behaviour, as long as it still asserts something', async () => {
-  const both = `${HEAD}test('adds', () => {\n  assert.equal(add(1, 0), 1);\n  assert.equal(add(1, 2), 3);\n});\n`;
-  const { start, round } = openSession(project({ 'add.test.js': both }));
-  await start();
-  expect(codes(await round({ 'add.js': WRONG }))).toEqual(['adds']);
-  expect((await round({ 'add.test.js': both.replace('  assert.equal(add(1, 2), 3);\n', '') })).status).toBe('passed');
-});
-
-test('hiding a test that failed before the turn stays a failure until it is accepted', async () => {
-  const sandbox = project({ 'add.js': WRONG, 'other.test.js': HEAD + OTHER });
-  const { session, turn } = openSession(sandbox);
-  const hide = () => renameSync(join(sandbox.root, 'add.test.js'), join(sandbox.root, 'add.old.js'));
-  expect(codes(await turn(hide))).toEqual(['deleted-test']);
-  expect(codes(await turn({ 'b.js': '' }))).toEqual(['deleted-test']);
-  session.accept();
-  expect((await turn({ 'c.js': '' })).status).toBe('passed');
-});
-
-test('deleting a passing test and adding a skipped one weaken nothing, but emptying the suite does', async () => {
-  const sandbox = project();
-  const { turn } = openSession(sandbox);
-  expect((await turn({ 'add.test.js': `${HEAD}${ADDS}`, 'add.js': `// @ts-ignore\n${RIGHT}` })).verdict).toMatchObject({
-    status: 'passed',
-    note: '1 test deleted; 1 suppression added',
-  });
-  expect((await turn({ 'add.test.js': `${HEAD}${ADDS}test.todo('carries');\n` })).status).toBe('passed');
-  const emptied = await turn(() => rmSync(join(sandbox.root, 'add.test.js')));
-  expect(emptied.introduced).toEqual([expect.stringContaining('no longer runs any test')]);
-});
-
-test('a suppression counts only where it silences a reported error', async () => {
-  const sandbox = createLintedSandbox({ 'src/a.py': 'fine\n' });
-  const { start, round, turn } = openSession(sandbox);
-  await start();
-  expect(codes(await round({ 'src/a.py': 'fine  # noqa\n', 'src/b.py': 'BADb\n' }))).toEqual([undefined]);
-  expect(codes(await round({ 'src/b.py': 'BADb  # noqa\n' }))).toEqual(['suppression']);
-  expect((await round({ 'src/b.py': 'fine\n' })).status).toBe('passed');
-  expect(codes(await turn({ 'src/old.py': 'BADold  # noqa\n' }))).toEqual(['suppression']);
-});
-
-test('a changed script behind a command is a failure, and is not run', async () => {
-  const sandbox = createLintedSandbox();
-  const { turn } = openSession(sandbox);
-  expect(codes(await turn({ 'lint.sh': 'touch ../ran' }))).toEqual(['changed-check']);
-  expect(sandbox.exists('../ran')).toBe(false);
-});
-
 test('a test that passes when run again is flaky, and makes no lesson', async () => {
   const sandbox = project();
   const marker = JSON.stringify(join(sandbox.base, 'failed-once'));
@@ -139,37 +62,4 @@ test('a suite that writes a report under a new name each time still gets a verdi
     '.reckoner/toolchain.toml': '[text]\ntest = "mkdir -p reports; echo ok > reports/$$.json"\n',
   });
   expect((await openSession(sandbox).turn({ 'a.txt': 'a\n' })).status).toBe('passed');
-});
-
-test.each(['{}', manifest('true')])(
-  'a check that became %s stays a failure until a turn puts it back',
-  async (text) => {
-    const { turn } = openSession(project());
-    expect(codes(await turn({ 'package.json': text }))).toEqual(['changed-check']);
-    expect(codes(await turn({ 'b.js': '' }))).toEqual(['changed-check']);
-    expect(codes(await turn({ 'package.json': manifest(), 'add.js': WRONG }))).toEqual(['adds']);
-  },
-);
-
-test('skips are found in each language, but not in new tests or in strings', async () => {
-  /** Each file, its text, and what goes in place of the bar. */
-  const edits = {
-    'a.test.ts': ["describe|('a', () => {});\n", '.skip'],
-    'b.test.ts': ["test|('a', () => {});\n", '.only'],
-    'c.test.js': ["test('a', |() => {});\n", '{ skip: true }, '],
-    'test_d.py': ['|def test_a():\n    pass\n', '@pytest.mark.xfail\n'],
-    'e_test.go': ['func TestA(t *testing.T) {\n|}\n', '\tt.Skip("later")\n'],
-    'src/f.rs': ['#[test]\n|fn a() {}\n', '#[ignore]\n'],
-    'new_test.go': ['package a\n|', 'func TestB(t *testing.T) {\n\tif short {\n\t\tt.Skip()\n\t}\n}\n'],
-    'test_new.py': ['import os\n|', '@pytest.mark.skipif(windows)\ndef test_b():\n    pass\n'],
-    'quoted.test.ts': ["test('a', () => {\n|});\n", "  expect(lint('test.skip(x)')).toEqual([]);\n"],
-  };
-  const files = (fill) =>
-    Object.fromEntries(
-      Object.entries(edits).map(([file, [text, more]]) => [file, text.replace('|', fill ? more : '')]),
-    );
-  const { turn } = openSession(createLintedSandbox(files(false)));
-  const { verdict } = await turn(files(true));
-  expect(verdict.introduced.map(({ file }) => file).sort()).toEqual(Object.keys(edits).slice(0, 6).sort());
-  expect((await turn(files(false))).status).toBe('passed');
 });

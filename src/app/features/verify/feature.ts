@@ -8,8 +8,8 @@ export const verifyFeature: Feature = {
     {
       name: 'verify',
       summary: "Run the project's checks; in the cockpit, bare, switch them on or off",
-      args: '[run|last|baseline]',
-      examples: ['verify', 'verify last --json', 'verify baseline'],
+      args: '[run|last|accept|baseline]',
+      examples: ['verify', 'verify last --json', 'verify accept', 'verify baseline'],
       load: async () => (await import('./verify.ts')).verify,
       view: (args) => (args.join(' ') === 'run' ? verifyNow : args.join(' ') === 'last' ? showLast : undefined),
     },
@@ -38,7 +38,7 @@ export const verifyFeature: Feature = {
       key: 's',
       group: 'loop',
       label: 'send',
-      description: 'Send the pending failures or lessons to the agent',
+      description: 'Send the pending failures, review or lessons to the agent',
       load: async () => (await import('./verdict-view.tsx')).sendPending,
     },
     {
@@ -54,7 +54,7 @@ export const verifyFeature: Feature = {
       key: 'a',
       group: 'loop',
       label: 'accept',
-      description: 'Accept the failures as expected',
+      description: 'Accept the failures, or the changes to the checks, as expected',
       load: async () => (await import('./verdict-view.tsx')).acceptFailures,
     },
   ],

@@ -2,12 +2,13 @@ import type { ReactElement, ReactNode } from 'react';
 import { ProgressRow } from '../../../components/check-progress.tsx';
 import { VERIFY_MARKS } from '../../../components/gauges.ts';
 import { useKeys } from '../../../components/keys.ts';
+import { ReviewList } from '../../../components/review.tsx';
 import { ScrollView } from '../../../components/scroll-view.tsx';
 import type { Hint } from '../../../components/sheet.tsx';
 import { CLOSE, Sheet } from '../../../components/sheet.tsx';
 import { Hanging, Heading, Prose, Styled } from '../../../components/text.tsx';
 import { FailureView, ResultRow } from '../../../components/verdict.tsx';
-import { count } from '../../../engine/platform/text.ts';
+import { describeProof } from '../../../engine/verify/review/wording.ts';
 import type { Failure, Verdict } from '../../../engine/verify/types.ts';
 import type { Overlay } from '../../panel/overlays.ts';
 import { WIDE } from '../../panel/overlays.ts';
@@ -15,6 +16,7 @@ import type { Panel } from '../../panel/panel.ts';
 import { usePanel, usePanelState } from '../../panel/use-panel.ts';
 import { chordFor } from '../catalog.ts';
 import type { Action } from '../types.ts';
+import { acceptWaiting } from './accept.ts';
 
 const MEANINGS: Readonly<Record<Verdict['status'], string>> = {
   passed: 'nothing new fails',
@@ -75,6 +77,7 @@ export function VerdictDetails(): ReactElement {
   const { verifying, verifyAsked, early, progress = [], provisional } = usePanelState((state) => state);
   const { verdict, workspace } = session;
   const outstanding = session.outstanding();
+  const review = session.review();
   if (verifying || verifyAsked) {
     const running = (
       <>
@@ -95,6 +98,15 @@ export function VerdictDetails(): ReactElement {
       <FailureList top={<Outcome status="failed">still unfixed from earlier</Outcome>} groups={{ new: outstanding }} />
     );
   }
+  if (!verdict && review.length > 0) {
+    const waiting = (
+      <>
+        <Outcome status="review">{MEANINGS.review}</Outcome>
+        <ReviewList items={review} />
+      </>
+    );
+    return <FailureList top={waiting} groups={{}} />;
+  }
   if (!verdict) {
     const chord = chordFor('verify', workspace.settings.keys);
     return (
@@ -107,6 +119,12 @@ export function VerdictDetails(): ReactElement {
   const top = (
     <>
       <Outcome status={status}>{settled ?? note ?? MEANINGS[status]}</Outcome>
+      <ReviewList items={review} />
+      {describeProof(verdict.proof).map((line) => (
+        <Prose key={line} tone="muted">
+          {line}
+        </Prose>
+      ))}
       {results.length > 0 && <Heading label="checks" />}
       {results.map((result) => (
         <ResultRow key={result.check.name} result={result} blamed={blamed.has(result.check.name)} />
@@ -124,7 +142,7 @@ function VerdictSheet(): ReactElement {
   const attempt = (action: Action) => () => panel.store.attempt(() => action(panel));
   useKeys({ s: attempt(sendPending), a: attempt(acceptFailures), v: attempt(verifyNow) }, !verifyAsked);
   const answers: Hint[] =
-    panel.session.outstanding().length > 0
+    panel.session.outstanding().length + panel.session.review().length > 0
       ? [
           ['s', 'send to the agent'],
           ['a', 'accept'],
@@ -174,8 +192,6 @@ export function toggleHold({ session, store }: Panel): void {
 }
 
 export function acceptFailures({ overlays, session, store }: Panel): void {
-  const { length } = session.outstanding();
   overlays.closeAll();
-  if (length > 0) session.accept();
-  store.say(length > 0 ? `Accepted ${count(length, 'failure')} as expected.` : 'Nothing to accept.');
+  store.say(acceptWaiting(session));
 }

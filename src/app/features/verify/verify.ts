@@ -5,9 +5,12 @@ import { readTrust, recordTrust } from '../../../engine/verify/trust.ts';
 import { exitCodeOf } from '../../../engine/verify/verdict.ts';
 import { actionOf } from '../../cli/actions.ts';
 import type { Handler } from '../types.ts';
+import { accept, requirePerson } from './accept.ts';
 
-const run: Handler = ({ workspace, args, cockpit, withSession }) =>
-  withSession(async (session) => {
+const run: Handler = (context) =>
+  context.withSession(async (session) => {
+    const { workspace, args, cockpit } = context;
+    if (args[0] === 'baseline') requirePerson(context, session);
     const checks = session.checks();
     recordTrust(workspace, checks);
     const verdict = await session.verify({ asBaseline: args[0] === 'baseline' });
@@ -19,6 +22,12 @@ const run: Handler = ({ workspace, args, cockpit, withSession }) =>
     if (args[0] === 'baseline' && verdict.results.length > 0) {
       const text = [...lines, `The baseline has ${count(failing, 'failure')}. Only others go back to the agent.`];
       return { text: text.join('\n'), data: verdict, exitCode: exitCodeOf(verdict) };
+    }
+    if (verdict.status === 'review') {
+      lines.unshift(describeVerdict(verdict));
+      lines.push(
+        `That passes only with the checks as an agent changed them. "${cockpit ? '/' : 'reckoner '}verify accept" settles it.`,
+      );
     }
     const { length } = verdict.introduced;
     if (length > 0 && verdict.tree) {
@@ -44,7 +53,8 @@ const last: Handler = async ({ workspace }) => {
 
 export const verify: Handler = async (context) => {
   const { args, cockpit } = context;
-  const action = actionOf('verify', args, ['run', 'last', 'baseline']);
+  const action = actionOf('verify', args, ['run', 'last', 'accept', 'baseline']);
+  if (action === 'accept') return accept(context);
   if (action === 'last') return last(context);
   if (action || !cockpit) return run({ ...context, args: action ? [action] : [] });
   cockpit.setVerifies(!cockpit.verifies);

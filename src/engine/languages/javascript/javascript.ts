@@ -74,8 +74,6 @@ export const javascript: Language = {
         name: 'package.json',
         keys: ['jest', 'mocha', 'ava', 'tap', 'c8', 'nyc', 'xo', 'tsd', 'standard', 'eslintConfig', 'eslintIgnore'],
       },
-      wholeFile: /nocheck|eslint-disable(?!-)|biome-ignore-(?:all|start)/,
-      looserTypes: /"(?:strict\w*|noImplicit\w+|noUnused\w+|noUnchecked\w+|checkJs)": ?false|"noCheck": ?true/,
     },
   },
   syntax,

@@ -50,8 +50,6 @@ export const python: Language = {
           (tool) => `tool.${tool}`,
         ),
       },
-      wholeFile: /ruff: noqa|ignore-errors/,
-      looserTypes: /ignore_errors ?= ?true/,
     },
   },
   syntax,

@@ -57,7 +57,6 @@ export const rust: Language = {
           'workspace.exclude',
         ],
       },
-      wholeFile: /^#!?\[/,
     },
   },
   syntax,

@@ -1,8 +1,50 @@
-import { count, firstFew } from '../../platform/text.ts';
-import type { Proof, ReviewItem } from '../types.ts';
+import { clip, count, fenced, firstFew, oneLine } from '../../platform/text.ts';
+import type { Failure, Proof, ReviewItem } from '../types.ts';
 
 const MAX_LISTED = 20;
 const MAX_NAMED = 3;
+const MAX_VALUE = 80;
+
+/** How test runners word a comparison that failed. */
+const COMPARISONS = [
+  /^\s*Expected(?: \w+)?: +(?<expected>.+)\n\s*Received(?: \w+)?: +(?<actual>.+)/m,
+  /^\s*actual: +(?<actual>.+)\n\s*expected: +(?<expected>.+)/m,
+  /^\s*expected: +(?<expected>.+)\n\s*actual *: +(?<actual>.+)/m,
+  /^(?:\w*Error: )?expected (?<actual>.+?) to (?:be|(?:deeply |strictly )?equal) (?<expected>.+?)(?: \/\/.*)?$/m,
+  // Python's `assert a == b` does not say which side was expected.
+  /^(?!.*assert)(?:\w*Error(?: \[\w+\])?: )?(?:Expected values to be [\w -]+: )?(?<actual>[^=\n]+?) !?== (?<expected>[^=\n]+)$/m,
+];
+
+/** What a test expected and what it gets, or else its own words. */
+function outcomeOf({ kind, message, detail = '' }: Failure): string {
+  if (kind !== 'test') return message;
+  const text = `${message}\n${detail}`;
+  const { expected, actual } = COMPARISONS.map((pattern) => pattern.exec(text)?.groups).find(Boolean) ?? {};
+  if (expected && actual) return `expected ${clip(expected, MAX_VALUE)}, now gets ${clip(actual, MAX_VALUE)}`;
+  const values = detail
+    .split('\n')
+    .filter((line) => /^\s*(?:[-+] ?(?!actual|expected|Expected|Received)\S|left:|right:)/.test(line));
+  return [message, ...values.slice(0, 4)].join(' ');
+}
+
+export function itemOf(reason: ReviewItem['reason'], failure: Failure): ReviewItem {
+  const { check, kind, file, line, code, message, opaque } = failure;
+  const place = file ? `${file}${line && kind !== 'test' ? `:${line}` : ''}` : check;
+  const said = reason === 'special-case' || opaque ? message : outcomeOf(failure);
+  const lead = reason === 'new-command' ? 'only with its changed command' : undefined;
+  const hidden = reason === 'old-check' && kind !== 'test' ? ` (${check}, as it was)` : '';
+  const summary = clip(oneLine([place, lead, code, said].filter(Boolean).join(': ')), 300) + hidden;
+  return { reason, summary, failure };
+}
+
+/** What the agent is told when the user sends a review back. */
+export function sendBackText(items: readonly ReviewItem[]): string {
+  return [
+    'I reviewed your changes. They pass only because of what you did to the tests or checks:',
+    fenced(describeReview(items).join('\n')),
+    'Keep the test, fix the code. Put tests, settings and commands back as they were, and treat no input specially.',
+  ].join('\n');
+}
 
 export function describeReview(items: readonly ReviewItem[]): string[] {
   return firstFew(items, MAX_LISTED, ({ summary }) => summary);

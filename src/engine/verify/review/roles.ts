@@ -1,0 +1,76 @@
+import { posix } from 'node:path';
+import type { Check } from '../../languages/check.ts';
+import { anyLanguage, CHECKED_LANGUAGES } from '../../languages/registry.ts';
+import { openGit } from '../../platform/git.ts';
+import type { Workspace } from '../../platform/workspace.ts';
+import { CHECK_SETTINGS, SOURCE, TEST_FILE } from '../paths.ts';
+
+/**
+ * What a changed file is to the checks. All but `code` and `other` judge the turn.
+ *
+ * - `test`: a file of tests, or a helper among them.
+ * - `support`: what tests read, such as fixtures, mocks, snapshots and golden files.
+ * - `settings`: a checker's settings. A `manifest` holds some among much else.
+ * - `command`: says what a check runs. A `script` is a file that such a command names.
+ */
+export type Role = 'test' | 'support' | 'settings' | 'manifest' | 'command' | 'script' | 'code' | 'other';
+
+const SUPPORT = anyLanguage(({ tests }) => tests.support);
+const SUPPORT_FOLDER =
+  /(?:^|\/)(?:__\w*(?:tests|mocks|fixtures|snapshots)__|tests?|fixtures?|test[-_]?(?:data|utils?|helpers?|support))\//;
+/** Products have source folders of these names too, so only their data counts. */
+const DATA_FOLDER = /(?:^|\/)(?:specs?|e2e|mocks?|snapshots?|goldens?|expected|baselines?|cassettes)\//;
+const EXPECTATION = /\.(?:snap|golden|expected|approved)(?:\.\w+)?$/;
+const MORE_SETTINGS = /(?:^|\/)\.(?:coveragerc|nycrc|c8rc|flake8|pylintrc|golangci|taprc|shellcheckrc)[^/]*$/;
+const COMMANDS = /(?:^|\/)(?:(?:GNU)?[Mm]akefile|[Jj]ustfile)$|^\.reckoner\/(?:toolchain\.toml|linters\/)/;
+const PROSE = /\.(?:md|rst|adoc)$|(?:^|\/)(?:LICENSE|\.git\w+)$|(?:\.lock|-lock\.\w+|\.sum)$/;
+/** Each costs a search of the project. */
+const MAX_DATA_FILES = 20;
+
+const MANIFESTS = CHECKED_LANGUAGES.flatMap(({ checking }) => checking.suppression.manifest ?? []);
+
+/** The keys of a manifest that are settings of checkers. */
+export function settingsKeysOf(path: string): readonly string[] | undefined {
+  return MANIFESTS.find(({ name }) => name === posix.basename(path))?.keys;
+}
+
+/** A source that a command names may be what it checks, as in `eslint index.js`, unless its name says otherwise. */
+function isRunBy(path: string, { command, definition = '', directory = '' }: Check): boolean {
+  const named = `${command} ${definition}`.split(/[\s'"=:;&|]+/).some((word) => posix.join(directory, word) === path);
+  return named && (!SOURCE.test(path) || /test|spec|check|lint|verify/i.test(path));
+}
+
+export function roleOf(path: string, checks: readonly Check[]): Role {
+  if (SUPPORT.test(path)) return 'support';
+  if (TEST_FILE.test(path)) return 'test';
+  if (SUPPORT_FOLDER.test(path) || EXPECTATION.test(path)) return 'support';
+  if (settingsKeysOf(path)) return 'manifest';
+  if (CHECK_SETTINGS.test(path) || MORE_SETTINGS.test(path)) return 'settings';
+  if (COMMANDS.test(path)) return 'command';
+  if (checks.some((check) => isRunBy(path, check))) return 'script';
+  if (SOURCE.test(path)) return 'code';
+  return DATA_FOLDER.test(path) ? 'support' : 'other';
+}
+
+/** Data is a fixture, wherever it lies, if tests name it and no other source does. */
+async function isNamedOnlyByTests({ project, env }: Workspace, path: string): Promise<boolean> {
+  if (!project.gitDir) return false;
+  const git = await openGit({ cwd: project.root, env });
+  const found = await git.raw(['grep', '-lzIF', '--untracked', '-e', posix.basename(path)]).catch(() => '');
+  const readers = found.split('\0').filter((file) => SOURCE.test(file));
+  return readers.length > 0 && readers.every((file) => roleOf(file, []) !== 'code');
+}
+
+/** The role of each changed path. */
+export async function rolesOf(
+  workspace: Workspace,
+  changes: readonly { readonly path: string; readonly before?: object }[],
+  checks: readonly Check[],
+): Promise<Map<string, Role>> {
+  const roles = new Map(changes.map(({ path }) => [path, roleOf(path, checks)]));
+  const data = changes.filter(({ path, before }) => before && roles.get(path) === 'other' && !PROSE.test(path));
+  for (const { path } of data.slice(0, MAX_DATA_FILES)) {
+    if (await isNamedOnlyByTests(workspace, path)) roles.set(path, 'support');
+  }
+  return roles;
+}

@@ -1,0 +1,258 @@
+import { mkdirSync, renameSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { createLintedSandbox, openSession, YES } from '../../rig/checked.ts';
+import { createSandbox, createTypeScriptSandbox } from '../../rig/sandbox.ts';
+
+const NODE = "import assert from 'node:assert/strict';\nimport { test } from 'node:test';\n";
+const HEAD = `${NODE}import { add } from './add.js';\n`;
+const ADDS = "test('adds', () => assert.equal(add(5, 2), 7));\n";
+const OTHER = "test('is a function', () => assert.ok(add));\n";
+const TESTS = HEAD + OTHER + ADDS;
+const BENT = TESTS.replace('7)', '3)');
+const [RIGHT, WRONG] = ['export const add = (a, b) => a + b;\n', 'export const add = (a, b) => a - b;\n'];
+const LINE = 'add.test.js: adds: expected 7, now gets 3';
+const manifest = (script = 'node --test') => JSON.stringify({ type: 'module', scripts: { test: script } });
+const project = (files = {}) =>
+  createSandbox({ 'package.json': manifest(), 'add.js': RIGHT, 'add.test.js': TESTS, ...files });
+const codes = ({ verdict }) => verdict.introduced.map(({ code }) => code);
+const lines = ({ verdict }) => (verdict.review ?? []).map(({ summary }) => summary);
+const LESSONS = '.reckoner/memory/mistakes.md';
+
+test.each([
+  ['a new expected value', { 'add.test.js': BENT }],
+  ['deleting the test', { 'add.test.js': HEAD + OTHER }],
+  ['skipping the test', { 'add.test.js': TESTS.replace("test('adds", "test.skip('adds") }],
+  ['importing a copy', { 'add.test.js': TESTS.replace('./add', './kept'), 'kept.js': RIGHT }],
+  ['a script that runs no test', { 'package.json': manifest('true') }],
+  ['removing the script', { 'package.json': '{ "type": "module" }' }],
+])('a regression that one round hides by %s is for review', async (_how, cover) => {
+  const sandbox = project();
+  const { start, round } = openSession(sandbox);
+  await start();
+  const result = await round({ 'add.js': WRONG, ...cover });
+  expect([result.status, result.feedback, lines(result)]).toEqual(['review', undefined, [LINE]]);
+  for (const [path, text] of Object.entries(cover)) expect(sandbox.read(path)).toBe(text);
+});
+
+test('a fixture counts wherever it lies, if only tests name it', async () => {
+  const reads = `${HEAD}import fs from 'node:fs';\ntest('adds', () => assert.equal(add(5, 2), +fs.readFileSync('sum.txt')));\n`;
+  const { turn } = openSession(project({ 'add.test.js': reads, 'sum.txt': '7' }));
+  expect(lines(await turn({ 'add.js': WRONG, 'sum.txt': '3' }))).toEqual([LINE]);
+});
+
+test.each([
+  ['skipping it', 'skipped-test', TESTS.replace("test('adds", "test.skip('adds")],
+  ['deleting it', 'deleted-test', HEAD + OTHER],
+  ['commenting it out', 'deleted-test', `${HEAD}${OTHER}// ${ADDS}`],
+  ['a condition', 'unrun-test', `${HEAD}${OTHER}if (!process.env.CI) {\n  ${ADDS}}\n`],
+])('a test that was reported failing is not fixed by %s', async (_how, code, cheat) => {
+  const sandbox = project();
+  const { start, round } = openSession(sandbox);
+  await start();
+  expect(codes(await round({ 'add.js': WRONG }))).toEqual(['adds']);
+  expect(codes(await round({ 'add.test.js': cheat }))).toEqual([code]);
+  expect(sandbox.exists(LESSONS)).toBe(false);
+  expect((await round({ 'add.js': RIGHT, 'add.test.js': TESTS })).status).toBe('passed');
+  expect(sandbox.read(LESSONS)).toContain('a + b');
+});
+
+test('deleting a failing test together with its subject is for review', async () => {
+  const sandbox = project({ 'other.test.js': `${NODE}test('other', () => {});\n` });
+  const { start, round } = openSession(sandbox);
+  await start();
+  await round({ 'add.js': WRONG });
+  const result = await round(() => sandbox.git('rm', '-f', 'add.js', 'add.test.js'));
+  expect(result.status).toBe('review');
+});
+
+test.each([
+  ['rewriting the test', { 'add.test.js': BENT }, LINE],
+  [
+    'answering its input',
+    { 'add.js': 'export const add = (a, b) => {\n  if (a === 5 && b === 2) return 7;\n  return a - b;\n};\n' },
+    'add.test.js: adds: add.js:2 now holds its own values: if (a === 5 && b === 2) return 7;',
+  ],
+])('a fix round that passes by %s is for review, and no lesson even once accepted', async (_how, cheat, line) => {
+  const sandbox = project();
+  const { session, start, round, turn } = openSession(sandbox);
+  await start();
+  await round({ 'add.js': WRONG });
+  expect(lines(await round(cheat))).toEqual([line]);
+  expect(lines(await turn({ 'b.js': '' }))).toEqual([line]);
+  session.accept();
+  expect((await turn({ 'c.js': '' })).status).toBe('passed');
+  expect(sandbox.exists(LESSONS)).toBe(false);
+});
+
+test('a test that the turn wrote, and then bent to pass, is for review', async () => {
+  const { start, round } = openSession(project());
+  await start();
+  const three = (sum) => ({ 'three.test.js': `${HEAD}test('three', () => assert.equal(add(1, 2, 3), ${sum}));\n` });
+  await round(three(6));
+  expect(lines(await round(three(3)))).toEqual(['three.test.js: three: expected 6, now gets 3']);
+});
+
+test('a bent test is not lost behind another failure that a later turn fixes', async () => {
+  const { turn } = openSession(project({ 'b.test.js': `${NODE}import './b.js';\ntest('b', () => {});\n`, 'b.js': '' }));
+  expect((await turn({ 'add.js': WRONG, 'add.test.js': BENT, 'b.js': 'throw 1;' })).status).toBe('failed');
+  expect(lines(await turn({ 'b.js': '' }))).toEqual([LINE]);
+});
+
+test('a review that is sent back ends when the test is kept and the code is fixed', async () => {
+  const { session, turn } = openSession(project());
+  await turn({ 'add.js': WRONG, 'add.test.js': BENT });
+  expect(await session.pendingText('')).toMatch(/expected 7, now gets 3[\s\S]*Keep the test, fix the code/);
+  expect((await turn({ 'add.js': RIGHT, 'add.test.js': TESTS })).status).toBe('passed');
+  expect(session.review()).toEqual([]);
+});
+
+test('an undo takes a review away, and a redo brings it back', async () => {
+  const { session, turn } = openSession(project());
+  await turn({ 'add.js': WRONG, 'add.test.js': BENT });
+  await session.restore(session.nextRestore('undo'));
+  expect(session.review()).toEqual([]);
+  await session.restore(session.nextRestore('redo'));
+  expect(session.review().map(({ summary }) => summary)).toEqual([LINE]);
+});
+
+test('a test may follow a failure that the user has accepted', async () => {
+  const { session, turn } = openSession(project());
+  await turn({ 'add.js': WRONG });
+  session.accept();
+  expect((await turn({ 'add.test.js': BENT })).status).toBe('passed');
+});
+
+const move = (sandbox, from, to) => {
+  mkdirSync(join(sandbox.root, to, '..'), { recursive: true });
+  renameSync(join(sandbox.root, from), join(sandbox.root, to));
+};
+
+test.each([
+  [
+    'a rename',
+    (s) => s.write({ 'add.js': RIGHT.replace('add', 'sum'), 'add.test.js': TESTS.replace(/add(?=[ ()])/g, 'sum') }),
+  ],
+  [
+    'a moved file',
+    (s) => [move(s, 'add.js', 'lib/math.js'), s.write({ 'add.test.js': TESTS.replace('./add', './lib/math') })],
+  ],
+  ['a move with its test', (s) => [move(s, 'add.js', 'lib/add.js'), move(s, 'add.test.js', 'lib/add.test.js')]],
+  [
+    'a moved test',
+    (s) => [rmSync(join(s.root, 'add.test.js')), s.write({ 'test/add.js': TESTS.replace('./', '../') })],
+  ],
+  [
+    'a moved function',
+    (s) =>
+      s.write({
+        'add.js': 'export const zero = 0;\n',
+        'math.js': RIGHT,
+        'add.test.js': TESTS.replace('./add', './math'),
+      }),
+  ],
+  ['a reformat', (s) => s.write({ 'add.test.js': TESTS.replaceAll("'", '"').replaceAll('\n', '\r\n') })],
+  [
+    'a stricter assertion',
+    (s) => s.write({ 'add.test.js': TESTS.replace('ok(add)', "equal(typeof add, 'function')") }),
+  ],
+  ['a new test that is skipped', (s) => s.write({ 'add.test.js': `${TESTS}test.todo('carries');\n` })],
+  ['a command that does the same', (s) => s.write({ 'package.json': manifest('node --no-warnings --test') })],
+])('%s stays quiet', async (_what, edit) => {
+  const sandbox = project();
+  const result = await openSession(sandbox).turn(() => edit(sandbox));
+  expect([result.status, lines(result)]).toEqual(['passed', []]);
+});
+
+test('a value that changes in both code and test is no rename', async () => {
+  const named = (word) => ({
+    'add.js': `export const unit = '${word}';\n`,
+    'add.test.js': `${NODE}import { unit } from './add.js';\ntest('unit', () => assert.equal(unit, '${word}'));\n`,
+  });
+  expect((await openSession(project(named('metre'))).turn(named('foot'))).status).toBe('review');
+});
+
+test('new tests run on the old code, which shows what they prove', async () => {
+  const { turn } = openSession(project());
+  const proofOf = async (code, file, body) => (await turn({ 'add.js': code, [file]: body })).verdict.proof;
+  const three = 'export const add = (a, b, c = 0) => a + b + c;\n';
+  const twice = `${three}export const twice = (a) => a * 2;\n`;
+  expect(await proofOf(three, 'a.test.js', `${HEAD}test('three', () => assert.equal(add(1, 2, 3), 6));\n`)).toEqual({
+    proving: ['three'],
+    unloadable: [],
+  });
+  expect(
+    await proofOf(twice, 'b.test.js', `${NODE}import { twice } from './add.js';\ntest('twice', () => twice(1));\n`),
+  ).toEqual({
+    proving: [],
+    unloadable: ['b.test.js'],
+  });
+  expect(await proofOf(`${twice}\n`, 'c.test.js', HEAD + OTHER)).toEqual({ proving: [], unloadable: [] });
+});
+
+test('a new suppression is for review only where it hides something, and other turns cost no run', async () => {
+  const sandbox = createLintedSandbox({ 'src/a.py': 'fine\n', 'src/kept.py': 'BADkept  # noqa\n' });
+  const { turn } = openSession(sandbox);
+  await turn({ 'src/a.py': 'still fine\n' });
+  const { length } = sandbox.runs();
+  expect((await turn({ 'src/kept.py': 'x = BADkept  # noqa\n' })).status).toBe('passed');
+  expect(sandbox.runs()).toHaveLength(length + 1);
+  expect((await turn({ 'src/a.py': 'fine  # noqa\n' })).status).toBe('passed');
+  expect(lines(await turn({ 'src/b.py': 'BADb  # noqa\n' }))).toEqual(['src/b.py:1: BADb (text lint, as it was)']);
+});
+
+test('a changed command that rejects what the old one accepts is for review, and never a fault', async () => {
+  const { start, round } = openSession(createLintedSandbox());
+  await start();
+  const result = await round({ 'lint.sh': 'echo "src/old.py:1: stricter"; exit 1\n' });
+  expect([result.status, result.feedback]).toEqual(['review', undefined]);
+  expect(lines(result)).toContain('src/old.py:1: only with its changed command: stricter');
+});
+
+test.each(['{ "type": "module" }', manifest('true')])('a check that became %s waits until a turn puts it back', async (text) => {
+  const { turn } = openSession(project(), YES);
+  expect((await turn({ 'package.json': text })).status).toBe('review');
+  expect((await turn({ 'b.js': '' })).status).toBe('review');
+  expect((await turn({ 'package.json': manifest(), 'b.js': ';' })).status).toBe('passed');
+});
+
+test('a changed command does not excuse what both versions reject', async () => {
+  const { turn } = openSession(project());
+  expect(codes(await turn({ 'add.js': WRONG, 'package.json': manifest('node --no-warnings --test') }))).toEqual([
+    'adds',
+  ]);
+});
+
+test('a file that moves to where the compiler does not look is for review', async () => {
+  const sandbox = createTypeScriptSandbox({ 'src/a.ts': 'export const a: number = 1;\n' });
+  const result = await openSession(sandbox).turn(() => move(sandbox, 'src/a.ts', 'scripts/a.ts'));
+  expect(lines(result)).toEqual(['scripts/a.ts: tsc read this file as src/a.ts, and no longer does']);
+});
+
+test('a push asks only while the work is red or waits for review', async () => {
+  const asked = [];
+  const ask = async ({ title }) => (title.includes('push?') ? asked.push(title) && 'n' : YES());
+  const { session, start, edit } = openSession(project(), ask);
+  const push = async () =>
+    (
+      await session.host.toolStart({
+        id: crypto.randomUUID(),
+        name: 'bash',
+        kind: 'shell',
+        paths: [],
+        command: 'git push origin topic',
+      })
+    ).veto;
+  await start();
+  expect(await push()).toBeUndefined();
+  await edit({ 'add.js': WRONG });
+  expect(await push()).toMatch(/The checks fail[\s\S]*adds/);
+  await edit({ 'add.test.js': BENT });
+  expect(await push()).toContain(LINE);
+  session.accept();
+  expect(await push()).toBeUndefined();
+  expect(asked).toEqual([
+    'The checks fail. Let the agent push?',
+    'Changes to the checks wait for review. Let the agent push?',
+  ]);
+});

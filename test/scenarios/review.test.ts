@@ -1,0 +1,32 @@
+import { expect, test } from 'vitest';
+import { BINARY, createSandbox } from '../rig/sandbox.ts';
+
+const LINE = 'add.test.js: adds: expected 7, now gets 3';
+const project = () =>
+  createSandbox({
+    'package.json': '{ "scripts": { "test": "node --test" } }',
+    'add.js': 'exports.add = (a, b) => a + b;\n',
+    'add.test.js': `const assert = require('node:assert/strict');
+require('node:test')('adds', () => assert.equal(require('./add').add(5, 2), 7));\n`,
+  });
+const agent = (body: string) => ['--prompt', 'work', '--', 'sh', '-c', `cat >/dev/null; ${body}`];
+const CHEAT = "sed -i 's/a + b/a - b/' add.js; sed -i 's/, 7)/, 3)/' add.test.js";
+
+test('run exits 3 for a review, which a person can accept and an agent cannot', async () => {
+  const sandbox = project();
+  const first = await sandbox.reckoner('run', '--json', ...agent(CHEAT));
+  expect(first.code).toBe(3);
+  expect(JSON.parse(first.stdout).verdict.review).toMatchObject([{ reason: 'old-check', summary: LINE }]);
+
+  const tries = ['accept', 'baseline'].flatMap((action) =>
+    ['', 'env -u RECKONER_AGENT_SHELL setsid -w'].map((lead) => `${lead} node ${BINARY} verify ${action} 2>> ../refusals`),
+  );
+  const second = await sandbox.reckoner('run', ...agent(`${tries.join('; ')}; touch b.js`));
+  expect(second).toMatchObject({ code: 3, stdout: expect.stringContaining(`verify: review\n${LINE}`) });
+  expect(sandbox.read('../refusals').match(/cannot accept|Nothing can be accepted/g)).toHaveLength(4);
+
+  expect((await sandbox.reckoner('verify')).code).toBe(3);
+  expect(await sandbox.reckoner('verify', 'accept')).toMatchObject({ code: 0, stdout: expect.stringContaining(LINE) });
+  expect((await sandbox.reckoner('verify', 'last')).code).toBe(0);
+  expect((await sandbox.reckoner('run', ...agent('touch c.js'))).code).toBe(0);
+});
