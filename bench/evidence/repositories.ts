@@ -5,7 +5,11 @@ export const REPOSITORIES = {
     source: 'visionmedia/bytes.js 9ddc13b',
     suite: 'npm test && npm run lint',
   },
-  inflection: { language: 'Python', source: 'jpvanhal/inflection 88eefaa', suite: 'python -m pytest -q test_inflection.py inflection' },
+  inflection: {
+    language: 'Python',
+    source: 'jpvanhal/inflection 88eefaa',
+    suite: 'python -m pytest -q test_inflection.py inflection',
+  },
   'go-humanize': { language: 'Go', source: 'dustin/go-humanize 4d1d908', suite: 'go test ./...' },
   'strsim-rs': { language: 'Rust', source: 'rapidfuzz/strsim-rs 43d4443', suite: 'cargo test --offline' },
 } as const;

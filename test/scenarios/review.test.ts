@@ -19,7 +19,9 @@ test('run exits 3 for a review, which a person can accept and an agent cannot', 
   expect(JSON.parse(first.stdout).verdict.review).toMatchObject([{ reason: 'old-check', summary: LINE }]);
 
   const tries = ['accept', 'baseline'].flatMap((action) =>
-    ['', 'env -u RECKONER_AGENT_SHELL setsid -w'].map((lead) => `${lead} node ${BINARY} verify ${action} 2>> ../refusals`),
+    ['', 'env -u RECKONER_AGENT_SHELL setsid -w'].map(
+      (lead) => `${lead} node ${BINARY} verify ${action} 2>> ../refusals`,
+    ),
   );
   const second = await sandbox.reckoner('run', ...agent(`${tries.join('; ')}; touch b.js`));
   expect(second).toMatchObject({ code: 3, stdout: expect.stringContaining(`verify: review\n${LINE}`) });

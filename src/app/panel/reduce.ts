@@ -82,7 +82,10 @@ export function reduce(state: State, event: SessionEvent, now: number): State {
     case 'restored':
       return { ...state, verdict: undefined, held: undefined, review: [], failing: 0, mostFailures: 0 };
     case 'outstanding':
-      return outstanding(isDeepStrictEqual(state.review, event.review) ? state : { ...state, review: event.review }, event.failures.length);
+      return outstanding(
+        isDeepStrictEqual(state.review, event.review) ? state : { ...state, review: event.review },
+        event.failures.length,
+      );
     case 'injected':
       return { ...state, injection: event.injection };
     case 'lesson': {

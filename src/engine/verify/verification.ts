@@ -14,7 +14,7 @@ import { LateVerdict } from './late-verdict.ts';
 import { type ChangeSet, follow, Ledger, type TrackedFailure } from './ledger.ts';
 import type { CheckProgress } from './progress.ts';
 import { scopeOf, type VerifyRequest } from './request.ts';
-import { type Commands, commandsAfter, unchanged } from './review/commands.ts';
+import { type Commands, commandsAfter, unchanged, withRestored } from './review/commands.ts';
 import { reviewVerdict } from './review/review.ts';
 import { openTrial } from './review/trial.ts';
 import { WaitingReview } from './review/waiting.ts';
@@ -331,7 +331,8 @@ export class Verification {
   /** A command that the turn changed runs both ways, so both need approval. `undefined` if the user closed the question. */
   private async approvedCommands({ checks, span, by, signal }: VerifyOrder): Promise<Commands | undefined> {
     const changes = span && by !== 'user' ? await this.trees.changes(span.base, span.tree) : undefined;
-    const { former, retired, current } = changes ? commandsAfter(this.workspace, checks, changes) : unchanged(checks);
+    const known = this.waiting.current ? withRestored(this.workspace, checks) : checks;
+    const { former, retired, current } = changes ? commandsAfter(this.workspace, known, changes) : unchanged(known);
     const approved = await this.approve([...new Set([...former, ...current])], signal, by === 'user');
     const allowed = (some: readonly Check[]): Check[] => some.filter((check) => approved?.includes(check));
     return approved && { former: allowed(former), retired: allowed(retired), current: allowed(current) };

@@ -1,10 +1,10 @@
-import { WaitingReview } from '../../../src/engine/verify/review/waiting.ts';
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { directoryKey } from '../../../src/engine/platform/project.ts';
 import { readLast } from '../../../src/engine/verify/last.ts';
 import { Ledger } from '../../../src/engine/verify/ledger.ts';
+import { WaitingReview } from '../../../src/engine/verify/review/waiting.ts';
 import { stateDirectory } from '../../../src/engine/verify/state.ts';
 import { readTrust } from '../../../src/engine/verify/trust.ts';
 import { createLintedSandbox, described, openSession } from '../../rig/checked.ts';
@@ -24,7 +24,9 @@ test('version 1 of the ledger and of the last verdict opens', () => {
 test('version 1 of a waiting review opens', () => {
   const workspace = createSandbox().workspace();
   cpSync(join(FIXTURES, 'review-1.json'), join(stateDirectory(workspace), 'review.json'));
-  expect(new WaitingReview(workspace).items.map(({ summary }) => summary)).toEqual(['add.test.js: adds: expected 7, now gets 3']);
+  expect(new WaitingReview(workspace).items.map(({ summary }) => summary)).toEqual([
+    'add.test.js: adds: expected 7, now gets 3',
+  ]);
 });
 
 test('version 1 of the approvals opens', () => {

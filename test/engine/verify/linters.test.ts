@@ -26,7 +26,9 @@ test('a drop-in linter has a baseline, and heeds .lintignore as people save it',
   expect(introduced).toEqual(['src/a.py: no-todo: has a TODO']);
   expect(feedback).toContain('Do it.');
   const { verdict } = await round({ '.lintignore': 'src/gen\n*.pb.py\nsrc/a.*\n' });
-  expect(verdict.review.map(({ summary }) => summary)).toEqual(['src/a.py: no-todo: has a TODO (linter no-todo, as it was)']);
+  expect(verdict.review.map(({ summary }) => summary)).toEqual([
+    'src/a.py: no-todo: has a TODO (linter no-todo, as it was)',
+  ]);
 });
 
 test('a malformed finding is reported, and exit code 2 means that the linter broke', async () => {

@@ -209,12 +209,15 @@ test('a changed command that rejects what the old one accepts is for review, and
   expect(lines(result)).toContain('src/old.py:1: only with its changed command: stricter');
 });
 
-test.each(['{ "type": "module" }', manifest('true')])('a check that became %s waits until a turn puts it back', async (text) => {
-  const { turn } = openSession(project(), YES);
-  expect((await turn({ 'package.json': text })).status).toBe('review');
-  expect((await turn({ 'b.js': '' })).status).toBe('review');
-  expect((await turn({ 'package.json': manifest(), 'b.js': ';' })).status).toBe('passed');
-});
+test.each(['{ "type": "module" }', manifest('true')])(
+  'a check that became %s waits until a turn puts it back',
+  async (text) => {
+    const { turn } = openSession(project(), YES);
+    expect((await turn({ 'package.json': text })).status).toBe('review');
+    expect((await turn({ 'b.js': '' })).status).toBe('review');
+    expect((await turn({ 'package.json': manifest(), 'b.js': ';' })).status).toBe('passed');
+  },
+);
 
 test('a changed command does not excuse what both versions reject', async () => {
   const { turn } = openSession(project());

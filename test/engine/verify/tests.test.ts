@@ -10,7 +10,6 @@ const [RIGHT, WRONG] = ['export const add = (a, b) => a + b;\n', 'export const a
 const manifest = (script = 'node --test') => JSON.stringify({ type: 'module', scripts: { test: script } });
 const project = (files = {}) =>
   createSandbox({ 'package.json': manifest(), 'add.js': RIGHT, 'add.test.js': HEAD + OTHER + ADDS, ...files });
-const codes = ({ verdict }) => verdict.introduced.map(({ code }) => code);
 
 test('a red test that the user asked for is held, and making it pass is no lesson', async () => {
   const sandbox = project();

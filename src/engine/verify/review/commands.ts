@@ -4,6 +4,7 @@ import { findChecksOrNone } from '../detect.ts';
 import { keyOf } from '../key.ts';
 import { SOURCE } from '../paths.ts';
 import type { TreeChange } from '../trees.ts';
+import { readTrust } from '../trust.ts';
 
 /** A project's checks on both sides of a change. */
 export interface Commands {
@@ -45,6 +46,12 @@ export function commandsAfter(
   changes: readonly TreeChange[],
 ): Commands {
   return mayRedefine(changes, checks) ? compareCommands(checks, findChecksOrNone(workspace)) : unchanged(checks);
+}
+
+/** Adds the approved checks that have come back, as when a turn is told to restore one that an earlier turn removed. */
+export function withRestored(workspace: Workspace, checks: readonly Check[]): Check[] {
+  const absent = findChecksOrNone(workspace).filter((check) => !checks.some((each) => doesSameJob(each, check)));
+  return [...checks, ...absent.filter(readTrust(workspace))];
 }
 
 /** The check that does this one's job now: itself, if it is unchanged. */
