@@ -24,8 +24,8 @@ test('a correction under pi becomes a rule with one key, and stops Claude Code a
   model.script.push('Understood.');
   await cockpit.prompt('no, use pnpm. Never use npm here');
   await cockpit.waitFor('Understood.');
-  await cockpit.footerShows(/y refuses `npm`/);
-  cockpit.press(KEYS.leader, 'y');
+  await cockpit.footerShows(/k refuses `npm`/);
+  cockpit.press(KEYS.leader, 'k');
   await cockpit.footerShows(/A rule now refuses `npm`/);
   await cockpit.quit();
 

@@ -174,3 +174,17 @@ test("reinforce's reflections bring a reminder, and the retro applies only what 
   expect(filesUnder(join(sandbox.home, '.reckoner/retros'))).toHaveLength(5);
   expect(await out(sandbox, 'reinforce')).toContain('No reflections are pending');
 });
+
+test("a command's reflection is kept whatever its headings, and the retro is due only when something repeats", async () => {
+  const sandbox = createCheckedSandbox();
+  sandbox.env.REINFORCE_OPENCODE_REFLECT_COMMAND =
+    'printf "# Notes\\n\\n## Takeaway\\nQuote the cart totals in cents.\\n"';
+  sandbox.env.REINFORCE_REMINDER_THRESHOLD = '1';
+  const reminders = [];
+  for (const at of [1, 2, 3]) {
+    const { stdout, stderr } = await sandbox.reckoner('run', '--prompt', 'work', '--', 'sh', '-c', `echo > ${at}.txt`);
+    reminders.push(/are pending/.test(stdout + stderr));
+    await expect.poll(() => reflections(sandbox).filter((text) => text.includes('## Takeaway'))).toHaveLength(at);
+  }
+  expect(reminders).toEqual([false, false, true]);
+});

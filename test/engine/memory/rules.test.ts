@@ -1,10 +1,10 @@
-import { rmSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { rulesOf } from '../../../src/engine/memory/rules/rules.ts';
 import { MemoryStore } from '../../../src/engine/memory/store.ts';
 import { openSession } from '../../rig/checked.ts';
-import { createSandbox } from '../../rig/sandbox.ts';
+import { createSandbox, REPOSITORY } from '../../rig/sandbox.ts';
 
 const RULES = '.reckoner/memory/rules.md';
 const BY_HAND = `# Rules
@@ -148,4 +148,12 @@ test.each([
     );
   expect(read(text)).toEqual(read(BY_HAND));
   expect(read(text)).toHaveLength(3);
+});
+
+test('rules as version 1 stores them open whole', () => {
+  const stored = readFileSync(join(REPOSITORY, 'test/fixtures/formats/rules-1.md'), 'utf8');
+  expect(rulesOf(new MemoryStore(createSandbox({ [RULES]: stored }, { git: false }).workspace()))).toMatchObject([
+    { summary: 'Return the error.', target: { text: 'if $X:\n    raise $Y' }, files: ['*.py'], proposed: true },
+    { summary: 'Use pnpm.', target: { kind: 'command', text: 'npm' }, proposed: false },
+  ]);
 });

@@ -1,4 +1,7 @@
 import { isAbsolute } from 'node:path';
+import { refusalOf } from '../../../engine/memory/rules/enforcement.ts';
+import { rulesOf } from '../../../engine/memory/rules/rules.ts';
+import { MemoryStore } from '../../../engine/memory/store.ts';
 import { SetupError } from '../../../engine/platform/errors.ts';
 import { expandHome } from '../../../engine/platform/home.ts';
 import { localTime } from '../../../engine/platform/local-time.ts';
@@ -44,7 +47,16 @@ function useOf({ args: [, ...words], options: { write, read }, agent, workspace 
 async function check(context: CommandContext): Promise<CommandResult> {
   const { workspace, cockpit, options } = context;
   const mode = options.plan ? 'plan' : (cockpit?.mode ?? 'build');
-  const all = await new ToolPolicy(workspace).examine(useOf(context), {
+  const policy = new ToolPolicy(workspace);
+  const store = cockpit?.memory ?? new MemoryStore(workspace);
+  const enforced = rulesOf(store).filter(({ proposed }) => !proposed);
+  const refusal = refusalOf(store, enforced, await policy.outline(useOf(context)));
+  if (refusal?.rule)
+    return {
+      text: `deny\n${refusal.reason}`,
+      data: { verdict: 'deny', findings: [{ rule: refusal.rule.id, reason: refusal.cause }] },
+    };
+  const all = await policy.examine(useOf(context), {
     mode,
     undoable: cockpit?.undoable ?? true,
     covers: (paths) => context.withSession((session) => session.covers(paths)),

@@ -64,7 +64,7 @@ export const memoryFeature: Feature = {
     },
     {
       name: 'keep',
-      key: 'y',
+      key: 'k',
       group: 'loop',
       label: 'keep',
       description: 'Say yes to what memory last offered: a preference or a rule',
