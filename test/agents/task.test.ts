@@ -42,7 +42,7 @@ test('doctor says what is enforced for an agent, and what is only observed', asy
 
 test('the cost budget stops a task, and what it has spent survives a resume', async () => {
   const factory = createFactory();
-  const model = await startModel('One.', 'Two.', 'Three.');
+  const model = await startModel('One. UNCHANGED', 'Two. UNCHANGED', 'Three. UNCHANGED');
   const spec = factory.file('spec.md', '- [ ] A\n- [ ] B\n- [ ] C\n');
   const task = await factory.json(
     'task',

@@ -32,6 +32,8 @@ test('the cockpit asks, remembers a yes for the session, lists its decisions and
     /denied \(write-secret\)[\s\S]*for the session[\s\S]*declined \(root\)/,
   );
 
+  await command('guardrails allow');
+  await cockpit.waitFor('No question has gone unanswered');
   await command('guardrails off');
   await cockpit.waitFor('off for this session');
   await cockpit.submit('edit .env y');

@@ -54,7 +54,7 @@ export function authorOf({ settings }: Workspace, config?: ReadonlyMap<string, s
 }
 
 /** A git too old to be told not to would fetch from a shallow source without end. */
-export function refuseShallow(url: string): void {
+function refuseShallow(url: string): void {
   const path = url.replace(/^file:\/\//, '');
   if (!isLocal(url) || !existsSync(path)) return;
   const gitDir = existsSync(join(path, '.git')) ? locateProject(path).commonDir : path;

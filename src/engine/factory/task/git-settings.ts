@@ -42,14 +42,13 @@ export async function withGitSettings(worktree: Worktree, workspace: Workspace):
   const here = `includeIf.gitdir:${worktree.gitDir.replace(/[\\*?[]/g, '\\$&')}.path`;
   const settings = { [here]: join(worktree.gitDir, 'task-config'), 'commit.gpgsign': 'false', 'tag.gpgsign': 'false' };
   const { confine } = workspace;
+  // This is how git passes on its own `-c`. Agents withhold variables with KEY in the name, so GIT_CONFIG_KEY_0 is lost.
+  const word = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;
+  const own = Object.entries(settings).map(([key, value]) => `${word(key)}=${word(value)}`);
   const inform = (command: Argv, env: Env): Argv => {
     // A sandbox withholds the settings that came in the environment.
-    const given = confine ? 0 : Number(env.GIT_CONFIG_COUNT) || 0;
-    const variables = Object.entries(settings).flatMap(([key, value], at) => [
-      `GIT_CONFIG_KEY_${given + at}=${key}`,
-      `GIT_CONFIG_VALUE_${given + at}=${value}`,
-    ]);
-    return ['env', `GIT_CONFIG_COUNT=${given + variables.length / 2}`, ...variables, ...command];
+    const given = confine ? [] : (env.GIT_CONFIG_PARAMETERS ?? []);
+    return ['env', `GIT_CONFIG_PARAMETERS=${[given, own].flat().join(' ').trim()}`, ...command];
   };
   // With confinement switched off, it is still a task's workspace, whose files the agent controls.
   return {

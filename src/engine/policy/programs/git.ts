@@ -29,14 +29,15 @@ function onlyReads(subcommand: string, { has, operands }: Options): boolean {
     case 'tag': {
       const lists = has('-l --list --contains --no-contains --merged --no-merged --points-at --sort');
       return (
-        (lists || operands.length === 0) && !has('-d -D --delete -m -M -c -C -u --set-upstream-to --unset-upstream')
+        (lists || operands.length === 0) &&
+        !has('-d -D --delete -m -M -c -C -u --set-upstream-to --unset-upstream --edit-description')
       );
     }
     case 'config':
       return (
         /^(get|list)$/.test(action) ||
         has('-l --list --get --get-all --get-regexp') ||
-        (operands.length === 1 && !has('--unset --unset-all --remove-section'))
+        (operands.length === 1 && !has('--unset --unset-all --remove-section -e --edit') && action !== 'edit')
       );
     case 'remote':
     case 'submodule':

@@ -18,11 +18,12 @@ const READS: readonly RegExp[] = [
     deps|uses|leaves|madison|validate|licenses|which|contents|environment(?!.* --set)|env (list|info|show)|
     config (list|get|--list|--show)|cache (dir|info|list)|services list|doctor|--prefix|--cellar|--repository|--venv`,
   ),
+  verbs('gem', 'env'),
   verbs('uv', 'tree|(python|tool) (list|find|dir)|cache dir|(lock|sync) .*--(check|dry-run)|version$|self version'),
   verbs(
     'nvm|fnm|volta|pyenv|rbenv|nodenv|goenv|jenv|asdf|mise|sdk|rustup|tfenv',
     `ls|list|ls-remote|list-remote|list-all|current|which|where|whence|versions?|version-name|root|prefix|shims|commands|
-    show|doctor|(toolchain|target|component|plugin) list|install (-l|-L|--list|--list-all)|(global|local|alias)$`,
+    show|doctor|(toolchain|target|component|plugin) list|install (-l|-L|--list|--list-all)|(global|local|alias|default)$`,
   ),
   verbs(
     'cargo',
@@ -53,12 +54,12 @@ const READS: readonly RegExp[] = [
   ),
   verbs(
     'helm',
-    'list|ls|status|get|history|show|search|lint|env|template(?!.* --output-dir)|(repo|dependency|plugin) list|\\w+ .*--dry-run',
+    'list|ls|status|get|history|show|inspect|search|lint|env|template(?!.* --output-dir)|(repo|dependency|plugin) list|\\w+ .*--dry-run',
   ),
   verbs('kustomize', 'build(?!.* (-o|--output))'),
   verbs(
-    'kind|k3d|minikube|eksctl|flux|argocd|istioctl|vagrant|colima|limactl|fly|flyctl|heroku|vercel|netlify|wrangler|supabase|firebase|railway|doctl|hcloud|glab|sam|cdk',
-    'get|list|ls|status|logs|ip|ps|info|whoami|(?!run|exec|ssh|start|deploy|create|delete|destroy)[\\w-]+[ :](list|ls|status|view)',
+    'kind|k3d|minikube|eksctl|flux|argocd|istioctl|vagrant|colima|limactl|fly|flyctl|heroku|vercel|netlify|wrangler|supabase|firebase|railway|doctl|hcloud|glab|sam',
+    'get|list|ls|status|check|logs|ip|ps|info|whoami|(?!run|exec|ssh|start|deploy|create|delete|destroy)[\\w-]+[ :](list|ls|status|view)',
   ),
   verbs(
     'terraform|tofu|terragrunt',
@@ -126,7 +127,7 @@ const WRITING_FLAG = / --(write|fix|apply)(-only|-unsafe|=true)?( |$)|^(prettier
 
 /** The verbs of these are known above, or are names that a project chose, or are what they act on. */
 const NO_CONVENTION =
-  /^(npm|pnpm|yarn|bun|deno|cargo|go|dotnet|docker|kubectl|helm|terraform|tofu|aws|gcloud|az|gh|g?make|just|task|rake|mix|gradlew?|mvnw?|sbt|ant|bazel|ninja|tox|nox|invoke|mage|turbo|nx|gulp|grunt|composer|java|virtualenv|venv|code|open|pytest|vitest|jest) |\0/;
+  /^(npm|pnpm|yarn|bun|deno|cargo|go|dotnet|docker|kubectl|helm|terraform|tofu|aws|gcloud|az|gh|cdk|cdktf|sls|serverless|sst|g?make|just|task|rake|mix|gradlew?|mvnw?|sbt|ant|bazel|ninja|tox|nox|invoke|mage|turbo|nx|gulp|grunt|composer|java|virtualenv|venv|code|open|pytest|vitest|jest) |\0/;
 const READING_VERB =
   /^(list|ls|status|show|info|describe|inspect|version|help|whoami|search|logs|diff|tree|outdated|lint|verify|validate|report)$/;
 const WRITING_VERB =

@@ -1,6 +1,6 @@
 import { type Call, each, type Program, UNKNOWN } from '../shell/effect.ts';
 import { readOptions } from '../shell/options.ts';
-import { readingsOf, verbsFirst } from '../shell/verbs.ts';
+import { lineOf, readingsOf, verbsFirst } from '../shell/verbs.ts';
 import { judgeHazards } from './hazards.ts';
 import { judgeLine, readsByConvention } from './reads.ts';
 import { guessInner, lookThrough, runPackageScript } from './runners.ts';
@@ -35,7 +35,7 @@ export const anyTool: Program = (call) => {
   call.touch('mention', ...args.filter((arg, at) => !arg.startsWith('-') && !USES_QUIETLY.test(args[at - 1] ?? '')));
   const [likeliest, ...others] = lines.map(judgeLine);
   if (hazardous || likeliest === 'writes') return call.changes();
-  if ((likeliest === 'reads' || readsByConvention(lines[0])) && !others.includes('writes')) return;
+  if ((likeliest === 'reads' || readsByConvention(lineOf(command))) && !others.includes('writes')) return;
   guessInner(call, command);
   return call.unknown();
 };
