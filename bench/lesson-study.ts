@@ -53,7 +53,9 @@ async function study(source: string, turns: number, report: string) {
   const base = mkdtempSync(join(tmpdir(), 'lesson-study-'));
   const root = join(base, basename(source));
   execFileSync('cp', ['-a', source, root]);
-  mkdirSync(join(base, 'home'));
+  mkdirSync(join(base, 'home/.reckoner'), { recursive: true });
+  // A mistake can make a test wait for ever.
+  writeFileSync(join(base, 'home/.reckoner/config.toml'), '[verify]\ntimeout_seconds = 45\n');
   const env = {
     PATH: process.env.PATH ?? '',
     HOME: join(base, 'home'),

@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import type { FileDiff, Hunk } from '../platform/diff.ts';
 import type { Failure } from '../verify/types.ts';
 import { fingerprintOf } from './evidence.ts';
-import { type FixHunk, isProse, isTestPath, keyOf } from './fixes.ts';
+import { type FixHunk, isInTests, isProse, keyOf } from './fixes.ts';
 
 /**
  * One wrong line can fail a type check and twenty tests. This finds the hunks that fixed each failure, and takes
@@ -33,7 +33,13 @@ export function placeHunks(files: readonly FileDiff[]): PlacedHunk[] {
   const textOf = ({ lines }: Hunk, wanted: string): string[] =>
     lines.flatMap(({ kind, text }) => (kind === wanted && text.trim() ? text.trim() : []));
   return files.flatMap(({ path, hunks }) =>
-    hunks.map((hunk) => ({ path, hunk, added: textOf(hunk, 'added'), removed: textOf(hunk, 'removed') })),
+    hunks.map((hunk) => ({
+      path,
+      hunk,
+      heading: hunk.heading,
+      added: textOf(hunk, 'added'),
+      removed: textOf(hunk, 'removed'),
+    })),
   );
 }
 
@@ -108,7 +114,7 @@ function likelyHunks({ failure, hunks, touched }: FixedFailure, explained: Reado
   const told = [failure.file, failure.suite, failure.code, failure.detail].join(' ').toLowerCase();
   const tests: ((hunk: PlacedHunk) => boolean)[] = [
     ({ path }) => !isProse(path),
-    ({ path }) => !isTestPath(path),
+    (hunk) => !isInTests(hunk),
     (hunk) => !changesNothing(hunk),
     (hunk) => !explained.has(hunk),
     ({ path }) => touched.has(path),

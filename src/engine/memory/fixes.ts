@@ -4,6 +4,8 @@ import type { Content } from './entry.ts';
 /** One hunk of a lesson's fix. A stored fix may be cut short or typed by hand, so it is read line by line. */
 export interface FixHunk {
   readonly path: string;
+  /** What git put after the line numbers, usually the function or module that it is in. */
+  readonly heading?: string;
   readonly added: string[];
   readonly removed: string[];
 }
@@ -15,7 +17,8 @@ export function hunksOf({ fix = '', files }: Fixed): FixHunk[] {
   let hunk: FixHunk = { path: files[0] ?? '', added: [], removed: [] };
   for (const line of fix.split('\n')) {
     const path = /^(?:--- a\/|\+\+\+ b\/)(.*)/.exec(line)?.[1];
-    if (path || line.startsWith('@@')) hunk = { path: path ?? hunk.path, added: [], removed: [] };
+    if (path || line.startsWith('@@'))
+      hunk = { path: path ?? hunk.path, heading: line.split('@@ ')[2], added: [], removed: [] };
     else if (/^[-+]/.test(line) && !/^(?:---|\+\+\+) \/dev\/null/.test(line) && line.slice(1).trim()) {
       (line.startsWith('+') ? hunk.added : hunk.removed).push(line.slice(1).trim());
       if (hunks.at(-1) !== hunk) hunks.push(hunk);
@@ -40,12 +43,21 @@ export function isTestPath(path: string): boolean {
   return TEST_FILE.test(path) || TEST_DATA.test(path);
 }
 
+/** Some languages keep tests in a module of the file that they test. */
+export function isInTests({ path, heading = '' }: FixHunk): boolean {
+  return isTestPath(path) || /^(?:pub )?mod tests?\b/.test(heading);
+}
+
 export function isProse(path: string): boolean {
   return /\.(?:md|mdx|rst|adoc)$|(?:^|\/)(?:README|CHANGELOG|CHANGES|NEWS)(?:\.txt)?$/i.test(path);
 }
 
 /** Such a lesson would teach an agent to bend a test that catches it out. */
 export function fixesOnlyTests(entry: Fixed): boolean {
-  const paths = hunksOf(entry).flatMap(({ path }) => (isProse(path) ? [] : path));
-  return paths.length > 0 && paths.every(isTestPath);
+  return changesOnlyTests(hunksOf(entry));
+}
+
+export function changesOnlyTests(hunks: readonly FixHunk[]): boolean {
+  const code = hunks.filter(({ path }) => !isProse(path));
+  return code.length > 0 && code.every(isInTests);
 }

@@ -10,7 +10,7 @@ import { type Cause, findCauses, isStyle, mostTellingFirst, type PlacedHunk, pla
 import { draftMark } from './draft-mark.ts';
 import { type Entry, RULES_CHECK } from './entry.ts';
 import { excerpt, fingerprintOf, smallDiff } from './evidence.ts';
-import { fixKeysOf, isProse, isTestPath } from './fixes.ts';
+import { changesOnlyTests, fixKeysOf } from './fixes.ts';
 import { logMetric, readMetrics } from './metrics.ts';
 import { quotableDiff } from './quotable.ts';
 import { type Slip, slipKey, slipOf } from './slips.ts';
@@ -104,8 +104,7 @@ export class Lessons {
     for (const cause of findCauses(fixed).sort(
       (a, b) => Number(isStyle(a.failures[0])) - Number(isStyle(b.failures[0])),
     )) {
-      const code = cause.hunks.filter(({ path }) => !isProse(path));
-      if (!isStyle(cause.failures[0]) && code.length > 0 && code.every(({ path }) => isTestPath(path))) continue;
+      if (!isStyle(cause.failures[0]) && changesOnlyTests(cause.hunks)) continue;
       const slip = slipOf(cause, (failure) => factsOf.get(failure)?.isNewTest === true);
       const entry = recorded < MAX_LESSONS ? await this.recordCause(cause, slip) : undefined;
       if (!entry) continue;
@@ -130,8 +129,8 @@ export class Lessons {
     const explained = kind === 'inverted condition' && Boolean(this.advice);
     const isSlip = (kind !== undefined && !explained) || this.advice === '';
     let repeatCount = 1;
-    if (isSlip && !this.knownAs(cause)) {
-      const key = slipKey(kind ?? 'red step', cause.failures);
+    if (isSlip && (kind === 'parse error' || !this.knownAs(cause))) {
+      const key = slipKey(kind, cause);
       repeatCount += readMetrics(this.store).filter((row) => row.type === 'slip' && row.payload.key === key).length;
       logMetric(this.store, { type: 'slip', payload: { key } });
       if (repeatCount === 1) return undefined;

@@ -1,9 +1,10 @@
 import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { readText } from '../platform/files.ts';
 import { startOf } from '../platform/text.ts';
 import { isLocal } from './draft-mark.ts';
 import { type Category, conventionOf, type Entry, identityOf, isRecorded } from './entry.ts';
-import { fixesOnlyTests } from './fixes.ts';
+import { fixesOnlyTests, hunksOf } from './fixes.ts';
 import { bestOf, type Concept, conceptsOf, type Match, scoresOf, worthOf } from './match.ts';
 import { isIdentifier, termsOf } from './terms.ts';
 import { isEveryday } from './vocabulary.ts';
@@ -85,9 +86,9 @@ export function rankEntries(index: WordIndex, focus: Focus, skip: ReadonlySet<En
   const needed = Math.max(LEAST, Math.min(enough, SHARE_OF_PROMPT * whole));
 
   return (Object.entries(LIMITS) as [Category, number][]).flatMap(([category, limit]) => {
-    const wanted = (entry: Entry): boolean =>
+    const eligible = (entry: Entry): boolean =>
       entry.category === category && !skip.has(entry) && !isAnswered(entry) && entry.source !== 'command';
-    const matches = bestOf(index, scores, CANDIDATES, wanted).filter(
+    const matches = bestOf(index, scores, CANDIDATES, eligible).filter(
       ({ slot, score }) => score > needed / 2 || byFile.has(slot),
     );
     const answered = new Set<Concept>();
@@ -103,7 +104,9 @@ export function rankEntries(index: WordIndex, focus: Focus, skip: ReadonlySet<En
       const strong = match.score >= needed && !byChance;
       const faded = focus.faded?.has(match.entry.id);
       const bendsTests = isRecorded(match.entry) && fixesOnlyTests(match.entry);
-      const relevant = !bendsTests && (about?.decisive || (strong && !outdone && !faded));
+      const wanted = about?.decisive || (strong && !outdone && !faded);
+      const outdated = wanted && isOutdated(match.entry, focus.root);
+      const relevant = wanted && !bendsTests && !outdated;
       if (relevant) for (const concept of shared) answered.add(concept);
       const words = [...new Set(shared.sort((a, b) => b.weight - a.weight).map(({ word }) => word))].slice(0, 5);
       const why = [about && `about ${about.file}`, words.length > 0 && `matches ${words.join(', ')}`]
@@ -111,6 +114,7 @@ export function rankEntries(index: WordIndex, focus: Focus, skip: ReadonlySet<En
         .join('; ');
       const against =
         (bendsTests && 'its fix changes only tests') ||
+        (outdated && 'the code that it quotes is gone') ||
         (faded && 'faded, since it never applied') ||
         (strong ? 'a better entry covers it' : 'too weak');
       return { ...weighed(match, focus), relevant, reason: relevant ? why : `${against}: ${why}` };
@@ -136,13 +140,23 @@ export function rankAboutFile(index: WordIndex, file: string, focus: Focus): Ran
         Number(b.timestamp > a.timestamp) - Number(b.timestamp < a.timestamp),
     )
     .slice(0, CANDIDATES)
-    .filter((entry) => !isLostIn(entry, file, focus))
+    .filter((entry) => !isLostIn(entry, file, focus) && !isOutdated(entry, focus.root))
     .map((entry) => ({
       ...weighed({ entry, score: entry.category === 'mistakes' ? 2 : 1 }, focus),
       relevant: true,
       reason: `about ${file}`,
     }))
     .sort((a, b) => b.score - a.score);
+}
+
+/** Whether a lesson is about one spot that has been rewritten since. A task's fix may not have been merged yet. */
+function isOutdated(entry: Entry, root: string): boolean {
+  const [hunk] = entry.scope === 'project' && isLocal(entry) ? hunksOf(entry) : [];
+  const stats = hunk && statSync(resolve(root, hunk.path), { throwIfNoEntry: false });
+  // In a small file, the lesson is still about what the file does.
+  if (!hunk?.added.length || !stats?.isFile() || stats.size < LARGE_FILE || stats.size > 100 * LARGE_FILE) return false;
+  const text = readText(resolve(root, hunk.path)) ?? '';
+  return ![...hunk.added, ...hunk.removed].some((line) => text.includes(line));
 }
 
 /** Whether a lesson is about one spot in a large file, and nothing in the prompt points there. */

@@ -1,7 +1,7 @@
 import type { Failure } from '../verify/types.ts';
 import { type Cause, changesNothing, isStyle } from './causes.ts';
 import { fingerprintOf } from './evidence.ts';
-import { type FixHunk, isProse } from './fixes.ts';
+import { type FixHunk, isProse, keyOf } from './fixes.ts';
 
 /** A cause that teaches nothing the first time. */
 export type Slip =
@@ -34,10 +34,10 @@ export function slipOf({ failures, hunks }: Cause, isNewTest: (failure: Failure)
   return inert && failures.every(({ kind }) => kind === 'test') ? 'false alarm' : undefined;
 }
 
-/** What must be the same for a slip to count as made again. Any two syntax errors read alike, so the file counts too. */
-export function slipKey(slip: Slip, [failure]: Cause['failures']): string {
+/** What must be the same for a slip to count as made again. Any two syntax errors read alike, so there it is the fix. */
+export function slipKey(slip: Slip | undefined, { failures: [failure], hunks: [hunk] }: Cause): string {
   if (slip === 'style') return `${failure.kind}|${failure.code ?? failure.check}`;
-  return slip === 'parse error' ? `${fingerprintOf(failure)}|${failure.file}` : fingerprintOf(failure);
+  return fingerprintOf(slip === 'parse error' && hunk ? { kind: 'parse', message: keyOf(hunk) } : failure);
 }
 
 /** The unknown name that the fix replaced with one that is nearly the same. */

@@ -142,3 +142,24 @@ test('a lesson that is injected and never applies counts for nothing, and fades'
   expect(next.previewInjection('invoice rounding', 5000).relevant).toBe('');
   expect(next.previewInjection('change src/a.ts', 5000).relevant).toContain('Mind invoice rounding');
 });
+
+test('a lesson about one line of a large file needs a word of the prompt, and goes when the line does', async () => {
+  const { turn, session, sandbox } = project();
+  const file = (line: string) => ({ 'src/a.ts': `${line}\n${'// and so on\n'.repeat(1000)}` });
+  await turn(file('refund(total) FAIL TS2554: Expected 2 arguments.'), file('refund(total, currency)'));
+  await session.dispose();
+  async function toldOnOpening(prompt: string) {
+    const { session: next } = openSession(sandbox);
+    const { relevant } = await next.host.turnStart({ prompt, gated: true });
+    await next.host.toolStart({ id: '1', name: 'read', kind: 'read', paths: [`${sandbox.root}/src/a.ts`] });
+    const { context = '' } = await next.host.toolEnd({ id: '1', failed: false });
+    await next.dispose();
+    return (relevant + context).includes('refund(total, currency)');
+  }
+  expect([await toldOnOpening('tidy the banner'), await toldOnOpening('allow a partial refund')]).toEqual([
+    false,
+    true,
+  ]);
+  sandbox.write(file('credit(total)'));
+  expect(await toldOnOpening('allow a partial refund')).toBe(false);
+});

@@ -33,6 +33,10 @@ function EnforceView({ entry }: { readonly entry: Entry }): ReactElement {
   const [target, setTarget] = useState(() => suggestionFor(entry));
   const [problem, setProblem] = useState<string>();
   const nextKind = TARGET_KINDS[(TARGET_KINDS.indexOf(target.kind) + 1) % TARGET_KINDS.length] ?? 'command';
+  function change(fields: Partial<Target>): void {
+    setTarget({ ...target, ...fields });
+    setProblem(undefined);
+  }
   async function save(): Promise<void> {
     try {
       await addCheckedRule(session.memory, { say: headline(entry, 500), target });
@@ -42,20 +46,13 @@ function EnforceView({ entry }: { readonly entry: Entry }): ReactElement {
       setProblem(messageOf(error));
     }
   }
-  useKeys({ tab: () => setTarget({ ...target, kind: nextKind }) });
+  useKeys({ tab: () => change({ kind: nextKind }) });
   return (
     <Sheet
       label="rule"
       title="Enforce this"
       closeKeys="escape ctrl+c"
-      foot={
-        <TextField
-          prompt="› "
-          value={target.text}
-          onChange={(text) => setTarget({ ...target, text })}
-          onSubmit={save}
-        />
-      }
+      foot={<TextField prompt="› " value={target.text} onChange={(text) => change({ text })} onSubmit={save} />}
       hints={[
         ['enter', 'enforce'],
         ['tab', nextKind],

@@ -85,10 +85,11 @@ export class SessionLog {
   private pendingIfDue(): number {
     const pending = this.options.off || !this.session.followsUp ? [] : pendingReflections(this.store.places);
     if (pending.length < this.options.reminderThreshold) return 0;
-    // A retro acts only on what repeats.
+    // A retro acts only on what repeats. A check's failure that does has its lesson, which is flagged if it fails.
     this.repeats ??=
-      findPatterns(triage(pending, Date.now()).slice(0, MAX_REFLECTIONS)).length > 0 ||
-      [...recurrences(readMetrics(this.store)).values()].some(({ flagged }) => flagged);
+      findPatterns(triage(pending, Date.now()).slice(0, MAX_REFLECTIONS)).some(
+        ({ text }) => !/^\S+:\d+: /.test(text),
+      ) || [...recurrences(readMetrics(this.store)).values()].some(({ flagged }) => flagged);
     return this.repeats ? pending.length : 0;
   }
 
