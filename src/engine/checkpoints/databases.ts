@@ -15,8 +15,8 @@ const DATABASE_NAME = /\.(db3?|sqlite3?|duckdb)$/i;
 
 const SQLITE_HEADER = 'SQLite format 3\0';
 
-/** A folder with one of these is a database as a whole: PostgreSQL, MySQL, MongoDB, LevelDB or RocksDB, and LMDB. */
-const FOLDER_MARKS = ['PG_VERSION', 'ibdata1', 'WiredTiger', 'CURRENT', 'data.mdb'];
+/** A folder with one of these sets of files is a database as a whole: PostgreSQL, MySQL, MongoDB, LevelDB or RocksDB, and LMDB. */
+const FOLDER_MARKS = [['PG_VERSION'], ['ibdata1'], ['WiredTiger'], ['CURRENT', 'LOCK'], ['data.mdb']];
 
 function baseOf(path: BytePath): BytePath {
   const suffix = JOURNALS.find((each) => path.endsWith(each));
@@ -54,20 +54,22 @@ export async function protectFilesInUse(
   steps: readonly RestoreStep[],
   { staying, since }: UnitContext,
 ): Promise<RestoreStep[]> {
-  const unitOf = unitFinder(disk);
   const pathsOf = ({ bytePath, data = [] }: RestoreStep): BytePath[] => [
     bytePath,
     ...data.flatMap(({ from }) => from ?? []),
   ];
+  const unitOf = unitFinder(disk, new Set([...staying, ...steps.flatMap(pathsOf)]));
   const isWritten = ({ action }: RestoreStep): boolean => action !== 'keep' && action !== 'conflict';
   const units = new Map(steps.map((step) => [step, pathsOf(step).flatMap((path) => unitOf(path) ?? [])]));
   if (!steps.some((step) => isWritten(step) && (step.ignored || units.get(step)?.length))) return [...steps];
 
   const open = await findOpenFiles(workspace);
   const inUse = new Map<BytePath | undefined, string>([...open].map(([path, pid]) => [unitOf(path), pid]));
-  const exact = new Set(steps.filter((step) => isWritten(step) && step.action !== 'merge').flatMap(pathsOf));
+  const exact = new Set(steps.filter(isWritten).flatMap(pathsOf));
   const isLater = (path: BytePath): boolean => (disk.stat(path)?.mtimeMs ?? 0) > since;
-  const members = [...new Set([...units.values()].flat())].flatMap((unit) => [unit, ...JOURNALS.map((s) => unit + s)]);
+  const members = [...new Set([...units.values()].flat())].flatMap((unit) =>
+    unit.endsWith('/') ? filesBeneath(disk, unit.slice(0, -1)) : [unit, ...JOURNALS.map((suffix) => unit + suffix)],
+  );
   const strays = [...staying, ...steps.flatMap(pathsOf), ...members.filter(isLater)].filter(
     (path) => !exact.has(path) && !path.endsWith('-shm') && !path.endsWith('/'),
   );
@@ -90,11 +92,18 @@ export async function protectFilesInUse(
   });
 }
 
-/** Gives the database that a path belongs to, if any. A folder's name ends in a slash. */
-function unitFinder(disk: Disk): (path: BytePath) => BytePath | undefined {
+function filesBeneath(disk: Disk, path: BytePath): BytePath[] {
+  return disk.stat(path)?.isDirectory()
+    ? (disk.list(path) ?? []).flatMap((child) => filesBeneath(disk, child))
+    : [path];
+}
+
+/** Gives the database that a path belongs to, if any. A folder's name ends in a slash. `known` files may be gone. */
+function unitFinder(disk: Disk, known: ReadonlySet<BytePath>): (path: BytePath) => BytePath | undefined {
   const marked = new Map<BytePath, boolean>();
   const isMarked = (folder: BytePath): boolean => {
-    const answer = marked.get(folder) ?? FOLDER_MARKS.some((mark) => disk.stat(`${folder}/${mark}`)?.isFile());
+    const has = (name: string): boolean => known.has(`${folder}/${name}`) || Boolean(disk.stat(`${folder}/${name}`));
+    const answer = marked.get(folder) ?? FOLDER_MARKS.some((marks) => marks.every(has));
     marked.set(folder, answer);
     return answer;
   };

@@ -46,7 +46,7 @@ export class History {
   private latest?: Promise<Snapshot>;
   private recording?: Recording;
   /** The agent's latest commands, by the id of their call. */
-  private readonly commands = new Map<string, string>();
+  private readonly commands = new Map<string, Omit<EndedCommand, 'succeeded'>>();
   private chores?: Promise<void>;
   private restoring: Promise<unknown> = Promise.resolve();
 
@@ -113,7 +113,7 @@ export class History {
 
   /** The agent runs a command, which may go on after its turn. */
   commandStarted(id: string, command: string): void {
-    this.commands.set(id, command);
+    this.commands.set(id, { command, startedAt: Date.now() });
     for (const old of [...this.commands.keys()].slice(0, -MAX_COMMANDS)) this.commands.delete(old);
   }
 
@@ -243,8 +243,8 @@ export class History {
 
   private endedCommand(prompt: string): EndedCommand | undefined {
     const [, id = '', status] = WAKING.exec(prompt) ?? [];
-    const command = this.commands.get(id);
-    return command === undefined ? undefined : { command, succeeded: status === 'completed' };
+    const started = this.commands.get(id);
+    return started && { ...started, succeeded: status === 'completed' };
   }
 
   /** Housekeeping, which nothing waits for but the exit. */

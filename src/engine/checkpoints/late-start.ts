@@ -34,6 +34,7 @@ export async function beginLate(store: CheckpointStore, pending: Promise<Snapsho
 /** A command that the agent left running, and that has now ended. */
 export interface EndedCommand {
   readonly command: string;
+  readonly startedAt: number;
   readonly succeeded: boolean;
 }
 
@@ -45,13 +46,13 @@ export interface EndedCommand {
 export async function beginAfterCommand(
   store: CheckpointStore,
   pending: Promise<Snapshot>,
-  { command, succeeded }: EndedCommand,
+  { command, startedAt, succeeded }: EndedCommand,
 ): Promise<Beginning> {
   const since = Date.now() - FINISHING_MS;
   const written = new Set([...command.matchAll(WRITTEN)].map(([, path = '']) => path.replace(/^\.\//, '')));
   const isNamed = ({ path }: Change): boolean => written.has(path) || written.has(`${store.disk.root}/${path}`);
   const isTraced = (change: Change): boolean => isNamed(change) || (succeeded && changedAfter(store, change, since));
-  return { ...(await rewind(store, await pending, isTraced)), since: 0 };
+  return { ...(await rewind(store, await pending, isTraced)), since: startedAt };
 }
 
 /** A file that was deleted, or moved with its directory, shows only in the time of a directory above it. */

@@ -69,7 +69,9 @@ export async function readBlobs(shadow: Shadow, blobs: readonly string[]): Promi
     const size = Number(output.toString('latin1', at, start).split(' ')[2]);
     const data = output.subarray(start, start + size);
     if (hashBlob(data) !== blob)
-      throw new Error(`The checkpoint is damaged, so nothing was changed. Delete ${shadow.dir} to start afresh.`);
+      throw new Error(
+        `The checkpoint is damaged, so nothing was changed. Go past it with --skip, or delete ${shadow.dir} to start afresh.`,
+      );
     found.set(blob, data);
     at = start + size + 1;
   }

@@ -28,6 +28,8 @@ export interface RestoreStep extends Change, Pick<Wanted, 'uncertain' | 'ignored
   readonly author: Author;
   /** Why, or how the change came about. */
   readonly note?: string;
+  /** It overwrites a conflict. */
+  readonly forced?: boolean;
   /** What is done, if the path is data. It then has no versions. */
   readonly data?: readonly DataStep[];
 }
@@ -113,7 +115,7 @@ async function planFile(
   if (merged === 'conflict') {
     const since = now ? 'later edits overlap' : 'deleted since';
     const note = tangled ? 'you and the agent changed the same lines' : since;
-    return force ? { ...step, note: `${note}; overwritten` } : { ...step, action: stuck, note };
+    return force ? { ...step, forced: true, note: `${note}; overwritten` } : { ...step, action: stuck, note };
   }
   if (sameVersion(merged, now)) return undefined;
   return sameVersion(merged, after) ? step : { ...step, after: merged, action: 'merge', note: 'keeps later edits' };

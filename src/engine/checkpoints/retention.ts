@@ -89,9 +89,9 @@ async function prune(shadow: Shadow, overQuota: () => Promise<boolean>): Promise
     ...turns.flatMap(({ before, after }) => [before, after]),
     ...readOwners(shadow.dir).flatMap(({ pins, turn }) => [...pins, ...(turn ? [turn.before] : [])]),
   ];
-  const versions = turns.flatMap(({ shares = [], applied = [], undoSteps = [], erased = [] }) => [
+  const versions = turns.flatMap(({ shares = [], applied = [], undoSteps = [], erased = [], overwritten = [] }) => [
     ...shares.map(({ base }) => base),
-    ...[...applied, ...undoSteps, ...erased].flatMap(({ before, after }) => [before, after]),
+    ...[...applied, ...undoSteps, ...erased, ...overwritten].flatMap(({ before, after }) => [before, after]),
   ]);
   const entries = new Set([
     ...snapshots.flatMap(({ tree, details }) => [`040000 tree ${tree}\t${tree}`, `100644 blob ${details}\t${details}`]),

@@ -88,7 +88,11 @@ export async function planReversal(
   const going = new Set(steps.filter(({ action }) => action === 'delete').map(({ bytePath }) => bytePath));
   const planned = [
     ...steps,
-    ...planData(store, dataSteps, { going, force, authorOf: (path) => authorship(request, path) }),
+    ...planData(store, dataSteps, {
+      going,
+      force: force && direction !== 'redo',
+      authorOf: (path) => authorship(request, path),
+    }),
     ...kept(rest, ({ bytePath }) => arrived.has(bytePath), 'may be the only copy of something older'),
     ...kept(all, ({ author }) => author === 'user'),
   ];
@@ -149,7 +153,10 @@ async function wantedBy(store: CheckpointStore, request: RestoreRequest, present
   const shares = new Map(turn.shares?.map((share) => [share.bytePath, share]));
   const unmoved = changes.filter(({ bytePath }) => shares.get(bytePath)?.author !== 'git');
   if (since) return unmoved;
+  const overwritten = new Map(plainly(turn.overwritten).map((change) => [change.bytePath, change]));
   return [...unmoved, ...plainly(turn.erased)].map((change): Wanted => {
+    const earlier = overwritten.get(change.bytePath);
+    if (earlier) return earlier;
     const share = shares.get(change.bytePath);
     const own = { ...change, ...authorship(request, change.bytePath) };
     if (!share) return own;

@@ -91,13 +91,15 @@ async function carryOut(store: CheckpointStore, request: RestoreRequest, plan: R
         git: plan.position,
       }
     : marked(turn, direction, applied, data);
+  const forced = written.flatMap((step) => (step.forced ? changeOf(step.bytePath, step.before, step.after) : []));
+  const overwritten = direction === 'redo' ? forced : undefined;
   if (hasCompany(store.shadow)) {
     const time = Date.now();
     const inData = data.flatMap(({ from, to }) => [from, to].flatMap((path) => (path ? { bytePath: path } : [])));
     const deeds = [...applied, ...inData].map((change) => ({ ...change, time }));
     tellDeeds(store.shadow, randomUUID(), deeds);
   }
-  const missed = await restore(store, { steps: applied, data, record });
+  const missed = await restore(store, { steps: applied, data, record: { ...record, overwritten } });
 
   const extent = `: ${describeWritten(named)}${missed.length > 0 ? `, but not ${listPaths(missed)}` : ''}`;
   const message = [`${VERBS[direction]} ${nameOf(request)}${extent}.`, ...notes].join(' ');

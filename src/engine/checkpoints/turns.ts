@@ -75,6 +75,8 @@ export interface TurnRecord extends OpenTurn {
   /** What the undo did. Redo reverses exactly that. */
   readonly undoSteps?: readonly Change[];
   readonly undoData?: readonly DataStep[];
+  /** The steps of a forced redo that overwrote later edits. The next undo brings those back. */
+  readonly overwritten?: readonly Change[];
 }
 
 const FORMAT: JsonFormat<TurnRecord> = { version: 2, isWhole: ({ before, after }) => Boolean(before && after) };

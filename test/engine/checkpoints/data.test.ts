@@ -130,10 +130,10 @@ describe('a database and its journals', () => {
   });
 
   test('a folder that is one database is not restored in part', async () => {
-    const { sandbox, rig, at } = start({ 'data/db/CURRENT': '1', 'data/db/1.ldb': 'x' });
+    const { sandbox, rig, at } = start({ 'data/db/CURRENT': '1', 'data/db/LOCK': '', 'data/db/1.ldb': 'x' });
     await rig.turn(() => sh(sandbox, 'echo agent > a; cd data/db; rm 1.ldb; echo y > 2.ldb; printf 2 > CURRENT'));
     await rig.go('undo');
-    expect([readdirSync(at('data/db')), sandbox.read('data/db/CURRENT')]).toEqual([['2.ldb', 'CURRENT'], '2']);
+    expect([readdirSync(at('data/db')), sandbox.read('data/db/CURRENT')]).toEqual([['2.ldb', 'CURRENT', 'LOCK'], '2']);
   });
 });
 

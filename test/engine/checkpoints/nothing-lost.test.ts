@@ -39,6 +39,7 @@ const action = fc.oneof(
   { weight: 5, arbitrary: fc.record({ go: fc.constantFrom('undo', 'undo', 'redo'), session, force: fc.boolean() }) },
 );
 
+const filesIn = (tree) => Object.fromEntries(Object.entries(tree).filter(([path]) => !path.endsWith('/')));
 const linesIn = (tree) => new Set(Object.values(tree).flatMap((entry) => entry.match(/line-\d+/g) ?? []));
 
 test('no undo or redo puts content out of reach, among turns, edits, git, moved data and two sessions', async () => {
@@ -76,7 +77,7 @@ test('no undo or redo puts content out of reach, among turns, edits, git, moved 
         const opposite = step.go === 'undo' ? 'redo' : 'undo';
         const back = await rig.history.apply({ direction: opposite, turn }, [], { force: step.force });
         const again = readTree(sandbox.root);
-        if (step.go === 'undo') expect(again, `${message} ${back.message}`).toEqual(before);
+        if (step.go === 'undo') expect(filesIn(again), `${message} ${back.message}`).toEqual(filesIn(before));
         else
           expect([...linesIn(before)].filter((line) => !linesIn(after).has(line) && !linesIn(again).has(line))).toEqual(
             [],

@@ -222,6 +222,15 @@ describe('after the turn, the user', () => {
     expect(readTree(sandbox.root)).toEqual(edited);
   });
 
+  test('forces a redo over their own edit, and undo gives it back', async () => {
+    const { sandbox, rig } = await afterTurn(EDIT, 'true');
+    await rig.go('undo');
+    sh(sandbox, 'echo mine >> a.txt');
+    await rig.go('redo', [], true);
+    await rig.go('undo');
+    expect(sandbox.read('a.txt')).toBe(`${FILES['a.txt']}mine\n`);
+  });
+
   test('has an ignored log that moved on: it stays, and blocks nothing', async () => {
     const { sandbox, rig } = await afterTurn(`echo log > .gitignore; echo 1 > log; ${EDIT}`, 'echo 2 > log');
     expect(await rig.go('undo')).toMatchObject({ done: true, message: expect.stringContaining('Left alone: log') });

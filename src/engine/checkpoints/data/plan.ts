@@ -13,7 +13,7 @@ export interface DataPlanOptions {
 }
 
 /** The path by which a step is shown. A folder's ends in a slash. */
-export function placeOf({ from, to, file }: DataStep): BytePath {
+function placeOf({ from, to, file }: DataStep): BytePath {
   return `${to ?? from}${isFolder(file) ? '/' : ''}`;
 }
 
