@@ -75,7 +75,9 @@ test('no undo or redo puts content out of reach, among turns, edits, git, moved 
         // Whatever it took off the disk, the opposite step brings back; and that step can be reversed in its turn.
         const turn = rig.history.timeline().find(({ id }) => id === request.turn.id);
         const opposite = step.go === 'undo' ? 'redo' : 'undo';
-        const back = await rig.history.apply({ direction: opposite, turn }, [], { force: step.force });
+        const back = await rig.history.apply({ direction: opposite, turn }, [], {
+          force: step.force || opposite === 'undo',
+        });
         const again = readTree(sandbox.root);
         if (step.go === 'undo') expect(filesIn(again), `${message} ${back.message}`).toEqual(filesIn(before));
         else

@@ -32,6 +32,8 @@ export class Vault {
   private readonly recent = new Map<string, Listing>();
   /** Whether the disk can clone a file, which takes no time and no room. Unknown until it has been tried. */
   private clones?: boolean;
+  /** The listing that was last copied, and the time of the copies' folder after that. */
+  private kept?: { readonly listing: Listing; readonly at?: number };
 
   constructor(
     private readonly shadow: Shadow,
@@ -72,7 +74,7 @@ export class Vault {
 
   /** Copies the files that it lacks, the smallest first, as far as the budget goes. A full disk only ends it early. */
   async keep(listing: Listing): Promise<void> {
-    if (listing.size === 0) return;
+    if (listing.size === 0 || (listing === this.kept?.listing && this.changedAt() === this.kept.at)) return;
     const held = new Set(namesIn(this.files));
     const files = [...listing].filter(([, { kind }]) => kind === 'file').sort(([, a], [, b]) => a.size - b.size);
     let left = this.budget.totalBytes;
@@ -80,11 +82,12 @@ export class Vault {
       await breathe(at);
       left -= Math.max(file.size, BLOCK_BYTES);
       const affordable = left >= 0 && file.size <= this.budget.fileBytes;
-      if (!affordable && this.clones === false) return;
+      if (!affordable && this.clones === false) break;
       if (held.has(keyOf(file))) continue;
       const error = await this.copy(path, file, affordable).catch(codeOf);
       if (error === 'ENOSPC' || error === 'EDQUOT') return;
     }
+    this.kept = { listing, at: this.changedAt() };
   }
 
   /** Keeps a file that is about to be deleted, at no cost. Call `settleLinks` once the command has run. */
@@ -116,6 +119,10 @@ export class Vault {
       else rmSync(link, { force: true });
     }
     rmSync(folder, { recursive: true, force: true });
+  }
+
+  private changedAt(): number | undefined {
+    return lstatSync(this.files, { throwIfNoEntry: false })?.mtimeMs;
   }
 
   private async copy(path: BytePath, file: DataFile, affordable: boolean): Promise<void> {
