@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { KEYS } from '../rig/driver.ts';
-import { openHistory, readTree } from '../rig/history.ts';
+import { asUser, openHistory, readTree, sh } from '../rig/history.ts';
 import { createSandbox, type Sandbox } from '../rig/sandbox.ts';
 import { startToldAgent } from '../rig/told-agent.ts';
 
@@ -107,6 +107,9 @@ test('a turn whose cockpit was killed can still be undone', async () => {
   });
   cockpit.pty.kill('SIGKILL');
   await cockpit.exited;
+  await expect.poll(() => sh(sandbox, 'ls "$HOME"/.reckoner/checkpoints/*/live')).toContain('.died');
+  await asUser(() => {});
+  await asUser(() => sandbox.write({ mine: 'mine' }));
   expect((await sandbox.reckoner('undo')).stdout).toMatch(/^Undid .* stopped during this turn/);
-  expect(sandbox.read('a')).toBe('a\n');
+  expect(['a', 'mine'].map(sandbox.read)).toEqual(['a\n', 'mine']);
 });

@@ -24,7 +24,7 @@ export type ToPanel =
    * Keys that went to the agent: their names, and their text as a terminal without keyboard modes would send it.
    * Releases, mouse and focus reports are left out. Plain typing arrives in batches; Enter and Esc arrive at once.
    */
-  | { readonly type: 'typed'; readonly text: string; readonly keys: readonly string[] }
+  | { readonly type: 'typed'; readonly text: string; readonly keys: readonly string[]; readonly time: number }
   | { readonly type: 'screen'; readonly screen: ScreenSample }
   /** The user's Enter is being held, with all that follows it, until `release`. A fresh sample came just before. */
   | { readonly type: 'held' }

@@ -30,6 +30,7 @@ export class Typing {
   private held?: Key[];
   private holdTimer?: NodeJS.Timeout;
   private untold: Key[] = [];
+  private sentAt = 0;
   private batchTimer?: NodeJS.Timeout;
 
   constructor(private readonly targets: TypingTargets) {}
@@ -65,6 +66,7 @@ export class Typing {
 
   private deliver(keys: readonly Key[]): void {
     if (keys.length === 0) return;
+    this.sentAt = Date.now();
     this.targets.send(keys);
     const typed = keys.filter(isTyping);
     for (const key of typed) this.untold.push(key);
@@ -79,7 +81,12 @@ export class Typing {
     this.batchTimer = undefined;
     const keys = this.untold.splice(0);
     if (keys.length === 0) return;
-    this.targets.tell({ type: 'typed', text: keys.map(legacyText).join(''), keys: keys.map(({ name }) => name) });
+    this.targets.tell({
+      type: 'typed',
+      text: keys.map(legacyText).join(''),
+      keys: keys.map(({ name }) => name),
+      time: this.sentAt,
+    });
   }
 
   dispose(): void {

@@ -142,7 +142,7 @@ function receive(message: ToPanel): void {
   else if (message.type === 'typed') {
     questions.disarm();
     store.update((state) => withoutStaleNotice(state, Date.now()));
-    session.typed(message.text, message.keys);
+    session.typed(message.text, message.keys, message.time);
   } else if (message.type === 'resize') {
     store.set({ size: message.size });
     store.publish();

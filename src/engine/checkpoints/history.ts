@@ -47,6 +47,7 @@ export class History {
   private recording?: Recording;
   /** The agent's latest commands, by the id of their call. */
   private readonly commands = new Map<string, Omit<EndedCommand, 'succeeded'>>();
+  private enters: number[] = [];
   private chores?: Promise<void>;
   private restoring: Promise<unknown> = Promise.resolve();
 
@@ -97,7 +98,9 @@ export class History {
     const ended = this.endedCommand(prompt);
     const beginning = ready.then(async (): Promise<Beginning> => {
       if (this.latest && ended) return beginAfterCommand(this.store, this.latest, ended);
-      return gated || !this.latest ? { snapshot: await this.snapshot() } : beginLate(this.store, this.latest);
+      return gated || !this.latest
+        ? { snapshot: await this.snapshot() }
+        : beginLate(this.store, this.latest, this.enters);
     });
     const position = ready.then(() => readPosition(this.store.workspace)).catch(() => ({}));
     const label = labelOf(ended ? `after ${ended.command}` : prompt);
@@ -109,6 +112,11 @@ export class History {
       )
       .catch(() => {});
     return recording;
+  }
+
+  /** The user pressed Enter at `time`, which may have sent a prompt. */
+  entered(time: number): void {
+    this.enters = [...this.enters.slice(-4), time];
   }
 
   /** The agent runs a command, which may go on after its turn. */

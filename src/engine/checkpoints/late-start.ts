@@ -1,8 +1,9 @@
 import { type Change, isDirectory, reversed } from './change.ts';
 import { dataChanges } from './data/wanted.ts';
 import { encodeDetails } from './details.ts';
+import { TICK_MS } from './disk.ts';
 import { writeBlob } from './objects.ts';
-import { parentsOf } from './paths.ts';
+import { type BytePath, parentsOf } from './paths.ts';
 import type { Beginning } from './recording.ts';
 import type { CheckpointStore } from './store.ts';
 import type { Snapshot } from './turns.ts';
@@ -18,15 +19,22 @@ const WRITTEN = /(?:>|\btee(?: -a)? |\s-o |\s--out(?:put|file)?[ =])\s*["']?([^\
 
 /**
  * The start of a turn whose agent may be writing already. That is the last snapshot, brought up to date with the
- * files that were saved after it and clearly before now, which are the user's.
+ * files that were saved after it and before the prompt, which are the user's. `enters` holds when Enter was last pressed.
  */
-export async function beginLate(store: CheckpointStore, pending: Promise<Snapshot>): Promise<Beginning> {
-  const since = Date.now() - NOTICE_MS;
+export async function beginLate(
+  store: CheckpointStore,
+  pending: Promise<Snapshot>,
+  enters: readonly number[],
+): Promise<Beginning> {
+  const earliest = Date.now() - NOTICE_MS;
+  const since = (enters.find((time) => time > earliest) ?? earliest) - TICK_MS;
   const earlier = await pending;
-  const { snapshot } = await rewind(store, earlier, (change) => changedAfter(store, change, since));
+  const { snapshot } = await rewind(store, earlier, ({ bytePath }, added) =>
+    changedAfter(store, bytePath, since, added),
+  );
   // Nothing was copied for a later listing, and the agent may have deleted from it.
   const isLate = dataChanges(store, earlier, snapshot).some(({ bytePath, after }) => {
-    return !after && changedAfter(store, { bytePath }, since);
+    return !after && changedAfter(store, bytePath, since, new Set());
   });
   return { snapshot: isLate ? { ...snapshot, data: earlier.data } : snapshot, since };
 }
@@ -51,30 +59,31 @@ export async function beginAfterCommand(
   const since = Date.now() - FINISHING_MS;
   const written = new Set([...command.matchAll(WRITTEN)].map(([, path = '']) => path.replace(/^\.\//, '')));
   const isNamed = ({ path }: Change): boolean => written.has(path) || written.has(`${store.disk.root}/${path}`);
-  const isTraced = (change: Change): boolean => isNamed(change) || (succeeded && changedAfter(store, change, since));
+  const isTraced = (change: Change, added: ReadonlySet<BytePath>): boolean =>
+    isNamed(change) || (succeeded && changedAfter(store, change.bytePath, since, added));
   return { ...(await rewind(store, await pending, isTraced)), since: startedAt };
 }
 
-/** A file that was deleted, or moved with its directory, shows only in the time of a directory above it. */
-function changedAfter(
-  { disk }: CheckpointStore,
-  change: Partial<Change> & Pick<Change, 'bytePath'>,
-  time: number,
-): boolean {
-  const { bytePath, before, after } = change;
-  const witnesses = before && after ? [bytePath] : [bytePath, ...parentsOf(bytePath), '.'];
-  return witnesses.some((path) => (disk.stat(path)?.ctimeMs ?? 0) > time);
+/**
+ * A file that was deleted shows only in the time of a directory above it. One that was moved with its directory shows in
+ * the time of that, which is among the `added`.
+ */
+function changedAfter({ disk }: CheckpointStore, path: BytePath, time: number, added: ReadonlySet<BytePath>): boolean {
+  const parents = parentsOf(path);
+  const witnesses = disk.stat(path) ? [path, ...parents.filter((each) => added.has(`${each}/`))] : [...parents, '.'];
+  return witnesses.some((each) => (disk.stat(each)?.ctimeMs ?? 0) > time);
 }
 
 /** A snapshot of the present, in which the changes that are the agent's have not happened since `earlier`. */
 async function rewind(
   store: CheckpointStore,
   earlier: Snapshot,
-  isAgents: (change: Change) => boolean,
+  isAgents: (change: Change, added: ReadonlySet<BytePath>) => boolean,
 ): Promise<Beginning> {
   const now = await store.snapshot();
   const changes = await store.compare(earlier, now);
-  const late = changes.filter(isAgents);
+  const added = new Set(changes.flatMap(({ bytePath, before }) => (before ? [] : bytePath)));
+  const late = changes.filter((change) => isAgents(change, added));
   const adopted = late.map(({ bytePath }) => bytePath);
   if (late.length === 0) return { snapshot: now };
   if (late.length === changes.length) return { snapshot: { ...earlier, data: now.data }, adopted };

@@ -4,6 +4,7 @@ import { basename, join } from 'node:path';
 import { namesIn } from '../platform/files.ts';
 import { JsonFile } from '../platform/json-file.ts';
 import { createOwnerLock, isLocked } from '../platform/lock.ts';
+import { atDeath } from '../platform/tether.ts';
 import type { Shadow } from './shadow.ts';
 import type { OpenTurn, Snapshot } from './turns.ts';
 
@@ -26,8 +27,11 @@ export interface Owner extends Claim {
 
 const SUFFIX = '.claim';
 
-/** How often a process that runs a turn leaves a sign of life, which tells when it died. */
-export const HEARTBEAT_MS = 2000;
+/** How often a process that runs a turn leaves a sign of life. After a power cut, only that tells when it died. */
+const HEARTBEAT_MS = 1000;
+
+/** An agent is killed with its Reckoner, and may finish a write. */
+const DYING_MS = 50;
 
 /** Claims are not synced to disk, so a power cut can leave one damaged. Its owner is then dead, and has no turn. */
 const claimFile = (path: string): JsonFile<Claim> =>
@@ -42,8 +46,15 @@ export function writeClaim(shadow: Shadow, claim: Claim): void {
   claimFile(shadow.scratch(SUFFIX.slice(1))).write(claim);
 }
 
-export function touchClaim(shadow: Shadow): void {
-  utimes(shadow.scratch(SUFFIX.slice(1)), new Date(), new Date(), () => {});
+/** Sees to it that others can tell when this process died, until the returned function is called. */
+export function leaveTimeOfDeath(shadow: Shadow): () => void {
+  const beat = (): void => utimes(shadow.scratch(SUFFIX.slice(1)), new Date(), new Date(), () => {});
+  const heartbeat = setInterval(beat, HEARTBEAT_MS).unref();
+  const cancel = atDeath(['touch', shadow.scratch('died')]);
+  return () => {
+    clearInterval(heartbeat);
+    cancel();
+  };
 }
 
 /** Leaves the claim, with its turn, as a dead process would have just now. That takes no room on the disk. */
@@ -63,8 +74,10 @@ export function readOwners(dir: string, except?: string): Owner[] {
       const path = join(dir, 'live', name + SUFFIX);
       const { pins = [], turn } = claimFile(path).read(() => {}) ?? {};
       const seenAt = statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+      const diedAt = statSync(join(dir, 'live', `${name}.died`), { throwIfNoEntry: false })?.mtimeMs;
+      const endedBy = diedAt ? diedAt + DYING_MS : seenAt + 2 * HEARTBEAT_MS;
       const alive = isLocked(join(dir, 'live', `${name}.lock`));
-      return { name, pid: Number.parseInt(name, 10), pins, turn, endedBy: seenAt + 2 * HEARTBEAT_MS, alive };
+      return { name, pid: Number.parseInt(name, 10), pins, turn, endedBy, alive };
     });
 }
 

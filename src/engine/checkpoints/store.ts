@@ -15,7 +15,7 @@ import { Disk } from './disk.ts';
 import { Indexer } from './indexer.ts';
 import { storeDirectory } from './location.ts';
 import { dropDamagedObjects, readBlobs, writeBlob } from './objects.ts';
-import { abandonClaim, becomeOwner, filesOf, HEARTBEAT_MS, touchClaim, writeClaim } from './owners.ts';
+import { abandonClaim, becomeOwner, filesOf, leaveTimeOfDeath, writeClaim } from './owners.ts';
 import { type BytePath, joinPaths, toBytePath } from './paths.ts';
 import { MEGABYTE } from './scanner.ts';
 import { Shadow } from './shadow.ts';
@@ -43,7 +43,7 @@ export class CheckpointStore {
   private roots: readonly BytePath[] = [];
   private readonly pinned = new Map<Snapshot, Details>();
   private turn?: OpenTurn;
-  private heartbeat?: NodeJS.Timeout;
+  private cancelTimeOfDeath?: () => void;
   private queue: Promise<unknown> = Promise.resolve();
   /** A snapshot that has not begun, and so serves everyone who asks until it does. */
   private waiting?: Promise<Snapshot>;
@@ -101,15 +101,15 @@ export class CheckpointStore {
   /** Tells other processes of the turn that this one is running, or that it runs none. */
   announce(turn: OpenTurn | undefined): void {
     this.turn = turn;
-    clearInterval(this.heartbeat);
+    this.cancelTimeOfDeath?.();
     if (!this.opening || !existsSync(this.shadow.dir)) return;
     this.claim();
-    if (turn) this.heartbeat = setInterval(() => touchClaim(this.shadow), HEARTBEAT_MS).unref();
+    if (turn) this.cancelTimeOfDeath = leaveTimeOfDeath(this.shadow);
   }
 
   /** Leaves the running turn for the next recovery to record. */
   abandonTurn(): void {
-    clearInterval(this.heartbeat);
+    this.cancelTimeOfDeath?.();
     if (this.turn) abandonClaim(this.shadow);
     this.turn = undefined;
   }
@@ -189,7 +189,7 @@ export class CheckpointStore {
 
   dispose(): Promise<void> {
     return this.exclusively(async () => {
-      clearInterval(this.heartbeat);
+      this.cancelTimeOfDeath?.();
       if (!this.opening) return;
       this.opening = undefined;
       this.vault.settleLinks();

@@ -158,8 +158,9 @@ export class Session {
     return protectionsOf(this.connection?.hooked ?? true);
   }
 
-  /** The user typed `text` to the agent, with these keys. */
-  typed(text: string, keys: readonly string[] = []): void {
+  /** The user typed `text` to the agent, with these keys, at `time`. */
+  typed(text: string, keys: readonly string[] = [], time = Date.now()): void {
+    if (keys.includes('enter')) this.parts.history.entered(time);
     this.host.typed(text);
     this.connection?.typed(keys);
     if (this.busy) return;

@@ -134,6 +134,15 @@ test('without hooks, a save from before the prompt is not part of the turn, and 
   expect(['a', 'b'].map(sandbox.read)).toEqual([LINES, 'saved while typing\n']);
 });
 
+test('without hooks, a save from just before Enter is not part of the turn', async () => {
+  const { sandbox, rig } = start();
+  await rig.history.prepare();
+  await rig.asUser(() => sandbox.write({ b: 'saved\n', added: 'saved\n' }));
+  rig.history.entered(Date.now());
+  sandbox.write({ new: 'written at once\n' });
+  expect(authors(await rig.turn(() => {}, 'a turn', false))).toEqual({ new: 'unknown' });
+});
+
 test('a file that the user adds and the agent then deletes comes back', async () => {
   const { sandbox, rig } = start();
   await rig.turn(async () => {
