@@ -49,7 +49,7 @@ export function isStyle({ kind, code }: Failure): boolean {
 }
 
 /** The names that a message quotes. */
-export function namesIn({ message }: Failure): string[] {
+function namesIn({ message }: Failure): string[] {
   return [...message.matchAll(/['"`‘]([\w$.]{2,60})['"`’]|undefined: (\w+)|(\w+) is not (?:defined|a function)/g)].map(
     ([, quoted, go, js]) => quoted ?? go ?? js ?? '',
   );

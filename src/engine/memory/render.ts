@@ -3,7 +3,7 @@ import { clip, count, fenced, oneLine, plainText, startOf } from '../platform/te
 import { conventionOf, type Entry, isRecorded } from './entry.ts';
 import { fixesOnlyTests } from './fixes.ts';
 import type { Injection } from './inject.ts';
-import { describeTarget } from './rules/rules.ts';
+import { describeTarget } from './rules/describe.ts';
 
 const MAX_TEXT = 700;
 const MAX_NAMED_FILES = 3;

@@ -8,7 +8,8 @@ import {
   spendOf,
 } from '../../../engine/memory/metrics.ts';
 import { headline } from '../../../engine/memory/render.ts';
-import { describeTarget, rulesOf } from '../../../engine/memory/rules/rules.ts';
+import { describeTarget } from '../../../engine/memory/rules/describe.ts';
+import { rulesOf } from '../../../engine/memory/rules/rules.ts';
 import { MemoryStore } from '../../../engine/memory/store.ts';
 import { count, plainText } from '../../../engine/platform/text.ts';
 import { actionOf } from '../../cli/actions.ts';

@@ -1,7 +1,8 @@
 import { TARGET_KINDS } from '../../../engine/memory/entry.ts';
 import { readMetrics, ruleStops } from '../../../engine/memory/metrics.ts';
 import { headline } from '../../../engine/memory/render.ts';
-import { describeTarget, type Rule, removeRule, rulesOf } from '../../../engine/memory/rules/rules.ts';
+import { describeTarget } from '../../../engine/memory/rules/describe.ts';
+import { type Rule, removeRule, rulesOf } from '../../../engine/memory/rules/rules.ts';
 import type { MemoryStore } from '../../../engine/memory/store.ts';
 import { SetupError } from '../../../engine/platform/errors.ts';
 import { count, plainText } from '../../../engine/platform/text.ts';

@@ -10,8 +10,9 @@ import type { Failure } from '../../verify/types.ts';
 import { RULES_CHECK } from '../entry.ts';
 import { logMetric, readMetrics } from '../metrics.ts';
 import type { MemoryStore } from '../store.ts';
+import { describeTarget } from './describe.ts';
 import { findBreaches, type PatternSearch } from './patterns.ts';
-import { describeTarget, isCovered, type Rule, rulesOf } from './rules.ts';
+import { isCovered, type Rule, rulesOf } from './rules.ts';
 
 export interface Refusal {
   readonly rule?: Rule;
@@ -111,7 +112,10 @@ export class Enforcement {
     const { atStart, store } = this;
     const now = this.onFile();
     const same = (a: Rule, b: Rule): boolean => a.target.text === b.target.text && a.files.join() === b.files.join();
-    const gone = atStart?.rules.filter((rule) => !now.some((each) => same(each, rule))) ?? [];
+    // A task cannot reach the files that its rules are in, so a change there is the user's, as is one under their home.
+    const exposed =
+      store.places.own.scope === 'project' ? atStart?.rules.filter(({ scope }) => scope === 'project') : [];
+    const gone = exposed?.filter((rule) => !now.some((each) => same(each, rule))) ?? [];
     if (!atStart || gone.length === 0 || atStart.head !== readHeadRef(store.workspace.project.gitDir)) return [];
     const removals = readMetrics(store, RECENT_BYTES).flatMap((row) =>
       row.type === 'rule-removed' && row.timestamp >= atStart.time ? row.payload.id : [],

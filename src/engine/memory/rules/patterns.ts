@@ -86,6 +86,6 @@ export async function findBreaches(
   });
 }
 
-export function breachOf({ id, summary }: Rule, file: string): Failure {
+function breachOf({ id, summary }: Rule, file: string): Failure {
   return { check: RULES_CHECK, kind: 'lint', file, code: id, message: excerpt(oneLine(summary), 400) };
 }

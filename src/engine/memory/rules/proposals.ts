@@ -1,6 +1,7 @@
 import type { Offer } from '../offers.ts';
 import type { MemoryStore } from '../store.ts';
-import { addRule, describeTarget, findRule, type RuleDraft, removeRule } from './rules.ts';
+import { describeTarget } from './describe.ts';
+import { addRule, findRule, type RuleDraft, removeRule } from './rules.ts';
 
 /** Saves a rule as proposed, so that it can also be taken up later. `undefined` if there is such a rule already. */
 export async function proposeRule(store: MemoryStore, draft: RuleDraft, why: string): Promise<Offer | undefined> {

@@ -3,7 +3,7 @@ import ignore from 'ignore';
 import { SetupError } from '../../platform/errors.ts';
 import { redact } from '../../platform/redact.ts';
 import { shellWords } from '../../platform/shell-words.ts';
-import { clip, oneLine } from '../../platform/text.ts';
+import { oneLine } from '../../platform/text.ts';
 import type { Entry, Target } from '../entry.ts';
 import { logMetric } from '../metrics.ts';
 import type { MemoryStore } from '../store.ts';
@@ -30,13 +30,6 @@ export function rulesOf(store: MemoryStore): Rule[] {
 
 export function findRule(store: MemoryStore, { kind, text }: Target): Rule | undefined {
   return rulesOf(store).find(({ target }) => target.kind === kind && target.text === text);
-}
-
-/** What a rule does, to follow "it". */
-export function describeTarget({ kind, text }: Target, files: readonly string[] = []): string {
-  const quoted = `\`${clip(oneLine(text), 60)}\``;
-  if (kind === 'pattern') return `rejects ${quoted}${files.length > 0 ? ` in ${files.join(', ')}` : ''}`;
-  return kind === 'command' ? `refuses ${quoted}` : `protects ${quoted}`;
 }
 
 /** Whether a path, relative to the root, is among some globs. They read as in .gitignore, with `{a,b}` besides. */
