@@ -15,13 +15,10 @@ test('the cockpit shows a slow suite as it runs on, and holds feedback when aske
   const { cockpit, turn } = await startStage(sandbox, { cols: 150, rows: 20 });
   await turn('Break it', { 'a.js': ' BAD\n' });
   await cockpit.waitFor(/◐ provisional.*shop test/);
-  console.log(cockpit.screen());
   cockpit.press(KEYS.leader, 'v');
   await cockpit.waitFor(/✓ shop lint +passed[\s\S]*● shop test +running[\s\S]*│ first half passed/);
-  console.log(cockpit.screen());
   rmSync(join(sandbox.base, 'hold'));
   await cockpit.waitFor('the suite ended after the turn');
-  console.log(cockpit.screen());
   cockpit.press('a');
   await cockpit.waitFor('Accepted 1 failure');
 

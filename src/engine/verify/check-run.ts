@@ -103,7 +103,7 @@ export class CheckRun {
     const passed = known.some(
       ({ result }) => result.check.kind === 'test' && result.paths && result.status !== 'empty',
     );
-    this.request.onProvisional?.(passed ? 'the related tests pass' : 'no test has finished yet');
+    this.request.onProvisional?.(passed ? 'related tests pass' : 'nothing fails yet');
   }
 
   private durationOf(check: Check): number {

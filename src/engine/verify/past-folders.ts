@@ -6,6 +6,8 @@ import { type Start, type Surroundings, samePackages } from './surroundings.ts';
 /** An installed program names its interpreter by full path, which would lead back to today's packages. */
 const LAUNCHER = /(?:^|\/)\.?bin\/[^/]+$/;
 const MAX_LAUNCHER_BYTES = 20_000;
+/** A file's time may lag the clock by this much. */
+const CLOCK_TICK_MS = 10;
 
 export interface PastFolders {
   /** The ignored folders that the copy must not take from the project as it is now. */
@@ -44,7 +46,8 @@ export async function restoreFolders(
           return packages && !launches;
         },
         goesOn({ mtimeMs }) {
-          if (packages && mtimeMs > start.time + 1) exact = false;
+          // A file that was changed in place has changed under its kept link too.
+          if (packages && mtimeMs > start.time - CLOCK_TICK_MS) exact = false;
           return true;
         },
       });

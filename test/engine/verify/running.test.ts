@@ -119,7 +119,7 @@ async function slowSuite() {
 test('a slow suite runs on after the turn, and what it finds is outstanding', async () => {
   const { sandbox, session, turn, all } = await slowSuite();
   expect((await turn(WRONG)).verdict).toBeUndefined();
-  expect([session.busy, all('verify-provisional')[0].note]).toEqual([false, 'the related tests pass']);
+  expect([session.busy, all('verify-provisional')[0].note]).toEqual([false, 'related tests pass']);
   await session.host.turnStart({ prompt: 'a question', gated: true });
   await session.host.turnEnd({ outcome: 'completed', canContinue: true });
   sandbox.release('far');
