@@ -22,7 +22,7 @@ const JS = { reads: '\\.js$' };
 
 function statusOf(judged, subject = {}) {
   const about = { changed: ['a.js'], declined: [], hasStrayTests: () => false, ...subject };
-  return verdictOf('', judged, [], [], about).status;
+  return verdictOf('', judged, [], about).status;
 }
 
 describe('with nothing new failing', () => {
