@@ -9,7 +9,12 @@ const SUITE = `echo 'first half passed'; while [ -e ../hold ]; do sleep 0.05; do
 
 test('the cockpit shows a slow suite as it runs on, and holds feedback when asked', async () => {
   const toolchain = '[shop]\nlint = "true"\ntest = "sh suite.sh"\n';
-  const sandbox = createSandbox({ '.reckoner/toolchain.toml': toolchain, 'suite.sh': SUITE, 'a.js': '', '../hold': '' });
+  const sandbox = createSandbox({
+    '.reckoner/toolchain.toml': toolchain,
+    'suite.sh': SUITE,
+    'a.js': '',
+    '../hold': '',
+  });
   sandbox.configure('[verify]\nsuite_budget_seconds = 0.2\nwarm_baseline = false\n');
   await sandbox.reckoner('trust');
   const { cockpit, turn } = await startStage(sandbox, { cols: 150, rows: 20 });

@@ -16,7 +16,7 @@ export const verifySettings = {
     max_fix_rounds: perProject(setting(rounds, 3, 'How often new failures go back to the agent in one turn.')),
     timeout_seconds: perProject(setting(seconds, 300, 'The time limit of one check.')),
     suite_budget_seconds: perProject(
-      setting(seconds, 60, 'The whole test suite follows the related tests if it takes no longer than this.'),
+      setting(seconds, 60, 'In the cockpit, a suite that takes longer runs on after its turn.'),
     ),
     warm_baseline: perProject(
       setting(z.boolean(), true, 'Run approved checks at launch and while you type, to have the baseline ready.'),
