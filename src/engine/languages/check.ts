@@ -47,6 +47,12 @@ export interface Check {
   readonly env?: Readonly<Record<string, string>>;
   /** Steps in it that are no known test, linter or build. It runs only after a yes that was given to it by name. */
   readonly unrecognised?: readonly string[];
+  /** The steps around it in its script that are no known test, linter or build. It runs without them until they get a yes. */
+  readonly leftOut?: { readonly steps: readonly string[] } & Pick<Check, 'prepare' | 'teardown'>;
+  /** Commands that run after it, however it ended. */
+  readonly teardown?: readonly string[];
+  /** A regular expression for the paths on which its findings count. Any path, unless given. */
+  readonly scope?: string;
   /** It cannot run as things are. */
   readonly missing?: Missing;
   /** What the command runs in turn, such as package scripts or a make rule. Trust covers it too. */

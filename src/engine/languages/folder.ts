@@ -1,5 +1,5 @@
-import { type Dirent, readdirSync } from 'node:fs';
-import { delimiter, join, posix } from 'node:path';
+import { type Dirent, existsSync, readdirSync } from 'node:fs';
+import { delimiter, join, posix, resolve } from 'node:path';
 import stripJsonComments from 'strip-json-comments';
 import { readText } from '../platform/files.ts';
 import { parseJson } from '../platform/json.ts';
@@ -14,6 +14,7 @@ export interface Survey {
   readonly skipped: RegExp;
   /** Where a project installs programs of its own. */
   readonly programFolders: readonly string[];
+  readonly known: Map<object, Map<string, unknown>>;
 }
 
 const MAX_DIRECTORIES = 3000;
@@ -35,6 +36,35 @@ export class Folder {
   /** Another folder of the same project. */
   at(directory: string): Folder {
     return new Folder(this.survey, directory);
+  }
+
+  /** The folder at a path from this one. `undefined` if there is none, or it lies outside the project. */
+  resolve(path: string): Folder | undefined {
+    const directory = posix.join(this.directory || '.', path).replace(/^\.\/?$|\/$/, '');
+    if (posix.isAbsolute(path) || /^\.\.(?:\/|$)/.test(directory)) return undefined;
+    if (directory === this.directory) return this;
+    return this.exists(path) ? this.at(directory) : undefined;
+  }
+
+  /** This folder, then each one above it as far as the root. */
+  upwards(): Folder[] {
+    return this.directory ? [this, ...this.at(posix.dirname(this.directory).replace(/^\.$/, '')).upwards()] : [this];
+  }
+
+  get programFolders(): readonly string[] {
+    return this.survey.programFolders;
+  }
+
+  exists(path: string): boolean {
+    return existsSync(resolve(this.root, this.directory, path));
+  }
+
+  /** What `work` gave for this folder the first time that it was asked during this survey. */
+  once<T>(work: (folder: Folder) => T): T {
+    const results = this.survey.known.get(work) ?? new Map<string, unknown>();
+    this.survey.known.set(work, results);
+    if (!results.has(this.directory)) results.set(this.directory, work(this));
+    return results.get(this.directory) as T;
   }
 
   get names(): string[] {
@@ -70,10 +100,7 @@ export class Folder {
 
   /** PATH for a check: the project's own programs, from here up to the root, then the user's. */
   searchPath(env = this.survey.env): string {
-    const { root, programFolders } = this.survey;
-    const parts = this.directory.split('/').filter(Boolean);
-    const upwards = [...parts.map((_part, at) => join(root, ...parts.slice(0, parts.length - at))), root];
-    const own = upwards.flatMap((each) => programFolders.map((programs) => join(each, programs)));
+    const own = this.upwards().flatMap(({ directory }) => this.programFolders.map((programs) => join(this.root, directory, programs)));
     return [...own, env.PATH].filter(Boolean).join(delimiter);
   }
 

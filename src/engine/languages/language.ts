@@ -3,6 +3,7 @@ import type { Check } from './check.ts';
 import type { Folder } from './folder.ts';
 import type { Reference } from './references.ts';
 import type { Report } from './reports/report.ts';
+import type { Detection } from './tool.ts';
 
 /**
  * Folders that are not a project's own code, by how sure their names are. A name may hold `*`.
@@ -68,16 +69,16 @@ export interface Checking {
   readonly settingsFile?: RegExp;
   /** A file that checks write as they run. */
   readonly byProductFile?: RegExp;
-  findChecks(folder: Folder): Check[];
-  /** The flags that make a command of the user's print a report that can be compared, if it is one that can. */
-  reportFlags?(command: string): string | undefined;
+  readonly detection: Detection;
+  /** Its runners start programs of any language, as make does. */
+  readonly testsAnything?: boolean;
   /** Added to the environment of every check, since any script may start this language's tools. */
   environment?(run: CheckRun): Env;
   /** Reads its tools' own machine-readable output. `warnings` says whether a compiler's warnings count. */
   readReport?(output: string, warnings: boolean): Report | undefined;
   /** Reads what its tools print for people. */
   readText?(lines: readonly string[]): Report | undefined;
-  /** What a launcher prints for a tool that is not installed. The check then ran nothing. */
+  /** What a launcher prints for a tool that is not installed, with the tool's name as its group. */
   readonly missingTool?: RegExp;
   readonly tests: {
     readonly file: RegExp;

@@ -1,5 +1,8 @@
+import { posix } from 'node:path';
 import type { Env } from '../platform/process.ts';
 import { literalPattern } from '../platform/text.ts';
+import { dotnet } from './dotnet/dotnet.ts';
+import { c } from './make/c.ts';
 import { Folder } from './folder.ts';
 import { go } from './go/go.ts';
 import { java } from './java/java.ts';
@@ -10,7 +13,7 @@ import { python } from './python/python.ts';
 import { ruby } from './ruby/ruby.ts';
 import { rust } from './rust/rust.ts';
 
-export const LANGUAGES: readonly Language[] = [javascript, python, rust, go, java, ruby, php];
+export const LANGUAGES: readonly Language[] = [javascript, python, rust, go, java, ruby, php, dotnet, c];
 
 export const CHECKED_LANGUAGES = LANGUAGES.filter(
   (language): language is Language & { readonly checking: Checking } => language.checking !== undefined,
@@ -49,5 +52,16 @@ export function anyLanguage(patternOf: (checking: Checking) => RegExp | undefine
 export function openFolder(root: string, env: Env, directory = ''): Folder {
   const skipped = namePattern(['.*', ...foldersOf('packages', 'caches', 'vendored', 'output'), ...FIXTURES]);
   const programFolders = LANGUAGES.flatMap((language) => language.programFolders ?? []);
-  return new Folder({ root, env, skipped, programFolders }, directory);
+  return new Folder({ root, env, skipped, programFolders, known: new Map() }, directory);
+}
+
+/** The folders that the project's declared builds write, from its root. No folder counts for its name alone. */
+export function builtFolders(root: string, env: Env): string[] {
+  const top = openFolder(root, env);
+  const folders = [top, ...top.below(2)];
+  return CHECKED_LANGUAGES.flatMap(({ checking: { manifest, detection } }) =>
+    folders.flatMap((folder) =>
+      (folder.has(manifest) ? (detection.built?.(folder) ?? []) : []).map((name) => posix.join(folder.directory, name)),
+    ),
+  );
 }

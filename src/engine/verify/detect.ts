@@ -1,8 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type * as z from 'zod/mini';
 import type { Check } from '../languages/check.ts';
-import { inFolder, readOnly } from '../languages/definition.ts';
 import type { Folder } from '../languages/folder.ts';
 import { CHECKED_LANGUAGES, openFolder } from '../languages/registry.ts';
 import { SetupError } from '../platform/errors.ts';
@@ -12,28 +10,17 @@ import { toolchainSchema } from '../platform/settings/verify.ts';
 import { readToml } from '../platform/toml.ts';
 import { validate } from '../platform/validate.ts';
 import type { Workspace } from '../platform/workspace.ts';
+import { merged, uniquelyNamed } from './declared/merge.ts';
+import { preCommit } from './declared/pre-commit.ts';
+import type { CheckedLanguage } from './declared/recognise.ts';
+import { checksOfCi, checksOfRunner, guessedChecks } from './declared/sources.ts';
+import { taskRunners } from './declared/steps.ts';
 import { dropInLinters } from './drop-in-linters.ts';
+import { type Commands, configuredChecks } from './toolchain.ts';
 
-type Commands = z.output<typeof toolchainSchema>[string];
-
-/** Without a manifest in the root, a language is looked for this far down, as in `services/api`. */
+/** Without checks in the root, a language is looked for this far down, as in `services/api`. */
 const MAX_DEPTH = 2;
-const SAMPLES = /(?:^|\/)(?:examples?|samples?|templates?|docs?|tests?|third_party)$/;
-
-const reportFlags = (command: string): string | undefined =>
-  CHECKED_LANGUAGES.map(({ checking }) => checking.reportFlags?.(command)).find(Boolean);
-
-/** A `format` command rewrites files, so only tasks run it. */
-function configured(language: string, commands: Commands, folder: Folder): Check[] {
-  const checks = (['format', 'lint', 'typecheck', 'test'] as const).flatMap((kind): Check[] => {
-    const [name, command] = [`${language} ${kind}`, commands[kind]?.trim()];
-    if (!command) return [];
-    if (kind === 'format') return [{ name, kind, language, command: '', write: command }];
-    if (kind === 'lint') return [{ name, kind, language, command: readOnly(command), flags: reportFlags(command) }];
-    return [{ name, kind, language, command }];
-  });
-  return inFolder(checks, folder);
-}
+const SAMPLES = /(?:^|\/)(?:examples?|samples?|templates?|docs?|tests?|third_party|bench(?:marks?|es)?|fuzz)$/;
 
 /** Samples, ignored folders and other repositories hold manifests that are not the project's. */
 function ownFolders(root: Folder): Folder[] {
@@ -53,28 +40,97 @@ function checkNames(defaults: object): void {
     throw new SetupError(`config.toml: toolchain.defaults has no "${unknown}". Use one of ${known.join(', ')}.`);
 }
 
-function detected(root: Folder, defaults: Partial<Record<string, Commands>>): Check[] {
-  checkNames(defaults);
-  let nested: Folder[] | undefined;
-  const search = (manifest: RegExp): Folder[] => {
-    nested ??= ownFolders(root);
-    const all = nested.filter((folder) => folder.has(manifest));
-    return all.filter(
-      (folder) => !all.some((other) => other !== folder && isWithin(folder.directory, other.directory)),
-    );
-  };
-  return CHECKED_LANGUAGES.flatMap(({ name: language, aliases = [], checking: { manifest, findChecks: detect } }) => {
-    const own = [language, ...aliases].map((name) => defaults[name]).find(Boolean) ?? {};
-    const checksAt = (folder: Folder): Check[] => [
-      ...detect(folder).flatMap((check) => (check.kind in own ? [] : [{ ...check, language }])),
-      ...configured(language, own, folder),
-    ];
-    const atRoot = root.has(manifest) ? checksAt(root) : [];
-    return atRoot.length > 0 ? atRoot : search(manifest).flatMap(checksAt);
-  });
+/** The checks of one language that were found for a folder or within it. */
+const checksFor = (checks: readonly Check[], language: string | undefined, folder: Folder): Check[] =>
+  checks.filter((check) => check.language === language && isWithin(check.directory ?? '', folder.directory));
+
+/** Gathers checks from the most trusted source to the least. A later source only fills in the kinds that are lacking. */
+class Gathered {
+  readonly checks: Check[];
+  /** CI's list is whole for a language whose tests it runs, unless some of it could not be read. */
+  private readonly settled: readonly Check[];
+
+  constructor(root: Folder) {
+    const { checks, partial } = checksOfCi(root);
+    this.checks = [...checks];
+    this.settled = partial ? [] : checks.filter(({ kind, unrecognised }) => kind === 'test' && !unrecognised);
+  }
+
+  has(folder: Folder, language: string | undefined, ...kinds: string[]): boolean {
+    const usable = checksFor(this.checks, language, folder).filter((check) => check.command && !check.unrecognised);
+    return usable.some(({ kind }) => kinds.length === 0 || kinds.includes(kind));
+  }
+
+  fillIn(folder: Folder, checks: readonly Check[]): void {
+    this.checks.push(...checks.filter(({ language, kind }) => !this.has(folder, language, kind)));
+  }
+
+  addScripts(folder: Folder, top = folder): void {
+    for (const runner of taskRunners()) {
+      const open = checksOfRunner(runner, folder).filter(({ language }) => checksFor(this.settled, language, top).length === 0);
+      // A workspace's root that runs a tool on no paths in particular runs it for its members too.
+      const atTop = (check: Check): boolean =>
+        folder !== top && this.checks.some((each) => (each.directory ?? '') === top.directory && each.name === check.name && each.narrow);
+      this.fillIn(folder, open.filter((check) => !atTop(check)));
+    }
+  }
+
+  /** Tests are guessed where none is declared, a compiler where nothing is evidence, and a linter where nothing at all is. */
+  addGuesses(language: CheckedLanguage, folder: Folder): void {
+    const has = (...kinds: string[]): boolean => this.has(folder, language.name, ...kinds);
+    const wanted = { test: !has('test'), typecheck: !has('test', 'typecheck'), lint: !has(), format: false };
+    if (wanted.test) this.checks.push(...guessedChecks(language, folder).filter(({ kind }) => wanted[kind]));
+  }
 }
 
-/** The checks of a project: those of its `toolchain.toml`, or else what it has configured and installed; then linters. */
+/** The user's own commands for a language take the place of the kinds that they name. */
+function withDefaults(checks: Check[], language: CheckedLanguage, folders: Folder[], own: Commands): Check[] {
+  const origin = `config.toml toolchain.defaults.${language.name}`;
+  return [
+    ...checks.filter((check) => check.language !== language.name || !(check.kind in own)),
+    ...folders.flatMap((folder) => configuredChecks(language.name, own, folder, origin)),
+  ];
+}
+
+function detected(root: Folder, defaults: Partial<Record<string, Commands>>): Check[] {
+  checkNames(defaults);
+  const found = new Gathered(root);
+  const unrelated = new Map<string | undefined, readonly string[]>();
+  const survey = (language: CheckedLanguage, folder: Folder): void => {
+    const members = language.checking.detection.members?.(folder) ?? [];
+    if (folder !== root) found.addScripts(folder);
+    for (const member of members) {
+      found.addScripts(member.folder, folder);
+      unrelated.set(member.folder.directory, member.unrelated);
+    }
+    // The root of a workspace has the settings that its members share, and no code of its own.
+    const homes = members.length > 0 && !found.has(folder, language.name, 'test') ? members.map((each) => each.folder) : [];
+    for (const home of [...homes, folder]) found.addGuesses(language, home);
+  };
+  found.addScripts(root);
+  found.fillIn(root, checksOfRunner(preCommit, root));
+
+  const nested = ownFolders(root);
+  const homes = CHECKED_LANGUAGES.map((language) => {
+    const { manifest, testsAnything } = language.checking;
+    if (root.has(manifest)) survey(language, root);
+    const isAtRoot = root.has(manifest) && found.has(root, language.name, 'test', 'typecheck');
+    // A makefile in a folder is most often a part of the root's build.
+    const all = isAtRoot || (testsAnything && found.checks.length > 0) ? [] : nested.filter((folder) => folder.has(manifest));
+    const outermost = all.filter((folder) => !all.some((other) => other !== folder && isWithin(folder.directory, other.directory)));
+    for (const folder of outermost) survey(language, folder);
+    return [language, outermost.length === 0 && root.has(manifest) ? [root] : outermost] as const;
+  });
+
+  const runnable = (check: Check): boolean => !check.unrecognised || !found.has(root.at(check.directory ?? ''), check.language, check.kind);
+  const checks = homes.reduce((all, [language, folders]) => {
+    const own = [language.name, ...(language.aliases ?? [])].map((name) => defaults[name]).find(Boolean);
+    return own ? withDefaults(all, language, folders, own) : all;
+  }, merged([found.checks.filter(runnable)]));
+  return uniquelyNamed(checks.map((check) => ({ ...check, unrelated: unrelated.get(check.directory) })));
+}
+
+/** The checks of a project: those of its `toolchain.toml`, or else what it declares; then drop-in linters. */
 export function findChecks(workspace: Workspace): Check[] {
   const { project, env, settings, userHome } = workspace;
   const root = openFolder(project.root, env);
@@ -84,7 +140,7 @@ export function findChecks(workspace: Workspace): Check[] {
   // The folders of a home directory are projects of their own.
   if (!toolchain && project.root === userHome) return [];
   return [
-    ...(toolchain?.flatMap(([language, commands]) => configured(language, commands, root)) ??
+    ...(toolchain?.flatMap(([name, commands]) => configuredChecks(name, commands, root, `.reckoner/toolchain.toml ${name}`)) ??
       detected(root, settings.toolchain.defaults)),
     ...(settings.linters.enabled ? dropInLinters(workspace) : []),
   ];

@@ -22,6 +22,7 @@ export function dropInLinters({ project, home, env }: Workspace): Check[] {
     executables(folder).map((name) => ({
       name: `${folder === own ? 'linter' : 'global linter'} ${name}`,
       kind: 'lint',
+      origin: join(folder === own ? '' : home, folder.directory, name),
       command: `${shellQuote(join(folder === own ? '' : home, folder.directory, name))} "$RECKONER_REPO_ROOT"`,
       definition: `${name}: ${digest(folder.read(name))}`,
       prints: 'findings',

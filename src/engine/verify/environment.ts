@@ -5,8 +5,6 @@ import { CHECKED_LANGUAGES, openFolder } from '../languages/registry.ts';
 import type { Env } from '../platform/process.ts';
 import type { Workspace } from '../platform/workspace.ts';
 
-const QUIET = { CI: 'true', NO_COLOR: '1', FORCE_COLOR: undefined };
-
 /** The environment of a check that runs in `root`, which is the project or a copy of it. */
 export function environmentOf(check: Check, workspace: Workspace, root: string, scratch: string): Env {
   const { directory = '' } = check;
@@ -22,10 +20,12 @@ export function environmentOf(check: Check, workspace: Workspace, root: string, 
   };
   return {
     ...env,
-    ...QUIET,
+    // Keeps runners from watching, asking and writing snapshots.
+    CI: 'true',
     PATH: openFolder(root, env, directory).searchPath(),
     PWD: join(root, directory),
     RECKONER_REPO_ROOT: root,
     ...Object.assign({}, ...CHECKED_LANGUAGES.map(({ checking }) => checking.environment?.(run))),
+    ...check.env,
   };
 }

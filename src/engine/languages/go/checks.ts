@@ -1,30 +1,62 @@
-import type { Check } from '../check.ts';
-import { inFolder } from '../definition.ts';
-import type { Folder } from '../folder.ts';
+import { type Call, type Detection, type Form, formatter, type Tool, withoutPaths } from '../tool.ts';
 
-export function goChecks(folder: Folder): Check[] {
-  if (!folder.installed('go')) return [];
-  const [accepts, reads] = [String.raw`^(?!vendor/).*\.go$`, String.raw`\.(?:go|mod|sum|work)$`];
-  const gofmt: Check = {
-    name: 'gofmt',
-    kind: 'format',
-    command: 'gofmt -l .',
-    prints: 'files',
-    lenient: true,
-    narrow: { command: 'gofmt -l "$@"', takes: 'files', accepts },
-    write: 'gofmt -w "$@"',
-    reads,
+const SOURCES = String.raw`^(?!vendor/).*\.go$`;
+const SWITCHES = /^--?(?:v|race|short|cover|json|failfast)$/;
+
+function goTest(call: Call): Form | undefined {
+  if (/ --?(?:fuzz|bench|c)\b/.test(call.line)) return undefined;
+  // Profiles would be written into the project, and coverage decides nothing.
+  const plain = (command: string): string =>
+    command.replace(/ --?(?:(?:cover(?:profile|mode|pkg)|cpuprofile|memprofile)[= ]\S+|v|json|cover|failfast)(?= |$)/g, '');
+  const [command, some] = [plain(call.text), `${plain(withoutPaths(call, SWITCHES, 2))} "$@"`];
+  return {
+    command,
+    flags: '-json',
+    narrow: / \.\/\.\.\.(?: |$)/.test(command) ? { command: some, takes: 'directories', accepts: SOURCES } : undefined,
+    rerun: { command: some, by: 'go-names' },
   };
-  const checks: Check[] = [
-    { name: 'go vet', kind: 'lint', command: 'go vet ./...', reads },
-    ...(folder.installed('gofmt') ? [gofmt] : []),
-    {
-      name: 'go test',
-      kind: 'test',
-      command: 'go test ./...',
-      flags: '-json',
-      narrow: { command: 'go test "$@"', takes: 'directories', accepts },
-    },
-  ];
-  return inFolder(checks, folder);
 }
+
+function gofmt({ words, text }: Call): Form {
+  const start = [words[0]?.text, text.includes(' -s') && '-s'].filter(Boolean).join(' ');
+  const paths = words.slice(1).flatMap((word) => (/^[\w.]/.test(word.text) ? word.text : []));
+  const whole = paths.length === 0 || paths[0] === '.';
+  return {
+    ...formatter(`${start} -l ${whole ? '.' : paths.join(' ')}`, `${start} -w ${whole ? '"$@"' : paths.join(' ')}`),
+    lenient: true,
+    narrow: whole ? { command: `${start} -l "$@"`, takes: 'files', accepts: SOURCES } : undefined,
+  };
+}
+
+const TOOLS: readonly Tool[] = [
+  { match: /^go test/, kind: 'test', form: goTest },
+  { match: /^(?:gotestsum|ginkgo)/, kind: 'test' },
+  { match: /^go vet/, kind: 'lint', form: () => ({ compiles: true }) },
+  { match: /^go build/, kind: 'typecheck', form: ({ text }) => ({ command: text.replace(/ -o[= ]\S+| -v(?= |$)/g, '').replace(' build', ' build -o /dev/null') }) },
+  { match: /^(?:gofmt|gofumpt|goimports)/, kind: 'format', form: gofmt },
+  { match: /^go fmt/, kind: 'format', form: () => ({ ...formatter('gofmt -l .', 'gofmt -w .'), name: 'gofmt', lenient: true }) },
+  { match: /^(?:golangci-lint(?= run)|staticcheck|revive|golint|errcheck)/, kind: 'lint' },
+  { match: /^go (?:mod|get|install|env|version|tool cover|clean)/, kind: 'chore' },
+];
+
+const PACKAGES: Readonly<Record<string, string>> = {
+  'golangci-lint': 'github.com/golangci/golangci-lint/v2/cmd/golangci-lint',
+  staticcheck: 'honnef.co/go/tools/cmd/staticcheck',
+  goimports: 'golang.org/x/tools/cmd/goimports',
+  gofumpt: 'mvdan.cc/gofumpt',
+  gotestsum: 'gotest.tools/gotestsum',
+};
+
+export const detection: Detection = {
+  tools: TOOLS,
+  reads: String.raw`\.(?:go|mod|sum|work)$|\.golangci\.\w+$`,
+  wrapped: {
+    'golangci/golangci-lint-action': 'golangci-lint run %',
+    'dominikh/staticcheck-action': 'staticcheck ./...',
+    'golangci-lint': 'golangci-lint run',
+    'go-fmt': 'gofmt -l .',
+    'go-vet': 'go vet ./...',
+  },
+  guess: () => ['go vet ./...', 'go test ./...'].map((command) => ({ command, because: 'go.mod' })),
+  missing: (what) => ({ what, install: PACKAGES[what] && `go install ${PACKAGES[what]}@latest` }),
+};

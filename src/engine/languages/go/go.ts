@@ -1,5 +1,5 @@
 import type { Language } from '../language.ts';
-import { goChecks } from './checks.ts';
+import { detection } from './checks.ts';
 import { parseGoEvents, parseGoText } from './report.ts';
 import { syntax } from './syntax.ts';
 
@@ -10,7 +10,7 @@ export const go: Language = {
   checking: {
     source: /\.go$/,
     manifest: /^go\.mod$/,
-    findChecks: goChecks,
+    detection,
     environment: ({ check, mayDownload }) =>
       check.command.startsWith('go ') && !mayDownload ? { GOPROXY: 'off' } : {},
     readReport: (output) => parseGoEvents(output),

@@ -1,141 +1,151 @@
+import { posix } from 'node:path';
 import { shellQuote } from '../../platform/text.ts';
-import type { Check } from '../check.ts';
-import { definitionOf, inFolder, readOnly, scriptsOf } from '../definition.ts';
+import { readOnly } from '../definition.ts';
 import type { Folder } from '../folder.ts';
-import { testForm } from './test-runners.ts';
+import { type Call, type Detection, type Form, formatter, type Guess, type Launcher, type Tool } from '../tool.ts';
+import { builtFolders, neededBuilds } from './builds.ts';
+import { denoTasks, packageManager, packageScripts } from './scripts.ts';
+import { TEST_RUNNERS } from './test-runners.ts';
 import { workspaceMembers } from './workspaces.ts';
 
-const CODE = String.raw`\.(?:[cm]?[jt]sx?|vue|svelte|astro)$`;
 const READS = String.raw`\.(?:[cm]?[jt]sx?|vue|svelte|astro|jsonc?|ya?ml|lockb?|css)$|(?:^|/)\.\w+$`;
-/** A root script that only starts those of the workspaces, which are checks of their own. */
-const DELEGATES = /\b(?:turbo|nx|lerna|wireit)\b|\bpnpm\b.* (?:-r|--recursive|--filter|-F)\b|workspaces?\b| -ws\b/;
-const TYPECHECK_SCRIPTS = ['typecheck', 'type-check', 'check-types', 'check:types', 'tsc'];
-const LOCKS = { pnpm: /^pnpm-lock\.yaml$/, yarn: /^yarn\.lock$/, bun: /^bun\.lockb?$/ };
-
-/** One package, and what it needs to know of the others. */
-interface Package {
-  readonly folder: Folder;
-  readonly top: Folder;
-  /** The root of workspaces that have checks of their own. */
-  readonly delegating: boolean;
-}
-
-function packageManager(top: Folder): string {
-  const declared = /^(?:npm|pnpm|yarn|bun)\b/.exec(
-    top.json<{ packageManager: string }>('package.json').packageManager ?? '',
-  );
-  return declared?.[0] ?? Object.entries(LOCKS).find(([, lock]) => top.has(lock))?.[0] ?? 'npm';
-}
-
-/** A script's own text, so that a turn cannot change it, unless only its package manager can run it. */
-function scriptCommand({ folder, top, delegating }: Package, name: string): string | undefined {
-  const scripts = scriptsOf(folder);
-  const text = scripts[name]?.trim();
-  if (!text || text.includes('no test specified') || (delegating && DELEGATES.test(text))) return undefined;
-  const managed = top.has(/^\.pnp\.cjs$/) || /\$\{?npm_/.test(text);
-  const steps = [scripts[`pre${name}`], text].filter(Boolean).join(' && ');
-  const command = managed ? `${packageManager(top)} run ${shellQuote(name)}` : readOnly(steps);
-  const nested = definitionOf(command, folder) ?? '';
-  return readOnly(nested) === nested || name === 'test' ? command : undefined;
-}
-
-function tsc(name: string, command: string): Check {
-  const cache = /incremental|tsBuildInfo| -b\b| --build/.test(command)
-    ? ''
-    : ' --incremental --tsBuildInfoFile "$RECKONER_CACHE.tsbuildinfo"';
-  return { name, kind: 'typecheck', command, flags: `--pretty false${cache}`, reads: READS };
-}
+const ANY_FILE = '';
 
 interface TsConfig {
+  readonly extends: string | string[];
   readonly files: string[];
   readonly include: string[];
   readonly references: { readonly path?: string }[];
+  readonly compilerOptions: Record<string, unknown>;
 }
 
-function typechecks(unit: Package): Check[] {
-  const script = TYPECHECK_SCRIPTS.map((name) => scriptCommand(unit, name)).find(Boolean);
-  if (script && /^tsc(?: [^;&|]*)?$/.test(script)) {
-    return [tsc('tsc', /noEmit| -b\b| --build/.test(script) ? script : `${script} --noEmit`)];
+const MAX_EXTENDS = 5;
+
+/** A project's settings, with the options of the files in the repository that it extends. */
+function configAt(folder: Folder, path: string, depth = 0): Partial<TsConfig> {
+  const file = path.endsWith('.json') ? path : posix.join(path, 'tsconfig.json');
+  const config = folder.json<TsConfig>(file);
+  const bases = depth < MAX_EXTENDS ? [config.extends ?? []].flat().map(String) : [];
+  const inherited = bases.map(
+    (base) => configAt(folder, posix.join(posix.dirname(file), base.replace(/(?:\.json)?$/, '.json')), depth + 1).compilerOptions,
+  );
+  return { ...config, compilerOptions: Object.assign({}, ...inherited, config.compilerOptions) };
+}
+
+/** The compiler checks without writing wherever it can. A build of several projects has to write, for the next to read. */
+function tsc({ text, line, folder }: Call): Form | undefined {
+  if (/ (?:--clean|--init|--version|-v)\b/.test(line)) return undefined;
+  const command = text.replace(/ (?:--watch|-w|--pretty(?: true)?)(?= |$)/g, '');
+  const project = / (?:-p|--project|-b|--build) ([^-]\S*)/.exec(line)?.[1] ?? '.';
+  const { compilerOptions: options = {}, references } = configAt(folder, project);
+  const silent = /noEmit(?! false|On)/.test(command) || options.noEmit === true;
+  const flags = '--pretty false';
+  if (/ (?:-b|--build)\b/.test(line)) {
+    const parts = [references ?? []].flat().map((each) => configAt(folder, String(each?.path)));
+    const writes = parts.length > 0 ? parts.some((each) => each.compilerOptions?.noEmit !== true) : !silent;
+    return { command, flags, writes, emits: writes };
   }
-  if (script) return [{ name: 'typecheck', kind: 'typecheck', command: script, reads: READS }];
-  if (!unit.folder.read('tsconfig.json') || !unit.folder.owns('tsc')) return [];
-  const { files, include, references = [] } = unit.folder.json<TsConfig>('tsconfig.json');
-  const listed = files || include ? [files ?? [], include ?? []].flat() : undefined;
-  if (unit.delegating && !listed?.length) return [];
-  if (listed?.length !== 0) return [tsc('tsc', 'tsc --noEmit')];
+  if (!silent && (options.emitDeclarationOnly || /emitDeclarationOnly|noEmit false/.test(line))) {
+    return { command, flags, writes: true, emits: true };
+  }
+  const cache = /incremental|tsBuildInfo/.test(command)
+    ? ''
+    : ' --incremental --tsBuildInfoFile "$RECKONER_CACHE.tsbuildinfo"';
+  return { command: silent ? command : `${command} --noEmit`, flags: flags + cache, emits: !silent };
+}
+
+function eslint({ text, folder }: Call): Form {
+  const command = readOnly(text).replace(/ (?:--format|-f|--output-file|-o)[= ]\S+/g, '');
+  const takesAnyFile = /^eslint(?: \.)?$/.test(command) && folder.has(/^eslint\.config\./);
+  return {
+    command,
+    flags: '--format json --output-file "$RECKONER_REPORT"',
+    narrow: takesAnyFile ? { command: 'eslint "$@"', takes: 'files', accepts: String.raw`\.[cm]?[jt]sx?$` } : undefined,
+    reads: `${READS}|\\.mdx?$`,
+  };
+}
+
+function biome({ text, line }: Call): Form {
+  const command = readOnly(text);
+  return {
+    name: 'biome',
+    command,
+    flags: / --(?:reporter|max-diagnostics)/.test(line) ? undefined : '--reporter=github --max-diagnostics=none',
+    write: line.startsWith('biome lint')
+      ? undefined
+      : 'biome check --write --linter-enabled=false --no-errors-on-unmatched --files-ignore-unknown=true "$@"',
+  };
+}
+
+function prettier({ text }: Call): Form {
+  const rest = text.replace(/^\S+| (?:--check|-c|--write|-w|--list-different|-l|--log-?level[= ]\w+)(?= |$)/g, '');
+  const list = 'prettier --list-different';
+  if (rest !== ' .') return { ...formatter(list + rest, `prettier --write${rest}`), reads: ANY_FILE };
+  return {
+    ...formatter(list + rest, 'prettier --write --ignore-unknown "$@"'),
+    narrow: { command: `${list} --ignore-unknown "$@"`, takes: 'files', accepts: '.' },
+    reads: ANY_FILE,
+  };
+}
+
+const TOOLS: readonly Tool[] = [
+  ...TEST_RUNNERS,
+  { match: /^(?:tsc|vue-tsc|tsgo)/, kind: 'typecheck', form: tsc },
+  { match: /^(?:tsd|tstyche|svelte-check|flow(?: check)?|astro check|nux[it] typecheck|deno check)/, kind: 'typecheck' },
+  { match: /^eslint/, kind: 'lint', form: eslint },
+  { match: /^biome (?:check|lint|ci|format)/, kind: 'lint', form: biome },
+  { match: /^oxlint/, kind: 'lint', form: ({ line }) => ({ flags: / (?:-f|--format)\b/.test(line) ? undefined : '--format unix' }) },
+  { match: /^(?:xo|(?:semi|ts-)?standard|tslint|jshint|knip|(?:next|deno|ng|gts) lint|gts check)/, kind: 'lint' },
+  { match: /^(?:stylelint|markdownlint(?:-cli2)?|cspell)/, kind: 'lint', form: () => ({ reads: ANY_FILE }) },
+  { match: /^prettier/, kind: 'format', form: prettier },
+  { match: /^(?:deno fmt|oxfmt|dprint check)/, kind: 'format', form: ({ text }) => ({ command: text.includes('check') ? text : `${text} --check`, reads: ANY_FILE }) },
+  { match: /^(?:nyc|c8) (?:check-coverage|report .*--check-coverage)/, kind: 'report' },
+  {
+    match: /^(?:tsup|tsdown|unbuild|obuild|rollup|esbuild|webpack|babel|swc|microbundle|tshy|rimraf|del-cli|shx|(?:vite|next|nux[it]|astro|parcel|bun|ng) build|svelte-kit sync|nux[it] prepare|next typegen|prisma generate)/,
+    kind: 'build',
+  },
+  { match: /^(?:(?:npm|pnpm|yarn|bun) (?:install|ci|i|audit|ls)|yarn$|(?:nyc|c8) report|corepack|husky|lint-staged)/, kind: 'chore' },
+];
+
+const LAUNCHERS: readonly Launcher[] = [
+  // What the project has installed is on PATH, and `npx` would download what it has not.
+  { match: /^(?:npx(?: (?:--no-install|--no|--yes|-y))*|bunx|bun x|(?:npm|pnpm|yarn) exec(?: --)?|(?:pnpm|yarn|bun)(?: run)?(?= (?!install|i |ci|audit|ls|test|build)\w)) /, as: () => '' },
+  { match: /^(?:dotenv|dotenvx run)(?: \S+)*? -- / },
+  { match: /^node(?: --[\w=-]+)* (?:\.\/)?node_modules\/(?:\.bin|jest\/bin)\/(?=jest\b)/ },
+  {
+    match: /^(?:c8|nyc)(?: (?:(?:--(?:exclude|include|reporter|require|lines|branches|functions|statements|config|src|extension|reports?-dir|temp-dir(?:ectory)?)|-[xnrieoc]) \S+|-\S+))* (?!report|check-coverage|-)/,
+    measures: true,
+  },
+];
+
+function guess(folder: Folder): Guess[] {
+  if (folder.has(/^deno\.jsonc?$/)) return [{ command: 'deno test', because: 'deno.json' }];
+  const configured = (program: string, file: RegExp, command = program): Guess[] => {
+    const because = folder.names.find((name) => file.test(name));
+    return because && folder.owns(program) ? [{ command, because }] : [];
+  };
+  const { files, include, references } = configAt(folder, '.');
   // A file that only refers to other projects checks nothing by itself.
-  const projects = [references].flat().flatMap((reference) => reference?.path ?? []);
-  return projects.map((path) => tsc(`tsc ${path.replace(/^\.\//, '')}`, `tsc --noEmit -p ${shellQuote(path)}`));
+  const refersOnly = (files ?? include) && [files ?? [], include ?? []].flat().length === 0;
+  const projects = refersOnly ? [references ?? []].flat().map((each) => ` -p ${shellQuote(String(each?.path))}`) : [''];
+  return [
+    ...projects.flatMap((project) => configured('tsc', /^tsconfig\.json$/, `tsc --noEmit${project}`)),
+    ...[...configured('biome', /^biome\.jsonc?$/, 'biome check'), ...configured('eslint', /^(?:eslint\.config\.|\.eslintrc)/, 'eslint .')].slice(0, 1),
+    ...['vitest', 'jest', 'mocha'].flatMap((runner) => configured(runner, new RegExp(`^(?:${runner}\\.config\\.|\\.${runner}rc)`))).slice(0, 1),
+  ];
 }
 
-const BIOME_REPORT = '--reporter=github --max-diagnostics=none';
+const RUNTIMES: Readonly<Record<string, string>> = { bun: 'npm install -g bun', deno: 'npm install -g deno', pnpm: 'corepack enable', yarn: 'corepack enable' };
 
-/** The flags that make a plain Biome command of the user's print all its findings, in a form that can be compared. */
-export function biomeFlags(command: string): string | undefined {
-  const plain = /^(?:[\w ]+ )?(?:\S+\/)?biome (?:check|lint|ci)(?: [\w ./=-]*)?$/.test(command);
-  return plain && !/ --(?:reporter|max-diagnostics|\s|$)/.test(command) ? BIOME_REPORT : undefined;
-}
-
-function linters(unit: Package): Check[] {
-  const { folder } = unit;
-  const checks: Check[] = [];
-  const script = scriptCommand(unit, 'lint');
-  const manifest = folder.json<{ eslintConfig: object; prettier: unknown }>('package.json');
-  if (folder.has(/^biome\.jsonc?$/) && folder.owns('biome')) {
-    checks.push({
-      name: 'biome',
-      kind: 'lint',
-      command: 'biome check',
-      flags: `${BIOME_REPORT} --no-errors-on-unmatched`,
-      reads: READS,
-      write: 'biome check --write --linter-enabled=false --no-errors-on-unmatched --files-ignore-unknown=true "$@"',
-    });
-  }
-  const ownEslint = script && /^eslint(?: [^;&|]*)?$/.test(script) ? script : undefined;
-  if ((ownEslint || manifest.eslintConfig || folder.has(/^(?:eslint\.config\.|\.eslintrc)/)) && folder.owns('eslint')) {
-    const command = ownEslint ?? 'eslint .';
-    const narrow = { command: 'eslint "$@"', takes: 'files', accepts: String.raw`\.[cm]?[jt]sx?$` } as const;
-    checks.push({
-      name: 'eslint',
-      kind: 'lint',
-      command,
-      flags: '--format json --output-file "$RECKONER_REPORT"',
-      narrow: /^eslint(?: \.)?$/.test(command) && folder.has(/^eslint\.config\./) ? narrow : undefined,
-      reads: `${CODE}|${READS}`,
-    });
-  }
-  if (script && checks.length === 0) checks.push({ name: 'lint', kind: 'lint', command: script });
-  if ((manifest.prettier || folder.has(/^(?:\.prettierrc|prettier\.config\.)/)) && folder.owns('prettier')) {
-    const list = 'prettier --list-different --ignore-unknown';
-    checks.push({
-      name: 'prettier',
-      kind: 'format',
-      command: `${list} .`,
-      prints: 'files',
-      narrow: { command: `${list} "$@"`, takes: 'files', accepts: '.' },
-      write: 'prettier --write --ignore-unknown "$@"',
-    });
-  }
-  return checks;
-}
-
-function tests(unit: Package): Check[] {
-  const { folder } = unit;
-  const configured = ['vitest', 'jest', 'mocha'].find(
-    (runner) => folder.has(new RegExp(`^(?:${runner}\\.config\\.|\\.${runner}rc)`)) && folder.owns(runner),
-  );
-  const script = scriptCommand(unit, 'test') ?? (unit.delegating ? undefined : configured);
-  return script ? [{ kind: 'test', ...testForm(script) }] : [];
-}
-
-function packageChecks(unit: Package): Check[] {
-  return [...typechecks(unit), ...linters(unit), ...tests(unit)];
-}
-
-/** The checks of a package, and of its workspaces if it has any. */
-export function nodeChecks(top: Folder): Check[] {
-  const members = workspaceMembers(top).flatMap(({ folder, unrelated }) =>
-    inFolder(packageChecks({ folder, top, delegating: false }), folder).map((check) => ({ ...check, unrelated })),
-  );
-  return [...inFolder(packageChecks({ folder: top, top, delegating: members.length > 0 }), top), ...members];
-}
+export const detection: Detection = {
+  tools: TOOLS,
+  launchers: LAUNCHERS,
+  runners: [packageScripts, denoTasks],
+  reads: READS,
+  wrapped: { eslint: 'eslint . %', 'biome-check': 'biome check %', 'biome-ci': 'biome ci %' },
+  guess,
+  members: workspaceMembers,
+  builds: (folder) => folder.once(neededBuilds),
+  built: builtFolders,
+  missing: (what, folder) => ({ what, install: RUNTIMES[what] ?? `${packageManager(folder)} install` }),
+};

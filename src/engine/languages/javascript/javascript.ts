@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import type { Language } from '../language.ts';
-import { biomeFlags, nodeChecks } from './checks.ts';
+import { detection } from './checks.ts';
 import { linkPackages } from './packages.ts';
 import { syntax } from './syntax.ts';
 
@@ -47,12 +47,11 @@ export const javascript: Language = {
   checking: {
     source: /\.(?:[cm]?[jt]sx?|vue|svelte|astro)$/,
     handWritten: /(?<!\.d|\.min)\.[cm]?[jt]sx?$/,
-    manifest: /^(?:package|tsconfig)\.json$/,
+    manifest: /^(?:package|tsconfig|deno)\.jsonc?$/,
     settingsFile:
       /[jt]sconfig[^/]*\.json|biome\.jsonc?|\.eslintrc[^/]*|\.mocharc[^/]*|(?:eslint|vite|vitest|jest)\.config\.\w+|\.(?:eslint|prettier)ignore/,
     byProductFile: /\.(?:tsbuildinfo|eslintcache)$/,
-    findChecks: nodeChecks,
-    reportFlags: biomeFlags,
+    detection,
     environment: ({ copy }) =>
       copy ? { npm_config_verify_deps_before_run: 'false', pnpm_config_verify_deps_before_run: 'false' } : {},
     tests: {

@@ -1,54 +1,86 @@
-import type { Check } from '../check.ts';
+import { type Call, type Form, type Tool, withoutPaths } from '../tool.ts';
 
-type Form = Pick<Check, 'name' | 'command' | 'flags' | 'narrow'>;
-
-/** Splits a script into what leads up to its last program, that program, and its arguments. */
-const LAST_PROGRAM =
-  /^(?<lead>(?:.*&& *)?(?:(?:cross-env|npx|c8|nyc|\w+=\S*) +)*)(?<program>vitest|jest|mocha|node|tsx)(?<args>(?: [^;&|<>#]*)?)$/;
 const ANY_FILE = '.';
 const SCRIPT_FILE = String.raw`\.[cm]?js$`;
+const SWITCHES =
+  /^(?:--(?:run|typecheck|coverage|ci|verbose|silent|runInBand|passWithNoTests|check-leaks|exit|recursive|parallel|forbid-only|test|no-[\w-]+|experimental-(?:test-coverage|strip-types|vm-modules))|-i)$/;
 
-/** Filters and coverage thresholds would mean something else in a narrowed run. */
-function narrows(args: string): boolean {
-  const rest = args.replace(/ (?:--config|-c|--project|--environment|--pool) \S+| -\S+/g, '');
-  return rest.trim() === '' && !args.includes('coverage');
+/** Coverage thresholds hold for a whole run only. */
+const withoutCoverage = (command: string): string => command.replace(/ --(?:experimental-test-)?coverage\S*/g, '');
+
+/** Watching never ends, updating rewrites snapshots, and bailing hides new failures behind an old one. */
+const toTheEnd = (command: string): string =>
+  command.replace(/ (?:--watch(?:All)?(?:=true)?|--ui|-u|--update(?:Snapshot|-snapshots)?|--bail(?:[= ]\d+)?|--fail-fast|--shard[= ]\S+)(?= |$)/g, '');
+
+function vitest(call: Call): Form | undefined {
+  if (/^vitest (?:bench|list|init)\b/.test(call.line)) return undefined;
+  const optionsOf = (command: string): string =>
+    toTheEnd(command)
+      .replace(/^\S+| (?:run|watch|dev|--run)(?= |$)| --(?:reporter|outputFile\S*?)[= ]\S+/g, '');
+  const [options, bare] = [optionsOf(call.text), optionsOf(withoutPaths(call, SWITCHES))];
+  const some = withoutCoverage(bare).replace(' --passWithNoTests', '');
+  return {
+    command: `vitest run${options}`,
+    flags: '--reporter=dot --reporter=json --outputFile.json="$RECKONER_REPORT"',
+    // With filters of its own, the related tests might be ones that the project leaves out.
+    narrow:
+      options === bare
+        ? { command: `vitest related "$@" --run --passWithNoTests${some}`, takes: 'files', accepts: ANY_FILE }
+        : undefined,
+    rerun: { command: `vitest run "$@"${some}`, by: 'files' },
+  };
 }
 
-/** How to run a test script so that it writes a report, and how to run its related tests first. */
-export function testForm(script: string): Form {
-  const { lead = '', program, args = '' } = LAST_PROGRAM.exec(script.trim())?.groups ?? {};
-  const narrow = (command: string, rest: string): Check['narrow'] =>
-    narrows(rest) && !/&&|c8|nyc/.test(lead) ? { command, takes: 'files', accepts: ANY_FILE } : undefined;
-
-  if (program === 'vitest') {
-    const rest = args.replace(/^ (?:run|watch|dev)\b| --(?:run|ui)\b| --(?:reporter|outputFile\S*?)[= ]\S+/g, '');
-    return {
-      name: program,
-      command: `${lead}vitest run${rest}`,
-      flags: '--reporter=dot --reporter=json --outputFile.json="$RECKONER_REPORT"',
-      narrow: narrow(
-        `${lead}vitest related "$@" --run --passWithNoTests${rest.replace(' --passWithNoTests', '')}`,
-        rest,
-      ),
-    };
-  }
-  if (program === 'jest') {
-    const related = narrow(`${lead}jest --passWithNoTests${args} --findRelatedTests "$@"`, args);
-    return { name: program, command: script, flags: '--json --outputFile="$RECKONER_REPORT"', narrow: related };
-  }
-  if (program === 'mocha') {
-    return {
-      name: program,
-      command: `${lead}mocha${args.replace(/ (?:--reporter|-R)[= ]\S+/g, '')}`,
-      flags: '--reporter json --reporter-option output="$RECKONER_REPORT"',
-    };
-  }
-  if (program && / --test(?: |$)/.test(args)) {
-    // Node takes options only before the files.
-    const rest = args.replace(/ --test-reporter(?:-destination)?[= ]\S+/g, '');
-    const command = `${lead}${program}${rest.replace(/ --test(?= |$)/, ' --test --test-reporter=tap')}`;
-    const related = rest === ' --test' && program === 'node' ? narrow(`${command} "$@"`, '') : undefined;
-    return { name: 'node:test', command, narrow: related && { ...related, takes: 'tests', accepts: SCRIPT_FILE } };
-  }
-  return { name: 'tests', command: script };
+function jest(call: Call): Form {
+  const [command, bare] = [toTheEnd(call.text), toTheEnd(withoutPaths(call, SWITCHES, /^\S+ test\b/.test(call.line) ? 2 : 1))];
+  const some = `${withoutCoverage(bare)} --coverage=false`;
+  const related = `${some.replace(' --passWithNoTests', '')} --passWithNoTests --findRelatedTests "$@"`;
+  return {
+    name: 'jest',
+    command,
+    flags: '--json --outputFile="$RECKONER_REPORT"',
+    narrow: command === bare ? { command: related, takes: 'files', accepts: ANY_FILE } : undefined,
+    rerun: { command: `${some} --runTestsByPath "$@"`, by: 'files' },
+  };
 }
+
+function mocha(call: Call): Form {
+  // Mocha's -u and --ui name an interface.
+  const text = (command: string): string =>
+    toTheEnd(command.replace(/ (?:-u|--ui) /, ' --ui=')).replace(/ (?:--reporter|-R)[= ]\S+| -[bw](?= |$)/g, '');
+  return {
+    name: 'mocha',
+    command: text(call.text),
+    flags: '--reporter json --reporter-option output="$RECKONER_REPORT"',
+    rerun: { command: `${text(withoutPaths(call, SWITCHES))} "$@"`, by: 'files' },
+  };
+}
+
+function nodeTest(call: Call): Form {
+  // Node takes options only before the files.
+  const tap = (command: string): string =>
+    toTheEnd(command)
+      .replace(/ --test-reporter(?:-destination)?[= ]\S+/g, '')
+      .replace(/ --test(?= |$)/, ' --test --test-reporter=tap');
+  const some = `${withoutCoverage(tap(withoutPaths(call, SWITCHES)))} "$@"`;
+  return {
+    name: 'node:test',
+    command: tap(call.text),
+    narrow: call.line === 'node --test' ? { command: some, takes: 'tests', accepts: SCRIPT_FILE } : undefined,
+    rerun: { command: some, by: 'files' },
+  };
+}
+
+const asWritten = ({ text }: Call): Form => ({ command: toTheEnd(text) });
+
+export const TEST_RUNNERS: readonly Tool[] = [
+  { match: /^vitest/, kind: 'test', form: vitest },
+  { match: /^(?:jest|(?:react-scripts|craco) test)/, kind: 'test', form: jest },
+  { match: /^(?:_|ts-)?mocha/, kind: 'test', form: mocha },
+  { match: /^(?:node|tsx)(?: \S+)*? --test/, kind: 'test', form: nodeTest },
+  { match: /^ava/, kind: 'test', form: ({ text }) => ({ command: toTheEnd(text).replace(/ (?:--verbose|-v|--tap)(?= |$)/g, ''), flags: '--tap' }) },
+  { match: /^(?:bun|deno) test/, kind: 'test', form: asWritten },
+  { match: /^(?:tap|tape|uvu|borp|jasmine|qunit|lab|cucumber-js|playwright test|cypress run)/, kind: 'test', form: asWritten },
+  { match: /^karma/, kind: 'test', form: ({ text }) => ({ command: text.includes('--single-run') ? text : `${text} --single-run` }) },
+  { match: /^ng test/, kind: 'test', form: ({ text }) => ({ command: `${text.replace(/ --(?:no-)?watch\S*/, '')} --watch=false` }) },
+];

@@ -16,6 +16,8 @@ export interface Member {
   readonly folder: Folder;
   /** The members that it does not depend on, even through others. */
   readonly unrelated: string[];
+  /** The directories of those that it does depend on. */
+  readonly dependencies: string[];
 }
 
 const MAX_DEPTH = 4;
@@ -28,8 +30,10 @@ function patternsOf(top: Folder): string[] {
   return patterns.map((pattern) => String(pattern).replace(/(?<=^!?)\.\/|\/$/g, '')).filter(Boolean);
 }
 
-/** The packages of an npm, Yarn, pnpm or Bun workspace. */
-export function workspaceMembers(top: Folder): Member[] {
+/** The packages of an npm, Yarn, pnpm or Bun workspace, each after those that it depends on. */
+export const workspaceMembers = (top: Folder): Member[] => top.once(findMembers);
+
+function findMembers(top: Folder): Member[] {
   const patterns = patternsOf(top);
   const included = patterns.filter((pattern) => !pattern.startsWith('!'));
   if (included.length === 0) return [];
@@ -44,7 +48,7 @@ export function workspaceMembers(top: Folder): Member[] {
 
   const manifests = new Map(folders.map((folder) => [folder, folder.json<Manifest>('package.json')]));
   const byName = new Map([...manifests].map(([folder, { name }]) => [name, folder]));
-  return folders.map((folder) => {
+  const members = folders.map((folder) => {
     const reached = new Set([folder]);
     for (const each of reached) {
       const { dependencies, devDependencies, peerDependencies, optionalDependencies } = manifests.get(each) ?? {};
@@ -54,7 +58,9 @@ export function workspaceMembers(top: Folder): Member[] {
     const others = folders.filter((each) => !reached.has(each)).map(({ directory }) => directory);
     return {
       folder,
+      dependencies: [...reached].slice(1).map(({ directory }) => directory),
       unrelated: others.filter((other) => ![...reached].some((each) => isWithin(each.directory, other))),
     };
   });
+  return members.toSorted((a, b) => a.dependencies.length - b.dependencies.length);
 }

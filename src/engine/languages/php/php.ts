@@ -1,6 +1,25 @@
 import type { Language } from '../language.ts';
+import { detection } from './checks.ts';
+import { parsePhpunitText } from './report.ts';
 
 export const php: Language = {
   name: 'php',
   setup: { 'composer.lock': 'composer install --no-interaction' },
+  programFolders: ['vendor/bin'],
+  checking: {
+    source: /\.php$/,
+    manifest: /^composer\.json$/,
+    settingsFile: /\.?(?:phpunit|phpstan|psalm|phpcs)[^/]*\.(?:xml|neon|dist)/,
+    byProductFile: /\.(?:phpunit\.result|php-cs-fixer)\.cache$/,
+    detection,
+    readText: parsePhpunitText,
+    tests: {
+      file: /(?:Test|(?:^|\/)tests?\/.*)\.php$/,
+      declaration: /^public function |^function test|^(?:it|test)\(/,
+      marker: /^(?:public )?function test|^(?:it|test)\(|^#\[Test\]/,
+      skip: /^(?:\$this->|self::|static::)markTest(?:Skipped|Incomplete)\(/,
+      imports: /^use [^;]+;/,
+    },
+    suppression: { line: /@(?:phpstan-ignore|psalm-suppress)|phpcs:(?:ignore|disable)/ },
+  },
 };

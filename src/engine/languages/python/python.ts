@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { symlink } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Language } from '../language.ts';
-import { pythonChecks } from './checks.ts';
+import { detection } from './checks.ts';
 import { pythonEnvironment } from './environment.ts';
 import { syntax } from './syntax.ts';
 
@@ -25,11 +25,12 @@ export const python: Language = {
   checking: {
     source: /\.pyi?$/,
     handWritten: /\.py$/,
-    manifest: /^(?:pyproject\.toml|setup\.(?:py|cfg)|requirements\.txt|\.?ruff\.toml|(?:pytest|mypy)\.ini)$/,
+    manifest: /^(?:pyproject\.toml|setup\.(?:py|cfg)|requirements\.txt|\.?ruff\.toml|(?:pytest|mypy|tox)\.ini|manage\.py|noxfile\.py|Pipfile)$/,
     settingsFile: /pyproject\.toml|\.?(?:ruff|ty)\.toml|setup\.cfg|\.?(?:mypy|pytest|tox)\.ini|pyrightconfig\.json/,
     byProductFile: /\.coverage$/,
-    findChecks: pythonChecks,
+    detection,
     environment: pythonEnvironment,
+    missingTool: /^\S*python[\d.]*: No module named ([\w.]+)$/,
     tests: {
       file: /(?:_test|(?:^|\/)test_[^/]*|(?:^|\/)(?:tests?|__tests__)\/.*)\.py$/,
       support: /(?:^|\/)(?:conftest|sitecustomize|tests|test_?(?:utils|helpers))\.py$|\.ambr$/,

@@ -64,3 +64,9 @@ export function withoutWarnings<T>(all: T[], isWarning: (item: T) => boolean): T
   const errors = all.filter((item) => !isWarning(item));
   return errors.length > 0 ? errors : all;
 }
+
+/** The sum of the numbers that a pattern's group finds, one a line. `undefined` if it finds none. */
+export function totalOf(lines: readonly string[], pattern: RegExp): number | undefined {
+  const numbers = lines.flatMap((line) => pattern.exec(line)?.[1] ?? []);
+  return numbers.length > 0 ? numbers.reduce((sum, each) => sum + Number(each), 0) : undefined;
+}

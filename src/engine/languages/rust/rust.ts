@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Language } from '../language.ts';
-import { rustChecks } from './checks.ts';
+import { detection } from './checks.ts';
 import { parseCargo } from './report.ts';
 import { syntax } from './syntax.ts';
 
@@ -17,7 +17,7 @@ export const rust: Language = {
     manifest: /^Cargo\.toml$/,
     settingsFile: /\.?clippy\.toml|Cargo\.toml/,
     byProductFile: /Cargo\.lock$/,
-    findChecks: rustChecks,
+    detection,
     environment: ({ check, copy, scratch, mayDownload }) => ({
       ...(check.command.startsWith('cargo ') &&
         !mayDownload && { CARGO_NET_OFFLINE: 'true', RUSTUP_AUTO_INSTALL: '0' }),
@@ -25,7 +25,7 @@ export const rust: Language = {
     }),
     readReport: parseCargo,
     // rustup has a stand-in for each component, installed or not.
-    missingTool: /^error: 'cargo-\w+' is not installed for the toolchain/,
+    missingTool: /^error: '(cargo-\w+)' is not installed for the toolchain/,
     tests: {
       file: /(?:^|\/)tests?\/.*\.rs$/,
       inline: true,

@@ -1,7 +1,32 @@
 import * as z from 'zod/mini';
 import { perProject, setting, table } from './field.ts';
 
-const command = z.optional(z.string());
+const text = z.optional(z.string());
+const list = z.optional(z.array(z.string()));
+const flag = z.optional(z.boolean());
+const globs = z.optional(z.array(z.string().check(z.minLength(1))).check(z.minLength(1)));
+
+/** A check with all that a built-in one can have. docs/checks.md explains each key. */
+const check = z.strictObject({
+  command: text,
+  flags: text,
+  directory: text,
+  env: z.optional(z.record(z.string(), z.string())),
+  prepare: list,
+  in_copy: flag,
+  reads: globs,
+  covers: globs,
+  scope: globs,
+  advisory: flag,
+  compiles: flag,
+  findings_fail: flag,
+  prints: z.optional(z.enum(['files', 'findings'])),
+  write: text,
+  same_as: list,
+  related: z.optional(z.strictObject({ command: z.string(), takes: z.optional(z.enum(['files', 'tests', 'directories'])), accepts: globs })),
+  rerun: z.optional(z.strictObject({ command: z.string(), by: z.enum(['files', 'node-ids', 'dotted-names', 'go-names', 'exact-names']) })),
+});
+const command = z.optional(z.union([z.string(), check]));
 const rounds = z.int().check(z.minimum(0));
 const seconds = z.number().check(z.positive());
 
@@ -32,7 +57,7 @@ export const verifySettings = {
     defaults: setting(
       z.record(z.string().check(z.lowercase()), commands),
       {},
-      'Your own `format`, `lint`, `typecheck` and `test` commands for `typescript`, `python`, `rust` or `go`.',
+      'Your own `format`, `lint`, `typecheck` and `test` commands for a language, such as `typescript` or `python`.',
     ),
   }),
 };

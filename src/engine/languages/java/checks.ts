@@ -1,0 +1,50 @@
+import type { Folder } from '../folder.ts';
+import { type Call, type Detection, type Form, type Guess, textOf, type Tool } from '../tool.ts';
+
+const MAVEN_VALUE = /^(?:-[DPfTs]|-pl|--(?:file|projects|settings|threads|activate-profiles))$/;
+const SKIPS_TESTS = /-D ?(?:skipTests|maven\.test\.skip)(?!=false)| (?:-x|--exclude-task) (?:test|check)\b/;
+
+/** Keeps a command's options, and of its goals what `goalOf` gives for each. Without a goal it checks nothing. */
+function withGoals({ words, line }: Call, takesValue: RegExp, goalOf: (goal: string) => string | undefined): string | undefined {
+  const isGoal = (at: number): boolean => at > 0 && !words[at]?.value.startsWith('-') && !takesValue.test(words[at - 1]?.value ?? '');
+  const goals = new Set(words.flatMap(({ value }, at) => (isGoal(at) && goalOf(value)) || []));
+  if (goals.size === 0 || SKIPS_TESTS.test(line)) return undefined;
+  return [textOf(words.filter((_word, at) => !isGoal(at))), ...goals].join(' ');
+}
+
+/** `install` and `deploy` stop short of copying anything anywhere, and `clean` would delete what is in use. */
+function maven(call: Call): Form | undefined {
+  const command = withGoals(call, MAVEN_VALUE, (goal) => {
+    if (/^(?:install|deploy|integration-test)$/.test(goal)) return 'verify';
+    return /^(?:test|package|verify|[\w-]+:check)$/.test(goal) ? goal : undefined;
+  });
+  if (!command) return undefined;
+  const tests = / (?:test|package|verify)(?: |$)/.test(command);
+  return { name: 'maven', kind: tests ? 'test' : 'lint', command: command.replace(/ (?:-q|--quiet)(?= )/, ''), flags: '--batch-mode --fail-at-end' };
+}
+
+function gradle(call: Call): Form | undefined {
+  const command = withGoals(call, /^(?:-[xpPD]|--(?:tests|project-dir|exclude-task|console|warning-mode))$/, (task) =>
+    /(?:^|:)(?:test\w*|check|build|\w+(?:Test|Check)|detekt|lint\w*)$/.test(task) ? task : undefined,
+  );
+  if (!command) return undefined;
+  const tests = /[ :](?:test\w*|check|build|\w+Test)(?: |$)/.test(command);
+  // A build scan is an upload.
+  return { name: 'gradle', kind: tests ? 'test' : 'lint', command: command.replace(/ --scan| --console[= ]\w+/g, ''), flags: '--continue --console=plain' };
+}
+
+const TOOLS: readonly Tool[] = [
+  { match: /^mvnw?/, kind: 'test', form: maven },
+  { match: /^gradlew?/, kind: 'test', form: gradle },
+];
+
+function guess(folder: Folder): Guess[] {
+  if (folder.has(/^pom\.xml$/)) return [{ command: `${folder.has(/^mvnw$/) ? './mvnw' : 'mvn'} test`, because: 'pom.xml' }];
+  return [{ command: `${folder.has(/^gradlew$/) ? './gradlew' : 'gradle'} test`, because: 'build.gradle' }];
+}
+
+export const detection: Detection = {
+  tools: TOOLS,
+  guess,
+  built: (folder) => (folder.has(/^pom\.xml$/) ? ['target'] : ['build']),
+};

@@ -1,0 +1,25 @@
+import type { Language } from '../language.ts';
+import { detection } from './checks.ts';
+import { parseNativeText } from './report.ts';
+
+/** C and C++, and with them whatever make, just and CMake run. */
+export const c: Language = {
+  name: 'c',
+  aliases: ['cpp', 'make'],
+  checking: {
+    source: /\.(?:c|cc|cpp|cxx|h|hh|hpp)$/,
+    manifest: /^(?:CMakeLists\.txt|(?:GNUm|[Mm])akefile|\.?[Jj]ustfile)$/,
+    settingsFile: /\.clang-tidy/,
+    detection,
+    testsAnything: true,
+    readText: parseNativeText,
+    tests: {
+      file: /(?:_(?:unit)?test|(?:^|\/)test[^/]*|(?:^|\/)tests?\/.*)\.(?:c|cc|cpp|cxx)$/,
+      declaration: /^(?:TEST\w*\(|(?:static )?(?:int|void) test)/,
+      marker: /^TEST(?:_[FP]|_CASE)?\(/,
+      skip: /^GTEST_SKIP\(|^TEST(?:_[FP])?\(.*DISABLED_/,
+      imports: /^#include .*/,
+    },
+    suppression: { line: /(?:\/\/|\/\*) ?NOLINT|^#pragma (?:GCC|clang) diagnostic ignored/ },
+  },
+};
