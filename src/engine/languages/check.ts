@@ -24,6 +24,12 @@ export interface Missing {
   readonly install?: string;
 }
 
+/** What a script runs before a check, its builds included, and after it however it ended. */
+export interface Around {
+  readonly setUp: readonly string[];
+  readonly teardown: readonly string[];
+}
+
 /** One command that judges the project. Plain data, so that it can be stored and shown. */
 export interface Check {
   /** Unique in a project, such as `tsc` or `packages/web vitest`. */
@@ -48,9 +54,9 @@ export interface Check {
   /** Steps in it that are no known test, linter or build. It runs only after a yes that was given to it by name. */
   readonly unrecognised?: readonly string[];
   /** The steps around it in its script that are no known test, linter or build. It runs without them until they get a yes. */
-  readonly leftOut?: { readonly steps: readonly string[] } & Pick<Check, 'prepare' | 'teardown'>;
-  /** Commands that run after it, however it ended. */
-  readonly teardown?: readonly string[];
+  readonly leftOut?: Around & { readonly steps: readonly string[] };
+  /** Those steps, once they have it. */
+  readonly around?: Around;
   /** A regular expression for the paths on which its findings count. Any path, unless given. */
   readonly scope?: string;
   /** It cannot run as things are. */

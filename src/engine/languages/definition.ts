@@ -22,7 +22,9 @@ export function definitionOf(command: string, folder: Folder): string | undefine
   };
   const addTargets = (recipes: Recipes, words: string[]): void => {
     const named = words.filter((word) => recipes.rules.has(word));
-    const reached = (named.length > 0 ? named : [defaultTarget(recipes)]).flatMap((name) => reachedRules(recipes, name));
+    const reached = (named.length > 0 ? named : [defaultTarget(recipes)]).flatMap((name) =>
+      reachedRules(recipes, name),
+    );
     for (const [name, { needs, recipe }] of reached) {
       add(`make ${name}`, [needs.join(' '), ...recipe].filter(Boolean).join('; '), (text) => {
         addVariables(recipes, text);

@@ -100,7 +100,9 @@ export class Folder {
 
   /** PATH for a check: the project's own programs, from here up to the root, then the user's. */
   searchPath(env = this.survey.env): string {
-    const own = this.upwards().flatMap(({ directory }) => this.programFolders.map((programs) => join(this.root, directory, programs)));
+    const own = this.upwards().flatMap(({ directory }) =>
+      this.programFolders.map((programs) => join(this.root, directory, programs)),
+    );
     return [...own, env.PATH].filter(Boolean).join(delimiter);
   }
 

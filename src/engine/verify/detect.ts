@@ -17,6 +17,7 @@ import { checksOfCi, checksOfRunner, guessedChecks } from './declared/sources.ts
 import { taskRunners } from './declared/steps.ts';
 import { dropInLinters } from './drop-in-linters.ts';
 import { type Commands, configuredChecks } from './toolchain.ts';
+import { withApprovedSteps } from './trust.ts';
 
 /** Without checks in the root, a language is looked for this far down, as in `services/api`. */
 const MAX_DEPTH = 2;
@@ -67,11 +68,17 @@ class Gathered {
 
   addScripts(folder: Folder, top = folder): void {
     for (const runner of taskRunners()) {
-      const open = checksOfRunner(runner, folder).filter(({ language }) => checksFor(this.settled, language, top).length === 0);
+      const open = checksOfRunner(runner, folder).filter(
+        ({ language }) => checksFor(this.settled, language, top).length === 0,
+      );
       // A workspace's root that runs a tool on no paths in particular runs it for its members too.
       const atTop = (check: Check): boolean =>
-        folder !== top && this.checks.some((each) => (each.directory ?? '') === top.directory && each.name === check.name && each.narrow);
-      this.fillIn(folder, open.filter((check) => !atTop(check)));
+        folder !== top &&
+        this.checks.some((each) => (each.directory ?? '') === top.directory && each.name === check.name && each.narrow);
+      this.fillIn(
+        folder,
+        open.filter((check) => !atTop(check)),
+      );
     }
   }
 
@@ -104,7 +111,8 @@ function detected(root: Folder, defaults: Partial<Record<string, Commands>>): Ch
       unrelated.set(member.folder.directory, member.unrelated);
     }
     // The root of a workspace has the settings that its members share, and no code of its own.
-    const homes = members.length > 0 && !found.has(folder, language.name, 'test') ? members.map((each) => each.folder) : [];
+    const homes =
+      members.length > 0 && !found.has(folder, language.name, 'test') ? members.map((each) => each.folder) : [];
     for (const home of [...homes, folder]) found.addGuesses(language, home);
   };
   found.addScripts(root);
@@ -116,17 +124,24 @@ function detected(root: Folder, defaults: Partial<Record<string, Commands>>): Ch
     if (root.has(manifest)) survey(language, root);
     const isAtRoot = root.has(manifest) && found.has(root, language.name, 'test', 'typecheck');
     // A makefile in a folder is most often a part of the root's build.
-    const all = isAtRoot || (testsAnything && found.checks.length > 0) ? [] : nested.filter((folder) => folder.has(manifest));
-    const outermost = all.filter((folder) => !all.some((other) => other !== folder && isWithin(folder.directory, other.directory)));
+    const all =
+      isAtRoot || (testsAnything && found.checks.length > 0) ? [] : nested.filter((folder) => folder.has(manifest));
+    const outermost = all.filter(
+      (folder) => !all.some((other) => other !== folder && isWithin(folder.directory, other.directory)),
+    );
     for (const folder of outermost) survey(language, folder);
     return [language, outermost.length === 0 && root.has(manifest) ? [root] : outermost] as const;
   });
 
-  const runnable = (check: Check): boolean => !check.unrecognised || !found.has(root.at(check.directory ?? ''), check.language, check.kind);
-  const checks = homes.reduce((all, [language, folders]) => {
-    const own = [language.name, ...(language.aliases ?? [])].map((name) => defaults[name]).find(Boolean);
-    return own ? withDefaults(all, language, folders, own) : all;
-  }, merged([found.checks.filter(runnable)]));
+  const runnable = (check: Check): boolean =>
+    !check.unrecognised || !found.has(root.at(check.directory ?? ''), check.language, check.kind);
+  const checks = homes.reduce(
+    (all, [language, folders]) => {
+      const own = [language.name, ...(language.aliases ?? [])].map((name) => defaults[name]).find(Boolean);
+      return own ? withDefaults(all, language, folders, own) : all;
+    },
+    merged([found.checks.filter(runnable)]),
+  );
   return uniquelyNamed(checks.map((check) => ({ ...check, unrelated: unrelated.get(check.directory) })));
 }
 
@@ -140,8 +155,9 @@ export function findChecks(workspace: Workspace): Check[] {
   // The folders of a home directory are projects of their own.
   if (!toolchain && project.root === userHome) return [];
   return [
-    ...(toolchain?.flatMap(([name, commands]) => configuredChecks(name, commands, root, `.reckoner/toolchain.toml ${name}`)) ??
-      detected(root, settings.toolchain.defaults)),
+    ...(toolchain?.flatMap(([name, commands]) =>
+      configuredChecks(name, commands, root, `.reckoner/toolchain.toml ${name}`),
+    ) ?? withApprovedSteps(workspace, detected(root, settings.toolchain.defaults))),
     ...(settings.linters.enabled ? dropInLinters(workspace) : []),
   ];
 }

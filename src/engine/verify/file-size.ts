@@ -19,10 +19,16 @@ export function lineCount(text: string): number {
   return text.replace(/\n$/, '').split('\n').length;
 }
 
-/** The built-in rule that source files stay under `linters.max_file_lines`. `undefined` when it is switched off. */
+/** Past this, a file gets a warning in a project that has set no limit. */
+const USUAL_LIMIT = 500;
+
+export const limitOf = ({ settings }: Pick<Workspace, 'settings'>): number =>
+  settings.linters.max_file_lines ?? USUAL_LIMIT;
+
+/** The built-in rule that source files stay short. It fails only under a limit that somebody set. `undefined` when it is off. */
 export function checkFileSizes({ project, settings }: Workspace, files: readonly string[]): CheckResult | undefined {
-  const { enabled, max_file_lines: limit } = settings.linters;
-  if (!enabled || limit === 0) return undefined;
+  const [limit, isSet] = [limitOf({ settings }), settings.linters.max_file_lines !== undefined];
+  if (!settings.linters.enabled || limit === 0) return undefined;
   const started = performance.now();
   const ignored = lintIgnored(project.root);
   const covered = [...new Set(files)].filter((file) => COVERED.test(file) && !isByProduct(file) && !ignored(file));
@@ -33,12 +39,22 @@ export function checkFileSizes({ project, settings }: Workspace, files: readonly
     if (lines <= limit || GENERATED.test(text.slice(0, 500))) return [];
     const message = `is longer than ${limit} lines`;
     const remediation = `It has ${lines}. Split it into files that have one job each.`;
-    return [{ rule: FILE_SIZE.name, status: 'fail', level: 'error', file, message, remediation }];
+    return [
+      {
+        rule: FILE_SIZE.name,
+        status: isSet ? 'fail' : 'warn',
+        level: isSet ? 'error' : 'warning',
+        file,
+        message,
+        remediation,
+      },
+    ];
   });
+  const failing = isSet ? findings : [];
   return {
     check: FILE_SIZE,
-    status: findings.length > 0 ? 'failed' : 'passed',
-    failures: findings.map(({ rule, file, message, remediation }) => ({
+    status: failing.length > 0 ? 'failed' : 'passed',
+    failures: failing.map(({ rule, file, message, remediation }) => ({
       check: rule,
       kind: 'lint',
       file,

@@ -1,16 +1,17 @@
 import { existsSync, statSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import type { Check } from '../languages/check.ts';
-import { anyLanguage } from '../languages/registry.ts';
+import type { Check, Missing } from '../languages/check.ts';
+import { CHECKED_LANGUAGES, openFolder } from '../languages/registry.ts';
 import { parseDiagnostics, parseFileList } from '../languages/reports/diagnostics.ts';
 import { type Finding, linesOf, type Report } from '../languages/reports/report.ts';
+import { quoteFailure } from '../languages/reports/unread.ts';
 import { digest } from '../platform/digest.ts';
 import { readText } from '../platform/files.ts';
 import type { ProcessResult } from '../platform/process.ts';
 import { isWithin } from '../platform/real-path.ts';
 import { redact } from '../platform/redact.ts';
-import { clip, endOf, oneLine, plainText } from '../platform/text.ts';
+import { clip, endOf, oneLine, plainText, startOf } from '../platform/text.ts';
 import { titleOf } from './edits.ts';
 import { parseLintFindings } from './lint-findings.ts';
 import { lintIgnored } from './lintignore.ts';
@@ -21,28 +22,42 @@ export interface Run extends ProcessResult {
   readonly check: Check;
   /** The project, or the copy that it ran in. */
   readonly root: string;
+  /** The project itself, which a copy's linked packages lead back to. */
+  readonly project: string;
   readonly report?: string;
   readonly failOnWarning: boolean;
 }
 
-const TAIL_LINES = 20;
+/** How much of each end of an output is searched for something to quote. */
+const MAX_SEARCHED = 1_000_000;
 const MAX_MESSAGE = 400;
 const MAX_DETAIL = 1500;
 const MAX_SOURCE_BYTES = 2 * 1024 * 1024;
 /** `sh` exits with 126 or 127 when it cannot run a command, and above 128 when a signal ended it. */
 const cannotRun = (code: number | null): boolean => code === null || (code >= 126 && code < 160);
-const NO_TOOL = anyLanguage(({ missingTool }) => missingTool, 'm');
 
 /** Reckoner writes these, so what a formatter thinks of them is no concern of the agent's. */
 const MEMORY = /^(?:\.reckoner\/(?:memory|reflections)|\.pi\/memory)\//;
 
-function locate({ root, check }: Run, { file, suite }: Pick<Finding, 'file' | 'suite'>): string | undefined {
+function locate({ root, project, check }: Run, { file, suite }: Pick<Finding, 'file' | 'suite'>): string | undefined {
   if (!file) return undefined;
   const cwd = join(root, check.directory ?? '');
   const parts = (file.startsWith('file:///') ? fileURLToPath(file) : file).split('/');
   const tails = suite ? parts.map((_part, at) => resolve(cwd, parts.slice(at).join('/'))) : [];
   const path = tails.find((each) => existsSync(each)) ?? resolve(cwd, parts.join('/'));
-  return plainText(isWithin(path, root) ? relative(root, path) : path);
+  const base = [root, project].find((each) => isWithin(path, each));
+  return plainText(base ? relative(base, path) : path);
+}
+
+/** The program that a failed run says is not installed. */
+function missingIn({ check, code, project }: Run, stderr: string): Missing | undefined {
+  if (code === 0) return undefined;
+  if (code === 127 && check.missing) return check.missing;
+  for (const { checking } of CHECKED_LANGUAGES) {
+    const what = checking.missingTool && new RegExp(checking.missingTool, 'm').exec(stderr)?.[1];
+    if (what) return checking.detection.missing?.(what, openFolder(project, {}, check.directory)) ?? { what };
+  }
+  return undefined;
 }
 
 function howToFormat({ write }: Check): Pick<Finding, 'message' | 'detail' | 'line'> {
@@ -51,12 +66,14 @@ function howToFormat({ write }: Check): Pick<Finding, 'message' | 'detail' | 'li
 
 /** Makes findings fit to compare, store and send: paths from the root, no secrets, no control characters. */
 function toFailures(run: Run, findings: readonly Finding[], listed?: boolean): Failure[] {
-  const { root, check } = run;
-  const clean = (text: string, length: number): string =>
-    clip(
-      redact(plainText(text)).replaceAll(`file://${root}/`, '').replaceAll(`${root}/`, '').replaceAll(root, '.'),
-      length,
-    );
+  const { root, project, check } = run;
+  // A tool may reach a copy's linked packages by a relative path that climbs out of it.
+  const bases = [root, relative(join(root, check.directory ?? ''), project), project].filter((base) =>
+    /^(?:\/|\.\.\/.*[^./])/.test(base),
+  );
+  const fromRoot = (text: string, base: string): string =>
+    text.replaceAll(`file://${base}/`, '').replaceAll(`${base}/`, '').replaceAll(base, '.');
+  const clean = (text: string, length: number): string => clip(bases.reduce(fromRoot, redact(plainText(text))), length);
   const sources = new Map<string, string[]>();
   const sourceOf = (file: string): string[] => {
     const stats = existsSync(resolve(root, file)) ? statSync(resolve(root, file)) : undefined;
@@ -119,16 +136,25 @@ export async function interpret(run: Run): Promise<Omit<CheckResult, 'durationMs
   const [stdout, stderr] = [plainText(run.stdout.toString()), plainText(run.stderr.toString())];
   const known = { check, exitCode: code, timedOut };
   const opaque = (status: 'failed' | 'broken', cause: string): Omit<CheckResult, 'durationMs'> => {
-    const tail = linesOf(redact(endOf(`${stdout}\n${stderr}`, 100_000)).trim()).slice(-TAIL_LINES);
-    const finding = { message: `${check.command || check.write} ${cause}`, detail: endOf(tail.join('\n'), MAX_DETAIL) };
+    const searched = (text: string): string =>
+      text.length > 2 * MAX_SEARCHED ? startOf(text, MAX_SEARCHED) + endOf(text, MAX_SEARCHED) : text;
+    // Where a run was cut off, its end says how far it got.
+    const output = timedOut
+      ? endOf(redact(endOf(`${stdout}\n${stderr}`, MAX_SEARCHED)).trim(), MAX_DETAIL)
+      : quoteFailure(redact([stdout, stderr].map(searched).join('\n')));
+    const finding = { message: `${check.command || check.write} ${cause}`, detail: output };
     return { ...known, status, failures: toFailures(run, [finding]).map((each) => ({ ...each, opaque: true })) };
   };
   const exited = code === null ? 'was killed' : `exited with code ${code}`;
 
   if (timedOut) return opaque('broken', 'ran out of time');
+  const missing = missingIn(run, stderr);
+  if (missing) {
+    const cause = `needs ${missing.what}, which is not installed${missing.install ? `. Run: ${missing.install}` : ''}`;
+    return { ...opaque('broken', cause), check: { ...check, missing } };
+  }
   if ((cannotRun(code) && !run.report) || (check.prints === 'findings' && code === 2)) return opaque('broken', exited);
   if (truncated && code !== 0 && !run.report) return opaque('broken', `${exited}, and printed too much to read`);
-  if (code !== 0 && NO_TOOL.test(stderr)) return { ...known, status: 'empty', failures: [] };
   if (code === 0 && check.kind !== 'test' && !check.lenient) return { ...known, status: 'passed', failures: [] };
 
   const report = await read(run, stdout, stderr);
@@ -137,19 +163,26 @@ export async function interpret(run: Run): Promise<Omit<CheckResult, 'durationMs
   // Code under test can end its runner with an exit code of 0, before any report is written.
   const vanished =
     code === 0 && !run.report && check.flags?.includes('$RECKONER_REPORT') && !/\d pass/.test(stdout + stderr);
-  const stopped = vanished || (check.flags && findings.length > 0);
+  const stopped = vanished || (check.flags && report.findings.length > 0 && code !== 0);
   const ran = check.kind === 'test' ? (report.ran ?? (stopped ? 0 : undefined)) : undefined;
   const passed =
     check.kind === 'test' && report.passed && (run.report || !truncated)
       ? new Set(report.passed.map(titleOf))
       : undefined;
+  const counts = check.kind === 'test' ? { ran, passed, passes: report.passes, finished: report.finished } : {};
   if (findings.length > 0) {
-    const failures = toFailures(run, findings, passed && true).filter(({ file = '' }) => !MEMORY.test(file));
+    const scope = new RegExp(check.scope ?? '');
+    const unread = (report.unread?.split('\n') ?? []).map((message) => ({ code: 'unread', message }));
+    const failures = [
+      ...toFailures(run, findings, passed && true).filter(
+        ({ file }) => !file || (!MEMORY.test(file) && scope.test(file)),
+      ),
+      ...toFailures(run, unread).map((failure) => ({ ...failure, opaque: true })),
+    ];
     return {
       ...known,
       status: failures.length > 0 ? 'failed' : 'passed',
-      ran,
-      passed,
+      ...counts,
       failures,
       findings: report.records,
     };
@@ -160,5 +193,5 @@ export async function interpret(run: Run): Promise<Omit<CheckResult, 'durationMs
   }
   const explained = check.prints === 'findings' && code === 1 && stdout.trim() !== '';
   if (code !== 0 && !explained) return opaque('failed', exited);
-  return { ...known, status: 'passed', ran, passed, failures: [], findings: report.records };
+  return { ...known, status: 'passed', ...counts, failures: [], findings: report.records };
 }

@@ -5,3 +5,6 @@ import { digest } from '../platform/digest.ts';
 export function keyOf({ directory, command, definition }: Check): string {
   return digest(JSON.stringify([directory, command, definition]));
 }
+
+/** Stands for what a check gives, which differs once its other steps run with it. */
+export const resultKeyOf = (check: Check): string => (check.around ? digest(`around ${keyOf(check)}`) : keyOf(check));

@@ -1,10 +1,9 @@
-import type { Checking } from '../languages/language.ts';
 import { CHECKED_LANGUAGES } from '../languages/registry.ts';
-import { parseDiagnostics } from '../languages/reports/diagnostics.ts';
+import { readDiagnostics } from '../languages/reports/diagnostics.ts';
 import { parseJsonReport } from '../languages/reports/json.ts';
 import { linesOf, type Report } from '../languages/reports/report.ts';
 import { parseTap } from '../languages/reports/tap.ts';
-import { parseTestText, parseUnhandled } from '../languages/reports/test-text.ts';
+import { parseTestText, parseUnhandled, saysStopped } from '../languages/reports/test-text.ts';
 
 export interface Output {
   readonly stdout: string;
@@ -17,8 +16,31 @@ export interface Output {
   readonly succeeded?: boolean;
 }
 
-function firstReport(read: (checking: Checking) => Report | undefined): Report | undefined {
-  return CHECKED_LANGUAGES.reduce<Report | undefined>((found, { checking }) => found ?? read(checking), undefined);
+const sum = (numbers: (number | undefined)[]): number | undefined =>
+  numbers.some((each) => each !== undefined) ? numbers.reduce((total = 0, each = 0) => total + each, 0) : undefined;
+
+/** One command may run several tools, so every reader of text has its say. */
+function readText(all: string, lines: readonly string[], warnings: boolean): Report | undefined {
+  const readers = CHECKED_LANGUAGES.map(({ checking }) => checking);
+  const machine = readers.reduce<Report | undefined>(
+    (found, { readReport }) => found ?? readReport?.(all, warnings),
+    undefined,
+  );
+  const reports = [
+    machine ?? parseTap(lines),
+    ...readers.map((each) => !machine && each.readText?.(lines)),
+    parseTestText(lines),
+  ];
+  const [first, ...others] = reports.filter((report) => report !== undefined && report !== false);
+  if (!first || others.length === 0) return first;
+  const found = [first, ...others];
+  return {
+    findings: found.flatMap(({ findings }) => findings),
+    ran: sum(found.map(({ ran }) => ran)),
+    finished: found.some(({ finished }) => finished === false) ? false : first.finished,
+    passed: first.passed,
+    unread: found.find(({ unread }) => unread)?.unread,
+  };
 }
 
 /** Reads a tool's output by its look: machine-readable reports first, then text. */
@@ -34,19 +56,27 @@ export async function parseOutput({
   const lines = linesOf(all);
   const structured =
     parseJsonReport(document) ??
-    (document.includes('<testsuite')
-      ? (await import('../languages/reports/junit.ts')).parseJunit(document)
+    (/<(?:testsuite|TestRun|test-run)/.test(document)
+      ? (await import('../languages/reports/xml.ts')).parseXmlReport(document)
       : undefined);
-  const found =
-    structured ??
-    firstReport(({ readReport }) => readReport?.(all, warnings)) ??
-    parseTap(lines) ??
-    firstReport(({ readText }) => readText?.(lines)) ??
-    parseTestText(lines);
-  const findings = [...(found?.findings ?? []), ...parseUnhandled(lines)];
-  // After tests that passed, a later step of the same command may have failed.
-  const complete = findings.length > 0 || (found?.ran && (succeeded || report));
-  // A command may print several documents, of which only one is read.
-  const passed = structured && !report ? undefined : found?.passed;
-  return { ran: found?.ran, passed, findings: complete ? findings : parseDiagnostics(lines) };
+  const found = structured ?? readText(all, lines, warnings);
+  const own = [...(found?.findings ?? []), ...parseUnhandled(lines)];
+  const { ran, unread } = found ?? {};
+  const failedTests = own.filter(({ code }) => code).length;
+  const counts = {
+    ran,
+    passes: found?.passes ?? found?.passed?.length ?? (ran === undefined ? undefined : Math.max(ran - failedTests, 0)),
+    finished: saysStopped(lines) ? false : (found?.finished ?? (ran === undefined ? undefined : true)),
+    // A command may print several documents, of which only one is read.
+    passed: structured && !report ? undefined : found?.passed,
+  };
+  if ((report && structured && (own.length > 0 || ran)) || (succeeded && ran)) return { ...counts, findings: own };
+  // Another step of the same command may have failed too. Beside failed tests, a line with a place is most often a frame.
+  const printed = readDiagnostics(lines);
+  if (own.length === 0) return { ...counts, ...printed };
+  const known = new Set(own.map(({ file, line }) => `${file}:${line}`));
+  const more = printed.findings.filter(
+    ({ file, line, code, message }) => (code || /^error: /.test(message)) && !known.has(`${file}:${line}`),
+  );
+  return { ...counts, findings: [...own, ...more], unread };
 }

@@ -3,7 +3,7 @@ import type { Check } from '../languages/check.ts';
 import type { JsonFormat } from '../platform/json-file.ts';
 import { JsonFile } from '../platform/json-file.ts';
 import type { Workspace } from '../platform/workspace.ts';
-import { keyOf } from './key.ts';
+import { resultKeyOf } from './key.ts';
 import { stateDirectory } from './state.ts';
 import type { CheckResult } from './types.ts';
 
@@ -47,7 +47,7 @@ export class Results {
 
   /** A whole result, or else one that covers `part`. */
   find(check: Check, state: string, part: Part = {}): CheckResult | undefined {
-    const key = keyOf(check);
+    const key = resultKeyOf(check);
     const known = this.current().filter((each) => each.key === key && each.trees.includes(state));
     const found =
       known.findLast(({ result }) => !result.paths && !result.tests) ??
@@ -63,7 +63,7 @@ export class Results {
     const fresh = results
       .filter(({ status, timedOut }) => status !== 'broken' || timedOut)
       .map(({ check, findings: _, passed: __, ...result }) => ({
-        key: keyOf(check),
+        key: resultKeyOf(check),
         trees: [...new Set(trees)],
         time,
         result,
@@ -83,7 +83,7 @@ export class Results {
 
   /** Notes that nothing which these checks read differs between two trees. */
   carry(checks: readonly Check[], from: string, to: readonly string[]): void {
-    const keys = new Set(checks.map(keyOf));
+    const keys = new Set(checks.map(resultKeyOf));
     this.file.update(empty(), ({ results }) => {
       for (const each of results.filter(({ key, trees }) => keys.has(key) && trees.includes(from))) {
         each.trees = [...new Set([...each.trees, ...to])].slice(-MAX_TREES);
@@ -93,7 +93,7 @@ export class Results {
 
   /** True the first time that it is asked of a check. */
   isNewlyAdvisory(check: Check): boolean {
-    const key = keyOf(check);
+    const key = resultKeyOf(check);
     if (this.file.read()?.advised?.includes(key)) return false;
     this.file.update(empty(), (stored) => {
       stored.advised = [...(stored.advised ?? []), key];
@@ -102,7 +102,7 @@ export class Results {
   }
 
   durationOf(check: Check): number | undefined {
-    const known = this.file.read()?.durations[keyOf(check)];
+    const known = this.file.read()?.durations[resultKeyOf(check)];
     return known && Date.now() - known.time < DURATION_LIFE_MS ? known.ms : undefined;
   }
 
@@ -110,7 +110,7 @@ export class Results {
   timed({ check, durationMs, paths, tests, status, timedOut, ran }: CheckResult): void {
     if (paths || tests || ran === 0 || (status === 'broken' && !timedOut)) return;
     this.file.update(empty(), ({ durations }) => {
-      durations[keyOf(check)] = { ms: durationMs + (timedOut ? 1000 : 0), time: Date.now() };
+      durations[resultKeyOf(check)] = { ms: durationMs + (timedOut ? 1000 : 0), time: Date.now() };
     });
   }
 

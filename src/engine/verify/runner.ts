@@ -9,6 +9,7 @@ import { directoryKey } from '../platform/project.ts';
 import type { Workspace } from '../platform/workspace.ts';
 import { environmentOf } from './environment.ts';
 import { keyOf } from './key.ts';
+import { amidOtherSteps } from './other-steps.ts';
 import { Scratch } from './scratch.ts';
 import { stateDirectory } from './state.ts';
 import { TestLock } from './test-lock.ts';
@@ -100,7 +101,14 @@ export class Runner {
     report?: string,
   ): Promise<Omit<CheckResult, 'durationMs'>> {
     const { interpret } = await import('./interpret.ts');
-    return interpret({ ...ended, check, root, report, failOnWarning: this.workspace.settings.linters.fail_on_warning });
+    return interpret({
+      ...ended,
+      check,
+      root,
+      project: this.workspace.project.root,
+      report,
+      failOnWarning: this.workspace.settings.linters.fail_on_warning,
+    });
   }
 
   private async inSlot<T>(work: () => Promise<T>): Promise<T> {
@@ -133,7 +141,7 @@ export class Runner {
     const env = environmentOf(check, workspace, root, scratch.directory);
     const where = { cwd: join(root, directory), env: { ...env, RECKONER_REPORT: report, RECKONER_CACHE: cache } };
     const form = (tests && rerun) || (paths && narrow) || check;
-    const written = [form.command, flags].filter(Boolean).join(' ');
+    const written = amidOtherSteps([form.command, flags].filter(Boolean).join(' '), check);
     const script = copy ? relocated(written, workspace.project.root, copy) : written;
     // With `./` in front, no name can pass for an option.
     const args = tests ?? paths?.map((path) => `./${posix.relative(`/${directory}`, `/${path}`)}`) ?? [];

@@ -1,5 +1,6 @@
 import type { Check } from '../languages/check.ts';
 import type { Workspace } from '../platform/workspace.ts';
+import { impliedApproval } from './approval.ts';
 import { findChecks } from './detect.ts';
 import { checkFileSizes } from './file-size.ts';
 import { allEnded, Runner } from './runner.ts';
@@ -22,7 +23,7 @@ export async function runChecks(
 
 /** Every check but the tests, and the file-size rule, which is left out if it alone would make the project look checked. */
 export async function lintProject(workspace: Workspace, signal: AbortSignal): Promise<CheckResult[]> {
-  const checks = findChecks(workspace).filter(({ kind }) => kind !== 'test');
+  const checks = impliedApproval(workspace, findChecks(workspace)).filter(({ kind }) => kind !== 'test');
   const results = await runChecks(workspace, checks, signal);
   const sizes = checkFileSizes(workspace, await listFiles(workspace));
   return sizes && (results.length > 0 || sizes.status === 'failed') ? [...results, sizes] : results;

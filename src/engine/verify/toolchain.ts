@@ -14,7 +14,8 @@ type Entry = Exclude<Commands['test'], string | undefined>;
 
 /** Globs as one regular expression for paths from the root. A glob without a slash matches at any depth. */
 function patternOf(globs: readonly string[] | undefined, directory = ''): string | undefined {
-  const anchored = (glob: string): string => posix.join(directory, glob.includes('/') ? glob.replace(/\/$/, '/**') : `**/${glob}`);
+  const anchored = (glob: string): string =>
+    posix.join(directory, glob.includes('/') ? glob.replace(/\/$/, '/**') : `**/${glob}`);
   return globs?.map((glob) => picomatch.makeRe(anchored(glob), { dot: true }).source).join('|');
 }
 
@@ -53,7 +54,11 @@ function checkOf(name: string, kind: CheckKind, entry: Entry, parent: Folder, or
     covers: patternOf(entry.covers, directory),
     scope: patternOf(entry.scope, directory),
     declaredAs: [command, ...(entry.same_as ?? [])],
-    narrow: related && { command: related.command, takes: related.takes ?? 'files', accepts: patternOf(related.accepts) ?? '' },
+    narrow: related && {
+      command: related.command,
+      takes: related.takes ?? 'files',
+      accepts: patternOf(related.accepts) ?? '',
+    },
     directory: directory || undefined,
     definition: definition.filter(Boolean).join('\n') || undefined,
   };

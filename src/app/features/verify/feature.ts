@@ -8,8 +8,8 @@ export const verifyFeature: Feature = {
     {
       name: 'verify',
       summary: "Run the project's checks; in the cockpit, bare, switch them on or off",
-      args: '[run|last|accept|baseline]',
-      examples: ['verify', 'verify last --json', 'verify accept', 'verify baseline'],
+      args: '[run|last|accept|baseline|explain]',
+      examples: ['verify', 'verify explain', 'verify last --json', 'verify accept', 'verify baseline'],
       load: async () => (await import('./verify.ts')).verify,
       view: (args) => (args.join(' ') === 'run' ? verifyNow : args.join(' ') === 'last' ? showLast : undefined),
     },
@@ -18,6 +18,7 @@ export const verifyFeature: Feature = {
       summary: "Approve the project's check commands",
       options: {
         '--no-tests': 'Approve all but the tests, which then never run',
+        '--all-steps': 'Also approve the steps that are no test, linter or build, such as a migration',
         '--revoke': 'Withdraw the approval',
       },
       examples: ['trust', 'trust --no-tests'],

@@ -6,6 +6,7 @@ import { exitCodeOf } from '../../../engine/verify/verdict.ts';
 import { actionOf } from '../../cli/actions.ts';
 import type { Handler } from '../types.ts';
 import { accept, requirePerson } from './accept.ts';
+import { explain } from './explain.ts';
 
 const run: Handler = (context) =>
   context.withSession(async (session) => {
@@ -17,7 +18,13 @@ const run: Handler = (context) =>
     const failing = verdict.results.flatMap(({ failures }) => failures).length;
     const trusted = readTrust(workspace);
     const declined = checks.filter((check) => !trusted(check));
-    const lines = declined.map(({ name }) => `${name}: declined; "trust" allows it`);
+    const lines = declined.map(({ name, unrecognised }) =>
+      unrecognised
+        ? `${name}: not run, since it also runs ${unrecognised.join('; ')}; "trust --all-steps" allows it`
+        : `${name}: declined; "trust" allows it`,
+    );
+    const leftOut = new Set(checks.flatMap((check) => (check.around ? [] : (check.leftOut?.steps ?? []))));
+    if (leftOut.size > 0) lines.push(`left out: ${[...leftOut].join('; ')}; "trust --all-steps" allows that`);
     if (verdict.results.length > 0 || declined.length === 0) lines.unshift(describeResults(verdict.results));
     if (args[0] === 'baseline' && verdict.results.length > 0) {
       const text = [...lines, `The baseline has ${count(failing, 'failure')}. Only others go back to the agent.`];
@@ -53,7 +60,8 @@ const last: Handler = async ({ workspace }) => {
 
 export const verify: Handler = async (context) => {
   const { args, cockpit } = context;
-  const action = actionOf('verify', args, ['run', 'last', 'accept', 'baseline']);
+  const action = actionOf('verify', args, ['run', 'last', 'accept', 'baseline', 'explain']);
+  if (action === 'explain') return explain(context);
   if (action === 'accept') return accept(context);
   if (action === 'last') return last(context);
   if (action || !cockpit) return run({ ...context, args: action ? [action] : [] });

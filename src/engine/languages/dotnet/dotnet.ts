@@ -24,6 +24,9 @@ export const dotnet: Language = {
       skip: /^\[(?:Ignore\b|(?:Fact|Theory)\(Skip)/,
       imports: /^using [^;(]+;/,
     },
-    suppression: { line: /^#pragma warning disable|^#nullable disable|^\[SuppressMessage/, wholeFile: /^#(?:pragma|nullable)/ },
+    suppression: {
+      line: /^#pragma warning disable|^#nullable disable|^\[SuppressMessage/,
+      wholeFile: /^#(?:pragma|nullable)/,
+    },
   },
 };

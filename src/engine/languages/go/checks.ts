@@ -7,7 +7,10 @@ function goTest(call: Call): Form | undefined {
   if (/ --?(?:fuzz|bench|c)\b/.test(call.line)) return undefined;
   // Profiles would be written into the project, and coverage decides nothing.
   const plain = (command: string): string =>
-    command.replace(/ --?(?:(?:cover(?:profile|mode|pkg)|cpuprofile|memprofile)[= ]\S+|v|json|cover|failfast)(?= |$)/g, '');
+    command.replace(
+      / --?(?:(?:cover(?:profile|mode|pkg)|cpuprofile|memprofile)[= ]\S+|v|json|cover|failfast)(?= |$)/g,
+      '',
+    );
   const [command, some] = [plain(call.text), `${plain(withoutPaths(call, SWITCHES, 2))} "$@"`];
   return {
     command,
@@ -32,9 +35,19 @@ const TOOLS: readonly Tool[] = [
   { match: /^go test/, kind: 'test', form: goTest },
   { match: /^(?:gotestsum|ginkgo)/, kind: 'test' },
   { match: /^go vet/, kind: 'lint', form: () => ({ compiles: true }) },
-  { match: /^go build/, kind: 'typecheck', form: ({ text }) => ({ command: text.replace(/ -o[= ]\S+| -v(?= |$)/g, '').replace(' build', ' build -o /dev/null') }) },
+  {
+    match: /^go build/,
+    kind: 'typecheck',
+    form: ({ text }) => ({
+      command: text.replace(/ -o[= ]\S+| -v(?= |$)/g, '').replace(' build', ' build -o /dev/null'),
+    }),
+  },
   { match: /^(?:gofmt|gofumpt|goimports)/, kind: 'format', form: gofmt },
-  { match: /^go fmt/, kind: 'format', form: () => ({ ...formatter('gofmt -l .', 'gofmt -w .'), name: 'gofmt', lenient: true }) },
+  {
+    match: /^go fmt/,
+    kind: 'format',
+    form: () => ({ ...formatter('gofmt -l .', 'gofmt -w .'), name: 'gofmt', lenient: true }),
+  },
   { match: /^(?:golangci-lint(?= run)|staticcheck|revive|golint|errcheck)/, kind: 'lint' },
   { match: /^go (?:mod|get|install|env|version|tool cover|clean)/, kind: 'chore' },
 ];

@@ -46,7 +46,10 @@ export function parseGoEvents(output: string): Report | undefined {
     if (Test || !failedPackages.has(Package)) findings.push(findingOf(Package, Test, outputs.get(key) ?? ''));
     failedPackages.add(Package);
   }
-  return { findings: [...parseDiagnostics(linesOf(build)), ...withoutParents(findings)], ran, passed };
+  const errors = parseDiagnostics(linesOf(build));
+  // A panic ends its package's run, and a package that does not compile has none.
+  const finished = errors.length === 0 && ![...outputs.values()].some((text) => /^panic: /m.test(text));
+  return { findings: [...errors, ...withoutParents(findings)], ran, passed, finished };
 }
 
 export function parseGoText(lines: readonly string[]): Report | undefined {
@@ -54,5 +57,9 @@ export function parseGoText(lines: readonly string[]): Report | undefined {
     const name = /^ *--- FAIL: (\S+)/.exec(line)?.[1];
     return name ? [findingOf('', name, linesAfter(lines, at, /^(?: *--- |FAIL)/).join('\n'))] : [];
   });
-  return findings.length > 0 ? { findings: withoutParents(findings) } : undefined;
+  const ran =
+    lines.some((line) => /\t\[no test files\]$/.test(line)) && !lines.some((line) => /^(?:ok|FAIL)\s/.test(line))
+      ? 0
+      : undefined;
+  return findings.length > 0 || ran === 0 ? { findings: withoutParents(findings), ran } : undefined;
 }

@@ -1,12 +1,17 @@
 import type { Folder } from '../folder.ts';
-import { type Call, type Detection, type Form, type Guess, textOf, type Tool } from '../tool.ts';
+import { type Call, type Detection, type Form, type Guess, type Tool, textOf } from '../tool.ts';
 
 const MAVEN_VALUE = /^(?:-[DPfTs]|-pl|--(?:file|projects|settings|threads|activate-profiles))$/;
 const SKIPS_TESTS = /-D ?(?:skipTests|maven\.test\.skip)(?!=false)| (?:-x|--exclude-task) (?:test|check)\b/;
 
 /** Keeps a command's options, and of its goals what `goalOf` gives for each. Without a goal it checks nothing. */
-function withGoals({ words, line }: Call, takesValue: RegExp, goalOf: (goal: string) => string | undefined): string | undefined {
-  const isGoal = (at: number): boolean => at > 0 && !words[at]?.value.startsWith('-') && !takesValue.test(words[at - 1]?.value ?? '');
+function withGoals(
+  { words, line }: Call,
+  takesValue: RegExp,
+  goalOf: (goal: string) => string | undefined,
+): string | undefined {
+  const isGoal = (at: number): boolean =>
+    at > 0 && !words[at]?.value.startsWith('-') && !takesValue.test(words[at - 1]?.value ?? '');
   const goals = new Set(words.flatMap(({ value }, at) => (isGoal(at) && goalOf(value)) || []));
   if (goals.size === 0 || SKIPS_TESTS.test(line)) return undefined;
   return [textOf(words.filter((_word, at) => !isGoal(at))), ...goals].join(' ');
@@ -20,7 +25,12 @@ function maven(call: Call): Form | undefined {
   });
   if (!command) return undefined;
   const tests = / (?:test|package|verify)(?: |$)/.test(command);
-  return { name: 'maven', kind: tests ? 'test' : 'lint', command: command.replace(/ (?:-q|--quiet)(?= )/, ''), flags: '--batch-mode --fail-at-end' };
+  return {
+    name: 'maven',
+    kind: tests ? 'test' : 'lint',
+    command: command.replace(/ (?:-q|--quiet)(?= )/, ''),
+    flags: '--batch-mode --fail-at-end',
+  };
 }
 
 function gradle(call: Call): Form | undefined {
@@ -30,7 +40,12 @@ function gradle(call: Call): Form | undefined {
   if (!command) return undefined;
   const tests = /[ :](?:test\w*|check|build|\w+Test)(?: |$)/.test(command);
   // A build scan is an upload.
-  return { name: 'gradle', kind: tests ? 'test' : 'lint', command: command.replace(/ --scan| --console[= ]\w+/g, ''), flags: '--continue --console=plain' };
+  return {
+    name: 'gradle',
+    kind: tests ? 'test' : 'lint',
+    command: command.replace(/ --scan| --console[= ]\w+/g, ''),
+    flags: '--continue --console=plain',
+  };
 }
 
 const TOOLS: readonly Tool[] = [
@@ -39,7 +54,8 @@ const TOOLS: readonly Tool[] = [
 ];
 
 function guess(folder: Folder): Guess[] {
-  if (folder.has(/^pom\.xml$/)) return [{ command: `${folder.has(/^mvnw$/) ? './mvnw' : 'mvn'} test`, because: 'pom.xml' }];
+  if (folder.has(/^pom\.xml$/))
+    return [{ command: `${folder.has(/^mvnw$/) ? './mvnw' : 'mvn'} test`, because: 'pom.xml' }];
   return [{ command: `${folder.has(/^gradlew$/) ? './gradlew' : 'gradle'} test`, because: 'build.gradle' }];
 }
 

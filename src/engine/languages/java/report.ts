@@ -4,13 +4,16 @@ import { type Finding, linesAfter, NAME_SEPARATOR, type Report, splitError, tota
 /** The first frame of a stack that lies in the test's own class. */
 function placeIn(trace: string, suite: string): Pick<Finding, 'file' | 'line'> {
   const outer = suite.replace(/\$.*/, '');
-  const [, name, line] = new RegExp(`\\b(${outer.replace(/.*\./, '').replace(/\W/g, '')}\\.\\w+):(\\d+)`).exec(trace) ?? [];
+  const [, name, line] =
+    new RegExp(`\\b(${outer.replace(/.*\./, '').replace(/\W/g, '')}\\.\\w+):(\\d+)`).exec(trace) ?? [];
   const folder = `src/test/${name?.endsWith('.kt') ? 'kotlin' : 'java'}/${outer.split('.').slice(0, -1).join('/')}`;
   return name && outer.includes('.') ? { file: `${folder}/${name}`, line: Number(line) } : {};
 }
 
 function finding(suite: string, name: string, trace: readonly string[]): Finding {
-  const own = trace.filter((line) => !/^\s*at (?:app\/\/)?(?:org\.(?:junit|apache\.maven|gradle|testng)|java\.|jdk\.|sun\.)/.test(line));
+  const own = trace.filter(
+    (line) => !/^\s*at (?:app\/\/)?(?:org\.(?:junit|apache\.maven|gradle|testng)|java\.|jdk\.|sun\.)/.test(line),
+  );
   const code = [suite.replace(/.*\./, ''), name].join(NAME_SEPARATOR);
   return { suite, code, ...placeIn(trace.join('\n'), suite), ...splitError(own.join('\n')) };
 }
@@ -19,7 +22,9 @@ function findingAt(lines: readonly string[], at: number): Finding | undefined {
   const line = lines[at] as string;
   const gradle = /^([\w.$]+) > (.+) FAILED$/.exec(line);
   if (gradle) return finding(gradle[1] as string, gradle[2] as string, linesAfter(lines, at, /^\S/));
-  const test = line.includes('<<< ') ? /^(?:\[ERROR\] )?(?!Tests run|\[)(\S.*?)(?: --| ) Time elapsed: .*<<< (?:FAILURE|ERROR)!/.exec(line)?.[1] : undefined;
+  const test = line.includes('<<< ')
+    ? /^(?:\[ERROR\] )?(?!Tests run|\[)(\S.*?)(?: --| ) Time elapsed: .*<<< (?:FAILURE|ERROR)!/.exec(line)?.[1]
+    : undefined;
   if (!test) return undefined;
   // Surefire writes `name(class)` up to version 2, and `class.name` since.
   const old = /^(\w+(?:\[.*\])?)\((\w+\.[\w.$]+)\)$/.exec(test);
@@ -29,17 +34,26 @@ function findingAt(lines: readonly string[], at: number): Finding | undefined {
 
 /** What Maven's Surefire and Gradle print. */
 export function parseJvmText(lines: readonly string[]): Report | undefined {
-  if (!lines.some((line) => /^(?:\[\w+\] )?BUILD (?:SUCCESS|FAIL)|^(?:\[\w+\] )?Tests run: /.test(line))) return undefined;
+  if (!lines.some((line) => /^(?:\[\w+\] )?BUILD (?:SUCCESS|FAIL)|^(?:\[\w+\] )?Tests run: /.test(line)))
+    return undefined;
   const tests = lines.flatMap((_line, at) => findingAt(lines, at) ?? []);
   const totals = lines.filter((line) => /^(?:\[\w+\] )?Tests run: [\d\w ,:]+$/.test(line) && !line.includes('Time'));
   const skipped = totalOf(totals, /Skipped: (\d+)/) ?? 0;
   const completed = totalOf(lines, /^(\d+) tests? completed/);
-  const all = totalOf(totals, /Tests run: (\d+)/) ?? completed ?? (lines.some((line) => /No tests to run/.test(line)) ? 0 : undefined);
+  const all =
+    totalOf(totals, /Tests run: (\d+)/) ??
+    completed ??
+    (lines.some((line) => /No tests to run/.test(line)) ? 0 : undefined);
   const ran = all === undefined ? undefined : all - skipped;
-  const stopped = lines.some((line) => /COMPILATION ERROR|forked VM terminated|:compile\w* FAILED|^\[INFO\] .*\. SKIPPED$/.test(line));
+  const stopped = lines.some((line) =>
+    /COMPILATION ERROR|forked VM terminated|:compile\w* FAILED|^\[INFO\] .*\. SKIPPED$/.test(line),
+  );
   // Maven prints each compiler error twice.
   const errors = parseDiagnostics([...new Set(lines.filter((line) => !/^\[(?:WARNING|INFO)\]|^\s|^w: /.test(line)))]);
-  const findings = stopped || tests.length === 0 ? [...errors.filter(({ file }) => /\.(?:java|kt|scala|groovy)$/.test(file ?? '')), ...tests] : tests;
+  const findings =
+    stopped || tests.length === 0
+      ? [...errors.filter(({ file }) => /\.(?:java|kt|scala|groovy)$/.test(file ?? '')), ...tests]
+      : tests;
   const failed = lines.some((line) => /BUILD FAIL/.test(line));
   return { findings: failed ? findings : tests, ran, finished: !stopped };
 }

@@ -30,7 +30,9 @@ export function builtFolders(folder: Folder): string[] {
     ...[...scripts.matchAll(NAMED_OUTPUT)].map(([, output]) => output),
     /\btsc\b/.test(scripts) && compilerOptions?.outDir,
   ];
-  const paths = named.filter((each) => typeof each === 'string').map((each) => posix.normalize(each).replace(/\/$/, ''));
+  const paths = named
+    .filter((each) => typeof each === 'string')
+    .map((each) => posix.normalize(each).replace(/\/$/, ''));
   return [...new Set(paths)].filter((path) => !/^(?:\.$|\.\.|\/)/.test(path));
 }
 
@@ -59,11 +61,15 @@ function testsImportBuild(folder: Folder): boolean {
   );
   const { name: own } = folder.json<{ name: string }>('package.json');
   const itself = new RegExp(`^${literalPattern(String(own))}(?:/|$)`);
-  const imported = tests.slice(0, SAMPLED_TESTS).flatMap(({ each, name }) =>
-    [...each.read(name).matchAll(/(?:from |require\(|import\()['"]([^'"\n]+)['"]/g)].map(([, path = '']) =>
-      path.startsWith('.') ? `./${posix.relative(`/${folder.directory}`, posix.join('/', each.directory, path))}` : path,
-    ),
-  );
+  const imported = tests
+    .slice(0, SAMPLED_TESTS)
+    .flatMap(({ each, name }) =>
+      [...each.read(name).matchAll(/(?:from |require\(|import\()['"]([^'"\n]+)['"]/g)].map(([, path = '']) =>
+        path.startsWith('.')
+          ? `./${posix.relative(`/${folder.directory}`, posix.join('/', each.directory, path))}`
+          : path,
+      ),
+    );
   return [...new Set(imported)].some((path) => {
     if (path === './' || itself.test(path)) return exportsBuild(folder);
     // The import may name the folder itself.

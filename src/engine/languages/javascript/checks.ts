@@ -27,7 +27,9 @@ function configAt(folder: Folder, path: string, depth = 0): Partial<TsConfig> {
   const config = folder.json<TsConfig>(file);
   const bases = depth < MAX_EXTENDS ? [config.extends ?? []].flat().map(String) : [];
   const inherited = bases.map(
-    (base) => configAt(folder, posix.join(posix.dirname(file), base.replace(/(?:\.json)?$/, '.json')), depth + 1).compilerOptions,
+    (base) =>
+      configAt(folder, posix.join(posix.dirname(file), base.replace(/(?:\.json)?$/, '.json')), depth + 1)
+        .compilerOptions,
   );
   return { ...config, compilerOptions: Object.assign({}, ...inherited, config.compilerOptions) };
 }
@@ -91,29 +93,49 @@ function prettier({ text }: Call): Form {
 const TOOLS: readonly Tool[] = [
   ...TEST_RUNNERS,
   { match: /^(?:tsc|vue-tsc|tsgo)/, kind: 'typecheck', form: tsc },
-  { match: /^(?:tsd|tstyche|svelte-check|flow(?: check)?|astro check|nux[it] typecheck|deno check)/, kind: 'typecheck' },
+  {
+    match: /^(?:tsd|tstyche|svelte-check|flow(?: check)?|astro check|nux[it] typecheck|deno check)/,
+    kind: 'typecheck',
+  },
   { match: /^eslint/, kind: 'lint', form: eslint },
   { match: /^biome (?:check|lint|ci|format)/, kind: 'lint', form: biome },
-  { match: /^oxlint/, kind: 'lint', form: ({ line }) => ({ flags: / (?:-f|--format)\b/.test(line) ? undefined : '--format unix' }) },
+  {
+    match: /^oxlint/,
+    kind: 'lint',
+    form: ({ line }) => ({ flags: / (?:-f|--format)\b/.test(line) ? undefined : '--format unix' }),
+  },
   { match: /^(?:xo|(?:semi|ts-)?standard|tslint|jshint|knip|(?:next|deno|ng|gts) lint|gts check)/, kind: 'lint' },
   { match: /^(?:stylelint|markdownlint(?:-cli2)?|cspell)/, kind: 'lint', form: () => ({ reads: ANY_FILE }) },
   { match: /^prettier/, kind: 'format', form: prettier },
-  { match: /^(?:deno fmt|oxfmt|dprint check)/, kind: 'format', form: ({ text }) => ({ command: text.includes('check') ? text : `${text} --check`, reads: ANY_FILE }) },
+  {
+    match: /^(?:deno fmt|oxfmt|dprint check)/,
+    kind: 'format',
+    form: ({ text }) => ({ command: text.includes('check') ? text : `${text} --check`, reads: ANY_FILE }),
+  },
   { match: /^(?:nyc|c8) (?:check-coverage|report .*--check-coverage)/, kind: 'report' },
   {
-    match: /^(?:tsup|tsdown|unbuild|obuild|rollup|esbuild|webpack|babel|swc|microbundle|tshy|rimraf|del-cli|shx|(?:vite|next|nux[it]|astro|parcel|bun|ng) build|svelte-kit sync|nux[it] prepare|next typegen|prisma generate)/,
+    match:
+      /^(?:tsup|tsdown|unbuild|obuild|rollup|esbuild|webpack|babel|swc|microbundle|tshy|rimraf|del-cli|shx|(?:vite|next|nux[it]|astro|parcel|bun|ng) build|svelte-kit sync|nux[it] prepare|next typegen|prisma generate)/,
     kind: 'build',
   },
-  { match: /^(?:(?:npm|pnpm|yarn|bun) (?:install|ci|i|audit|ls)|yarn$|(?:nyc|c8) report|corepack|husky|lint-staged)/, kind: 'chore' },
+  {
+    match: /^(?:(?:npm|pnpm|yarn|bun) (?:install|ci|i|audit|ls)|yarn$|(?:nyc|c8) report|corepack|husky|lint-staged)/,
+    kind: 'chore',
+  },
 ];
 
 const LAUNCHERS: readonly Launcher[] = [
   // What the project has installed is on PATH, and `npx` would download what it has not.
-  { match: /^(?:npx(?: (?:--no-install|--no|--yes|-y))*|bunx|bun x|(?:npm|pnpm|yarn) exec(?: --)?|(?:pnpm|yarn|bun)(?: run)?(?= (?!install|i |ci|audit|ls|test|build)\w)) /, as: () => '' },
+  {
+    match:
+      /^(?:npx(?: (?:--no-install|--no|--yes|-y))*|bunx|bun x|(?:npm|pnpm|yarn) exec(?: --)?|(?:pnpm|yarn|bun)(?: run)?(?= (?!install|i |ci|audit|ls|test|build)\w)) /,
+    as: () => '',
+  },
   { match: /^(?:dotenv|dotenvx run)(?: \S+)*? -- / },
   { match: /^node(?: --[\w=-]+)* (?:\.\/)?node_modules\/(?:\.bin|jest\/bin)\/(?=jest\b)/ },
   {
-    match: /^(?:c8|nyc)(?: (?:(?:--(?:exclude|include|reporter|require|lines|branches|functions|statements|config|src|extension|reports?-dir|temp-dir(?:ectory)?)|-[xnrieoc]) \S+|-\S+))* (?!report|check-coverage|-)/,
+    match:
+      /^(?:c8|nyc)(?: (?:(?:--(?:exclude|include|reporter|require|lines|branches|functions|statements|config|src|extension|reports?-dir|temp-dir(?:ectory)?)|-[xnrieoc]) \S+|-\S+))* (?!report|check-coverage|-)/,
     measures: true,
   },
 ];
@@ -130,12 +152,22 @@ function guess(folder: Folder): Guess[] {
   const projects = refersOnly ? [references ?? []].flat().map((each) => ` -p ${shellQuote(String(each?.path))}`) : [''];
   return [
     ...projects.flatMap((project) => configured('tsc', /^tsconfig\.json$/, `tsc --noEmit${project}`)),
-    ...[...configured('biome', /^biome\.jsonc?$/, 'biome check'), ...configured('eslint', /^(?:eslint\.config\.|\.eslintrc)/, 'eslint .')].slice(0, 1),
-    ...['vitest', 'jest', 'mocha'].flatMap((runner) => configured(runner, new RegExp(`^(?:${runner}\\.config\\.|\\.${runner}rc)`))).slice(0, 1),
+    ...[
+      ...configured('biome', /^biome\.jsonc?$/, 'biome check'),
+      ...configured('eslint', /^(?:eslint\.config\.|\.eslintrc)/, 'eslint .'),
+    ].slice(0, 1),
+    ...['vitest', 'jest', 'mocha']
+      .flatMap((runner) => configured(runner, new RegExp(`^(?:${runner}\\.config\\.|\\.${runner}rc)`)))
+      .slice(0, 1),
   ];
 }
 
-const RUNTIMES: Readonly<Record<string, string>> = { bun: 'npm install -g bun', deno: 'npm install -g deno', pnpm: 'corepack enable', yarn: 'corepack enable' };
+const RUNTIMES: Readonly<Record<string, string>> = {
+  bun: 'npm install -g bun',
+  deno: 'npm install -g deno',
+  pnpm: 'corepack enable',
+  yarn: 'corepack enable',
+};
 
 export const detection: Detection = {
   tools: TOOLS,

@@ -85,7 +85,8 @@ function requestOf({ words, folder }: Call, everywhere: boolean): Request {
     const value = (): string => inline ?? words[++at]?.value ?? '';
     const namesPackage = (manager === 'npm' && option === '-w') || (manager === 'yarn' && option === 'workspace');
     if (TO_DIRECTORY.test(option)) here = folder.resolve(value()) ?? here;
-    else if (namesPackage || (TO_PACKAGE.test(option) && !(manager === 'yarn' && option === '-p'))) filters.push(value());
+    else if (namesPackage || (TO_PACKAGE.test(option) && !(manager === 'yarn' && option === '-p')))
+      filters.push(value());
     else if (TO_ALL.test(option)) all = true;
     else if (VERBS.test(option) && rest.length === 0) explicit = true;
     else if (/^--targets?$/.test(option) && inline) rest.push({ text: inline, value: inline });
@@ -98,7 +99,9 @@ function followManager(call: Call): Script[] | undefined {
   const { folders, rest, explicit } = requestOf(call, false);
   const [first, ...args] = rest;
   const name = first?.value === 't' ? 'test' : (first?.value ?? '');
-  const builtIn = call.line.startsWith('npm ') ? name !== 'test' : call.line.startsWith('bun ') && /^(?:test|build)$/.test(name);
+  const builtIn = call.line.startsWith('npm ')
+    ? name !== 'test'
+    : call.line.startsWith('bun ') && /^(?:test|build)$/.test(name);
   if (!explicit && (builtIn || /^(?:install|add|publish|pack|audit|exec|dlx)$/.test(name))) return undefined;
   const scripts = folders.flatMap((folder) => packageScript(folder, name, textOf(args)));
   // pnpm, Yarn and Bun also start installed programs by name.

@@ -10,13 +10,15 @@ const withoutCoverage = (command: string): string => command.replace(/ --(?:expe
 
 /** Watching never ends, updating rewrites snapshots, and bailing hides new failures behind an old one. */
 const toTheEnd = (command: string): string =>
-  command.replace(/ (?:--watch(?:All)?(?:=true)?|--ui|-u|--update(?:Snapshot|-snapshots)?|--bail(?:[= ]\d+)?|--fail-fast|--shard[= ]\S+)(?= |$)/g, '');
+  command.replace(
+    / (?:--watch(?:All)?(?:=true)?|--ui|-u|--update(?:Snapshot|-snapshots)?|--bail(?:[= ]\d+)?|--fail-fast|--shard[= ]\S+)(?= |$)/g,
+    '',
+  );
 
 function vitest(call: Call): Form | undefined {
   if (/^vitest (?:bench|list|init)\b/.test(call.line)) return undefined;
   const optionsOf = (command: string): string =>
-    toTheEnd(command)
-      .replace(/^\S+| (?:run|watch|dev|--run)(?= |$)| --(?:reporter|outputFile\S*?)[= ]\S+/g, '');
+    toTheEnd(command).replace(/^\S+| (?:run|watch|dev|--run)(?= |$)| --(?:reporter|outputFile\S*?)[= ]\S+/g, '');
   const [options, bare] = [optionsOf(call.text), optionsOf(withoutPaths(call, SWITCHES))];
   const some = withoutCoverage(bare).replace(' --passWithNoTests', '');
   return {
@@ -32,7 +34,10 @@ function vitest(call: Call): Form | undefined {
 }
 
 function jest(call: Call): Form {
-  const [command, bare] = [toTheEnd(call.text), toTheEnd(withoutPaths(call, SWITCHES, /^\S+ test\b/.test(call.line) ? 2 : 1))];
+  const [command, bare] = [
+    toTheEnd(call.text),
+    toTheEnd(withoutPaths(call, SWITCHES, /^\S+ test\b/.test(call.line) ? 2 : 1)),
+  ];
   const some = `${withoutCoverage(bare)} --coverage=false`;
   const related = `${some.replace(' --passWithNoTests', '')} --passWithNoTests --findRelatedTests "$@"`;
   return {
@@ -78,9 +83,25 @@ export const TEST_RUNNERS: readonly Tool[] = [
   { match: /^(?:jest|(?:react-scripts|craco) test)/, kind: 'test', form: jest },
   { match: /^(?:_|ts-)?mocha/, kind: 'test', form: mocha },
   { match: /^(?:node|tsx)(?: \S+)*? --test/, kind: 'test', form: nodeTest },
-  { match: /^ava/, kind: 'test', form: ({ text }) => ({ command: toTheEnd(text).replace(/ (?:--verbose|-v|--tap)(?= |$)/g, ''), flags: '--tap' }) },
+  {
+    match: /^ava/,
+    kind: 'test',
+    form: ({ text }) => ({ command: toTheEnd(text).replace(/ (?:--verbose|-v|--tap)(?= |$)/g, ''), flags: '--tap' }),
+  },
   { match: /^(?:bun|deno) test/, kind: 'test', form: asWritten },
-  { match: /^(?:tap|tape|uvu|borp|jasmine|qunit|lab|cucumber-js|playwright test|cypress run)/, kind: 'test', form: asWritten },
-  { match: /^karma/, kind: 'test', form: ({ text }) => ({ command: text.includes('--single-run') ? text : `${text} --single-run` }) },
-  { match: /^ng test/, kind: 'test', form: ({ text }) => ({ command: `${text.replace(/ --(?:no-)?watch\S*/, '')} --watch=false` }) },
+  {
+    match: /^(?:tap|tape|uvu|borp|jasmine|qunit|lab|cucumber-js|playwright test|cypress run)/,
+    kind: 'test',
+    form: asWritten,
+  },
+  {
+    match: /^karma/,
+    kind: 'test',
+    form: ({ text }) => ({ command: text.includes('--single-run') ? text : `${text} --single-run` }),
+  },
+  {
+    match: /^ng test/,
+    kind: 'test',
+    form: ({ text }) => ({ command: `${text.replace(/ --(?:no-)?watch\S*/, '')} --watch=false` }),
+  },
 ];

@@ -20,7 +20,10 @@ export interface Recipes {
 const ASSIGNMENT = /^(?:override +)?(export +)?([\w.-]+)\s*([:?+!]*)=\s*(.*)/;
 
 function linesOf(text: string): string[] {
-  return text.replace(/\r/g, '').replace(/[ \t]*\\\n\s*/g, ' ').split('\n');
+  return text
+    .replace(/\r/g, '')
+    .replace(/[ \t]*\\\n\s*/g, ' ')
+    .split('\n');
 }
 
 export function readMakefile(folder: Folder): Recipes | undefined {
@@ -29,7 +32,9 @@ export function readMakefile(folder: Folder): Recipes | undefined {
   const [rules, variables] = [new Map<string, Rule>(), new Map<string, string | undefined>()];
   const exported: string[] = [];
   let [current, depth, open] = [[] as Rule[], 0, false];
-  for (const line of linesOf(folder.read(file).replace(/^define [\s\S]*?^endef/gm, (block) => `${block.split(/\s+/)[1]} != `))) {
+  for (const line of linesOf(
+    folder.read(file).replace(/^define [\s\S]*?^endef/gm, (block) => `${block.split(/\s+/)[1]} != `),
+  )) {
     if (line.startsWith('\t')) {
       // A recipe under a condition is marked with a reference that nothing resolves.
       for (const rule of current) rule.recipe.push(depth > 0 ? `${line.trim()} $(if)` : line.trim());
@@ -51,14 +56,17 @@ export function readMakefile(folder: Folder): Recipes | undefined {
     if (text.startsWith('export ')) exported.push(...text.split(/\s+/).slice(1));
     const [, targets, needs = '', inline] = /^([^:=]+)::?([^;]*)(?:;(.*))?$/.exec(text) ?? [];
     if (!targets) continue;
-    current = targets.trim().split(/\s+/).map((target) => {
-      const rule = rules.get(target) ?? { needs: [], recipe: [] };
-      // A variable for one target alone is beyond this reader too.
-      rule.needs.push(...(needs.includes('=') ? ['$(if)'] : needs.split(/[\s|]+/).filter(Boolean)));
-      if (inline) rule.recipe.push(inline.trim());
-      rules.set(target, rule);
-      return rule;
-    });
+    current = targets
+      .trim()
+      .split(/\s+/)
+      .map((target) => {
+        const rule = rules.get(target) ?? { needs: [], recipe: [] };
+        // A variable for one target alone is beyond this reader too.
+        rule.needs.push(...(needs.includes('=') ? ['$(if)'] : needs.split(/[\s|]+/).filter(Boolean)));
+        if (inline) rule.recipe.push(inline.trim());
+        rules.set(target, rule);
+        return rule;
+      });
   }
   return { file, rules, variables, exported, open };
 }
@@ -75,7 +83,8 @@ export function readJustfile(folder: Folder): Recipes | undefined {
     const [, exports, name, , value = ''] = ASSIGNMENT.exec(line) ?? [];
     if (name) variables.set(name, /^(["'])([^"']*)\1\s*$/.exec(value)?.[2]);
     if (name && exports) exported.push(name);
-    const [, recipe, parameters = '', needs = ''] = /^@?([\w-]+)((?: +(?:[^:"' ]|"[^"]*"|'[^']*')+)*) *:(?!=)([^#]*)/.exec(line) ?? [];
+    const [, recipe, parameters = '', needs = ''] =
+      /^@?([\w-]+)((?: +(?:[^:"' ]|"[^"]*"|'[^']*')+)*) *:(?!=)([^#]*)/.exec(line) ?? [];
     if (!recipe || name) continue;
     for (const [, many, parameter = '', , fallback] of parameters.matchAll(/(\*)?(\w+)(?:=(["'])(.*?)\3)?/g)) {
       variables.set(parameter, fallback ?? (many ? '' : undefined));

@@ -6,17 +6,26 @@ function googleTest(lines: readonly string[], at: number): Finding | undefined {
   if (!code || !lines[at + block.length + 1]?.startsWith('[  FAILED  ]')) return undefined;
   const start = block.findIndex((line) => /:\d+: Failure$/.test(line));
   const [, file, line] = /^(.*):(\d+): Failure$/.exec(block[start] ?? '') ?? [];
-  return { suite: 'gtest', file, line: Number(line) || undefined, code, ...splitError(block.slice(start + 1).join('\n')) };
+  return {
+    suite: 'gtest',
+    file,
+    line: Number(line) || undefined,
+    code,
+    ...splitError(block.slice(start + 1).join('\n')),
+  };
 }
 
 /** A test of CTest's is a whole program, so each finding in its output stands for itself where one can be read. */
 function ctest(lines: readonly string[], at: number): Finding[] {
-  const [, code, how] = /^ *\d+\/\d+ Test +#\d+: (\S+) \.*\*{3}(?!Skipped|Not Run \(Disabled)(\D+)/.exec(lines[at] as string) ?? [];
+  const [, code, how] =
+    /^ *\d+\/\d+ Test +#\d+: (\S+) \.*\*{3}(?!Skipped|Not Run \(Disabled)(\D+)/.exec(lines[at] as string) ?? [];
   if (!code) return [];
   const output = linesAfter(lines, at, /^ *Start +\d+: |^ *\d+\/\d+ Test |^\d+% tests passed/, 5000);
   const inner = output.flatMap((_line, row) => googleTest(output, row) ?? []);
   const telling = output.findIndex((line) => /fail|error|assert|expect/i.test(line));
-  return inner.length > 0 ? inner : [{ suite: 'ctest', code, ...splitError([...output.slice(Math.max(telling, 0)), how].join('\n')) }];
+  return inner.length > 0
+    ? inner
+    : [{ suite: 'ctest', code, ...splitError([...output.slice(Math.max(telling, 0)), how].join('\n')) }];
 }
 
 /** What CTest and GoogleTest print. */

@@ -1,14 +1,22 @@
 import { posix } from 'node:path';
 import { shellQuote } from '../../platform/text.ts';
 import type { Folder } from '../folder.ts';
-import { type Call, type Detection, type Form, type Guess, type TaskRunner, textOf, type Tool } from '../tool.ts';
+import { type Call, type Detection, type Form, type Guess, type TaskRunner, type Tool, textOf } from '../tool.ts';
 
 function scriptsOf(folder: Folder): Map<string, string> {
   const { scripts } = folder.json<{ scripts: object }>('composer.json');
   const commandOf = (line: unknown): string =>
-    String(line).replace(/^@php /, 'php ').replace(/^@putenv /, 'export ').replace(/^@(?:composer )?/, 'composer ');
+    String(line)
+      .replace(/^@php /, 'php ')
+      .replace(/^@putenv /, 'export ')
+      .replace(/^@(?:composer )?/, 'composer ');
   // A line such as `Vendor\Class::method` is a callback into Composer itself.
-  const textFor = (lines: unknown): string => [lines].flat().map(commandOf).filter((line) => !/^\S+::/.test(line)).join('\n');
+  const textFor = (lines: unknown): string =>
+    [lines]
+      .flat()
+      .map(commandOf)
+      .filter((line) => !/^\S+::/.test(line))
+      .join('\n');
   return new Map(Object.entries(scripts ?? {}).map(([name, lines]) => [name, textFor(lines)]));
 }
 
@@ -28,7 +36,10 @@ const composer: TaskRunner = {
 /** Replaces the option that chooses the output's form. */
 const printing =
   (option: string, form: string) =>
-  ({ text }: Call): Form => ({ command: text.replace(new RegExp(` ${option}[= ]\\S+`), ''), flags: `${option}=${form}` });
+  ({ text }: Call): Form => ({
+    command: text.replace(new RegExp(` ${option}[= ]\\S+`), ''),
+    flags: `${option}=${form}`,
+  });
 
 const checking =
   (option: string) =>
@@ -39,7 +50,10 @@ const TOOLS: readonly Tool[] = [
     match: /^(?:phpunit|simple-phpunit|pest|paratest|artisan test)/,
     kind: 'test',
     form: ({ text }) => ({
-      command: text.replace(/ --(?:stop-on-\w+|coverage-text\S*|(?:log-junit|coverage-(?:clover|html|xml|cobertura))[= ]\S+)/g, ''),
+      command: text.replace(
+        / --(?:stop-on-\w+|coverage-text\S*|(?:log-junit|coverage-(?:clover|html|xml|cobertura))[= ]\S+)/g,
+        '',
+      ),
       flags: '--log-junit "$RECKONER_REPORT"',
     }),
   },
@@ -60,7 +74,10 @@ function guess(folder: Folder): Guess[] {
 
 export const detection: Detection = {
   tools: TOOLS,
-  launchers: [{ match: /^php(?: -d ?\S+)* (?=\S*(?:vendor\/bin\/|artisan test))/ }, { match: /^composer exec(?: --)? /, as: () => '' }],
+  launchers: [
+    { match: /^php(?: -d ?\S+)* (?=\S*(?:vendor\/bin\/|artisan test))/ },
+    { match: /^composer exec(?: --)? /, as: () => '' },
+  ],
   runners: [composer],
   reads: String.raw`\.(?:php|neon|xml|dist|json|lock)$`,
   guess,

@@ -10,8 +10,17 @@ export function parsePhpunitText(lines: readonly string[]): Report | undefined {
     const [, suite, name] = /^\d+\) ([\w\\]+)::(\w+(?: with data set (?:#\d+|"[^"]*"))?)/.exec(line) ?? [];
     if (!failing || !suite) return [];
     const block = linesAfter(lines, at, /^\d+\) |^(?:FAILURES|ERRORS)!|^--$/);
-    const [, file, row] = /^(\S+\.php):(\d+)$/.exec(block.findLast((each) => /^\S+\.php:\d+$/.test(each) && !each.includes('/vendor/')) ?? '') ?? [];
-    return { suite, file, line: Number(row) || undefined, code: suite + NAME_SEPARATOR + name, ...splitError(block.join('\n')) };
+    const [, file, row] =
+      /^(\S+\.php):(\d+)$/.exec(
+        block.findLast((each) => /^\S+\.php:\d+$/.test(each) && !each.includes('/vendor/')) ?? '',
+      ) ?? [];
+    return {
+      suite,
+      file,
+      line: Number(row) || undefined,
+      code: suite + NAME_SEPARATOR + name,
+      ...splitError(block.join('\n')),
+    };
   });
   return { findings, ran: all - (totalOf(lines, /^Tests: .*Skipped: (\d+)/) ?? 0), finished: true };
 }

@@ -4,14 +4,24 @@ import { literalPattern } from '../../platform/text.ts';
 import type { Missing } from '../check.ts';
 import { readOnly } from '../definition.ts';
 import type { Folder } from '../folder.ts';
-import { type Call, type Detection, type Form, formatter, type Guess, type Launcher, type Tool, withoutPaths } from '../tool.ts';
+import {
+  type Call,
+  type Detection,
+  type Form,
+  formatter,
+  type Guess,
+  type Launcher,
+  type Tool,
+  withoutPaths,
+} from '../tool.ts';
 import { nox } from './nox.ts';
 import { iniOption, tox } from './tox.ts';
 
 const CODE = String.raw`\.pyi?$`;
 const READS = String.raw`\.(?:pyi?|ipynb|toml|cfg|ini|txt|lock|json|flake8|pylintrc)$`;
 const SETTINGS = /^(?:pyproject\.toml|setup\.(?:cfg|py)|tox\.ini|requirements.*\.txt|\.?pytest\.ini|\.coveragerc)$/;
-const PYTEST_SWITCHES = /^(?:-[vqsx]+|-r\w+|--(?:verbose|quiet|strict\S*|doctest-modules|showlocals|disable-warnings))$/;
+const PYTEST_SWITCHES =
+  /^(?:-[vqsx]+|-r\w+|--(?:verbose|quiet|strict\S*|doctest-modules|showlocals|disable-warnings))$/;
 
 const settingsOf = (folder: Folder): string =>
   folder.names.flatMap((name) => (SETTINGS.test(name) ? folder.read(name) : [])).join('\n');
@@ -20,7 +30,12 @@ const settingsOf = (folder: Folder): string =>
 function optionOf(folder: Folder, keys: string[], iniFiles: string[], section: RegExp): string[] | undefined {
   const value = valueAt(parseToml(folder.read('pyproject.toml')), 'tool', ...keys);
   if (value !== undefined) return [value].flat().map(String);
-  const sections = iniFiles.flatMap((file) => folder.read(file).replace(/\r/g, '').split(/^(?=\[)/m));
+  const sections = iniFiles.flatMap((file) =>
+    folder
+      .read(file)
+      .replace(/\r/g, '')
+      .split(/^(?=\[)/m),
+  );
   const own = sections.filter((text) => section.test(text)).join('\n');
   return iniOption(own, keys.at(-1) ?? '')?.flatMap((line) => line.split(/[\s,]+/));
 }
@@ -29,7 +44,8 @@ function optionOf(folder: Folder, keys: string[], iniFiles: string[], section: R
 function testPattern(folder: Folder, given: string[]): string {
   const listed = (...keys: string[]): string[] | undefined =>
     optionOf(folder, keys, ['pytest.ini', '.pytest.ini', 'tox.ini', 'setup.cfg'], /^\[(?:tool:)?pytest\]/);
-  const paths = given.length > 0 ? given : (listed('pytest', 'testpaths') ?? listed('pytest', 'ini_options', 'testpaths'));
+  const paths =
+    given.length > 0 ? given : (listed('pytest', 'testpaths') ?? listed('pytest', 'ini_options', 'testpaths'));
   const starts = paths?.map((path) => literalPattern(posix.normalize(path).replace(/^\.\/?$|\*.*/, '')));
   return String.raw`${starts ? `^(?:${starts.join('|')})/?.*` : ''}(?:\btest_[^/]*|_test)\.py$`;
 }
@@ -42,7 +58,9 @@ function pytest(call: Call): Form {
   const unmeasured = (command: string): string =>
     plain(command).replace(/ --cov-(?:append|branch)| --cov(?:-[\w-]+)?(?:=\S*| (?!-)\S+)?(?= |$)/g, '');
   const some = unmeasured(withoutPaths(call, PYTEST_SWITCHES));
-  const given = unmeasured(call.text).split(' ').filter((word) => !some.split(' ').includes(word));
+  const given = unmeasured(call.text)
+    .split(' ')
+    .filter((word) => !some.split(' ').includes(word));
   const measuredAnyway = hasThreshold && /--cov\b/.test(settingsOf(call.folder));
   return {
     name: 'pytest',
@@ -51,7 +69,9 @@ function pytest(call: Call): Form {
       '-q --maxfail=0 --continue-on-collection-errors',
       '--junitxml="$RECKONER_REPORT" -o junit_family=xunit1 -o cache_dir="$RECKONER_CACHE"',
     ].join(' '),
-    narrow: measuredAnyway ? undefined : { command: `${some} "$@"`, takes: 'tests', accepts: testPattern(call.folder, given) },
+    narrow: measuredAnyway
+      ? undefined
+      : { command: `${some} "$@"`, takes: 'tests', accepts: testPattern(call.folder, given) },
     rerun: measuredAnyway ? undefined : { command: `${some} "$@"`, by: 'node-ids' },
   };
 }
@@ -80,19 +100,61 @@ function pythonFormatter({ text }: Call): Form {
 const TOOLS: readonly Tool[] = [
   { match: /^py\.?test/, kind: 'test', form: pytest },
   { match: /^unittest/, kind: 'test', form: unittest },
-  { match: /^(?:manage\.py|django(?:-admin)?) test/, kind: 'test', form: ({ text }) => ({ name: 'django', command: /--no-?input/.test(text) ? text : `${text} --noinput` }) },
+  {
+    match: /^(?:manage\.py|django(?:-admin)?) test/,
+    kind: 'test',
+    form: ({ text }) => ({ name: 'django', command: /--no-?input/.test(text) ? text : `${text} --noinput` }),
+  },
   { match: /^(?:nose2|nosetests|trial|doctest|stestr run|setup\.py test|behave)/, kind: 'test' },
-  { match: /^mypy/, kind: 'typecheck', form: ({ text }) => ({ command: text.replace(/ --(?:install-types|non-interactive)/g, ''), flags: '--no-pretty --show-error-codes --cache-dir "$RECKONER_CACHE"' }) },
-  { match: /^(?:based)?pyright/, kind: 'typecheck', form: ({ line }) => ({ flags: line.includes('--verifytypes') ? undefined : '--outputjson' }) },
-  { match: /^ty check/, kind: 'typecheck', form: ({ text }) => ({ name: 'ty', command: text.replace(/ --output-format[= ]\S+/, ''), flags: '--output-format concise' }) },
+  {
+    match: /^mypy/,
+    kind: 'typecheck',
+    form: ({ text }) => ({
+      command: text.replace(/ --(?:install-types|non-interactive)/g, ''),
+      flags: '--no-pretty --show-error-codes --cache-dir "$RECKONER_CACHE"',
+    }),
+  },
+  {
+    match: /^(?:based)?pyright/,
+    kind: 'typecheck',
+    form: ({ line }) => ({ flags: line.includes('--verifytypes') ? undefined : '--outputjson' }),
+  },
+  {
+    match: /^ty check/,
+    kind: 'typecheck',
+    form: ({ text }) => ({
+      name: 'ty',
+      command: text.replace(/ --output-format[= ]\S+/, ''),
+      flags: '--output-format concise',
+    }),
+  },
   { match: /^(?:pyrefly check|pytype|(?:mypy\.)?stubtest)/, kind: 'typecheck' },
   { match: /^(?:ruff format|black)/, kind: 'format', form: pythonFormatter },
   { match: /^ruff(?! (?:--version|clean))/, kind: 'lint', form: ruffCheck },
-  { match: /^isort/, kind: 'format', form: ({ text }) => ({ command: / (?:--check|-c\b)/.test(text) ? text : `${text} --check-only`, write: text.replace(/ (?:--check(?:-only)?|-c|--diff)(?= |$)/g, '') }) },
-  { match: /^(?:flake8|pylint|pycodestyle|pyflakes|pydocstyle|bandit)/, kind: 'lint', form: ({ line }) => (line.includes('--exit-zero') ? undefined : {}) },
-  { match: /^coverage report/, kind: 'report', form: ({ line, folder }) => (/fail[-_]under/.test(line + settingsOf(folder)) ? {} : undefined) },
+  {
+    match: /^isort/,
+    kind: 'format',
+    form: ({ text }) => ({
+      command: / (?:--check|-c\b)/.test(text) ? text : `${text} --check-only`,
+      write: text.replace(/ (?:--check(?:-only)?|-c|--diff)(?= |$)/g, ''),
+    }),
+  },
+  {
+    match: /^(?:flake8|pylint|pycodestyle|pyflakes|pydocstyle|bandit)/,
+    kind: 'lint',
+    form: ({ line }) => (line.includes('--exit-zero') ? undefined : {}),
+  },
+  {
+    match: /^coverage report/,
+    kind: 'report',
+    form: ({ line, folder }) => (/fail[-_]under/.test(line + settingsOf(folder)) ? {} : undefined),
+  },
   { match: /^setup\.py build_ext/, kind: 'build' },
-  { match: /^(?:pip3?|uv (?:sync|pip|venv|lock|python)|(?:poetry|pdm|pipenv) (?:install|sync|check)|virtualenv|venv|coverage|sphinx-build|twine check)/, kind: 'chore' },
+  {
+    match:
+      /^(?:pip3?|uv (?:sync|pip|venv|lock|python)|(?:poetry|pdm|pipenv) (?:install|sync|check)|virtualenv|venv|coverage|sphinx-build|twine check)/,
+    kind: 'chore',
+  },
 ];
 
 /** Many machines have only `python3`. */
@@ -107,9 +169,15 @@ const LAUNCHERS: readonly Launcher[] = [
   { match: new RegExp(`^(?:uv run|uvx|uv tool run|pipx run)(?: (?:${UV_OPTION}))* (?!-)`), as: () => '' },
   {
     match: /^(?:poetry|pdm|pipenv|hatch) run /,
-    as: (written, program, folder) => (folder.owns(program) || !folder.installed(written.replace(/ .*/, '')) ? '' : written),
+    as: (written, program, folder) =>
+      folder.owns(program) || !folder.installed(written.replace(/ .*/, '')) ? '' : written,
   },
-  { match: new RegExp(`^(?:${PYTHON} -I?m )?(?:\\S*/)?coverage run(?: (?:--(?:source|include|omit|rcfile) \\S+|-(?!m )\\S+))*(?: -m)? (?!-)`), measures: true },
+  {
+    match: new RegExp(
+      `^(?:${PYTHON} -I?m )?(?:\\S*/)?coverage run(?: (?:--(?:source|include|omit|rcfile) \\S+|-(?!m )\\S+))*(?: -m)? (?!-)`,
+    ),
+    measures: true,
+  },
   { match: new RegExp(`^${PYTHON} (?:-I?m |(?=\\S*(?:manage|setup)\\.py ))`), as: interpreter },
 ];
 
@@ -117,7 +185,9 @@ function guess(folder: Folder): Guess[] {
   const settings = settingsOf(folder);
   const configured = (tool: string, file: RegExp, command = tool): Guess[] => {
     const hasSection = new RegExp(`^\\[(?:tool[.:])?${tool}\\b`, 'm').test(settings);
-    return (hasSection || folder.has(file)) && folder.installed(tool) ? [{ command, because: `the settings for ${tool}` }] : [];
+    return (hasSection || folder.has(file)) && folder.installed(tool)
+      ? [{ command, because: `the settings for ${tool}` }]
+      : [];
   };
   const listsFiles = ['files', 'packages', 'modules'].some((key) =>
     optionOf(folder, ['mypy', key], ['mypy.ini', '.mypy.ini', 'setup.cfg'], /^\[mypy\]/),
@@ -127,7 +197,11 @@ function guess(folder: Folder): Guess[] {
     ...configured('pyright', /^pyrightconfig\.json$/),
     ...configured('ty', /^ty\.toml$/, 'ty check'),
   ];
-  return [...configured('ruff', /^\.?ruff\.toml$/, 'ruff check .'), ...types.slice(0, 1), ...guessTests(folder, settings)];
+  return [
+    ...configured('ruff', /^\.?ruff\.toml$/, 'ruff check .'),
+    ...types.slice(0, 1),
+    ...guessTests(folder, settings),
+  ];
 }
 
 function guessTests(folder: Folder, settings: string): Guess[] {
@@ -143,7 +217,12 @@ function guessTests(folder: Folder, settings: string): Guess[] {
   return [{ command: `python -m unittest${start}`, because: because ?? '' }];
 }
 
-const INSTALLERS = { 'uv.lock': 'uv sync --all-groups', 'poetry.lock': 'poetry install', 'pdm.lock': 'pdm install', Pipfile: 'pipenv install --dev' };
+const INSTALLERS = {
+  'uv.lock': 'uv sync --all-groups',
+  'poetry.lock': 'poetry install',
+  'pdm.lock': 'pdm install',
+  Pipfile: 'pipenv install --dev',
+};
 
 function missing(what: string, folder: Folder): Missing {
   const locked = Object.entries(INSTALLERS).find(([file]) => folder.read(file).includes(what));

@@ -13,7 +13,9 @@ function sessionsOf(folder: Folder): Map<string, string> {
       const [decorator = '', body = ''] = block.split(/^def /m);
       const name = /\bname=["']([\w-]+)/.exec(decorator)?.[1] ?? /^\w+/.exec(body)?.[0] ?? '';
       const commands = [...body.matchAll(/\bsession\.run\(((?:[^()]|\([^()]*\))*)\)/g)].flatMap(([, all = '']) => {
-        const args = all.replace(/\*session\.posargs|\b\w+=(?=[{A-Z[])[\s\S]*/g, '').replace(/\*\(session\.posargs or (.*?)\)/, '$1');
+        const args = all
+          .replace(/\*session\.posargs|\b\w+=(?=[{A-Z[])[\s\S]*/g, '')
+          .replace(/\*\(session\.posargs or (.*?)\)/, '$1');
         const plain = /^[\s,[\]]*$/.test(args.replace(STRING, ''));
         return plain ? [...args.matchAll(STRING)].map(([, , word = '']) => shellQuote(word)).join(' ') : [];
       });

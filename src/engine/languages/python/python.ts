@@ -25,7 +25,8 @@ export const python: Language = {
   checking: {
     source: /\.pyi?$/,
     handWritten: /\.py$/,
-    manifest: /^(?:pyproject\.toml|setup\.(?:py|cfg)|requirements\.txt|\.?ruff\.toml|(?:pytest|mypy|tox)\.ini|manage\.py|noxfile\.py|Pipfile)$/,
+    manifest:
+      /^(?:pyproject\.toml|setup\.(?:py|cfg)|requirements\.txt|\.?ruff\.toml|(?:pytest|mypy|tox)\.ini|manage\.py|noxfile\.py|Pipfile)$/,
     settingsFile: /pyproject\.toml|\.?(?:ruff|ty)\.toml|setup\.cfg|\.?(?:mypy|pytest|tox)\.ini|pyrightconfig\.json/,
     byProductFile: /\.coverage$/,
     detection,

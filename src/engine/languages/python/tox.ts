@@ -18,7 +18,8 @@ interface Config {
 }
 
 /** The environments that are worth running on each turn, unless CI asks for another by name. */
-const CHECKS = /^(?:lint|linters?|linting|style|flake8|pep8|ruff|isort|black|pylint|mypy|pyright|typ(?:e|es|ing|echeck|e-check)|checks?|tests?|unit)$/;
+const CHECKS =
+  /^(?:lint|linters?|linting|style|flake8|pep8|ruff|isort|black|pylint|mypy|pyright|typ(?:e|es|ing|echeck|e-check)|checks?|tests?|unit)$/;
 
 /** An option of an INI file's section, as its lines. */
 export function iniOption(section: string, name: string): string[] | undefined {
@@ -37,12 +38,21 @@ function fromIni(file: string, text: string): Config {
     const [header, name = ''] = /^\[testenv(?::(.+))?\]/.exec(section) ?? [];
     if (!header) continue;
     // A line such as `lint: flake8` holds for that factor alone, and `!lint: pytest` for the others.
-    const lines = (option: string): string[] | undefined => iniOption(section, option)?.map((line) => line.replace(/^(?:![\w.-]+|py(?:3|\{.*\})?(?:,[\w.-]+)*): +/, ''));
+    const lines = (option: string): string[] | undefined =>
+      iniOption(section, option)?.map((line) => line.replace(/^(?:![\w.-]+|py(?:3|\{.*\})?(?:,[\w.-]+)*): +/, ''));
     const common = (line: string): boolean => !/^[\w{},.!-]+: /.test(line);
-    const pairs = lines('set_?env')?.filter(common).map((line) => line.split(/\s*=\s*(.*)/, 2));
+    const pairs = lines('set_?env')
+      ?.filter(common)
+      .map((line) => line.split(/\s*=\s*(.*)/, 2));
     const directory = lines('change_?dir')?.[0];
-    environments.set(name, { commands: lines('commands')?.filter(common), env: pairs && Object.fromEntries(pairs), directory });
-    for (const [, factor = '', command = ''] of lines('commands')?.join('\n').matchAll(/^(\w+): (.*)/gm) ?? []) {
+    environments.set(name, {
+      commands: lines('commands')?.filter(common),
+      env: pairs && Object.fromEntries(pairs),
+      directory,
+    });
+    for (const [, factor = '', command = ''] of lines('commands')
+      ?.join('\n')
+      .matchAll(/^(\w+): (.*)/gm) ?? []) {
       environments.set(factor, { commands: [...(environments.get(factor)?.commands ?? []), command] });
     }
   }
@@ -84,7 +94,9 @@ function substituted(text: string, positional: string): string {
     .replace(/\{env_?bin_?dir\}\/|\{tty:[^{}]*\}/g, '')
     .replace(/\{\/\}/g, '/')
     .replace(/\{env:\w+:([^{}]*)\}/g, '$1')
-    .replace(/\{posargs(?::([^{}]*))?\}|\[\]/g, (_all, fallback = '') => [fallback, positional].filter(Boolean).join(' '))
+    .replace(/\{posargs(?::([^{}]*))?\}|\[\]/g, (_all, fallback = '') =>
+      [fallback, positional].filter(Boolean).join(' '),
+    )
     .replace(/(?: --[\w-]+)? (?!-)\S*\{[^{}]*\}\S*| \S*\{[^{}]*\}\S*/g, '')
     .trim();
 }
@@ -93,7 +105,10 @@ function scriptOf(folder: Folder, { file, environments }: Config, name: string, 
   const [base, own] = [environments.get(''), environments.get(name)];
   // A command that starts with a dash may fail, so it is no check.
   const commands = (own?.commands ?? base?.commands ?? []).filter((line) => !line.startsWith('-'));
-  const env = Object.entries(own?.env ?? base?.env ?? {}).map(([key, value = '']) => [key, value.replace(/\{(?:toxinidir|tox_root)\}/g, '.')]);
+  const env = Object.entries(own?.env ?? base?.env ?? {}).map(([key, value = '']) => [
+    key,
+    value.replace(/\{(?:toxinidir|tox_root)\}/g, '.'),
+  ]);
   const directory = substituted(own?.directory ?? base?.directory ?? '.', '');
   return {
     name: own?.commands && name ? name : 'test',

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { parseJson } from '../../platform/json.ts';
-import { lineIn, NAME_SEPARATOR, type Report, splitError, withoutWarnings } from './report.ts';
+import { lineIn, NAME_SEPARATOR, type Report, splitError, withComparison, withoutWarnings } from './report.ts';
 
 const text = z.string();
 const maybeText = z.nullish(text);
@@ -56,20 +56,63 @@ const mocha = format(
         title: text,
         fullTitle: text,
         file: maybeText,
-        err: z.object({ message: maybeText, stack: maybeText }),
+        err: z.object({
+          message: maybeText,
+          stack: maybeText,
+          expected: z.optional(z.unknown()),
+          actual: z.optional(z.unknown()),
+        }),
       }),
     ),
   }),
   ({ stats, passes, failures }) => ({
     passed: passes?.map(({ title }) => ({ code: title })),
     ran: stats.passes + stats.failures,
+    passes: stats.passes,
     findings: failures.map(({ title, fullTitle, file, err }) => ({
       file: file ?? undefined,
       line: lineIn(err.stack ?? '', file ?? undefined),
       code: [fullTitle.slice(0, -title.length).trim(), title].filter(Boolean).join(NAME_SEPARATOR),
-      ...splitError(err.stack ?? err.message ?? ''),
+      ...withComparison(err.stack ?? err.message ?? '', err.expected, err.actual),
     })),
   }),
+);
+
+const rspec = format(
+  z.object({
+    messages: z.optional(z.array(text)),
+    examples: z.array(
+      z.object({
+        full_description: text,
+        status: text,
+        file_path: text,
+        line_number: maybeNumber,
+        exception: z.nullish(z.object({ message: maybeText })),
+      }),
+    ),
+  }),
+  ({ messages = [], examples }) => {
+    const named = (status: string): typeof examples => examples.filter((each) => each.status === status);
+    const unloaded = messages
+      .filter((message) => message.includes('An error occurred'))
+      .map((message) => ({
+        file: /while loading (\S+?)\.$/m.exec(message)?.[1],
+        ...splitError(message.replace(/.*An error occurred.*/, '')),
+      }));
+    const failed = named('failed').map((each) => ({
+      file: each.file_path,
+      line: each.line_number ?? undefined,
+      code: each.full_description,
+      ...splitError(each.exception?.message ?? ''),
+    }));
+    const passed = named('passed').map((each) => ({ code: each.full_description }));
+    return {
+      findings: [...unloaded, ...failed],
+      ran: passed.length + failed.length,
+      passed,
+      finished: unloaded.length === 0,
+    };
+  },
 );
 
 const eslint = format(
@@ -162,7 +205,7 @@ export function parseJsonReport(output: string): Report | undefined {
   const end = Math.max(output.lastIndexOf('}'), output.lastIndexOf(']')) + 1;
   for (const start of new Set([starts[0], starts.at(-1)])) {
     const data = start === undefined ? undefined : parseJson(output.slice(start, end));
-    for (const read of data ? [jest, mocha, eslint, ruff, pyright, sarif] : []) {
+    for (const read of data ? [jest, mocha, rspec, eslint, ruff, pyright, sarif] : []) {
       const report = read(data);
       if (report) return report;
     }

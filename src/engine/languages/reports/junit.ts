@@ -1,4 +1,3 @@
-import { XMLParser } from 'fast-xml-parser';
 import { type Finding, lineIn, NAME_SEPARATOR, type Report, splitError } from './report.ts';
 
 interface Element {
@@ -25,34 +24,29 @@ function casesOf(suite: Element): Element[] {
   ];
 }
 
-function findingOf({ name, classname, file, failure, error }: Element): Finding[] {
-  const problem = failure?.[0] ?? error?.[0];
-  if (!problem) return [];
+function findingOf({ name, classname, file: given }: Element, problem: Element): Finding {
   const body = problem['#text'] ?? '';
-  // pytest marks the lines that matter with an E.
+  // pytest marks the lines that matter with an E, and ends with the place.
   const marked = body.match(/(?<=^ {0,20}E ).*/gm);
+  const file = given ?? (marked ? /^(\S+\.py):\d+: /m.exec(body)?.[1] : undefined);
   const unloaded = problem.message === 'collection failure';
-  const text = (unloaded ? marked?.at(-1) : marked?.join('\n')) ?? (body || (problem.message ?? ''));
+  // PHPUnit starts with the test's name.
+  const said = body.replace(/^[\w\\]+::\w+.*\n/, '') || (problem.message ?? '');
+  const text = (unloaded ? marked?.at(-1) : marked?.join('\n')) ?? said;
   const code = [classname !== file && classname, name].filter(Boolean).join(NAME_SEPARATOR);
   // The class name repeats the module's path, which would make every test of a renamed file a new one.
   const module = file?.endsWith('.py') ? file.slice(0, -3).replaceAll('/', '.') : undefined;
   const short = module && code.startsWith(module) ? code.slice(module.length).replace(/^(?:\.| > )/, '') : code;
-  return [{ file, line: lineIn(body, file), code: unloaded ? undefined : short, ...splitError(text) }];
+  return { file, line: lineIn(body, file), code: unloaded ? undefined : short, ...splitError(text) };
 }
 
-export function parseJunit(output: string): Report | undefined {
-  const start = output.search(/^(?:<\?xml[^>]*>\s*)?<testsuites?[\s>]/m);
-  if (start < 0) return undefined;
-  const parser = new XMLParser({
-    ignoreAttributes: false,
-    attributeNamePrefix: '',
-    alwaysCreateTextNode: true,
-    parseTagValue: false,
-    htmlEntities: true,
-    isArray: (_name, _path, _leaf, isAttribute) => !isAttribute,
-  });
-  const cases = casesOf(parser.parse(output.slice(start, output.lastIndexOf('>') + 1)) as Element);
-  const run = cases.filter(({ skipped }) => !skipped);
+/** A test has a failure for each of its subtests that failed. */
+const findingsOf = (test: Element): Finding[] =>
+  (test.failure ?? test.error?.slice(0, 1) ?? []).map((problem) => findingOf(test, problem));
+
+export function parseJunit(document: unknown): Report {
+  const cases = casesOf(document as Element);
+  const run = cases.filter(({ skipped, failure }) => failure || !skipped);
   const passed = run.flatMap(({ name, file, failure, error }) => (failure || error ? [] : { file, code: name }));
-  return { findings: cases.flatMap(findingOf), ran: run.length, passed };
+  return { findings: cases.flatMap(findingsOf), ran: run.length, passed };
 }

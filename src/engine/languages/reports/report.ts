@@ -1,3 +1,4 @@
+import { diffLines } from 'diff';
 import { startOf } from '../../platform/text.ts';
 
 /** A failure as a tool printed it: its path may be absolute, or relative to where the tool ran. */
@@ -44,6 +45,27 @@ export function splitError(text: string): Pick<Finding, 'message' | 'detail'> {
   const [message = 'failed', ...rest] = linesOf(text).filter((line) => line.trim());
   const detail = rest.filter((line) => !FOREIGN_FRAME.test(line)).slice(0, MAX_DETAIL_LINES);
   return { message: message.trim(), detail: detail.join('\n') || undefined };
+}
+
+/** A value past this size is not compared line by line. */
+const MAX_COMPARED = 5000;
+
+/** An error with a diff of the expected against the actual value, unless its own text already shows both. */
+export function withComparison(text: string, expected: unknown, actual: unknown): Pick<Finding, 'message' | 'detail'> {
+  const error = splitError(text);
+  if (expected === undefined || actual === undefined || /^\s*[+-] (?:actual|expected)/im.test(text)) return error;
+  const [wanted = '', got = ''] = [expected, actual].map((value) =>
+    startOf(typeof value === 'string' ? value : JSON.stringify(value, null, 2), MAX_COMPARED),
+  );
+  if (wanted === got || (error.message.includes(wanted) && error.message.includes(got))) return error;
+  const changes = diffLines(`${wanted}\n`, `${got}\n`).flatMap(({ value, added, removed }) => {
+    const lines = linesOf(value.slice(0, -1));
+    return added || removed
+      ? lines.map((line) => `${added ? '+' : '-'} ${line}`)
+      : lines.slice(-1).map((line) => `  ${line}`);
+  });
+  const diff = ['- expected, + actual', ...changes.slice(0, MAX_DETAIL_LINES)];
+  return { ...error, detail: [...diff, error.detail].filter(Boolean).join('\n') };
 }
 
 /** The line at which a stack trace passes through `file`. */

@@ -1,4 +1,4 @@
-import { type Finding, linesAfter, NAME_SEPARATOR, type Report, splitError } from './report.ts';
+import { type Finding, linesAfter, NAME_SEPARATOR, type Report, splitError, withComparison } from './report.ts';
 
 const POINT = /^( *)(not )?ok \d+(?: -)? ?(.*)$/;
 const SUBTEST = /^( *)# Subtest: (.*)$/;
@@ -15,16 +15,32 @@ function field(block: readonly string[], key: string): string | undefined {
   return linesAfter(block, at, /^\S/).join('\n');
 }
 
+/** Where a test failed. node:test names the place, and AVA and tape give a frame of the stack. */
+function placeOf(block: readonly string[]): Pick<Finding, 'file' | 'line'> {
+  const frames = (field(block, 'location') ?? field(block, 'at') ?? '').split('\n');
+  const own = frames.findLast((frame) => /:\d+:\d+/.test(frame) && !/node_modules|node:/.test(frame)) ?? '';
+  const [, file, line] = (field(block, 'location') ? /^(.*):(\d+):\d+$/ : /([^\s(]+):(\d+):\d+/).exec(own) ?? [];
+  return { file, line: line ? Number(line) : undefined };
+}
+
 function findingOf(code: string, block: readonly string[], printed: readonly string[]): Finding {
-  const [, file, line] = /^(.*):(\d+):\d+$/.exec(field(block, 'location') ?? '') ?? [];
-  const folder = { file, line: line ? Number(line) : undefined };
+  const place = placeOf(block);
   if (field(block, 'exitCode')) {
     // A file that did not load is reported as a test, and its error as the comments before it.
     const error = printed.findIndex((each) => /^\w*Error\b/.test(each));
-    return { file, ...splitError(printed.slice(Math.max(error, 0)).join('\n')) };
+    return { file: place.file, ...splitError(printed.slice(Math.max(error, 0)).join('\n')) };
   }
-  const error = (field(block, 'error') ?? field(block, 'message') ?? '').replace(/:\n\s*(?!\s*\+ actual)/, ': ');
-  return { ...folder, code, ...splitError(error) };
+  const said = field(block, 'error') ?? (field(block, 'message') || field(block, 'name')) ?? '';
+  const details = linesAfter(
+    block,
+    block.findIndex((line) => /^(?:details|values|diff):/.test(line)),
+    /^\S/,
+  );
+  const error = [
+    said.replace(/:\n\s*(?!\s*\+ actual)/, ': '),
+    ...details.map((line) => line.replace(/ [|>]-?$/, '')),
+  ].join('\n');
+  return { ...place, code, ...withComparison(error, field(block, 'expected'), field(block, 'actual')) };
 }
 
 export function parseTap(lines: readonly string[]): Report | undefined {
@@ -45,7 +61,8 @@ export function parseTap(lines: readonly string[]): Report | undefined {
 
     const end = new RegExp(`^ {${indent + 2}}\\.\\.\\.$`);
     const yaml = lines[at + 1]?.trim() === '---' ? linesAfter(lines, ++at, end, MAX_BLOCK_LINES) : [];
-    const block = yaml.map((each) => each.slice(indent + 2));
+    const depth = Math.max(yaml[0]?.search(/\S/) ?? 0, 0);
+    const block = yaml.map((each) => each.slice(depth));
     at += yaml.length;
     const [, , failed, name = ''] = point;
     if (!DIRECTIVE.test(name)) {
@@ -58,5 +75,6 @@ export function parseTap(lines: readonly string[]): Report | undefined {
     }
     printed = [];
   }
-  return { findings, ran, passed };
+  const finished = lines.some((line) => /^1\.\.\d/.test(line)) && !lines.some((line) => /^\s*Bail out!/.test(line));
+  return { findings, ran, passes: ran - Math.min(findings.length, ran), passed, finished };
 }

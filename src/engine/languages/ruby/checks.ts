@@ -14,7 +14,9 @@ function rspec(call: Call): Form {
 function rake({ words }: Call): Form | undefined {
   const tasks = words.slice(1).flatMap(({ value }) => (/^-|=/.test(value) ? [] : value));
   if (tasks.length > 0 && tasks.every((task) => /^(?:rubocop|standard|lint)$/.test(task))) return { kind: 'lint' };
-  return tasks.every((task) => /^(?:default|ci|compile|rubocop|standard|(?:test|spec)(?::(?!prepare)\w+)?)$/.test(task)) ? {} : undefined;
+  return tasks.every((task) => /^(?:default|ci|compile|rubocop|standard|(?:test|spec)(?::(?!prepare)\w+)?)$/.test(task))
+    ? {}
+    : undefined;
 }
 
 const TOOLS: readonly Tool[] = [
@@ -24,7 +26,10 @@ const TOOLS: readonly Tool[] = [
   {
     match: /^(?:rubocop|standardrb)/,
     kind: 'lint',
-    form: ({ text }) => ({ command: text.replace(/ (?:-[aAx]|--fix\S*|--auto-?correct\S*|(?:-f|--format)[= ]\S+)(?= |$)/g, ''), flags: '--format emacs' }),
+    form: ({ text }) => ({
+      command: text.replace(/ (?:-[aAx]|--fix\S*|--auto-?correct\S*|(?:-f|--format)[= ]\S+)(?= |$)/g, ''),
+      flags: '--format emacs',
+    }),
   },
   { match: /^(?:srb tc|steep check)/, kind: 'typecheck' },
   { match: /^(?:gem install|bundle(?:$| install| config))/, kind: 'chore' },

@@ -8,9 +8,13 @@ const isForeign = ({ line }: Call): boolean => / --target[= ]| -Z|^cargo \+(?!st
 /** Cargo's own options must come before the `--` that starts those of the tool. */
 function cargo(call: Call, flags: string): Form | undefined {
   if (isForeign(call)) return undefined;
-  const command = call.text.replace(/ (?:\+stable|--verbose|-v+|--quiet|-q|--no-fail-fast|--nocapture|--message-format[= ]\S+)(?= |$)/g, '').replace(/ --$/, '');
+  const command = call.text
+    .replace(/ (?:\+stable|--verbose|-v+|--quiet|-q|--no-fail-fast|--nocapture|--message-format[= ]\S+)(?= |$)/g, '')
+    .replace(/ --$/, '');
   const name = command.split(' ', 2).join(' ');
-  return command.includes(' -- ') ? { name, command: command.replace(' -- ', ` ${flags} -- `) } : { name, command, flags };
+  return command.includes(' -- ')
+    ? { name, command: command.replace(' -- ', ` ${flags} -- `) }
+    : { name, command, flags };
 }
 
 function cargoTest(call: Call): Form | undefined {
@@ -33,8 +37,19 @@ function clippy(call: Call): Form | undefined {
 
 const TOOLS: readonly Tool[] = [
   { match: /^cargo (?:\+\S+ )?test/, kind: 'test', form: cargoTest },
-  { match: /^cargo nextest(?= run)/, kind: 'test', form: ({ text, folder }) => (folder.installed('cargo-nextest') ? { command: text.replace(/ --no-fail-fast/, '').replace(' run', ' run --no-fail-fast') } : undefined) },
-  { match: /^cargo (?:\+\S+ )?(?:check|build)/, kind: 'typecheck', form: (call) => (call.line.includes('--release') ? undefined : cargo(call, JSON_MESSAGES)) },
+  {
+    match: /^cargo nextest(?= run)/,
+    kind: 'test',
+    form: ({ text, folder }) =>
+      folder.installed('cargo-nextest')
+        ? { command: text.replace(/ --no-fail-fast/, '').replace(' run', ' run --no-fail-fast') }
+        : undefined,
+  },
+  {
+    match: /^cargo (?:\+\S+ )?(?:check|build)/,
+    kind: 'typecheck',
+    form: (call) => (call.line.includes('--release') ? undefined : cargo(call, JSON_MESSAGES)),
+  },
   { match: /^cargo (?:\+\S+ )?clippy/, kind: 'lint', form: clippy },
   { match: /^cargo (?:\+\S+ )?fmt/, kind: 'format', form: cargoFmt },
   { match: /^(?:rustup|cargo (?:install|fetch|update|doc|bench|clean))/, kind: 'chore' },
@@ -43,8 +58,19 @@ const TOOLS: readonly Tool[] = [
 export const detection: Detection = {
   tools: TOOLS,
   reads: String.raw`\.(?:rs|toml|lock)$`,
-  wrapped: { 'actions-rs/cargo': 'cargo %', 'actions-rs/clippy-check': 'cargo clippy %', 'cargo-check': 'cargo check %', clippy: 'cargo clippy %' },
+  wrapped: {
+    'actions-rs/cargo': 'cargo %',
+    'actions-rs/clippy-check': 'cargo clippy %',
+    'cargo-check': 'cargo check %',
+    clippy: 'cargo clippy %',
+  },
   guess: () => [{ command: 'cargo test --workspace', because: 'Cargo.toml' }],
   built: () => ['target'],
-  missing: (what) => ({ what, install: what === 'cargo' ? 'rustup default stable' : `rustup component add ${what.replace('cargo-fmt', 'rustfmt').replace('cargo-', '')}` }),
+  missing: (what) => ({
+    what,
+    install:
+      what === 'cargo'
+        ? 'rustup default stable'
+        : `rustup component add ${what.replace('cargo-fmt', 'rustfmt').replace('cargo-', '')}`,
+  }),
 };

@@ -54,11 +54,14 @@ export function parseCargo(output: string, warnings: boolean): Report | undefine
     suite: 'cargo',
     code,
   }));
-  // What a test prints can break its line.
-  const listsAll = passed.length === totals.reduce((sum, [, count]) => sum + Number(count), 0);
+  // What a test prints can break its line, so not all may be listed.
+  const passes = totals.reduce((sum, [, count]) => sum + Number(count), 0);
   return {
     findings: [...compiled, ...testFindings(lines)],
     ran: totals.length > 0 ? ran : undefined,
-    passed: listsAll ? passed : undefined,
+    passes: totals.length > 0 ? passes : undefined,
+    passed: passed.length === passes ? passed : undefined,
+    // A test program that crashes prints no result.
+    finished: totals.length > 0 && totals.length >= (output.match(/^running \d+ tests?$/gm)?.length ?? 0),
   };
 }

@@ -23,8 +23,19 @@ const check = z.strictObject({
   prints: z.optional(z.enum(['files', 'findings'])),
   write: text,
   same_as: list,
-  related: z.optional(z.strictObject({ command: z.string(), takes: z.optional(z.enum(['files', 'tests', 'directories'])), accepts: globs })),
-  rerun: z.optional(z.strictObject({ command: z.string(), by: z.enum(['files', 'node-ids', 'dotted-names', 'go-names', 'exact-names']) })),
+  related: z.optional(
+    z.strictObject({
+      command: z.string(),
+      takes: z.optional(z.enum(['files', 'tests', 'directories'])),
+      accepts: globs,
+    }),
+  ),
+  rerun: z.optional(
+    z.strictObject({
+      command: z.string(),
+      by: z.enum(['files', 'node-ids', 'dotted-names', 'go-names', 'exact-names']),
+    }),
+  ),
 });
 const command = z.optional(z.union([z.string(), check]));
 const rounds = z.int().check(z.minimum(0));
@@ -50,7 +61,11 @@ export const verifySettings = {
   linters: table({
     enabled: setting(z.boolean(), true, 'Run drop-in linters and the file-size rule.'),
     max_fix_iterations: perProject(setting(rounds, 3, 'How often failures go back to the agent at the end of a task.')),
-    max_file_lines: perProject(setting(rounds, 500, 'The most lines that a source file may grow to; 0 for no limit.')),
+    max_file_lines: perProject(
+      z
+        .optional(rounds)
+        .check(z.describe('The most lines that a source file may grow to; 0 for no limit. Unset, 500 only warns.')),
+    ),
     fail_on_warning: perProject(setting(z.boolean(), false, 'Count the `warn` findings of drop-in linters too.')),
   }),
   toolchain: table({

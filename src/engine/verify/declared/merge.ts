@@ -1,13 +1,21 @@
 import type { Check } from '../../languages/check.ts';
 
 /** Words that change what a command prints or measures, and not what it checks. */
-const INCIDENTAL = /^(?:-v+|-q|--verbose|--quiet|--colou?r\S*|--coverage\S*|--locked|--tb=\w+|--force-exclude|--noEmit|\.|\.\/)$/;
+const INCIDENTAL =
+  /^(?:-v+|-q|--verbose|--quiet|--colou?r\S*|--coverage\S*|--locked|--tb=\w+|--force-exclude|--noEmit|\.|\.\/)$/;
 
 /** What a check does, whatever launches it. */
 function essence({ directory, name, command, write }: Check): string {
   const words = (command || write || '').split(/\s+/);
   const start = Math.max(words.indexOf(name.replace(/[ :].*/, '')), 0);
-  return JSON.stringify([directory, name, words.slice(start).filter((word) => !INCIDENTAL.test(word)).sort()]);
+  return JSON.stringify([
+    directory,
+    name,
+    words
+      .slice(start)
+      .filter((word) => !INCIDENTAL.test(word))
+      .sort(),
+  ]);
 }
 
 /**
@@ -23,7 +31,10 @@ export function merged(groups: readonly (readonly Check[])[]): Check[] {
       const first = kept.find((each) => each.key === key && (each.group !== group || sameVariables(each.check)));
       if (!first) kept.push({ check, key, group });
       else if (first.check.command === check.command && sameVariables(first.check)) {
-        first.check = { ...first.check, declaredAs: [...new Set([first.check, check].flatMap((each) => each.declaredAs ?? []))] };
+        first.check = {
+          ...first.check,
+          declaredAs: [...new Set([first.check, check].flatMap((each) => each.declaredAs ?? []))],
+        };
       }
     }
   }

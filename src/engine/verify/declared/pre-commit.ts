@@ -37,7 +37,9 @@ function scopeOf(...settings: unknown[]): string | undefined {
 }
 
 function commandOf(hook: unknown): string | undefined {
-  const args = listAt(hook, 'args').map((word) => shellQuote(String(word))).join(' ');
+  const args = listAt(hook, 'args')
+    .map((word) => shellQuote(String(word)))
+    .join(' ');
   const entry = valueAt(hook, 'entry');
   if (typeof entry !== 'string') return wrappedCommand(String(valueAt(hook, 'id')), args);
   // The folder stands in for the files that pre-commit would name.
@@ -52,7 +54,13 @@ function hooksOf(folder: Folder, only?: string): Script[] {
     const stages = listAt(hook, 'stages');
     const onCommit = stages.length === 0 || stages.some((stage) => /^(?:pre-)?(?:commit|push)$/.test(String(stage)));
     if (!text || !scope || (only ? id !== only : !onCommit)) return [];
-    return { name: HOOK, text, folder, scope: scope === '^' ? undefined : scope, origin: `${posix.join(folder.directory, FILE)} ${id}` };
+    return {
+      name: HOOK,
+      text,
+      folder,
+      scope: scope === '^' ? undefined : scope,
+      origin: `${posix.join(folder.directory, FILE)} ${id}`,
+    };
   });
 }
 

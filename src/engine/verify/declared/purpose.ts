@@ -26,7 +26,9 @@ function subjectOf({ words }: Call): { file: string; said: string } {
   const values = words.map(({ value }) => value);
   const interpreted = INTERPRETER.test(posix.basename(values[0] ?? ''));
   const inline = interpreted && values.some((value) => /^-[ecp]$/.test(value));
-  const [file = '', ...rest] = inline ? [] : values.slice(interpreted ? 1 : 0).filter((value) => !value.startsWith('-'));
+  const [file = '', ...rest] = inline
+    ? []
+    : values.slice(interpreted ? 1 : 0).filter((value) => !value.startsWith('-'));
   return { file, said: [file, ...rest.slice(0, 2).filter((word) => /^[\w:-]+$/.test(word))].join(' ') };
 }
 
@@ -46,7 +48,12 @@ export function hasEffects(call: Call): boolean {
 export function announcedKind(call: Call): CheckKind | undefined {
   const { said } = subjectOf(call);
   if (COMPARES.test(call.line)) return 'lint';
-  if (/(?<![a-z])(?:gen(?:erate)?|build(?!\/)|make|create|update|prepare|start|stop|init|before|after|pre|post|db)(?![a-z])/i.test(said)) return undefined;
+  if (
+    /(?<![a-z])(?:gen(?:erate)?|build(?!\/)|make|create|update|prepare|start|stop|init|before|after|pre|post|db)(?![a-z])/i.test(
+      said,
+    )
+  )
+    return undefined;
   if (/lint|style|spell/i.test(said)) return 'lint';
   if (/(?<![a-z])(?:run_?)?(?:tests?|specs?)(?![a-z])/i.test(said)) return 'test';
   return /check|verify/i.test(said) ? 'lint' : undefined;
@@ -56,8 +63,13 @@ export type Purpose = CheckKind | 'build';
 
 /** What a script is for, going by its name. */
 export function purposeOf({ name, linesApart, whole }: Script): Purpose | undefined {
-  if (EFFECT_WORD.test(name) || /^(?:pre|post)(?:test|lint|check)|(?<![a-z])(?:db|fix|watch|docs?|size|bench\w*)(?![a-z])/.test(name)) return undefined;
-  if (/^(?:pre|post)?(?:build|compile|bundle|generate|codegen|clean|all$)|:(?:build|prepare)$/.test(name)) return 'build';
+  if (
+    EFFECT_WORD.test(name) ||
+    /^(?:pre|post)(?:test|lint|check)|(?<![a-z])(?:db|fix|watch|docs?|size|bench\w*)(?![a-z])/.test(name)
+  )
+    return undefined;
+  if (/^(?:pre|post)?(?:build|compile|bundle|generate|codegen|clean|all$)|:(?:build|prepare)$/.test(name))
+    return 'build';
   if (/type|^tsc$|mypy|pyright/.test(name)) return 'typecheck';
   if (/lint|style|^vet$|(?:format|fmt).*check|check.*(?:format|fmt)/.test(name)) return 'lint';
   if (/test|spec|^unit|^cover/.test(name)) return 'test';
@@ -68,4 +80,5 @@ export function purposeOf({ name, linesApart, whole }: Script): Purpose | undefi
 
 /** Whether a formatter's command leaves the files as they are. */
 export const onlyReports = (command: string): boolean =>
-  /check|--diff|--list-different|--dry-run|--test|--verify| -[a-z]?[lcdn]\b/.test(command) && !/ (?:-w|--write)\b/.test(command);
+  /check|--diff|--list-different|--dry-run|--test|--verify| -[a-z]?[lcdn]\b/.test(command) &&
+  !/ (?:-w|--write)\b/.test(command);

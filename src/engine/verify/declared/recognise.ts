@@ -40,12 +40,15 @@ export function unwrap(launched: Launched): Launched | undefined {
   const { words, folder, text } = call;
   const [first, ...rest] = words;
   if (!first || rest.length === 0) return undefined;
-  if (PLAIN_LAUNCHER.test(first.value) && !rest[0]?.value.startsWith('-')) return { ...launched, call: callOf(rest, folder) };
+  if (PLAIN_LAUNCHER.test(first.value) && !rest[0]?.value.startsWith('-'))
+    return { ...launched, call: callOf(rest, folder) };
   if (/^\w+=/.test(first.text)) {
     const set = isFixed(first) ? { env: { ...env, ...variablesOf([first]) } } : { lead: `${lead}env ${first.text} ` };
     return { ...launched, ...set, call: callOf(rest, folder) };
   }
-  for (const { match, as, measures = false } of CHECKED_LANGUAGES.flatMap(({ checking }) => checking.detection.launchers ?? [])) {
+  for (const { match, as, measures = false } of CHECKED_LANGUAGES.flatMap(
+    ({ checking }) => checking.detection.launchers ?? [],
+  )) {
     const written = match.exec(text)?.[0];
     const inner = written && commandsIn(text.slice(written.length))[0];
     if (!written || !inner) continue;

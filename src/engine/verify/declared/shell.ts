@@ -33,7 +33,9 @@ function plainOf({ name, prefix, args }: Command): Plain {
 function linkOf(node: PipelineNode, source: string): Link {
   const text = source.slice(node.pos, node.end);
   if (node.type === 'Command') {
-    const redirected = node.redirects.some((each) => !/^[\d&]?>\s*(?:&\d|\/dev\/null)$/.test(source.slice(each.pos, each.end)));
+    const redirected = node.redirects.some(
+      (each) => !/^[\d&]?>\s*(?:&\d|\/dev\/null)$/.test(source.slice(each.pos, each.end)),
+    );
     return redirected ? { text } : { text, plain: plainOf(node) };
   }
   if (node.type !== 'Pipeline' || node.prefixes.some(({ type }) => type === 'Negation')) return { text };
@@ -49,7 +51,8 @@ function linksOf({ command }: Statement, source: string): Link[] {
   if (alternative < 0) return links;
   const fallback = alternative === links.length - 2 ? (links.at(-1)?.text ?? '') : '';
   if (/^exit\b(?! 0)|^[({].*exit [1-9]/.test(fallback)) return links.slice(0, -1);
-  if (/^(?:true|:|exit 0|echo\b.*)$/.test(fallback)) return links.slice(0, -1).map((link) => ({ ...link, mayFail: true }));
+  if (/^(?:true|:|exit 0|echo\b.*)$/.test(fallback))
+    return links.slice(0, -1).map((link) => ({ ...link, mayFail: true }));
   return [{ text: source.slice(command.pos, command.end) }];
 }
 
@@ -57,7 +60,9 @@ function linksOf({ command }: Statement, source: string): Link[] {
 export function splitScript(source: string): Link[] | undefined {
   const { commands, errors } = parse(source);
   const entangled = commands.some(({ background, command }) => background || command.type === 'Function');
-  return errors?.length || entangled || /\$[?!]/.test(source) ? undefined : commands.flatMap((each) => linksOf(each, source));
+  return errors?.length || entangled || /\$[?!]/.test(source)
+    ? undefined
+    : commands.flatMap((each) => linksOf(each, source));
 }
 
 /** Every plain command in a script, however deep in loops, conditions and substitutions. */

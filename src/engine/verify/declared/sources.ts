@@ -27,16 +27,24 @@ export const checksOfCommand = (command: string, folder: Folder, origin: string)
 export function checksOfRunner(runner: TaskRunner, folder: Folder): Check[] {
   const scripts = [...runner.list(folder)];
   const stepsNamed = (pattern: RegExp): Step[][] =>
-    scripts.flatMap(([name, command]) => (pattern.test(name) ? [stepsOfText(command, { folder, env: {}, origin: command })] : []));
+    scripts.flatMap(([name, command]) =>
+      pattern.test(name) ? [stepsOfText(command, { folder, env: {}, origin: command })] : [],
+    );
   const named = (pattern: RegExp): Check[][] => stepsNamed(pattern).map((steps) => checksOf(steps));
   const groups = ENTRY_POINTS.flatMap(named);
   const has = (kind: string): boolean => groups.flat().some((check) => check.kind === kind);
   if (!has('test')) groups.push(...named(UNIT_TESTS).slice(0, 1));
-  if (!has('format')) groups.push(named(FORMAT).flat().filter(({ kind }) => kind === 'format'));
+  if (!has('format'))
+    groups.push(
+      named(FORMAT)
+        .flat()
+        .filter(({ kind }) => kind === 'format'),
+    );
   if (has('typecheck')) return merged(groups);
   // A build's compiler is a check. So is a build that make runs, where no test would run it.
-  const compiling = (stepsNamed(BUILD)[0] ?? []).map((step): Step =>
-    step.whole?.language && step.role === 'build' && !has('test') ? { ...step, role: 'typecheck' } : step,
+  const compiling = (stepsNamed(BUILD)[0] ?? []).map(
+    (step): Step =>
+      step.whole?.language && step.role === 'build' && !has('test') ? { ...step, role: 'typecheck' } : step,
   );
   return merged([...groups, checksOf(compiling).filter(({ kind }) => kind === 'typecheck')]);
 }
@@ -58,32 +66,54 @@ function stepsInJob(text: string, place: Place): Step[] {
   const isInline = (step: Step): boolean => step.place.origin === place.origin;
   const together = stepsOfText(text, place);
   // A step's shell is CI's, so what cannot be split is searched line by line, unless it changes its folder.
-  const entangled = together.some((step) => isInline(step) && step.text === text && !step.call) && !/\b(?:cd|pushd) /.test(text);
-  const steps = entangled ? text.replace(/\\\n/g, ' ').split('\n').flatMap((line) => (/^\s/.test(line) ? [] : stepsOfText(line, place))) : together;
+  const entangled =
+    together.some((step) => isInline(step) && step.text === text && !step.call) && !/\b(?:cd|pushd) /.test(text);
+  const steps = entangled
+    ? text
+        .replace(/\\\n/g, ' ')
+        .split('\n')
+        .flatMap((line) => (/^\s/.test(line) ? [] : stepsOfText(line, place)))
+    : together;
   return steps.map((step) => {
     const { role, call } = step;
-    const isOwnScript = role === 'unknown' && isInline(step) && call?.words.slice(0, 2).some(({ value }) => value.includes('.') || value.includes('/') ? call.folder.read(value) : false);
+    const isOwnScript =
+      role === 'unknown' &&
+      isInline(step) &&
+      call?.words
+        .slice(0, 2)
+        .some(({ value }) => (value.includes('.') || value.includes('/') ? call.folder.read(value) : false));
     return { ...step, role: (isOwnScript && call && !COMPARES.test(call.line) && announcedKind(call)) || role };
   });
 }
 
 function readJob({ origin, commands, partial }: Job): { checks: Check[]; partial: boolean } {
   const groups = commands.map(({ text, folder, env }) => stepsInJob(text, { folder, env, origin }));
-  const isUnread = (step: Step): boolean => step.text.includes(UNKNOWN) || (step.place.origin === origin && (!step.call || readsVariable(step)));
+  const isUnread = (step: Step): boolean =>
+    step.text.includes(UNKNOWN) || (step.place.origin === origin && (!step.call || readsVariable(step)));
   // Steps of one script belong together. Of a job's other steps, a check needs only the builds whose output it reads.
   const concerns = (step: Step, other: Step): boolean => {
-    const together = other.place.trail?.[0] !== undefined && groups.some((each) => each.includes(step) && each.includes(other));
+    const together =
+      other.place.trail?.[0] !== undefined && groups.some((each) => each.includes(step) && each.includes(other));
     const caller = (each: Step): string | undefined => each.place.typedAs?.[0];
     if (other.role === 'report' || (together && caller(step) === caller(other))) return true;
     const language = languageOf(step);
     if (isOther(other) || language !== languageOf(other)) return false;
     if (language?.checking.testsAnything) return step.known !== undefined && other.known !== undefined;
-    const inWorkspace = step.place.folder.upwards().some((folder) => language?.checking.detection.members?.(folder).length);
-    return (other.place.origin !== origin || other.known !== undefined) && (inWorkspace || neededBuilds(step).length > 0);
+    const inWorkspace = step.place.folder
+      .upwards()
+      .some((folder) => language?.checking.detection.members?.(folder).length);
+    return (
+      (other.place.origin !== origin || other.known !== undefined) && (inWorkspace || neededBuilds(step).length > 0)
+    );
   };
-  const checks = checksOf(groups.flat().filter((step) => !isUnread(step)), concerns);
+  const checks = checksOf(
+    groups.flat().filter((step) => !isUnread(step)),
+    concerns,
+  );
   return {
-    checks: checks.map((check) => (check.origin === origin ? check : { ...check, origin: `${check.origin}, run by ${origin}` })),
+    checks: checks.map((check) =>
+      check.origin === origin ? check : { ...check, origin: `${check.origin}, run by ${origin}` },
+    ),
     partial: partial || groups.flat().some((step) => isUnread(step) && !isOther(step)),
   };
 }

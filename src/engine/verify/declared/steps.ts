@@ -4,8 +4,26 @@ import type { Folder } from '../../languages/folder.ts';
 import { CHECKED_LANGUAGES, foldersOf } from '../../languages/registry.ts';
 import type { Call, Script, TaskRunner } from '../../languages/tool.ts';
 import { preCommit } from './pre-commit.ts';
-import { announcedKind, COMPARES, FILE_WORK, hasEffects, INERT, onlyReports, type Purpose, purposeOf } from './purpose.ts';
-import { type CheckedLanguage, callOf, isFixed, type Launched, type Recognised, recognise, unwrap, variablesOf } from './recognise.ts';
+import {
+  announcedKind,
+  COMPARES,
+  FILE_WORK,
+  hasEffects,
+  INERT,
+  onlyReports,
+  type Purpose,
+  purposeOf,
+} from './purpose.ts';
+import {
+  type CheckedLanguage,
+  callOf,
+  isFixed,
+  type Launched,
+  type Recognised,
+  recognise,
+  unwrap,
+  variablesOf,
+} from './recognise.ts';
 import { commandsIn, type Link, type Plain, splitScript } from './shell.ts';
 
 /** Where a command stands among the scripts that lead to it. */
@@ -44,22 +62,29 @@ const KINDS: readonly CheckKind[] = ['test', 'typecheck', 'lint', 'format'];
 export const isCheck = (role: string | undefined): role is CheckKind => KINDS.includes(role as CheckKind);
 
 /** In the order in which they are believed: a language's own scripts, then make and just, which often only call those. */
-export const taskRunners = (): TaskRunner[] => CHECKED_LANGUAGES.flatMap(({ checking }) => checking.detection.runners ?? []);
+export const taskRunners = (): TaskRunner[] =>
+  CHECKED_LANGUAGES.flatMap(({ checking }) => checking.detection.runners ?? []);
 
 function fileWork({ words, line }: Call): Step['role'] | undefined {
   const paths = words.slice(1).filter(({ value }) => !value.startsWith('-'));
   // A build runs in a copy of the project, which shields only what lies inside it, and not the packages that it borrows.
   const borrowed = foldersOf('packages', 'vendored');
-  const escapes = (path: string): boolean => path.startsWith('/') || path.split('/').some((name) => name === '..' || borrowed.includes(name));
+  const escapes = (path: string): boolean =>
+    path.startsWith('/') || path.split('/').some((name) => name === '..' || borrowed.includes(name));
   if (paths.some((word) => !isFixed(word) || escapes(word.value))) return 'other';
   const leftovers = foldersOf('byProducts', 'caches');
-  return line.startsWith('rm ') && paths.every(({ value }) => leftovers.includes(posix.basename(value))) ? undefined : 'build';
+  return line.startsWith('rm ') && paths.every(({ value }) => leftovers.includes(posix.basename(value)))
+    ? undefined
+    : 'build';
 }
 
 function stepsOfCall(launched: Launched, outer: Place): Step[] {
   const { call, lead, measured, env } = launched;
   const place = { ...outer, lead, measured, env };
-  const scripts = [...taskRunners(), preCommit].reduce<Script[] | undefined>((found, runner) => found ?? runner.follow(call), undefined);
+  const scripts = [...taskRunners(), preCommit].reduce<Script[] | undefined>(
+    (found, runner) => found ?? runner.follow(call),
+    undefined,
+  );
   if (scripts) return scripts.flatMap((script) => stepsOfScript(script, place));
   const inner = unwrap(launched);
   if (inner) return stepsOfCall(inner, outer);
@@ -73,13 +98,19 @@ function stepsOfCall(launched: Launched, outer: Place): Step[] {
     // A formatter in a build tidies its output.
     return [{ ...step, known, role: kind === 'format' && place.purpose === 'build' ? 'build' : kind }];
   }
-  const role = FILE_WORK.test(call.line) ? fileWork(call) : !COMPARES.test(call.line) && hasEffects(call) ? 'other' : 'unknown';
+  const role = FILE_WORK.test(call.line)
+    ? fileWork(call)
+    : !COMPARES.test(call.line) && hasEffects(call)
+      ? 'other'
+      : 'unknown';
   return role ? [{ ...step, role: role === 'unknown' && place.purpose === 'build' ? 'build' : role }] : [];
 }
 
 function stepsOfPlain({ assignments, words }: Plain, place: Place): Step[] {
   const { folder, env, lead = '', measured = false } = place;
-  return words.length === 0 ? [] : stepsOfCall({ call: callOf([...assignments, ...words], folder), lead, measured, env }, place);
+  return words.length === 0
+    ? []
+    : stepsOfCall({ call: callOf([...assignments, ...words], folder), lead, measured, env }, place);
 }
 
 /** Commands that share a shell run as one step, which is what the weightiest of them is. */
@@ -92,12 +123,17 @@ function asOneStep(text: string, command: string, place: Place): Step[] {
   const known = KINDS.flatMap(having)[0];
   const runsPrograms = unknown.length > 0 || builds.some((step) => step.known || place.purpose === 'build');
   // Under the name of tests, a compiler or a linter is only what comes first.
-  const role = place.purpose === 'test' && unknown.length > 0 ? 'test' : (known?.role ?? (runsPrograms ? place.purpose : undefined));
+  const role =
+    place.purpose === 'test' && unknown.length > 0
+      ? 'test'
+      : (known?.role ?? (runsPrograms ? place.purpose : undefined));
   if (!role || (role === 'build' && others.length > 0)) {
     return inner.length > 0 ? [{ role: builds.length === inner.length ? 'build' : 'other', text: command, place }] : [];
   }
   const strangers = known?.role === role ? unknown.filter(({ call }) => !(call && announcedKind(call))) : [];
-  const unrecognised = [...others, ...strangers, ...formatters.filter((step) => !onlyReports(step.text))].map((step) => step.text);
+  const unrecognised = [...others, ...strangers, ...formatters.filter((step) => !onlyReports(step.text))].map(
+    (step) => step.text,
+  );
   const language = (known ?? builds.find((step) => step.known))?.known?.language;
   const writes = builds.length > 0 || inner.some((step) => / --(?:fix|write)\b/.test(step.text));
   return [{ role, text: command, place, whole: { language, unrecognised, writes } }];
@@ -112,7 +148,10 @@ function afterLink({ assignments, words }: Plain, place: Place): Place | undefin
     return folder && { ...place, folder };
   }
   if (program && program.value !== 'export') return undefined;
-  return { ...place, env: { ...place.env, ...variablesOf([...assignments, ...args].filter(({ value }) => value.includes('='))) } };
+  return {
+    ...place,
+    env: { ...place.env, ...variablesOf([...assignments, ...args].filter(({ value }) => value.includes('='))) },
+  };
 }
 
 function stepsOfLinks(links: readonly Link[], start: Place): Step[] | undefined {
@@ -126,7 +165,9 @@ function stepsOfLinks(links: readonly Link[], start: Place): Step[] | undefined 
       place = afterLink(plain, place);
     } else {
       // A test runner's own count shows its failures, even where its exit code is swallowed.
-      steps.push(...stepsOfPlain(plain, place).filter(({ role }) => !mayFail || role === 'test'));
+      steps.push(
+        ...stepsOfPlain(plain, place).filter(({ role }) => !mayFail || (role === 'test' && start.script !== undefined)),
+      );
     }
     if (!place) return undefined;
   }
@@ -148,8 +189,12 @@ function withNamedRoles(steps: Step[], { purpose, origin }: Place): Step[] {
   const isOwn = (step: Step): boolean => step.role === 'unknown' && step.place.origin === origin;
   const hasKnown = steps.some(({ role }) => role === purpose || (purpose !== 'test' && isCheck(role)));
   const announced = ({ call }: Step): CheckKind | undefined => call && announcedKind(call);
-  const main = hasKnown ? undefined : (steps.findLast((step) => isOwn(step) && announced(step) === purpose) ?? steps.findLast(isOwn));
-  return steps.map((step) => (isOwn(step) ? { ...step, role: step === main ? purpose : (announced(step) ?? 'unknown') } : step));
+  const main = hasKnown
+    ? undefined
+    : (steps.findLast((step) => isOwn(step) && announced(step) === purpose) ?? steps.findLast(isOwn));
+  return steps.map((step) =>
+    isOwn(step) ? { ...step, role: step === main ? purpose : (announced(step) ?? 'unknown') } : step,
+  );
 }
 
 export function stepsOfScript(script: Script, outer: Place): Step[] {
@@ -168,5 +213,8 @@ export function stepsOfScript(script: Script, outer: Place): Step[] {
     trail: [...trail, origin],
   };
   if (whole) return asOneStep(text, whole, place);
-  return withNamedRoles((script.linesApart ? text.split('\n') : [text]).flatMap((each) => stepsOfText(each, place)), place);
+  return withNamedRoles(
+    (script.linesApart ? text.split('\n') : [text]).flatMap((each) => stepsOfText(each, place)),
+    place,
+  );
 }

@@ -21,7 +21,9 @@ function commandFor({ text, place: { folder, env } }: Step, from: Place): string
     ...variables.map(([name, value]) => `${name}=${shellQuote(value)}`),
     ...programs.map((each) => `PATH="$PWD/${each}:$PATH"`),
   ];
-  const before = [path && `cd ${shellQuote(path)}`, settings.length > 0 && `export ${settings.join(' ')}`].filter(Boolean);
+  const before = [path && `cd ${shellQuote(path)}`, settings.length > 0 && `export ${settings.join(' ')}`].filter(
+    Boolean,
+  );
   return before.length > 0 ? `(${[...before, text].join(' && ')})` : text;
 }
 
@@ -29,12 +31,15 @@ function formOf({ known, call }: Step, builds: readonly string[] = []): Form | u
   return known?.tool.form && call ? known.tool.form({ ...call, builds }) : {};
 }
 
-const isBuild = (step: Step): boolean => step.role === 'build' || (step.role === 'typecheck' && formOf(step)?.emits === true);
+const isBuild = (step: Step): boolean =>
+  step.role === 'build' || (step.role === 'typecheck' && formOf(step)?.emits === true);
 export const isOther = ({ role }: Step): boolean => role === 'other' || role === 'unknown';
 const rewrites = ({ role, text }: Step): boolean => (role === 'format' ? !onlyReports(text) : readOnly(text) !== text);
 
 export function languageOf({ known, whole, place }: Step): CheckedLanguage | undefined {
-  return known?.language ?? whole?.language ?? CHECKED_LANGUAGES.find(({ checking }) => place.folder.has(checking.manifest));
+  return (
+    known?.language ?? whole?.language ?? CHECKED_LANGUAGES.find(({ checking }) => place.folder.has(checking.manifest))
+  );
 }
 
 /** The builds that a step's language knows the tests of its folder to need. */
@@ -84,20 +89,29 @@ function commandForms(step: Step, form: Form, report: Step | undefined): Form {
 /** The builds and the other steps that go with a test or a compiler. */
 function surroundings(step: Step, kind: CheckKind, form: Form, before: readonly Step[], after: readonly Step[]): Form {
   if (kind !== 'test' && kind !== 'typecheck') return {};
-  const commands = (steps: readonly Step[]): string[] => [...new Set(steps.map((each) => commandFor(each, step.place)))];
+  const commands = (steps: readonly Step[]): string[] => [
+    ...new Set(steps.map((each) => commandFor(each, step.place))),
+  ];
   const builds = before.some(isBuild) || kind !== 'test' ? before.filter(isBuild) : neededBuilds(step);
   const prepare = form.prepare ?? commands(builds);
-  const steps = kind === 'test' ? commands([...before, ...after].filter(isOther)) : [];
+  // What precedes a later test is that test's set-up.
+  const teardown = after.slice(after.findLastIndex(({ role }) => role === 'test') + 1).filter(isOther);
+  const steps = kind === 'test' ? commands([...before.filter(isOther), ...teardown]) : [];
   const whole = [...new Set([...commands(before.filter((each) => isBuild(each) || isOther(each))), ...prepare])];
   return {
     ...(prepare.length > 0 && { prepare }),
     ...(prepare.length > 0 && !form.prepare && { writes: true }),
-    ...(steps.length > 0 && { leftOut: { steps, prepare: whole, teardown: commands(after.filter(isOther)) } }),
+    // Nothing is known of such a program, so it may well need what was left out.
+    ...(kind === 'test' && !step.known && before.some(isOther) && { guessed: true }),
+    ...(steps.length > 0 && { leftOut: { steps, setUp: whole, teardown: commands(teardown) } }),
   };
 }
 
 /** All that an approval of the check has to cover besides its command. */
-export function describeParts({ env = {}, prepare = [], leftOut, command = '' }: Partial<Check>, folder: Folder): string | undefined {
+export function describeParts(
+  { env = {}, prepare = [], leftOut, command = '' }: Partial<Check>,
+  folder: Folder,
+): string | undefined {
   const others = leftOut?.steps ?? [];
   const lines = [
     ...Object.entries(env).map(([name, value]) => `with: ${name}=${value}`),
@@ -108,14 +122,26 @@ export function describeParts({ env = {}, prepare = [], leftOut, command = '' }:
   return lines.filter(Boolean).join('\n') || undefined;
 }
 
-function checkOf(step: Step, before: readonly Step[], after: readonly Step[], typedAs: readonly string[]): Check | undefined {
+function checkOf(
+  step: Step,
+  before: readonly Step[],
+  after: readonly Step[],
+  typedAs: readonly string[],
+): Check | undefined {
   const { place, known, whole, role } = step;
   const { folder, env, origin, scope } = place;
-  const given = formOf(step, before.filter(isBuild).map(({ text }) => text));
+  const given = formOf(
+    step,
+    before.filter(isBuild).map(({ text }) => text),
+  );
   if (!given || !isCheck(role)) return undefined;
   const { emits: _emits, ...form } = given;
   const [kind, language] = [form.kind ?? role, languageOf(step)];
-  const { command = '', ...forms } = commandForms(step, form, after.find((each) => each.role === 'report' && formOf(each)));
+  const { command = '', ...forms } = commandForms(
+    step,
+    form,
+    after.find((each) => each.role === 'report' && formOf(each)),
+  );
   if (!command && !forms.write) return undefined;
   const check: Check = {
     name: known?.name ?? NAMES[kind],
@@ -146,7 +172,7 @@ export function checksOf(steps: readonly Step[], concerns: (step: Step, other: S
   const impure = new Set(steps.flatMap((step) => (isOther(step) || rewrites(step) ? (step.place.typedAs ?? []) : [])));
   return steps.flatMap((step, at) => {
     if (!isCheck(step.role)) return [];
-    const around = (others: Step[]): Step[] => others.filter((other) => (!isCheck(other.role) || isBuild(other)) && concerns(step, other));
+    const around = (others: Step[]): Step[] => others.filter((other) => concerns(step, other));
     const { typedAs = [], env } = step.place;
     const itself = Object.keys(env).length > 0 || rewrites(step) ? [] : [step.text];
     const typed = [...typedAs.filter((line) => !impure.has(line)), ...itself];

@@ -48,12 +48,15 @@ function variantsOf(job: unknown): Values[] {
   const { include, exclude: _exclude, ...axes } = tableAt(job, 'strategy', 'matrix');
   const isPlatform = (key: string, value: unknown): boolean =>
     /^(?:os|platform|runner|rust|toolchain|compiler|shard|target|arch)|version/i.test(key) || /^\d/.test(String(value));
-  const rows = Object.keys(axes).length === 0 ? [include ?? []].flat().filter((row) => !ELSEWHERE.test(JSON.stringify(row))) : [];
+  const rows =
+    Object.keys(axes).length === 0 ? [include ?? []].flat().filter((row) => !ELSEWHERE.test(JSON.stringify(row))) : [];
   const first = Object.entries(tableAt(rows[0])).map(([key, value]) => [key, isPlatform(key, value) ? UNKNOWN : value]);
   let variants: Values[] = [Object.fromEntries(first)];
   for (const [key, listed] of Object.entries(axes)) {
     const values = Array.isArray(listed) && !listed.some((value) => isPlatform(key, value)) ? listed : [UNKNOWN];
-    variants = variants.flatMap((variant) => values.map((value) => ({ ...variant, [key]: value }))).slice(0, MAX_VARIANTS);
+    variants = variants
+      .flatMap((variant) => values.map((value) => ({ ...variant, [key]: value })))
+      .slice(0, MAX_VARIANTS);
   }
   return variants;
 }
@@ -69,7 +72,9 @@ function filled(text: unknown, context: Values): string {
 
 function portable(env: Values, context: Values): Record<string, string> {
   const all = Object.entries(env).map(([name, value]) => [name, filled(value, context)] as const);
-  return Object.fromEntries(all.filter(([name, value]) => /^\w+$/.test(name) && !MACHINE_VARIABLE.test(name) && !/\$|:\/\/|^\//.test(value)));
+  return Object.fromEntries(
+    all.filter(([name, value]) => /^\w+$/.test(name) && !MACHINE_VARIABLE.test(name) && !/\$|:\/\/|^\//.test(value)),
+  );
 }
 
 function textOfStep(step: unknown): string | undefined {
@@ -83,14 +88,20 @@ function textOfStep(step: unknown): string | undefined {
 
 function readJob(root: Folder, workflow: unknown, job: unknown, origin: string): Job {
   const steps = listAt(job, 'steps');
-  const skipped = (each: unknown): boolean => valueAt(each, 'continue-on-error') === true || NOT_NOW.test(String(valueAt(each, 'if')));
+  const skipped = (each: unknown): boolean =>
+    valueAt(each, 'continue-on-error') === true || NOT_NOW.test(String(valueAt(each, 'if')));
   const onNightly = steps.some((step) => /@nightly|"toolchain":"nightly/.test(JSON.stringify(step)));
-  if (skipped(job) || onNightly || /^(?:windows|macos)/i.test(String(valueAt(job, 'runs-on')))) return { origin, commands: [], partial: false };
+  if (skipped(job) || onNightly || /^(?:windows|macos)/i.test(String(valueAt(job, 'runs-on'))))
+    return { origin, commands: [], partial: false };
   const commands = variantsOf(job).flatMap((matrix) =>
     steps.flatMap((step) => {
       const env = { ...tableAt(workflow, 'env'), ...tableAt(job, 'env'), ...tableAt(step, 'env') };
       const context = { matrix, env };
-      const settings = [step, valueAt(step, 'with'), ...[job, workflow].map((each) => valueAt(each, 'defaults', 'run'))];
+      const settings = [
+        step,
+        valueAt(step, 'with'),
+        ...[job, workflow].map((each) => valueAt(each, 'defaults', 'run')),
+      ];
       const directory = settings.map((each) => valueAt(each, 'working-directory')).find(Boolean) ?? '.';
       const [text, folder] = [textOfStep(step), root.resolve(filled(directory, context))];
       // The variables of a job with services lead to those services.
@@ -120,13 +131,18 @@ function gitlabJobs(root: Folder): Job[] {
     if (name.startsWith('.') || optional || when === 'manual' || NO_GATE.test(`${name} ${stage}`)) return [];
     const env = services ? {} : portable({ ...tableAt(config, 'variables'), ...tableAt(job, 'variables') }, {});
     const text = listAt(job, 'script').flat().join('\n');
-    return { origin: `${file} ${name}`, commands: [{ text, folder: root, env }], partial: 'include' in config || 'extends' in tableAt(job) };
+    return {
+      origin: `${file} ${name}`,
+      commands: [{ text, folder: root, env }],
+      partial: 'include' in config || 'extends' in tableAt(job),
+    };
   });
 }
 
 /** The jobs that CI runs on each change and that must pass, as far as they can run on this machine. */
 export function ciJobs(root: Folder): Job[] {
-  const isGate = (name: string): boolean => !NO_GATE.test(name) || (/\b(?:ci|tests?)\b/.test(name) && /release|publish|deploy/.test(name));
+  const isGate = (name: string): boolean =>
+    !NO_GATE.test(name) || (/\b(?:ci|tests?)\b/.test(name) && /release|publish|deploy/.test(name));
   const files = root.at(WORKFLOWS).names.filter((name) => /\.ya?ml$/.test(name) && isGate(name));
   // The main workflow comes first, since the first of two equal checks is kept.
   const rank = (name: string): number => (/^(?:ci|tests?|main|build)\./.test(name) ? 0 : 1);
