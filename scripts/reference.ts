@@ -68,7 +68,12 @@ function settingsOf(schema: z.ZodMiniObject, path: readonly string[]): string[] 
     const { innerType, defaultValue } = field.def;
     const description = z.globalRegistry.get(field)?.description;
     if (description)
-      rows.push([code(key), code(JSON.stringify(defaultValue)), projectMerge(field) ? 'yes' : '', description]);
+      rows.push([
+        code(key),
+        code(JSON.stringify(defaultValue) ?? 'unset'),
+        projectMerge(field) ? 'yes' : '',
+        description,
+      ]);
     else if (innerType instanceof z.ZodMiniObject) tables.push(...settingsOf(innerType, [...path, key]));
   }
   const heading = path.length > 0 ? `## [${path.join('.')}]` : '## Top level';

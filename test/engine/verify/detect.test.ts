@@ -10,17 +10,17 @@ const programs = (folder: string, ...names: string[]) =>
 const project = (files) => createSandbox(files, { git: false });
 const commands = (sandbox) => findChecks(sandbox.workspace()).map(({ name, command }) => `${name}: ${command}`);
 
-test('a tool must be both configured and installed', () => {
+test('where nothing is declared, a tool is guessed if it is configured and installed, but never a formatter', () => {
   const sandbox = project({ 'package.json': '{}', 'tsconfig.json': '{}', '.prettierrc': '{}' });
   expect(commands(sandbox)).toEqual([]);
   sandbox.write(programs('node_modules/.bin', 'tsc', 'eslint', 'prettier'));
-  expect(commands(sandbox)).toEqual(['tsc: tsc --noEmit', 'prettier: prettier --list-different --ignore-unknown .']);
+  expect(commands(sandbox)).toEqual(['tsc: tsc --noEmit']);
 });
 
 test.each([
   ['vitest --reporter verbose', 'vitest: vitest run', true],
-  ['cross-env TZ=UTC vitest run src', 'vitest: cross-env TZ=UTC vitest run src', false],
-  ['npm run build && vitest', 'vitest: npm run build && vitest run', false],
+  ['cross-env TZ=UTC vitest run src', 'vitest: vitest run src', false],
+  ['pnpm exec vitest --watch -u', 'vitest: vitest run', true],
   ['jest --watchAll', 'jest: jest', true],
   ['mocha -R dot test', 'mocha: mocha test', false],
   ['node --test --test-reporter=spec test/', 'node:test: node --test --test-reporter=tap test/', false],
@@ -34,7 +34,7 @@ test.each([
 test('a tsconfig that only refers to others is checked through them', () => {
   const references = '{ "files": [], "references": [{ "path": "./tsconfig.app.json" }] } // comment';
   const sandbox = project({ 'tsconfig.json': references, ...programs('node_modules/.bin', 'tsc') });
-  expect(commands(sandbox)).toEqual(['tsc tsconfig.app.json: tsc --noEmit -p ./tsconfig.app.json']);
+  expect(commands(sandbox)).toEqual(['tsc: tsc --noEmit -p ./tsconfig.app.json']);
 });
 
 test.each([
@@ -47,7 +47,7 @@ test.each([
   const member = (name, ...needs) => ({
     [`packages/${name}/package.json`]: json({
       name,
-      scripts: { test: 'true' },
+      scripts: { test: 'jest' },
       dependencies: Object.fromEntries(needs.map((need) => [need, '*'])),
     }),
   });

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseFileList } from '../../../src/engine/languages/reports/diagnostics.ts';
+import { quoteFailure } from '../../../src/engine/languages/reports/unread.ts';
 import { without } from '../../../src/engine/verify/compare.ts';
 import { parseOutput } from '../../../src/engine/verify/read-output.ts';
 
@@ -61,6 +62,72 @@ const FORMATS: [string, string, ...string[]][] = [
   ['pytest text', 'a.py:3: AssertionError\nFAILED a.py::C::test_x[1 2] - no', 'a.py||C > test_x[1 2]|no'],
   ['unittest', `FAIL: test_x (m.C.test_x)\n${'-'.repeat(70)}\nTraceback:\n  File\nError: no`, '||test_x|Error: no'],
   ['node:test text', 'test at a.test.js:3:1\n✖ t (1.5ms)\n  Error: no', 'a.test.js|3|t|Error: no'],
+  ['xo', '\n  a.js:3:1\n  ⚠  1:1  Meh  semi\n  ✖  3:1  No x  no-undef\n\n  1 error', 'a.js|3|no-undef|No x'],
+  ['stylelint', 'a.css\n  4:3  ✖  No unit  zero-unit', 'a.css|4|zero-unit|No unit'],
+  ['a file without an extension', '  Gemfile:2:1: C: Space', 'Gemfile|2||C: Space'],
+  ['MSBuild', 'A.cs(4,9): error CS0103: No x [A.csproj]', 'A.cs|4|CS0103|No x'],
+  [
+    'Maven',
+    '[ERROR] COMPILATION ERROR :\n[ERROR] /p/A.java:[4,9] no x\n[INFO] BUILD FAILURE\n[ERROR] /p/A.java:[4,9] no x',
+    '/p/A.java|4||no x',
+  ],
+  [
+    'Surefire',
+    '[ERROR] a.ATest.adds -- Time elapsed: 0.1 s <<< FAILURE!\nError: no\n\tat a.ATest.adds(ATest.java:7)\n[ERROR] Tests run: 2, Failures: 1, Errors: 0, Skipped: 0',
+    'src/test/java/a/ATest.java|7|ATest > adds|Error: no',
+  ],
+  [
+    'Gradle',
+    'ATest > adds() FAILED\n    Error at ATest.java:7\n\nBUILD FAILED in 1s',
+    '||ATest > adds()|Error at ATest.java:7',
+  ],
+  [
+    'Minitest',
+    '  1) Failure:\nA#test_b [test/a_test.rb:4]:\nExpected: 1\n\n2 runs, 2 assertions, 1 failures',
+    'test/a_test.rb|4|A > test_b|Expected: 1',
+  ],
+  [
+    'PHPUnit',
+    'There was 1 failure:\n\n1) A::testB\nno\n\n/p/A.php:9\n\nFAILURES!\nTests: 2, Assertions: 2, Failures: 1.',
+    '/p/A.php|9|A > testB|no',
+  ],
+  [
+    'dotnet test',
+    '  Failed A.B [1 ms]\n  Error Message:\n   no\n  Stack Trace:\n     at A.B() in /p/A.cs:line 8\n\nFailed!  - Failed:     1, Passed:     2',
+    '/p/A.cs|8|A.B|no',
+  ],
+  [
+    'TRX',
+    '<TestRun><Results><UnitTestResult testName="B" outcome="Failed"><Output><Message>no</Message></Output></UnitTestResult></Results></TestRun>',
+    '||B|no',
+  ],
+  [
+    'CTest',
+    '1/1 Test #1: sums ....***Failed    0.00 sec\nassert no\n\n0% tests passed, 1 tests failed out of 1',
+    '||sums|assert no',
+  ],
+  [
+    'Bun',
+    'a.test.ts:\n1 | x\nerror: no\n    at a.test.ts:5:1\n(fail) g > t [1.00ms]\n 0 pass\n 1 fail',
+    'a.test.ts|5|g > t|error: no',
+  ],
+  [
+    'AVA',
+    "TAP version 13\nnot ok 1 - t\n  ---\n    name: AssertionError\n    at: 'file:///p/t.js:4:2'\n  ...\n1..1",
+    'file:///p/t.js|4|t|AssertionError',
+  ],
+  [
+    'subtests',
+    '<testsuite><testcase name="t"><failure>a</failure><failure>b</failure></testcase></testsuite>',
+    '||t|a',
+    '||t|b',
+  ],
+  [
+    'a compiler beside tests',
+    'a.ts(3,1): error TS2304: No x.\nTAP version 13\nnot ok 1 - t\n1..1',
+    '||t|failed',
+    'a.ts|3|TS2304|No x.',
+  ],
   ['go text', '--- FAIL: TestA (0.00s)\n    a_test.go:5: no\nFAIL', 'a_test.go|5|TestA|no'],
 ];
 
@@ -69,6 +136,28 @@ test.each(FORMATS)('reads %s, with either line ending', async (_name, output, ..
     const { findings } = await parseOutput({ stdout });
     expect(findings.map(({ file, line, code, message }) => [file, line, code, message].join('|'))).toEqual(expected);
   }
+});
+
+test('keeps what looks like a failure and was not read, and not the summaries', async () => {
+  const { unread } = await parseOutput({
+    stdout: 'a.c:1:1: error: old\nerror: cannot open b.c\nFound 2 errors.\nmake: *** Error 1',
+  });
+  expect(unread).toBe('error: cannot open b.c');
+});
+
+test('quotes unknown output around its failure', () => {
+  const noise = Array.from({ length: 200 }, (_, at) => `step ${at}`);
+  const quoted = quoteFailure([...noise, 'FAILED: sums differ', ...noise].join('\n')).split('\n');
+  expect([quoted[3], quoted.length]).toEqual(['FAILED: sums differ', 14]);
+});
+
+test.each([
+  ['TAP version 13\nok 1 - a\n1..1', { ran: 1, passes: 1, finished: true }],
+  ['TAP version 13\nok 1 - a', { passes: 1, finished: false }],
+  ['Ran 3 tests in 0.1s\n\nOK (skipped=3)', { ran: 0, passes: 0 }],
+  ['!!! stopping after 1 failures !!!\n1 failed, 2 passed in 0.1s', { ran: 3, passes: 2, finished: false }],
+])('says how far %j got', async (stdout, counts) => {
+  expect(await parseOutput({ stdout })).toMatchObject(counts);
 });
 
 test('reads the lists of formatters', () => {

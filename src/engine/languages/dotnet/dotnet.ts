@@ -26,7 +26,6 @@ export const dotnet: Language = {
     },
     suppression: {
       line: /^#pragma warning disable|^#nullable disable|^\[SuppressMessage/,
-      wholeFile: /^#(?:pragma|nullable)/,
     },
   },
 };

@@ -31,7 +31,7 @@ export const python: Language = {
     byProductFile: /\.coverage$/,
     detection,
     environment: pythonEnvironment,
-    missingTool: /^\S*python[\d.]*: No module named ([\w.]+)$/,
+    missingTool: /^(?:\S*python[\d.]*: )?No module named '?([\w.]+)'?$/,
     tests: {
       file: /(?:_test|(?:^|\/)test_[^/]*|(?:^|\/)(?:tests?|__tests__)\/.*)\.py$/,
       support: /(?:^|\/)(?:conftest|sitecustomize|tests|test_?(?:utils|helpers))\.py$|\.ambr$/,

@@ -6,7 +6,7 @@ import { announcedKind, COMPARES } from './purpose.ts';
 import type { CheckedLanguage } from './recognise.ts';
 import { type Place, type Step, stepsOfText } from './steps.ts';
 import { checksOf, isOther, languageOf, neededBuilds } from './to-checks.ts';
-import { ciJobs, type Job, UNKNOWN } from './workflows.ts';
+import { ciJobs, type Job } from './workflows.ts';
 
 /** The names under which projects keep their checks. */
 const ENTRY_POINTS = [
@@ -58,8 +58,12 @@ export function guessedChecks({ checking }: CheckedLanguage, folder: Folder): Ch
 }
 
 /** CI sets variables of its own, so a command that reads one would do something else here. */
-const readsVariable = ({ text, place }: Step): boolean =>
-  [...text.matchAll(/\$\{?([A-Za-z_]\w*)/g)].some(([, name = '']) => !(name in place.env) && name !== 'PWD');
+function readsVariable({ text, place }: Step, inJob: string): boolean {
+  const unset = [...text.matchAll(/\$\{?([A-Za-z_]\w*)/g)].filter(
+    ([, name = '']) => !(name in place.env) && name !== 'PWD',
+  );
+  return unset.some(([reference]) => inJob.includes(reference));
+}
 
 /** The steps of one command of a job. Of the programs that no language knows, only the project's own scripts count. */
 function stepsInJob(text: string, place: Place): Step[] {
@@ -88,8 +92,8 @@ function stepsInJob(text: string, place: Place): Step[] {
 
 function readJob({ origin, commands, partial }: Job): { checks: Check[]; partial: boolean } {
   const groups = commands.map(({ text, folder, env }) => stepsInJob(text, { folder, env, origin }));
-  const isUnread = (step: Step): boolean =>
-    step.text.includes(UNKNOWN) || (step.place.origin === origin && (!step.call || readsVariable(step)));
+  const inJob = commands.map(({ text }) => text).join('\n');
+  const isUnread = (step: Step): boolean => readsVariable(step, inJob) || (step.place.origin === origin && !step.call);
   // Steps of one script belong together. Of a job's other steps, a check needs only the builds whose output it reads.
   const concerns = (step: Step, other: Step): boolean => {
     const together =

@@ -158,7 +158,7 @@ function stepsOfLinks(links: readonly Link[], start: Place): Step[] | undefined 
   const steps: Step[] = [];
   let place: Place | undefined = start;
   for (const { text, plain, mayFail } of links) {
-    if (!plain) {
+    if (!plain || (COMPARES.test(text) && /\$\(|`/.test(text))) {
       const subshell = /^\(([^()]*)\)$/.exec(text)?.[1];
       steps.push(...(subshell ? stepsOfText(subshell, place) : asOneStep(text, text, place)));
     } else if (plain.words.length === 0 || CHANGES_SHELL.test(plain.words[0]?.value ?? '')) {

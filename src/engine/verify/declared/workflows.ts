@@ -20,7 +20,7 @@ type Values = Readonly<Record<string, unknown>>;
 
 const WORKFLOWS = '.github/workflows';
 /** Stands for an expression that only CI can work out. Commands with a variable that is not set are not taken. */
-export const UNKNOWN = '$ONLY_IN_CI';
+const UNKNOWN = '$ONLY_IN_CI';
 const NO_GATE =
   /release|publish|deploy|(?<![a-z])(?:docs?|pages)(?![a-z])|bench|fuzz|nightly|codeql|autofix|miri|msrv|minimal|sanitiz|valgrind|wasm|cross|docker|e2e|canary|downstream/i;
 const ELSEWHERE = /windows|macos|nightly|beta/i;
