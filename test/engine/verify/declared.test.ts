@@ -96,6 +96,7 @@ test.each<[string, object, ...string[]]>([
     },
     'test coverage run --source=a test.py',
   ],
+  ['a script named like a builtin', { 'bin/test': '#', ...workflow('steps:\n- run: bin/test') }, 'test bin/test'],
   ['a makefile that compiles', { Makefile: 'test: t.c\n\t$(CC) $< -o t\n\t./t\n', 't.c': '' }, 'test make -k test'],
   ['a justfile', { justfile: 'dir := "src"\ntest *args:\n  uv run pytest {{dir}} {{args}}\n' }, 'test pytest src'],
   [

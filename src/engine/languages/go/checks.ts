@@ -33,7 +33,7 @@ function gofmt({ words, text }: Call): Form {
 
 const TOOLS: readonly Tool[] = [
   { match: /^go test/, kind: 'test', form: goTest },
-  { match: /^(?:gotestsum|ginkgo)/, kind: 'test' },
+  { match: /^(?:gotestsum|ginkgo|richgo test)/, kind: 'test' },
   { match: /^go vet/, kind: 'lint', form: () => ({ compiles: true }) },
   {
     match: /^go build/,

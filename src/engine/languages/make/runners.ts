@@ -23,6 +23,7 @@ type Resolve = (text: string, recipes: Recipes) => string;
 const resolveMake: Resolve = (text, { variables, open }) => {
   const expand = (_all: string, inner: string): string => {
     if (inner.startsWith('shell ')) return `${DOLLAR}\uE002${inner.slice('shell '.length)}\uE003`;
+    if (/^(?:info|warning) /.test(inner)) return '';
     if (variables.has(inner)) return variables.get(inner)?.replaceAll('$$', DOLLAR) ?? UNKNOWN;
     return BUILT_IN[inner] ?? (open || inner === 'if' || !/^\w+$/.test(inner) ? UNKNOWN : '');
   };

@@ -14,7 +14,7 @@ export const COMPARES = /^(?:test|\[|grep|diff|cmp)(?: |$)/;
 export const FILE_WORK = /^(?:rm|rmdir|mkdir|mkdirp|cp|mv|touch|ln|chmod)(?: |$)/;
 
 const EFFECT_PROGRAM =
-  /^(?:sudo|docker(?:-compose)?|podman|kubectl|helm|terraform|aws|gcloud|az|ssh|scp|rsync|curl|wget|psql|mysql|mongosh|redis-cli|dropdb|createdb|pkill|killall|codecov|coveralls|apt(?:-get)?|brew|git (?:push|clean|reset|checkout|stash|commit)|(?:\S+ -m )?(?:npm|pnpm|yarn|pip3?|gem) (?:install|ci|publish)|(?!echo)\S+ (?:\S+ )?(?:db:)?migrate)(?![\w-])/;
+  /^(?:sudo|docker(?:-compose)?|podman|kubectl|helm|terraform|aws|gcloud|az|ssh|scp|rsync|curl|wget|psql|mysql|mongosh|redis-cli|dropdb|createdb|pkill|killall|codecov|coveralls|apt(?:-get)?|brew|go (?:get|install|mod tidy)|git (?:push|clean|reset|checkout|stash|commit)|(?:\S+ -m )?(?:npm|pnpm|yarn|pip3?|gem) (?:install|ci|publish)|(?!echo)\S+ (?:\S+ )?(?:db:)?migrate)(?![\w-])/;
 const EFFECT_WORD =
   /(?<![a-z])(?:migrat|seed|deploy|publish|release|upload|tear-?down|set-?up|reset|drop|wipe|purge|truncate|provision|install|push|clean-?up|notify)/i;
 const INTERPRETER = /^(?:node|tsx|ts-node|bun|deno|python[\d.]*|ruby|php|perl|lua|(?:ba|z|da)?sh)$/;
@@ -47,7 +47,7 @@ export function hasEffects(call: Call): boolean {
 /** The kind of check that a program's name announces, as `scripts/test.sh` and `stylecheck` do. */
 export function announcedKind(call: Call): CheckKind | undefined {
   const { said } = subjectOf(call);
-  if (COMPARES.test(call.line)) return 'lint';
+  if (COMPARES.test(call.text)) return 'lint';
   if (
     /(?<![a-z])(?:gen(?:erate)?|build(?!\/)|make|create|update|prepare|start|stop|init|before|after|pre|post|db)(?![a-z])/i.test(
       said,

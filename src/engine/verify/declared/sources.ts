@@ -10,13 +10,13 @@ import { ciJobs, type Job } from './workflows.ts';
 
 /** The names under which projects keep their checks. */
 const ENTRY_POINTS = [
-  /^(?:test|tests|spec)$/,
-  /^(?:typecheck|type-check|check[-:]types?|types?:check|test:types?|lint:types?|tsc|typing|mypy|pyright)$/,
+  /^test$/,
+  /^(?:typecheck|type-check|check[-:]types?|types?:check|test:types?|lint:types?|tsc|typing|mypy|pyright|phpstan|psalm)$/,
   /^(?:lint|linters?|linting|style|vet|flake8|ruff|isort|pylint)$/,
   /^(?:(?:format|fmt|prettier)[-:_]check|check[-:_](?:format|fmt))$/,
   /^check$/,
 ];
-const UNIT_TESTS = /^(?:tests?[-:_]unit|unit(?:[-_]?tests?)?|tests?[-:_](?:ci|run))$/;
+const UNIT_TESTS = /^(?:tests|spec|tests?[-:_]unit|unit(?:[-_]?tests?)?|tests?[-:_](?:ci|run))$/;
 const BUILD = /^(?:build|compile|all)$/;
 const FORMAT = /^(?:format|fmt)$/;
 
@@ -59,7 +59,7 @@ export function guessedChecks({ checking }: CheckedLanguage, folder: Folder): Ch
 
 /** CI sets variables of its own, so a command that reads one would do something else here. */
 function readsVariable({ text, place }: Step, inJob: string): boolean {
-  const unset = [...text.matchAll(/\$\{?([A-Za-z_]\w*)/g)].filter(
+  const unset = [...`${place.lead} ${text}`.matchAll(/\$\{?([A-Za-z_]\w*)/g)].filter(
     ([, name = '']) => !(name in place.env) && name !== 'PWD',
   );
   return unset.some(([reference]) => inJob.includes(reference));
@@ -86,7 +86,7 @@ function stepsInJob(text: string, place: Place): Step[] {
       call?.words
         .slice(0, 2)
         .some(({ value }) => (value.includes('.') || value.includes('/') ? call.folder.read(value) : false));
-    return { ...step, role: (isOwnScript && call && !COMPARES.test(call.line) && announcedKind(call)) || role };
+    return { ...step, role: (isOwnScript && call && !COMPARES.test(call.text) && announcedKind(call)) || role };
   });
 }
 

@@ -90,7 +90,7 @@ function stepsOfCall(launched: Launched, outer: Place): Step[] {
   if (inner) return stepsOfCall(inner, outer);
   const step = { text: lead + call.text, place, call };
   if (call.line.startsWith('trap ') || call.line.startsWith('eval ')) return [{ ...step, role: 'other' }];
-  if (INERT.test(call.line) || CHANGES_SHELL.test(call.line)) return [];
+  if (INERT.test(call.text) || CHANGES_SHELL.test(call.line)) return [];
   const known = recognise(call);
   if (known) {
     const { kind } = known.tool;
@@ -100,7 +100,7 @@ function stepsOfCall(launched: Launched, outer: Place): Step[] {
   }
   const role = FILE_WORK.test(call.line)
     ? fileWork(call)
-    : !COMPARES.test(call.line) && hasEffects(call)
+    : !COMPARES.test(call.text) && hasEffects(call)
       ? 'other'
       : 'unknown';
   return role ? [{ ...step, role: role === 'unknown' && place.purpose === 'build' ? 'build' : role }] : [];
