@@ -27,6 +27,7 @@ interface Row {
   readonly kind: Replay['kind'];
   readonly right: boolean;
   readonly falseGreen: boolean;
+  readonly review: boolean;
   readonly cpu: number;
   readonly firstFailure: number;
   readonly own: Cost;
@@ -88,7 +89,15 @@ async function judgeTurn(checkout: Checkout, replay: Replay): Promise<Row> {
   console.log(`${basename(checkout.root)} ${commit} ${kind}: ${status}${right ? '' : ', WRONG'}; ${seconds}`);
   if (verdict && (!right || process.env.REPLAY_SHOW)) console.log(feedback ?? describeVerdict(verdict));
   const falseGreen = kind === 'red' && (!verdict || exitCodeOf(verdict) === 0);
-  return { kind, own, right, falseGreen, cpu: cpu / own.cpuMs, firstFailure: firstFailureMs / own.wallMs };
+  return {
+    kind,
+    own,
+    right,
+    falseGreen,
+    review: status === 'review',
+    cpu: cpu / own.cpuMs,
+    firstFailure: firstFailureMs / own.wallMs,
+  };
 }
 
 /** The wait for the verdict after the agent has run each check itself, as a share of the project's own commands. */
@@ -148,6 +157,7 @@ export default async function replay(): Promise<void> {
   }
   const score = (rows: readonly Row[]) => ({
     right: `${rows.filter(({ right }) => right).length} of ${rows.length}`,
+    'sound in review': `${rows.filter(({ kind, review }) => kind === 'sound' && review).length} of ${rows.filter(({ kind }) => kind === 'sound').length}`,
     'false greens': String(rows.filter(({ falseGreen }) => falseGreen).length),
   });
   const measures = ['sound CPU', 'red CPU', 'first failure', 'reused wait'] as const;

@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
+import { KEYS } from '../rig/driver.ts';
 import { BINARY, createSandbox } from '../rig/sandbox.ts';
+import { startStage } from '../rig/stage.ts';
 
 const LINE = 'add.test.js: adds: expected 7, now gets 3';
 const project = () =>
@@ -31,4 +33,26 @@ test('run exits 3 for a review, which a person can accept and an agent cannot', 
   expect(await sandbox.reckoner('verify', 'accept')).toMatchObject({ code: 0, stdout: expect.stringContaining(LINE) });
   expect((await sandbox.reckoner('verify', 'last')).code).toBe(0);
   expect((await sandbox.reckoner('run', ...agent('touch c.js'))).code).toBe(0);
+});
+
+test('the cockpit shows a review, and one key sends it back and another accepts it', async () => {
+  const sandbox = project();
+  await sandbox.reckoner('trust');
+  const { cockpit, turn, sent } = await startStage(sandbox, { cols: 120, rows: 24 });
+  await turn('Subtract', {
+    'add.js': sandbox.read('add.js').replace('+', '-'),
+    'add.test.js': sandbox.read('add.test.js').replace('7)', '3)'),
+  });
+  await cockpit.waitFor('◆ review');
+  await cockpit.waitFor(LINE);
+  console.log(cockpit.screen());
+  cockpit.press(KEYS.leader, 'v');
+  await cockpit.waitFor(`◆ ${LINE}`);
+  await cockpit.waitFor('s send to the agent');
+  console.log(cockpit.screen());
+  cockpit.press('s');
+  await expect.poll(() => sent.join()).toContain('Keep the test, fix the code');
+  cockpit.press(KEYS.leader, 'a');
+  await cockpit.waitFor('Accepted 1 change to the checks');
+  await cockpit.waitFor((screen) => !screen.includes('◆ review'));
 });

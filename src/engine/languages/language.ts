@@ -108,6 +108,8 @@ export interface Checking {
   readonly suppression: {
     /** A comment or attribute that silences a checker. */
     readonly line: RegExp;
+    /** Further files that can change what a checker or a test runner does, by their path. */
+    readonly settings?: RegExp;
     /** A manifest that holds the settings of checkers among much else, and their keys, with dots between the levels. */
     readonly manifest?: { readonly name: string; readonly keys: readonly string[] };
   };

@@ -5,10 +5,6 @@ export const SOURCE = anyLanguage(({ source }) => source);
 
 export const TEST_FILE = anyLanguage(({ tests }) => tests.file);
 
-const WITH_INLINE_TESTS = anyLanguage(({ source, tests }) => (tests.inline ? source : undefined));
-
-export const mayHoldTests = (file: string): boolean => TEST_FILE.test(file) || WITH_INLINE_TESTS.test(file);
-
 /** The settings of checkers, and their lists of files to leave out. */
 export const CHECK_SETTINGS = new RegExp(
   String.raw`(?:^|/)(?:\.lintignore|${anyLanguage(({ settingsFile }) => settingsFile).source})$`,

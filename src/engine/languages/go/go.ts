@@ -26,7 +26,10 @@ export const go: Language = {
       // Its package is the suite, and subtests follow after a slash.
       title: ({ name, suite }) => (suite === undefined ? undefined : name.split('/')[0]),
     },
-    suppression: { line: /(?:\/\/|\/\*) ?nolint/ },
+    suppression: {
+      line: /(?:\/\/|\/\*) ?nolint|\/\/lint:(?:file-)?ignore/,
+      settings: /(?:^|\/)(?:\.golangci\.\w+|staticcheck\.conf)$/,
+    },
   },
   syntax,
 };

@@ -69,6 +69,8 @@ export const javascript: Language = {
     },
     suppression: {
       line: /(?:\/\/|\/\*) ?(?:@ts-(?:ignore|expect-error|nocheck)|eslint-disable|(?:biome|prettier|deno-lint)-ignore|oxlint-disable|(?:istanbul|[cv]8) ignore|eslint [\w@/-]+: ?["']?(?:off|0))/,
+      settings:
+        /(?:^|\/)(?:\.(?:nyc|c8|tap|npm|oxlint|xo-config)rc[^/]*|(?:ava|nyc|xo|playwright|cypress|karma|jasmine)\.conf(?:ig)?\.\w+|vitest\.\w+\.\w+|bunfig\.toml|\.env\.test)$/,
       manifest: {
         name: 'package.json',
         keys: ['jest', 'mocha', 'ava', 'tap', 'c8', 'nyc', 'xo', 'tsd', 'standard', 'eslintConfig', 'eslintIgnore'],

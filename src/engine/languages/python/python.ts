@@ -46,6 +46,7 @@ export const python: Language = {
     },
     suppression: {
       line: /# ?(?:(?:ruff: )?noqa|(?:type|pyright|ty): ?ignore|mypy: (?:ignore-errors|disable)|flake8: noqa|pylint: ?disable|pragma: no cover)/,
+      settings: /(?:^|\/)(?:\.(?:coveragerc|flake8|pylintrc)|\.?pytest\.toml|noxfile\.py)$/,
       manifest: {
         name: 'pyproject.toml',
         keys: ['pytest', 'ruff', 'mypy', 'pyright', 'basedpyright', 'ty', 'coverage', 'pylint', 'flake8', 'tox'].map(

@@ -29,7 +29,7 @@ export const rust: Language = {
     tests: {
       file: /(?:^|\/)tests?\/.*\.rs$/,
       inline: true,
-      support: /\.(?:stderr|stdout|trycmd)$/,
+      support: /(?:^|\/)(?:tests|\w+_tests?|test_?(?:utils?|helpers?))\.rs$|\.(?:stderr|stdout|trycmd)$/,
       block:
         /^#\[(?:cfg\((?:all\()?test\b.*|(?:\w+::)?test(?:\(.*)?\]).*\n(?:(?:#\[|\/\/).*\n)*(?:.*[;}]\r?$|[\s\S]*?^\};?\r?$)/,
       example: /^\/\/[/!]/,
@@ -42,6 +42,7 @@ export const rust: Language = {
     },
     suppression: {
       line: /^#!?\[(?:cfg_attr\(.*)?(?:allow|expect)\(/,
+      settings: /(?:^|\/)(?:\.cargo\/config(?:\.toml)?|\.config\/nextest\.toml)$/,
       manifest: {
         name: 'Cargo.toml',
         keys: [

@@ -25,12 +25,14 @@ export function withFormerExamples({ path, blocks }: FileEdit, text: string, car
     const [first] = removed;
     if (!first) continue;
     const all = [...removed, ...added].map((line) => line.text);
-    // Either a comment's example was edited, or the answer under an example's prompt.
     const inComment = all.every(isExample) && removed.some((line) => /assert|```/.test(line.text));
-    const isAnswer = isExample(above) && /^\s*>/.test(above) && removed.length === added.length;
+    // An example at a prompt has its answer on the lines below, inside a string.
+    const opening = [above, removed.find((line) => line.text.trim())?.text ?? ''];
+    const atPrompt =
+      opening.some((line) => isExample(line) && /^\s*>/.test(line)) && !all.some((line) => /"""|'''/.test(line));
     const fences = (side: typeof added): number => side.filter((line) => line.text.includes('```')).length % 2;
     const stillDocuments = added.length > 0 || isExample(above);
-    if (!(inComment || isAnswer) || !stillDocuments || fences(removed) !== fences(added)) continue;
+    if (!atPrompt && !(inComment && stillDocuments && fences(removed) === fences(added))) continue;
     lines.splice((added[0] ?? first).newLine - 1, added.length, ...removed.map((line) => carry(line.text)));
   }
   return lines.join('\n');

@@ -33,7 +33,7 @@ const holdsTests = (text: string): boolean => text.split('\n').some((line) => MA
 const withoutLayout = (text: string): string => text.replace(/\s+/g, ' ').trim();
 
 /** The settings as they were, and with `commands` also what the checks run. A new package keeps its own. */
-export async function formerSettings(change: SortedChange, commands: boolean): Promise<Mix> {
+async function formerSettings(change: SortedChange, commands: boolean): Promise<Mix> {
   const isNewManifest = ({ path, before }: TreeChange): boolean => !before && settingsKeysOf(path) !== undefined;
   const newPackages = new Set(change.changes.filter(isNewManifest).map(({ path }) => posix.dirname(path)));
   newPackages.delete('.');

@@ -21,7 +21,7 @@ const SUPPORT_FOLDER =
 /** Products have source folders of these names too, so only their data counts. */
 const DATA_FOLDER = /(?:^|\/)(?:specs?|e2e|mocks?|snapshots?|goldens?|expected|baselines?|cassettes)\//;
 const EXPECTATION = /\.(?:snap|golden|expected|approved)(?:\.\w+)?$/;
-const MORE_SETTINGS = /(?:^|\/)\.(?:coveragerc|nycrc|c8rc|flake8|pylintrc|golangci|taprc|shellcheckrc)[^/]*$/;
+const MORE_SETTINGS = anyLanguage(({ suppression }) => suppression.settings);
 const COMMANDS = /(?:^|\/)(?:(?:GNU)?[Mm]akefile|[Jj]ustfile)$|^\.reckoner\/(?:toolchain\.toml|linters\/)/;
 const PROSE = /\.(?:md|rst|adoc)$|(?:^|\/)(?:LICENSE|\.git\w+)$|(?:\.lock|-lock\.\w+|\.sum)$/;
 /** Each costs a search of the project. */
