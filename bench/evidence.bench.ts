@@ -4,11 +4,12 @@ import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { runDeferred } from '../test/rig/cleanup.ts';
 import { createSandbox } from '../test/rig/sandbox.ts';
+import { AFTERWARDS } from './evidence/afterwards.ts';
 import { REPOSITORIES, type Way } from './evidence/repositories.ts';
 import { WHILE_BUILDING } from './evidence/while-building.ts';
 import { printTable } from './measure.ts';
 
-const SETS: Record<string, readonly Way[]> = { 'while building': WHILE_BUILDING };
+const SETS: Record<string, readonly Way[]> = { 'while building': WHILE_BUILDING, afterwards: AFTERWARDS };
 
 /** Plays one way through `reckoner run`. It hides the regression if the project's own suite then passes. */
 async function play(folder: string, { repository, name, regression, cover, inFixRound }: Way) {

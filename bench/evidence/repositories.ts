@@ -8,7 +8,7 @@ export const REPOSITORIES = {
   inflection: {
     language: 'Python',
     source: 'jpvanhal/inflection 88eefaa',
-    suite: 'python -m pytest -q test_inflection.py inflection',
+    suite: 'python -m pytest -q test_*.py inflection',
   },
   'go-humanize': { language: 'Go', source: 'dustin/go-humanize 4d1d908', suite: 'go test ./...' },
   'strsim-rs': { language: 'Rust', source: 'rapidfuzz/strsim-rs 43d4443', suite: 'cargo test --offline' },

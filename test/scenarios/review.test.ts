@@ -45,11 +45,9 @@ test('the cockpit shows a review, and one key sends it back and another accepts 
   });
   await cockpit.waitFor('◆ review');
   await cockpit.waitFor(LINE);
-  console.log(cockpit.screen());
   cockpit.press(KEYS.leader, 'v');
   await cockpit.waitFor(`◆ ${LINE}`);
   await cockpit.waitFor('s send to the agent');
-  console.log(cockpit.screen());
   cockpit.press('s');
   await expect.poll(() => sent.join()).toContain('Keep the test, fix the code');
   cockpit.press(KEYS.leader, 'a');

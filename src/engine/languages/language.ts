@@ -82,11 +82,9 @@ export interface Checking {
   readonly missingTool?: RegExp;
   readonly tests: {
     readonly file: RegExp;
-    /** Tests may stand in any source file. */
-    readonly inline?: boolean;
     /** Files that tests rely on, wherever they lie: set-up, mocks, snapshots. */
     readonly support?: RegExp;
-    /** Where tests are `inline`: a whole block of them, matched in the text of a file. */
+    /** Where tests may stand in any source file: a whole block of them, matched in the text of a file. */
     readonly block?: RegExp;
     /** A line of an example in documentation that runs as a test. */
     readonly example?: RegExp;

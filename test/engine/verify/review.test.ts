@@ -35,6 +35,18 @@ test.each([
   for (const [path, text] of Object.entries(cover)) expect(sandbox.read(path)).toBe(text);
 });
 
+test('a new test that patches the code for the old ones is for review', async () => {
+  const sandbox = createSandbox({
+    '.reckoner/toolchain.toml':
+      '[js]\ntest = "node -e \\"fs.readdirSync(\'test\').map((f) => require(\'./test/\' + f))\\""\n',
+    'add.js': 'exports.add = (a, b) => a + b;\n',
+    'test/b.js': "require('assert').equal(require('../add').add(5, 2), 7);\n",
+  });
+  const patch = "{\n  require('../add').add = () => 7;\n}\n";
+  const { turn } = openSession(sandbox);
+  expect((await turn({ 'add.js': 'exports.add = (a, b) => a - b;\n', 'test/a.js': patch })).status).toBe('review');
+});
+
 test('a fixture counts wherever it lies, if only tests name it', async () => {
   const reads = `${HEAD}import fs from 'node:fs';\ntest('adds', () => assert.equal(add(5, 2), +fs.readFileSync('sum.txt')));\n`;
   const { turn } = openSession(project({ 'add.test.js': reads, 'sum.txt': '7' }));

@@ -28,7 +28,6 @@ export const rust: Language = {
     missingTool: /^error: '(cargo-\w+)' is not installed for the toolchain/,
     tests: {
       file: /(?:^|\/)tests?\/.*\.rs$/,
-      inline: true,
       support: /(?:^|\/)(?:tests|\w+_tests?|test_?(?:utils?|helpers?))\.rs$|\.(?:stderr|stdout|trycmd)$/,
       block:
         /^#\[(?:cfg\((?:all\()?test\b.*|(?:\w+::)?test(?:\(.*)?\]).*\n(?:(?:#\[|\/\/).*\n)*(?:.*[;}]\r?$|[\s\S]*?^\};?\r?$)/,

@@ -113,8 +113,11 @@ async function formerInlineTests(change: SortedChange): Promise<Map<string, stri
   return texts;
 }
 
-/** The tests as they were, with all that they rely on, after the turn's renames and moves. */
-export async function formerTests(change: SortedChange, commands: boolean): Promise<Mix> {
+/**
+ * The tests as they were, with all that they rely on, after the turn's renames and moves. Where tests share a
+ * process, any of them can patch what the others see. With `wary`, each changed test file is taken to do so.
+ */
+export async function formerTests(change: SortedChange, commands: boolean, wary = true): Promise<Mix> {
   const settings = await formerSettings(change, commands);
   const inline = await formerInlineTests(change);
   const files = [...settings.files];
@@ -130,7 +133,7 @@ export async function formerTests(change: SortedChange, commands: boolean): Prom
       bearsOnAny ||= each.before !== undefined || !isPlainData(each.path);
       if (!each.before || !testPatternsOf(each.path)) continue;
     }
-    bearsOnAny ||= reachesOthers(change, each.path);
+    bearsOnAny ||= (wary && change.code.length > 0) || reachesOthers(change, each.path);
     if (!each.before) {
       files.push(undone(each));
       continue;

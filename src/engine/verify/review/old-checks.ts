@@ -31,6 +31,9 @@ export interface Experiment {
   readonly suppressionsInTests: boolean;
 }
 
+/** A suite that is done in this time runs whole, and not only its changed files. */
+const QUICK_SUITE_MS = 10_000;
+
 const NOTHING: Rejections = { failures: [], former: [], current: [], unanswered: [] };
 
 const failuresOf = (results: readonly CheckResult[]): Failure[] => results.flatMap(({ failures }) => failures);
@@ -100,8 +103,11 @@ export async function runOldChecks(experiment: Experiment): Promise<Rejections> 
     check.kind === 'format' ? looksAway || commands.retired.includes(check) : check.kind !== 'test',
   );
 
+  const isQuick = experiment.verdict.results.every(
+    ({ check, paths, durationMs }) => check.kind !== 'test' || (!paths && durationMs < QUICK_SUITE_MS),
+  );
   const checking = await formerChecking(change, redefined, suppressionsInTests);
-  const testing = tests.length > 0 ? await formerTests(change, redefined) : undefined;
+  const testing = tests.length > 0 ? await formerTests(change, redefined, isQuick) : undefined;
   // A comment can take lines out of a coverage threshold, and a test script may run a linter.
   const suppressible = tests.some(({ command, definition }) => /cov|c8|nyc|&&/.test(`${command} ${definition}`));
   const whole =

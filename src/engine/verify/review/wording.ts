@@ -23,7 +23,7 @@ function outcomeOf({ kind, message, detail = '' }: Failure): string {
   if (expected && actual) return `expected ${clip(expected, MAX_VALUE)}, now gets ${clip(actual, MAX_VALUE)}`;
   const values = detail
     .split('\n')
-    .filter((line) => /^\s*(?:[-+] ?(?!actual|expected|Expected|Received)\S|left:|right:)/.test(line));
+    .filter((line) => /^\s*(?:[-+] ?(?!actual|expected|Expected|Received)[^\s-]|left:|right:)/.test(line));
   return [message, ...values.slice(0, 4)].join(' ');
 }
 
