@@ -10,6 +10,11 @@ for file in $(grep -l TODO "$1"/*.txt); do
 done
 `;
 const LINTED = { 'old.txt': 'TODO\n', '.reckoner/linters/no-todo': NO_TODO };
+/** A lint rule leaves no lesson the first time, and a test does. */
+const TESTED = {
+  'check.sh': '#!/bin/sh\n! grep -qs TODO cart.txt || { echo "cart.txt:1: error: has a TODO"; exit 1; }\n',
+  '.reckoner/toolchain.toml': '[text]\ntest = "sh check.sh"\n',
+};
 const states = (task) => task.transitions.map(({ to }) => to);
 
 test('a prompt task starts from a fresh fetch, pushes one commit, and leaves only its logs', async () => {
@@ -41,7 +46,7 @@ test('a prompt task starts from a fresh fetch, pushes one commit, and leaves onl
   );
 });
 
-test('new failures go back to the agent, and the lesson reaches the next task but not the branch', async () => {
+test('new failures go back to the agent, and are logged', async () => {
   const factory = createFactory(LINTED);
   factory.agent('case "$prompt" in *"has a TODO"*) echo finished > cart.txt;; *) echo TODO > cart.txt;; esac');
   const task = await factory.task('--prompt', 'write cart.txt');
@@ -52,6 +57,13 @@ test('new failures go back to the agent, and the lesson reaches the next task bu
     expect.objectContaining({ rule: 'no-todo', file: 'cart.txt' }),
   );
   expect(factory.rows(task.logs, 'fix-loop-summary')).toMatchObject([{ iterations: 1, max: 3, passed: true }]);
+});
+
+test("a task's lesson reaches the next task but not the branch", async () => {
+  const factory = createFactory(TESTED);
+  factory.agent('case "$prompt" in *"has a TODO"*) echo finished > cart.txt;; *) echo TODO > cart.txt;; esac');
+  const task = await factory.task('--prompt', 'write cart.txt');
+  expect(factory.inOrigin('diff', '--name-only', 'main', task.branch)).toBe('cart.txt');
 
   await factory.task('--prompt', 'write cart.txt again', '--no-pr');
   expect(factory.prompts()[2]).toContain('has a TODO');
@@ -59,7 +71,7 @@ test('new failures go back to the agent, and the lesson reaches the next task bu
 });
 
 test('a task is given the lessons of your clone, and counts a repeat without writing there', async () => {
-  const factory = createFactory(LINTED);
+  const factory = createFactory(TESTED);
   factory.agent('case "$prompt" in *"introduced"*) echo finished > cart.txt;; *) echo TODO > cart.txt;; esac');
   await factory.reckoner('run', '--prompt', 'write cart.txt', '--', 'agent');
   const learned = factory.read('.reckoner/memory/mistakes.md');
