@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, readdirSync, realpathSync } from 'node:fs';
 import { cp, rm } from 'node:fs/promises';
 import { basename, dirname, join, relative } from 'node:path';
-import { foldersOf, namePattern } from '../../languages/registry.ts';
+import { builtFolders, foldersOf, namePattern } from '../../languages/registry.ts';
 import { isWithin } from '../../platform/real-path.ts';
 import { firstFew } from '../../platform/text.ts';
 import type { Workspace } from '../../platform/workspace.ts';
@@ -40,6 +40,7 @@ export async function setIgnoredAside(run: TaskRun, workspace: Workspace): Promi
   const { root } = run.worktree;
   const list = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'];
   const since = workBegan(run);
+  const notWork = [...OWN_FOLDERS, ...builtFolders(root, workspace.env)];
   const tops = (await gitInside(run.worktree, workspace)(list))
     .split('\0')
     .filter(Boolean)
@@ -47,7 +48,7 @@ export async function setIgnoredAside(run: TaskRun, workspace: Workspace): Promi
     .filter((path) => existsSync(dirname(path)) && isWithin(realpathSync(dirname(path)), root));
   const made = [...new Set(tops.flatMap((path) => madeSince(path, since)))]
     .map((path) => relative(root, path))
-    .filter((path) => !OWN_FOLDERS.some((folder) => isWithin(join(root, path), join(root, folder))));
+    .filter((path) => !notWork.some((folder) => isWithin(join(root, path), join(root, folder))));
   if (made.length === 0) return [];
   const kept = ignoredFolderOf(run);
   for (const path of made) await cp(join(root, path), join(kept, path));
