@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import { relative } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { SetupError } from '../platform/errors.ts';
 import { realPath } from '../platform/real-path.ts';
@@ -55,10 +54,9 @@ export class CheckpointStore {
     this.shadow = new Shadow(workspace);
     this.disk = new Disk(this.shadow.root, workspace.settings.checkpoints.max_file_mb * MEGABYTE);
     this.indexer = new Indexer(workspace, this.shadow, this.disk);
-    const { root } = this.shadow;
     const totalBytes = workspace.settings.checkpoints.data_copy_mb * MEGABYTE;
     this.vault = new Vault(this.shadow, { fileBytes: this.disk.maxFileBytes, totalBytes });
-    this.lister = new Lister(root, () => false, toBytePath(relative(root, realPath(workspace.home))));
+    this.lister = new Lister(workspace);
   }
 
   /** Creates the store if need be, and makes this process known to the others that use it. */

@@ -59,6 +59,19 @@ describe('ignored data', () => {
     expect(['rows', 'data.tar', 'other'].map(sandbox.exists)).toEqual([true, true, false]);
   });
 
+  test('what a declared build writes is not copied but named; a folder that only has such a name is data', async () => {
+    const { sandbox, rig } = start({
+      '.gitignore': 'data/\nlib/\ndist/\n',
+      'package.json': '{ "scripts": { "build": "tsc" } }',
+      'tsconfig.json': '{ "compilerOptions": { "outDir": "lib" } }',
+      'lib/a.js': 'old',
+      'dist/only': 'only',
+    });
+    await rig.turn(() => asUser(() => sh(sandbox, 'echo new > lib/a.js; rm -r dist')));
+    expect((await rig.go('undo')).message).toContain('Built since, so build again: lib.');
+    expect(['lib/a.js', 'dist/only'].map(sandbox.read)).toEqual(['new\n', 'only']);
+  });
+
   test('past the budget a deletion is named, unless the command was judged first; no link lasts', async () => {
     const { sandbox, rig, at } = start({ 'data/third': '3' }, 'data_copy_mb = 0.001');
     await rig.turn(async () => {

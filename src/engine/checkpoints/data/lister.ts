@@ -1,8 +1,11 @@
 import { readdirSync } from 'node:fs';
+import { relative } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
-import { foldersOf } from '../../languages/registry.ts';
+import { builtFolders, foldersOf } from '../../languages/registry.ts';
+import { realPath } from '../../platform/real-path.ts';
+import type { Workspace } from '../../platform/workspace.ts';
 import { TICK_MS } from '../disk.ts';
-import { type BytePath, diskPath } from '../paths.ts';
+import { type BytePath, diskPath, isBeneath, toBytePath } from '../paths.ts';
 import { type Closed, type DataFile, isFolder, isUnchanged, type Listing, readDataFile, statOf } from './listing.ts';
 
 /** Listing this many takes over a tenth of a second at each checkpoint. A folder that would pass it stays `unlisted`. */
@@ -30,13 +33,16 @@ export class Lister {
   private roots = '';
   private entries: readonly Entry[] = [];
   private readonly tooLarge = new Set<BytePath>();
+  /** What the project's declared builds write. It is looked up when the first ignored folder is met. */
+  private built?: ReadonlySet<BytePath>;
+  private readonly root: string;
+  /** Reckoner's home, which may lie in the tree. */
+  private readonly ownState: BytePath;
 
-  /** `isBuilt` says whether a declared build writes a folder. `ownState` is Reckoner's home, which may lie in the tree. */
-  constructor(
-    private readonly root: string,
-    private readonly isBuilt: (folder: BytePath) => boolean,
-    private readonly ownState: BytePath,
-  ) {}
+  constructor(private readonly workspace: Workspace) {
+    this.root = workspace.project.root;
+    this.ownState = toBytePath(relative(this.root, realPath(workspace.home)));
+  }
 
   /** The same object as last time, if nothing has changed. */
   async list(roots: readonly BytePath[]): Promise<Listing> {
@@ -103,7 +109,8 @@ export class Lister {
 
   private namesIn({ path, place }: Entry): string[] | Closed {
     if (PACKAGES_AND_CACHES.has(path.slice(path.lastIndexOf('/') + 1))) return 'cache';
-    if (this.isBuilt(path)) return 'built';
+    this.built ??= new Set(builtFolders(this.root, this.workspace.env).map(toBytePath));
+    if (isBeneath(path, this.built)) return 'built';
     if (this.tooLarge.has(path)) return 'unlisted';
     try {
       const names = readdirSync(place, 'latin1');
