@@ -1,5 +1,4 @@
-import { worthNaming } from './change.ts';
-import type { RestoreStep } from './restore-plan.ts';
+import { type RestoreStep, worthShowing } from './restore-plan.ts';
 import { nameOf } from './reversal.ts';
 import { planReversal, type RestoreChoices, type RestoreRequest } from './reversal-plan.ts';
 import type { CheckpointStore } from './store.ts';
@@ -39,7 +38,7 @@ export async function previewOf(
   const title = `${TITLES[request.direction]} ${nameOf(request)}`;
   if (refusal) return { ...request, title, steps: [], warnings: [], refusal };
   const { steps, warnings, refusal: obstacle } = await planReversal(store, request, choices);
-  const shown = worthNaming(steps).map(({ path, action, author, uncertain, note }) => ({
+  const shown = worthShowing(steps).map(({ path, action, author, uncertain, note }) => ({
     path,
     action,
     author,

@@ -1,9 +1,9 @@
 import { constants } from 'node:fs';
-import { type Change, isDirectory, sameVersion } from './change.ts';
+import { type Change, isDirectory, sameVersion, worthNaming } from './change.ts';
 import type { DataStep } from './data/wanted.ts';
 import { breathe, type Disk } from './disk.ts';
 import { mergeVersions } from './merge.ts';
-import { type BytePath, displayPath, parentsOf } from './paths.ts';
+import { type BytePath, displayPath, parentsOf, parentsOfAll } from './paths.ts';
 import type { CheckpointStore } from './store.ts';
 
 /** Who changed a path during a turn. Without hooks it is `unknown`, and treated as the agent's. */
@@ -74,6 +74,12 @@ export async function planRestore(
 
 export function writes({ action }: Pick<RestoreStep, 'action'>): boolean {
   return action !== 'conflict' && action !== 'keep';
+}
+
+/** The steps worth naming. A directory that a move empties is not. */
+export function worthShowing(steps: readonly RestoreStep[]): RestoreStep[] {
+  const left = parentsOfAll(steps.flatMap(({ data = [] }) => data.flatMap(({ from }) => from ?? [])));
+  return worthNaming(steps).filter((step) => !isDirectory(step) || !left.has(step.bytePath.slice(0, -1)));
 }
 
 function planDirectory(disk: Disk, { path, bytePath, before, after, author }: Wanted): RestoreStep | undefined {

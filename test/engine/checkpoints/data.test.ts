@@ -40,7 +40,7 @@ describe('ignored data', () => {
     const { sandbox, rig } = start({}, 'data_copy_mb = 0.001');
     await rig.turn(() => sh(sandbox, 'mv data old'));
     sh(sandbox, 'echo mine >> old/rows');
-    expect((await rig.go('undo')).done).toBe(true);
+    expect((await rig.go('undo')).paths).toEqual(['data/log', 'data/rows']);
     expect([sandbox.read('data/rows'), sandbox.exists('old')]).toEqual(['rows\nmine\n', false]);
   });
 
