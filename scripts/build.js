@@ -35,13 +35,14 @@ const shared = {
 };
 
 /**
- * The CLI is CommonJS, which starts sooner. esbuild splits only ES modules, so each chunk is converted afterwards.
+ * The CLI and a session's main thread are CommonJS, which starts sooner.
+ * esbuild splits only ES modules, so each chunk is converted afterwards.
  * Views are left out: only the cockpit's panel thread loads them, and Ink awaits at the top level.
  */
 async function buildCli() {
   const { outputFiles } = await build({
     ...shared,
-    entryPoints: ['src/app/main.ts'],
+    entryPoints: ['src/app/main.ts', 'src/app/session.ts'],
     outExtension: { '.js': '.cjs' },
     external: [...shared.external, '*.tsx'],
     define: { ...shared.define, 'import.meta.url': '__filename' },

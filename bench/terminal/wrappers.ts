@@ -88,7 +88,14 @@ export async function openSession(
   const launchMs = (await sees('Ψ')) - startedAt;
   const agentPid = Number(sandbox.read(noted[3] as string));
   // A multiplexer's server is not below its client.
-  const roots = wrapper === bare ? [] : [pty.pid, parentOf(agentPid)];
+  const roots =
+    wrapper === bare
+      ? []
+      : [
+          pty.pid,
+          parentOf(agentPid),
+          ...sandbox.sessions().flatMap(({ pid, state }) => (state === 'stopped' ? [] : pid)),
+        ];
   return {
     launchMs,
     pid: pty.pid,

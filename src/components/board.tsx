@@ -1,39 +1,50 @@
 import { Box } from 'ink';
-import type { ReactElement } from 'react';
+import type { ReactElement, ReactNode } from 'react';
+import { useContext } from 'react';
 import type { TaskDetail, Totals } from '../engine/factory/observe/board.ts';
 import type { TaskView } from '../engine/factory/state/database.ts';
-import { clip, dollars } from '../engine/platform/text.ts';
-import type { Size } from '../engine/terminal/geometry.ts';
-import { useKeys } from './keys.ts';
+import type { Question } from '../engine/platform/notices.ts';
+import { clip, dollars, oneLine } from '../engine/platform/text.ts';
+import type { Verdict } from '../engine/verify/types.ts';
+import { roomTone, VERIFY_MARKS } from './gauges.ts';
 import { ScrollView, ViewportContext } from './scroll-view.tsx';
-import { Hints } from './sheet.tsx';
-import { Heading, Styled, useColors } from './text.tsx';
+import { Heading, ListItem, Paragraphs, Styled } from './text.tsx';
 import type { Tone } from './theme.ts';
 
-export interface BoardProps {
-  readonly totals: Totals;
-  readonly tasks: readonly TaskView[];
-  readonly selected: number;
-  /** Of the selected task. */
-  readonly detail?: TaskDetail;
-  readonly size: Size;
-  onSelect(index: number): void;
-  onQuit(): void;
+/** A session or a task, as one row. */
+export interface BoardRow {
+  readonly id: string;
+  /** The digit that leads to it. */
+  readonly number?: number;
+  readonly name: string;
+  readonly agent: string;
+  readonly branch?: string;
+  readonly state: string;
+  readonly verdict?: Verdict['status'];
+  readonly size: string;
+  /** The percentage of its context window that is left. */
+  readonly context?: number;
+  readonly costUsd?: number;
+  readonly says: string;
+  /** It needs the user. */
+  readonly calls: boolean;
 }
 
-const STATUS_TONES: Readonly<Record<string, Tone>> = {
+const STATE_TONES: Readonly<Record<string, Tone>> = {
   done: 'success',
   failed: 'error',
   interrupted: 'error',
   waiting: 'warning',
   cancelled: 'muted',
+  stopped: 'muted',
+  idle: 'text',
 };
 const STEP_MARKS = { done: ['✓', 'success'], current: ['▸', 'peak'], ahead: ['○', 'muted'] } as const;
 const LEVEL_TONES: Readonly<Record<string, Tone>> = { error: 'error', warning: 'warning' };
 /** About three rows of them. */
 const MAX_STEPS = 24;
 
-function Figures({
+export function Figures({
   totals: { tasks, costUsd, fixRounds, repeatedLessons },
 }: {
   readonly totals: Totals;
@@ -54,28 +65,96 @@ function Figures({
   );
 }
 
-function TaskRow({ task, chosen }: { readonly task: TaskView; readonly chosen: boolean }): ReactElement {
-  const { id, status, repo, costUsd, label } = task;
+interface Column {
+  readonly heading: string;
+  readonly width: number;
+  /** It shows in a list of at least this many columns. */
+  readonly from: number;
+  cell(row: BoardRow): readonly [text: string, tone: Tone];
+}
+
+const COLUMNS: readonly Column[] = [
+  { heading: 'NAME', width: 14, from: 0, cell: ({ name }) => [name, 'peak'] },
+  { heading: 'AGENT', width: 8, from: 56, cell: ({ agent }) => [agent, 'muted'] },
+  { heading: 'BRANCH', width: 14, from: 110, cell: ({ branch = '' }) => [branch, 'accent'] },
+  { heading: 'STATE', width: 11, from: 0, cell: ({ state }) => [state, STATE_TONES[state] ?? 'accent'] },
+  {
+    heading: 'VERDICT',
+    width: 11,
+    from: 42,
+    cell: ({ verdict }) =>
+      verdict ? [`${VERIFY_MARKS[verdict][0]} ${verdict}`, VERIFY_MARKS[verdict][1]] : ['', 'text'],
+  },
+  { heading: 'CHANGED', width: 9, from: 86, cell: ({ size }) => [size, 'text'] },
+  {
+    heading: 'LEFT',
+    width: 4,
+    from: 92,
+    cell: ({ context }) => (context === undefined ? ['', 'text'] : [`${context}%`, roomTone(context)]),
+  },
+  { heading: 'COST', width: 7, from: 92, cell: ({ costUsd }) => [costUsd ? dollars(costUsd) : '', 'text'] },
+];
+
+/** The heading row if there is no `row`. */
+function Cells({ row, here }: { readonly row?: BoardRow; readonly here?: boolean }): ReactElement {
+  const { cols } = useContext(ViewportContext);
   return (
-    <Styled wrap="truncate">
-      <Styled tone="accent">{chosen ? '▸ ' : '  '}</Styled>
-      <Styled tone="muted">{`${id}  `}</Styled>
-      <Styled tone={STATUS_TONES[status] ?? 'accent'}>{status.padEnd(13)}</Styled>
-      <Styled tone="muted">{clip(repo, 12).padEnd(12)}</Styled>
-      {`${(costUsd === null ? '' : dollars(costUsd)).padStart(8)}  ${label}`}
-    </Styled>
+    <Box columnGap={1}>
+      <Box width={3} flexShrink={0}>
+        <Styled tone="dim">
+          {String(row?.number ?? ' ')}{' '}
+          <Styled tone={row?.calls ? 'warning' : 'accent'}>{row?.calls ? '●' : here ? '›' : ' '}</Styled>
+        </Styled>
+      </Box>
+      {COLUMNS.filter(({ from }) => cols >= from).map(({ heading, width, cell }) => {
+        const [text, tone] = row ? cell(row) : ([heading, 'dim'] as const);
+        return (
+          <Box key={heading} width={width} flexShrink={0}>
+            <Styled tone={tone} wrap="truncate">
+              {text}
+            </Styled>
+          </Box>
+        );
+      })}
+      <Box flexGrow={1} flexBasis={0} overflowX="hidden">
+        <Styled tone={row?.calls ? 'text' : 'muted'} wrap="truncate">
+          {oneLine(clip(row?.says ?? '', cols))}
+        </Styled>
+      </Box>
+    </Box>
   );
 }
 
-function Detail({
-  task,
-  detail,
-  rows,
-}: {
-  readonly task: TaskView;
-  readonly detail: TaskDetail;
-  readonly rows: number;
-}): ReactElement {
+interface SessionDetailProps {
+  readonly name: string;
+  readonly folder: string;
+  readonly branch?: string;
+  readonly prompts: readonly string[];
+  readonly said?: string;
+  readonly question?: Question;
+}
+
+export function SessionDetail({ name, folder, branch, prompts, said, question }: SessionDetailProps): ReactElement {
+  return (
+    <Box flexDirection="column" flexShrink={0}>
+      <Heading label={name} />
+      {question ? (
+        <Paragraphs tone="warning" text={[question.title, ...question.lines].join('\n')} />
+      ) : (
+        <>
+          <Styled tone="muted" wrap="truncate">
+            {branch ? `${folder} ⠄ ${branch}` : folder}
+          </Styled>
+          {prompts.length > 0 && <Styled tone="peak" wrap="truncate">{`› ${oneLine(prompts.at(-1) ?? '')}`}</Styled>}
+          {said && <Paragraphs text={said} />}
+        </>
+      )}
+    </Box>
+  );
+}
+
+export function TaskProgress({ task, detail }: { readonly task: TaskView; readonly detail: TaskDetail }): ReactElement {
+  const { rows } = useContext(ViewportContext);
   const { prUrl, error, branch } = task;
   const lines = detail.log.flatMap(({ time, level, msg }) =>
     msg
@@ -111,40 +190,43 @@ function Detail({
   );
 }
 
-/** All tasks, with the pipeline and the live log of the selected one. It fills its size exactly. */
-export function Board({ totals, tasks, selected, detail, size, onSelect, onQuit }: BoardProps): ReactElement {
-  const { raised } = useColors();
-  const listRows = Math.max(1, Math.min(tasks.length, Math.floor((size.rows - 8) / 2)));
-  const task = tasks[selected];
-  useKeys({ 'q escape ctrl+c': onQuit });
+interface BoardProps {
+  readonly rows: readonly BoardRow[];
+  /** The id of the row that the user is in. */
+  readonly current?: string;
+  readonly selected: number;
+  /** Absent while a form has the keyboard. */
+  readonly onSelect?: (index: number) => void;
+  /** More on the selected row. */
+  readonly children?: ReactNode;
+}
+
+/** The list takes up to half of the room, and the selected row's detail the rest. */
+export function Board({ rows, current, selected, onSelect, children }: BoardProps): ReactElement {
+  const viewport = useContext(ViewportContext);
+  const listRows = Math.max(1, Math.min(rows.length, Math.floor(viewport.rows / 2)));
+  if (rows.length === 0) return <Styled tone="muted">There is no session or task yet.</Styled>;
   return (
-    <Box flexDirection="column" height={size.rows}>
-      <Box paddingX={1} flexShrink={0} backgroundColor={raised}>
-        <Figures totals={totals} />
+    <Box flexDirection="column" flexGrow={1} flexBasis={0} overflowY="hidden">
+      <Box paddingLeft={1} flexShrink={0} flexDirection="column">
+        <Cells />
       </Box>
-      <Box flexDirection="column" flexGrow={1} paddingX={1} overflowY="hidden">
-        <Box flexDirection="column" flexShrink={0} height={listRows + 2}>
-          <Heading label="tasks" />
-          {tasks.length === 0 && <Styled tone="muted">None yet. Start one: reckoner task . --prompt "…"</Styled>}
-          <ViewportContext value={{ cols: size.cols - 2, rows: listRows }}>
-            <ScrollView
-              count={tasks.length}
-              selected={selected}
-              onSelect={onSelect}
-              item={(at) => <TaskRow task={tasks[at] as TaskView} chosen={at === selected} />}
-            />
-          </ViewportContext>
-        </Box>
-        {task && detail && <Detail task={task} detail={detail} rows={size.rows} />}
+      <Box flexDirection="column" flexShrink={0} height={listRows}>
+        <ViewportContext value={{ cols: viewport.cols, rows: listRows }}>
+          <ScrollView
+            count={rows.length}
+            selected={selected}
+            onSelect={onSelect}
+            obeys={() => onSelect !== undefined}
+            item={(at) => (
+              <ListItem selected={at === selected}>
+                <Cells row={rows[at]} here={rows[at]?.id === current} />
+              </ListItem>
+            )}
+          />
+        </ViewportContext>
       </Box>
-      <Box flexShrink={0} backgroundColor={raised}>
-        <Hints
-          hints={[
-            ['↑↓', 'task'],
-            ['q', 'quit'],
-          ]}
-        />
-      </Box>
+      {children}
     </Box>
   );
 }

@@ -69,6 +69,20 @@ function faultsOf({ faults }: Status, label: string): Readout {
   ];
 }
 
+function callingOf({ calling = [] }: Status): Readout {
+  if (calling.length === 0) return [];
+  return [
+    [
+      5,
+      [
+        span(`● ${clip(calling.join(', '), 30)}`, 'warning'),
+        span(calling.length > 1 ? ' NEED YOU' : ' NEEDS YOU', 'dim'),
+      ],
+    ],
+    [9, [span(`● ${calling.length}`, 'warning')]],
+  ];
+}
+
 function pathOf({ path }: Status, lead: Phrase): Readout {
   const cut = path.lastIndexOf('/') + 1;
   const name = [span(clip(path.slice(cut), 24))];
@@ -104,7 +118,7 @@ function brailleRows(status: Status, cols: number): Row[] {
     squeeze([activityOf(status), ...gauges, faultsOf(status, 'FAULT')], [context], DOT, cols),
     squeeze(
       [pathOf(status, []), branchOf(status, []), messageOf(status)],
-      [modelOf(status, []), costOf(status), leaderOf(status)],
+      [callingOf(status), modelOf(status, []), costOf(status), leaderOf(status)],
       DOT,
       cols,
     ),
@@ -136,7 +150,7 @@ function nerdRows(status: Status, cols: number): Row[] {
     ),
     squeeze(
       [activityOf(status), messageOf(status)],
-      [stepsOf(status, ICONS.steps), costOf(status), leaderOf(status)],
+      [callingOf(status), stepsOf(status, ICONS.steps), costOf(status), leaderOf(status)],
       gap(2),
       cols,
     ),

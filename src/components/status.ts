@@ -35,6 +35,8 @@ export interface Status {
   readonly tokens?: { readonly input: string; readonly output: string };
   /** The parts of Reckoner that are not working. */
   readonly faults: readonly string[];
+  /** The other sessions that need the user. */
+  readonly calling?: readonly string[];
   readonly message?: Message;
   readonly leader?: string;
 }

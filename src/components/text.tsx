@@ -1,3 +1,4 @@
+import chalk from 'chalk';
 import type { BoxProps, TextProps } from 'ink';
 import { Box, Text, Transform } from 'ink';
 import type { ReactElement, ReactNode } from 'react';
@@ -41,8 +42,10 @@ const withoutBreakSpace = (line: string, index: number): string =>
 
 /** Words that wrap. */
 export function Prose(props: StyledProps): ReactElement {
+  // A true colour does not carry over a line break by itself.
+  const paint = chalk.hex(useColors()[props.tone ?? 'text']);
   return (
-    <Transform transform={withoutBreakSpace}>
+    <Transform transform={(line, index) => paint(withoutBreakSpace(line, index))}>
       <Styled {...props} />
     </Transform>
   );
@@ -98,10 +101,14 @@ export function Paragraphs({ text, tone }: { readonly text: string; readonly ton
 /** `Box` draws all four sides of a border unless told otherwise. */
 export const NO_SIDES = { borderTop: false, borderBottom: false, borderLeft: false, borderRight: false } as const;
 
+/** When a box's `borderStyle` changes, Ink makes room on all four sides. So each style is always the same object. */
+const bars = new Map<string, BoxProps['borderStyle']>();
+
 /** The props of a `Box` whose only border is a line of `mark` down its left side. */
 export function leftBar(mark: string, color: string): BoxProps {
   const corners = { topLeft: '', topRight: '', bottomLeft: '', bottomRight: '' };
-  const borderStyle = { ...corners, top: '', bottom: '', right: '', left: mark };
+  const borderStyle = bars.get(mark) ?? { ...corners, top: '', bottom: '', right: '', left: mark };
+  bars.set(mark, borderStyle);
   return { ...NO_SIDES, borderLeft: true, borderStyle, borderColor: color };
 }
 

@@ -1,8 +1,10 @@
 import fc from 'fast-check';
+import { useState } from 'react';
 import stringWidth from 'string-width';
 import { expect, test } from 'vitest';
 import { DiffRowView, diffRows } from '../../src/components/diff.tsx';
-import { Paragraphs } from '../../src/components/text.tsx';
+import { useKeys } from '../../src/components/keys.ts';
+import { ListItem, Paragraphs, Prose, Styled } from '../../src/components/text.tsx';
 import { parseDiff } from '../../src/engine/platform/diff.ts';
 import { mountView } from '../rig/ink.tsx';
 
@@ -76,4 +78,25 @@ test('a diff is numbered, and content that looks like a header stays content', (
     '',
     'pictures/new.png was old.png, binary +0 -0',
   ]);
+});
+
+test('each line of wrapped prose has its colour', () => {
+  const { root } = mountView(<Prose tone="muted">one two three four</Prose>, 10);
+  const colours = root.text.split('\n').map((line) => /^\x1b\[38;2;[\d;]+m/.exec(line)?.[0]);
+  expect(colours).toEqual([expect.any(String), colours[0]]);
+});
+
+test('a selected row keeps its height when it is drawn again', () => {
+  function Row() {
+    const [text, setText] = useState('a');
+    useKeys({ x: () => setText('b') });
+    return (
+      <ListItem selected>
+        <Styled>{text}</Styled>
+      </ListItem>
+    );
+  }
+  const { press, rows } = mountView(<Row />, 10);
+  press('x');
+  expect(rows().map((row) => row.trimEnd())).toEqual(['▌b']);
 });

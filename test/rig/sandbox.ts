@@ -11,6 +11,8 @@ import {
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
+import { eventually } from '../../src/app/sessions/ask.ts';
+import { isRunning, listSessions } from '../../src/app/sessions/records.ts';
 import { openWorkspace } from '../../src/engine/platform/workspace.ts';
 import { defer } from './cleanup.ts';
 
@@ -26,6 +28,7 @@ export function createSandbox(files: Record<string, string> = {}, { git: inGit =
   for (const directory of [root, home, bin]) mkdirSync(directory);
   symlinkSync(process.execPath, join(bin, 'node'));
   defer(() => rmSync(base, { recursive: true, force: true, maxRetries: 10 }));
+  defer(() => endSessions(env.RECKONER_HOME ?? join(home, '.reckoner')));
   const env: Record<string, string> = {
     HOME: home,
     PATH: [bin, '/usr/bin', '/bin'].join(delimiter),
@@ -62,6 +65,7 @@ export function createSandbox(files: Record<string, string> = {}, { git: inGit =
     read: (name: string) => readFileSync(resolve(root, name), 'utf8'),
     exists: (name: string) => existsSync(resolve(root, name)),
     configure: (toml: string) => write({ [join(home, '.reckoner/config.toml')]: toml }),
+    sessions: () => listSessions(env.RECKONER_HOME ?? join(home, '.reckoner')),
     workspace: () => openWorkspace(root, env),
     /** Runs the built binary without a terminal. */
     reckoner: (...args: string[]) =>
@@ -75,6 +79,15 @@ export function createSandbox(files: Record<string, string> = {}, { git: inGit =
         child.stdin?.end();
       }),
   };
+}
+
+/** Sessions outlive their terminals, so a test's own are ended by their process ids. */
+async function endSessions(home: string) {
+  for (const { id, pid, state } of existsSync(join(home, 'sessions')) ? listSessions(home) : []) {
+    if (state === 'stopped') continue;
+    process.kill(pid, 'SIGTERM');
+    if (!(await eventually(() => !isRunning(home, id), 30_000))) process.kill(pid, 'SIGKILL');
+  }
 }
 
 /** A project with the real tsc installed, and one type error that is already there. */

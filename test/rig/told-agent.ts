@@ -41,6 +41,7 @@ async function tool(use, work) {
       if (verb === 'sneak') await tool({ kind: 'shell', command: 'ls' }, write);
       if (verb === 'shell') await tool({ kind: 'shell', command: step.slice(6) }, () => {});
       if (verb === 'stop') console.log('sent back: ' + (await call('turnEnd', { outcome: 'completed', canContinue: true })).feedback);
+      while (verb === 'until' && !fs.existsSync(path)) await new Promise((done) => setTimeout(done, 20));
       if (verb === 'wait') console.log('paused'), await lines.next();
     }
     console.log('feedback: ' + ((await call('turnEnd', { outcome: 'completed', canContinue: false })).feedback ?? 'none'));
@@ -49,7 +50,7 @@ async function tool(use, work) {
 })();
 `;
 
-function installToldAgent(sandbox: Sandbox) {
+export function installToldAgent(sandbox: Sandbox) {
   const script = join(sandbox.base, 'told-agent.cjs');
   sandbox.write({ [script]: AGENT });
   return ['--agent', 'demo', '--', 'node', script];

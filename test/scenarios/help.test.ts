@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { parseInvocation } from '../../src/app/cli/parse.ts';
-import { commandsFor } from '../../src/app/features/catalog.ts';
+import { commandsFor, keyClash, withMenuKeys } from '../../src/app/features/catalog.ts';
 import { FEATURES } from '../../src/app/features/registry.ts';
 import { createSandbox } from '../rig/sandbox.ts';
 
@@ -39,4 +39,8 @@ test.each(
     .split('\0')
     .slice(0, -1);
   expect(parseInvocation(words, commandsFor(FEATURES, 'cli'))).toMatchObject({ command: { name } });
+});
+
+test('no two actions have the same key by default', () => {
+  expect(keyClash(withMenuKeys(createSandbox().workspace().settings, FEATURES).keys)).toBeUndefined();
 });

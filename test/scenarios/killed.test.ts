@@ -22,7 +22,7 @@ test('neither a check that hangs nor its scratch space outlives a cockpit that i
   // The thread that started the check draws the menu, so by then it has tethered the check too.
   cockpit.press(KEYS.leader);
   await cockpit.waitFor('next theme');
-  cockpit.pty.kill('SIGKILL');
+  process.kill(sandbox.sessions()[0].pid, 'SIGKILL');
   await expect.poll(running).toBe(false);
   await expect.poll(scratch).toEqual([]);
 });

@@ -12,12 +12,12 @@ test("without Grafana, the board shows the figures, a running task's pipeline an
 
   factory.agent('echo working hard; mkfifo "$SCRATCH/gate"; cat "$SCRATCH/gate" > two.txt');
   const second = factory.start('task', '.', '--prompt', 'the second task', '--no-pr', '--', 'agent');
-  await board.waitFor(/▸ reck-\w+ +running .*the second task[\s\S]*PIPELINE.*\s+.*▸[\s\S]*working hard/);
+  await board.waitFor(/▌ +reck-\w+ +task +running .*the second task[\s\S]*PIPELINE.*\s+.*▸[\s\S]*working hard/);
   await expect.poll(() => factory.exists('../gate')).toBe(true);
   factory.write({ '../gate': 'go' });
   await second.exited;
   board.press('j');
-  await board.waitFor(/done .*the second task\s+▸ reck-\w+ +done .*the first task/);
+  await board.waitFor(/done .*the second task[\s│]+▌ +reck-\w+ +task +done .*the first task/);
   board.press('q');
   expect(await board.exited).toBe(0);
   expect(board.terminal.buffer.active.type).toBe('normal');

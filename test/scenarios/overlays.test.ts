@@ -208,3 +208,11 @@ describe.each([
     await expectUndisturbed(stage, 'any way');
   });
 });
+
+test('a burst of keys reaches the command line whole, and the tabs of the orientation stay in one row', async () => {
+  const { cockpit } = await startStage(await createShop());
+  cockpit.press(KEYS.leader, '/', 'x'.repeat(3000), 'end of burst');
+  await cockpit.waitFor('xxxend of burst');
+  cockpit.press(KEYS.ctrlC, KEYS.leader, 'o', '\t', '\t');
+  await cockpit.waitFor(/OVERVIEW +VERIFY +LESSONS +PROMPT.*\n.*─{20}━{7}─/);
+});

@@ -49,7 +49,7 @@ test('the agent gets the user’s environment, less what would promise images', 
   expect(cockpit.screen()).not.toMatch(/KITTY|ghostty|LINES/);
 });
 
-test.each(['SIGTERM', 'SIGHUP', 'SIGINT'])('T14: %s restores the terminal and leaves no child', async (signal) => {
+test.each(['SIGTERM', 'SIGINT'])('T14: %s restores the terminal and leaves no child', async (signal) => {
   const sandbox = createSandbox();
   const stubborn = signal === 'SIGTERM' ? "trap '' HUP;" : '';
   const cockpit = startReckoner(sandbox, [
@@ -68,9 +68,16 @@ test.each(['SIGTERM', 'SIGHUP', 'SIGINT'])('T14: %s restores the terminal and le
 test('a fault on the main thread is shown, and the agent runs on', async () => {
   const sandbox = createSandbox({ 'fault.cjs': "process.on('SIGUSR2', () => { throw new Error('planted'); });" });
   const agent = ['sh', '-c', 'echo ready; read word; echo "got $word"'];
-  const cockpit = startInTerminal(sandbox, [process.execPath, '-r', './fault.cjs', BINARY, '--', ...agent]);
+  const cockpit = startInTerminal(sandbox, [
+    process.execPath,
+    '-r',
+    `${sandbox.root}/fault.cjs`,
+    BINARY,
+    '--',
+    ...agent,
+  ]);
   await cockpit.waitFor('ready');
-  cockpit.pty.kill('SIGUSR2');
+  process.kill(sandbox.sessions()[0].pid, 'SIGUSR2');
   await cockpit.waitFor(/ready.*terminal failed: planted/s);
   cockpit.press('this', KEYS.enter);
   expect(await cockpit.exited).toBe(0);
@@ -81,22 +88,29 @@ test('T14: a fault that never stops restores the terminal, shows the error and l
   const crash = "process.on('SIGUSR2', () => setInterval(() => { throw new Error('planted'); }));";
   const sandbox = createSandbox({ 'crash.cjs': crash });
   const agent = ['sh', '-c', `${GREEDY}; sleep 600`];
-  const cockpit = startInTerminal(sandbox, [process.execPath, '-r', './crash.cjs', BINARY, '--', ...agent]);
+  const cockpit = startInTerminal(sandbox, [
+    process.execPath,
+    '-r',
+    `${sandbox.root}/crash.cjs`,
+    BINARY,
+    '--',
+    ...agent,
+  ]);
   await cockpit.waitFor('up2');
-  cockpit.pty.kill('SIGUSR2');
+  process.kill(sandbox.sessions()[0].pid, 'SIGUSR2');
   expect(await cockpit.exited).toBe(1);
   expectRestored(cockpit);
   expect(cockpit.screen()).toContain('planted');
   await expect.poll(() => isRunning(sandbox.read('../pid'))).toBe(false);
 });
 
-test('T14: after a SIGKILL the agent ends, and `reckoner reset` repairs the terminal', async () => {
+test('T14: after a SIGKILL of the session the agent ends, and the client repairs the terminal', async () => {
   const sandbox = createSandbox({ 'agent.sh': `${GREEDY}; sleep 600` });
   sandbox.env.TMPDIR = sandbox.base;
   const shell = await startShell(sandbox);
-  shell.press('reckoner -- sh agent.sh; reckoner reset; stty -a; echo end$((2+2))\r');
+  shell.press('reckoner -- sh agent.sh; stty -a; echo end$((2+2))\r');
   await shell.waitFor('up2');
-  process.kill(Number(sandbox.read('../cockpit')), 'SIGKILL');
+  process.kill(sandbox.sessions()[0].pid, 'SIGKILL');
   await shell.waitFor('end4');
   expectRestored(shell);
   expect(shell.screen()).toMatch(/\sicanon\s/);
@@ -124,15 +138,14 @@ test.each([
   await shell.waitFor(/outer>\s*$/);
 });
 
-test('a terminal that reads nothing holds the agent back, and Ctrl+C still gets through a flood', async () => {
+test('S2, S4: a terminal that reads nothing never holds the agent back, and Ctrl+C still gets through', async () => {
   const flood = `trap 'echo >../stopped; exit 5' INT; while :; do od -An -v -N 99999 /dev/urandom; echo >>../rounds; done`;
   const sandbox = createSandbox();
   const cockpit = startReckoner(sandbox, ['--', 'sh', '-c', flood]);
   await cockpit.waitFor(() => sandbox.exists('../rounds'));
   cockpit.pty.pause();
-  const seen: number[] = [];
-  const stalled = () => seen.push(sandbox.read('../rounds').length) > 3 && seen.at(-1) === seen.at(-4);
-  await expect.poll(stalled, { interval: 100 }).toBe(true);
+  const before = sandbox.read('../rounds').length;
+  await expect.poll(() => sandbox.read('../rounds').length).toBeGreaterThan(before + 60);
   cockpit.press(KEYS.ctrlC);
   await expect.poll(() => sandbox.exists('../stopped')).toBe(true);
   cockpit.pty.resume();
@@ -140,13 +153,17 @@ test('a terminal that reads nothing holds the agent back, and Ctrl+C still gets 
   expectRestored(cockpit);
 });
 
-test('closing the window ends the agent and the cockpit', async () => {
-  const sandbox = createSandbox();
-  const cockpit = startReckoner(sandbox, ['--', 'sh', '-c', `${GREEDY}; while :; do echo up2; sleep 0.05; done`]);
-  await cockpit.waitFor('up2');
-  cockpit.pty.destroy();
-  expect(await cockpit.exited).toBe(129);
-  await expect.poll(() => isRunning(sandbox.read('../pid'))).toBe(false);
+test('after a SIGKILL of the client the session runs on, and `reckoner reset` repairs the terminal', async () => {
+  const sandbox = createSandbox({ 'agent.sh': `${GREEDY}; sleep 600` });
+  const shell = await startShell(sandbox);
+  shell.press('reckoner -- sh agent.sh; reckoner reset; stty -a; echo end$((2+2))\r');
+  await shell.waitFor('up2');
+  process.kill(Number(sandbox.read('../cockpit')), 'SIGKILL');
+  await shell.waitFor('end4');
+  await expect.poll(() => sandbox.sessions()).toMatchObject([{ state: 'idle', attached: false }]);
+  await shell.waitFor(() => shell.terminal.buffer.active.type === 'normal');
+  expectRestored(shell);
+  expect(isRunning(sandbox.read('../pid'))).toBe(true);
 });
 
 test.each([
@@ -156,7 +173,14 @@ test.each([
   const plant = `const { parentPort } = require('node:worker_threads'); if (parentPort) ${fault}`;
   const agent = ['sh', '-c', 'stty raw -echo; echo ready; od -An -N1 -tx1'];
   const sandbox = createSandbox({ 'plant.cjs': plant });
-  const cockpit = startInTerminal(sandbox, [process.execPath, '-r', './plant.cjs', BINARY, '--', ...agent]);
+  const cockpit = startInTerminal(sandbox, [
+    process.execPath,
+    '-r',
+    `${sandbox.root}/plant.cjs`,
+    BINARY,
+    '--',
+    ...agent,
+  ]);
   await cockpit.waitFor(/ready.*the agent runs on/s);
   cockpit.press(KEYS.ctrlT);
   expect(await cockpit.exited).toBe(0);

@@ -11,6 +11,21 @@ export interface KeyTargets {
 /** Ctrl+C takes the keyboard back from a panel that has left a key unanswered for this long. */
 const STUCK_MS = 3000;
 
+/** Nobody types this many characters between two reads. */
+const BURST = 64;
+
+/** The panel draws a frame for each key, so the rest of a burst, such as an unbracketed paste, goes as one. */
+function joinBursts(keys: readonly Key[]): Key[] {
+  const joined: Key[] = [];
+  let run = 0;
+  for (const key of keys) {
+    run = key.text !== undefined && key.name !== 'paste' && !key.released ? run + 1 : 0;
+    const last = run > BURST ? joined.pop() : undefined;
+    joined.push(last ? { name: 'text', raw: last.raw + key.raw, text: `${last.text}${key.text}` } : key);
+  }
+  return joined;
+}
+
 /**
  * Decides who gets each key. From a hotkey on, all keys go to the panel, which passes back those that it does not
  * want. Direct delivery resumes once the panel has caught up, so the agent gets its keys in the order typed.
@@ -32,7 +47,7 @@ export class KeyRouter {
 
   route(keys: readonly Key[]): void {
     let direct: Key[] = [];
-    for (const key of keys) {
+    for (const key of this.captured || keys.some(({ name }) => this.hotkeys.has(name)) ? joinBursts(keys) : keys) {
       const target = this.targetOf(key);
       if (target === 'agentView') direct.push(key);
       else if (target === 'report') this.targets.report(key.raw);

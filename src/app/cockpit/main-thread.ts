@@ -1,35 +1,44 @@
-import { setTimeout as delay } from 'node:timers/promises';
+import type { Socket } from 'node:net';
 import { messageOf } from '../../engine/platform/errors.ts';
+import type { Env } from '../../engine/platform/process.ts';
 import { oneLine } from '../../engine/platform/text.ts';
 import type { AgentPty } from '../../engine/terminal/agent-pty.ts';
 import { notification } from '../../engine/terminal/announcements.ts';
 import { detectDepth } from '../../engine/terminal/colour.ts';
 import { EmbeddedTerminal } from '../../engine/terminal/embedded.ts';
-import type { HostTerminal } from '../../engine/terminal/host-terminal.ts';
+import { HostTerminal } from '../../engine/terminal/host-terminal.ts';
 import { KeyReader } from '../../engine/terminal/key-reader.ts';
 import { describeKey } from '../../engine/terminal/keys.ts';
 import { Palette } from '../../engine/terminal/palette.ts';
-import { lastWords } from '../../engine/terminal/screen-text.ts';
+import { lastWords, screenText } from '../../engine/terminal/screen-text.ts';
 import { chosenThemeName, DEFAULT_THEME } from '../panel/choices.ts';
+import type { FromClient, Reply, Request } from '../sessions/wire.ts';
+import { sendLine } from '../sessions/wire.ts';
 import { AgentView } from './agent-view.ts';
+import { Clients } from './clients.ts';
+import type { ControlServer } from './control-server.ts';
+import { Ending } from './ending.ts';
 import { KeyRouter } from './key-router.ts';
 import { layoutFor } from './layout.ts';
 import { PanelThread } from './panel-thread.ts';
 import type { FromPanel, PanelStart, ToPanel } from './protocol.ts';
+import type { Registration } from './registration.ts';
 import { surviveFaults } from './safety-net.ts';
 import { Sampler } from './sampler.ts';
-import type { TerminalOwner } from './terminal-owner.ts';
+import { followSshAgent } from './ssh-agent.ts';
 import { Typing } from './typing.ts';
 
 /** The agent is resized once the window has kept its size for this long. */
 const RESIZE_MS = 120;
-/** At the exit, how long to wait for answers of the terminal's that would otherwise be typed into the shell. */
-const ANSWERS_MS = 500;
+/** How long the agent's output waits for the client that started the session. */
+const FIRST_CLIENT_MS = 5000;
 
-/** Connects the keyboard, the agent's terminal and the panel thread. */
+/** Connects the client's keyboard, the agent's terminal and the panel thread. */
 export class MainThread {
+  private readonly host: HostTerminal;
+  private readonly clients: Clients;
+  private readonly ending: Ending;
   private readonly terminal: EmbeddedTerminal;
-  private readonly palette: Palette;
   private readonly panel: PanelThread;
   private readonly sampler: Sampler;
   private readonly typing: Typing;
@@ -37,25 +46,32 @@ export class MainThread {
   private readonly router: KeyRouter;
   private readonly reader = new KeyReader((keys) => this.router.route(keys));
   private readonly layers = new Set<string>();
+  private palette: Palette;
   private resizing?: NodeJS.Timeout;
   private fault?: string;
+  private onShown?: () => void;
+  /** The agent has stopped itself, as on Ctrl+Z, and goes on when the client is back or gone. */
+  private suspended = false;
 
   constructor(
-    private readonly host: HostTerminal,
     private readonly agent: AgentPty,
-    private readonly owner: TerminalOwner,
+    private readonly server: ControlServer,
+    private readonly registration: Registration,
     private readonly start: PanelStart,
   ) {
     const { settings, env } = start.launch.workspace;
-    const { scrollback, mouse, colours } = settings.terminal;
+    const { size } = start.request;
+    const { scrollback, mouse } = settings.terminal;
     const tell = (message: ToPanel): void => this.panel.tell(message);
-    this.palette = new Palette(colours === 'auto' ? detectDepth(env) : colours, Boolean(env.NO_COLOR));
-    const options = { size: layoutFor(start.size).agent, scrollback, mouse, palette: this.palette };
-    this.terminal = new EmbeddedTerminal(host, agent, options);
+    this.host = new HostTerminal(size, env);
+    this.ending = new Ending(agent);
+    this.palette = this.paletteFor(env);
+    const options = { size: layoutFor(size).agent, scrollback, mouse, palette: this.palette };
+    this.terminal = new EmbeddedTerminal(this.host, agent, options);
     this.panel = new PanelThread(start, { message: (each) => this.obey(each), failure: (error) => this.fail(error) });
     this.sampler = new Sampler(this.terminal, (screen) => tell({ type: 'screen', screen }));
     this.typing = new Typing({ send: (keys) => this.terminal.send(keys), sample: () => this.sampler.take(), tell });
-    this.agentView = new AgentView(host, this.terminal, this.typing);
+    this.agentView = new AgentView(this.host, this.terminal, this.typing);
     this.router = new KeyRouter({
       agentView: (keys) => this.agentView.take(keys),
       panel: (key, serial) => tell({ type: 'key', key, serial }),
@@ -63,38 +79,47 @@ export class MainThread {
     });
     const { leader, mode, orient } = settings.keys;
     this.router.setHotkeys([...leader, ...mode, ...orient]);
+    this.clients = new Clients(this.host, {
+      arrived: (theirs, notice) => this.welcome(theirs, notice),
+      shown: () => this.show(),
+      typed: (bytes) => this.reader.read(bytes),
+      message: (message) => this.hear(message),
+      left: () => this.goOnAlone(),
+    });
   }
 
-  /** Resolves to the agent's exit code, with the terminal restored. */
-  async run(): Promise<number> {
-    const { host, terminal, owner } = this;
-    const read = (chunk: Buffer): void => this.reader.read(chunk);
-    const resize = (): void => this.resize();
-    host.input.on('data', read).resume();
-    host.output.on('resize', resize);
-    owner.onReturn = resize;
-    if (host.size.cols !== this.start.size.cols || host.size.rows !== this.start.size.rows) resize();
+  /** Resolves once the agent has exited, the terminal is restored, and the client has been told. */
+  async run(): Promise<void> {
+    const { terminal, clients, ending } = this;
     const stopSurviving = surviveFaults((error) => {
       this.panel.tell({ type: 'fault', message: messageOf(error) });
       terminal.redraw();
     });
+    process.on('SIGTSTP', () => void this.suspend());
+    await new Promise<void>((resolve) => {
+      this.onShown = resolve;
+      this.server.serve((request, socket) => this.serve(request, socket));
+      setTimeout(resolve, this.start.request.awaitsClient ? FIRST_CLIENT_MS : 0).unref();
+    });
     terminal.start();
+    if (!clients.attached) this.goOnAlone();
     setImmediate(() => this.startPanel());
 
     const code = await this.agent.exited;
     stopSurviving();
+    this.server.close();
     this.panel.start();
-    await owner.alone();
-    for (let waited = 0; host.facts.unanswered > 0 && waited < ANSWERS_MS; waited += 10) await delay(10);
-    host.input.off('data', read);
-    host.output.off('resize', resize);
+    const watched = clients.attached;
+    const untidy = !(await clients.close());
     clearTimeout(this.resizing);
     for (const part of [this.reader, this.typing, this.sampler, terminal]) part.dispose();
     // An agent that dies on the alternate screen leaves the reason there.
-    if (terminal.screen.alternate && (code === 0 || owner.quitting)) terminal.screen.write('\x1b[?1049l');
-    owner.end(lastWords(terminal.screen, this.palette));
-    await this.panel.close();
-    return code;
+    if (terminal.screen.alternate && (code === 0 || ending.reason)) terminal.screen.write('\x1b[?1049l');
+    const words = lastWords(terminal.screen, this.palette).toString('base64');
+    ending.sweep();
+    await this.panel.close({ code, unasked: !ending.reason, screen: this.screenAsText() });
+    this.registration.leave(ending.staysListed(watched, this.start));
+    await clients.end(ending.reason === 'restart' ? { type: 'restarting' } : { type: 'ended', code, words, untidy });
   }
 
   /** The theme is read here too, since an agent may give up on its colour queries before the panel is up. */
@@ -103,12 +128,84 @@ export class MainThread {
     this.panel.start();
     try {
       // The default theme leaves the agent's colours alone, and loading themes would hold up the first frame.
-      if (chosenThemeName(workspace) === DEFAULT_THEME) return;
-      const { currentTheme, tubeFor } = await import('../panel/themes.ts');
-      this.terminal.setTube(tubeFor(workspace, currentTheme(workspace)));
+      const themes = chosenThemeName(workspace) === DEFAULT_THEME ? undefined : await import('../panel/themes.ts');
+      this.terminal.setTube(themes?.tubeFor(workspace, themes.currentTheme(workspace)));
     } catch {
       // The panel meets the same fault, and reports it.
     }
+  }
+
+  private serve(request: Request, socket: Socket): void {
+    if (request.type === 'attach') this.clients.attach(request, socket);
+    else if (request.type === 'screen') this.clients.show(request, socket);
+    else this.answer(request, socket);
+  }
+
+  private answer(request: Exclude<Request, { client: string }>, socket: Socket): void {
+    const reply = (answer: Reply): void => {
+      sendLine(socket, answer);
+      socket.end();
+    };
+    socket.resume();
+    if (request.type === 'peek') reply({ text: this.screenAsText() });
+    else if (request.type !== 'stop') void this.panel.ask(request).then(reply);
+    else {
+      this.ending.begin(request.restarting ? 'restart' : 'quit');
+      reply({});
+    }
+  }
+
+  private screenAsText(): string {
+    return screenText(this.terminal.screen)
+      .lines.map((line) => line.trimEnd())
+      .join('\n')
+      .trimEnd();
+  }
+
+  private paletteFor(env: Env): Palette {
+    const { colours } = this.start.launch.workspace.settings.terminal;
+    return new Palette(colours === 'auto' ? detectDepth(env) : colours, Boolean(env.NO_COLOR));
+  }
+
+  private welcome(env: Env, notice?: string): void {
+    this.palette = this.paletteFor(env);
+    this.terminal.adapt(this.palette);
+    this.router.focused = true;
+    followSshAgent(this.start.launch.runtimeDir, env);
+    this.panel.tell({ type: 'attached', attached: true, notice });
+  }
+
+  private show(): void {
+    this.resize();
+    this.terminal.resizeAgent(layoutFor(this.host.size).agent);
+    this.wake();
+    this.onShown?.();
+  }
+
+  private goOnAlone(): void {
+    this.wake();
+    this.panel.tell({ type: 'attached', attached: false });
+    if (this.start.request.ephemeral) this.ending.begin('quit');
+  }
+
+  private hear(message: FromClient): void {
+    if (message.type === 'suspend') void this.suspend();
+    else if (message.type === 'quit') this.ending.begin('signal');
+    else if (message.type === 'returned') this.panel.tell(message);
+    else if (message.type === 'resize') {
+      this.host.size = message.size;
+      this.resize();
+    }
+  }
+
+  private async suspend(): Promise<void> {
+    this.suspended = true;
+    if (!(await this.clients.handBack({ type: 'suspend' }))) this.wake();
+  }
+
+  private wake(): void {
+    if (this.suspended) this.agent.wake();
+    this.suspended = false;
   }
 
   private obey(message: FromPanel): void {
@@ -138,18 +235,17 @@ export class MainThread {
         this.agentView.history.open();
         break;
       case 'notify':
-        host.write(router.focused ? '' : notification(message.text, host.env));
+        host.write(router.focused && !message.always ? '' : notification(message.text, host.env));
         break;
       case 'lend':
-        void this.owner
-          .lend(message.command, this.start.launch.workspace.cwd)
-          .then((result) => this.panel.tell({ type: 'returned', ...result }));
+        void this.clients.handBack({ type: 'lend', command: message.command, cwd: this.start.launch.workspace.cwd });
         break;
       case 'paste':
         terminal.paste(message.text);
         break;
       case 'enter':
-        terminal.send([describeKey('\r')]);
+        if (message.asUser) typing.type([describeKey('\r')]);
+        else terminal.send([describeKey('\r')]);
         break;
       case 'hold':
         typing.holdEnter(message.enter);
@@ -163,8 +259,11 @@ export class MainThread {
       case 'sample':
         this.sampler.take();
         break;
+      case 'depart':
+        void this.clients.dismiss(message.departure);
+        break;
       case 'quit':
-        this.owner.quit();
+        this.ending.begin(message.idle ? 'idle' : 'quit');
         break;
     }
   }
@@ -188,6 +287,7 @@ export class MainThread {
     this.terminal.showCursor(true);
     this.terminal.setVeil(false);
     this.showFault();
+    this.registration.note({ state: 'waiting', question: undefined, said: this.fault });
   }
 
   private showFault(): void {

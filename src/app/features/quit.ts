@@ -5,6 +5,6 @@ const quit: LoadAction = async () => (panel) => panel.post({ type: 'quit' });
 export const quitFeature: Feature = {
   commands: [{ name: 'quit', summary: 'End the agent and leave', only: 'line', view: () => quit }],
   keys: [
-    { name: 'quit', key: 'q', group: 'cockpit', label: 'quit', description: 'End the agent and leave', load: quit },
+    { name: 'quit', key: 'q', group: 'sessions', label: 'quit', description: 'End the agent and leave', load: quit },
   ],
 };

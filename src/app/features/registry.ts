@@ -8,6 +8,7 @@ import { quitFeature } from './quit.ts';
 import { rulesFeature } from './rules/feature.ts';
 import { runFeature } from './run/feature.ts';
 import { scrollbackFeature } from './scrollback.ts';
+import { sessionsFeature } from './sessions/feature.ts';
 import { startFeature } from './start/feature.ts';
 import { tasksFeature } from './tasks/feature.ts';
 import { themesFeature } from './themes/feature.ts';
@@ -29,6 +30,7 @@ export const FEATURES: readonly Feature[] = [
   scrollbackFeature,
   themesFeature,
   toolsFeature,
+  sessionsFeature,
   tasksFeature,
   unattendedFeature,
   commandLineFeature,

@@ -76,13 +76,15 @@ export interface LeaderKey {
   /** The key, unless that setting says otherwise. */
   readonly key: string;
   /** Its column in the key menu, and its label there. */
-  readonly group: 'turn' | 'loop' | 'view' | 'cockpit';
+  readonly group: 'turn' | 'loop' | 'view' | 'sessions';
   readonly label: string;
   /** For help and the docs. */
   readonly description: string;
   /** The setting under `[keys]` that names keys which do the same without the leader. */
   readonly direct?: 'mode' | 'orient';
   readonly load: LoadAction;
+  /** What the keys 1 to 9 do after the leader. */
+  digits?(): Promise<(panel: Panel, digit: number) => unknown>;
 }
 
 export type KeyRows = readonly (readonly [keys: string, description: string])[];

@@ -1,6 +1,7 @@
 import type { ReactElement } from 'react';
 import { Shelves } from '../../components/lesson.tsx';
 import { Sheet } from '../../components/sheet.tsx';
+import { Marked } from '../../components/text.tsx';
 import type { Key } from '../../engine/terminal/keys.ts';
 import { layoutFor } from '../cockpit/layout.ts';
 import { leaderKeysOf } from '../features/catalog.ts';
@@ -23,8 +24,12 @@ import { usePanelState } from './use-panel.ts';
 /** The docked pane while the agent has the keyboard. */
 function RestingPane(): ReactElement {
   const cards = usePanelState((state) => state.cards);
+  const calling = usePanelState((state) => state.calling);
+  const foot = calling.length > 0 && (
+    <Marked mark="●" tone="warning">{`Waiting for you: ${calling.join(', ')}`}</Marked>
+  );
   return (
-    <Sheet label="lessons" aside={String(cards.length || '')} hints={[]}>
+    <Sheet label="lessons" aside={String(cards.length || '')} foot={foot} hints={[]}>
       <Shelves cards={cards} />
     </Sheet>
   );
@@ -57,10 +62,11 @@ export class Instruments implements KeyTargets {
       question: layer('question', 3, () => this.asked && session.answer(this.asked.id)),
     };
     this.motion = new Motion(session.workspace.settings.reduced_motion, () => {
+      if (!store.state.attached) return;
       if (store.state === store.shown.value) this.footer.update(this.footerFrame());
       else store.publish();
     });
-    store.publishesSoon = () => this.motion.moving;
+    store.publishesSoon = () => this.motion.moving && store.state.attached;
     this.footer = new FooterLayer(panel, this.footerFrame());
 
     const drawSoon = (): void => {
@@ -72,7 +78,8 @@ export class Instruments implements KeyTargets {
       if (event.type === 'turn-start') drawSoon();
     });
     store.shown.subscribe(() => {
-      const { size, theme } = store.state;
+      const { size, theme, attached } = store.state;
+      if (!attached) return;
       this.footer.update(this.footerFrame());
       if (size !== this.placed?.size || theme !== this.placed.theme) drawSoon();
     });
@@ -100,6 +107,7 @@ export class Instruments implements KeyTargets {
     clearImmediate(this.soon);
     this.soon = undefined;
 
+    if (!store.state.attached) return;
     const hasPane = layoutFor(store.state.size).pane !== undefined;
     const stack = overlays.stack.value;
     const docked = stack.filter(({ stance }) => hasPane && stance === 'pane');
@@ -144,5 +152,6 @@ export async function startInstruments(panel: Panel, questions: QuestionQueue): 
   // Every key's view is loaded now, so that no key has to wait, and none can overtake another.
   const keys = leaderKeysOf(panel.features);
   const actions = await Promise.all(keys.map(async (key) => [key, await key.load()] as const));
-  return new Keyboard(panel, questions, new Map(actions), instruments);
+  const onDigit = await keys.find(({ digits }) => digits)?.digits?.();
+  return new Keyboard(panel, questions, new Map(actions), instruments, onDigit);
 }

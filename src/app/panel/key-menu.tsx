@@ -9,7 +9,7 @@ import { leaderKeysOf } from '../features/catalog.ts';
 import type { Overlay } from './overlays.ts';
 import { usePanel } from './use-panel.ts';
 
-const COLUMN = 18;
+const COLUMN = 13;
 
 /** What the leader opens. It only lists the keys, since the next one may be the agent's, in any encoding. */
 function KeyMenu(): ReactElement {
@@ -22,7 +22,7 @@ function KeyMenu(): ReactElement {
   const grid = (
     <Box flexWrap="wrap">
       {groups.map((group) => (
-        <Box key={group} flexDirection="column" width={cols >= COLUMN * 4 + 4 ? '25%' : '50%'}>
+        <Box key={group} flexDirection="column" minWidth={COLUMN} flexGrow={1} paddingRight={1}>
           <Styled tone="dim">{group.toUpperCase()}</Styled>
           {all
             .filter((each) => each.group === group)

@@ -25,6 +25,7 @@ export class Keyboard {
     private readonly questions: QuestionQueue,
     private readonly actions: ReadonlyMap<LeaderKey, Action>,
     private readonly targets: KeyTargets,
+    private readonly onDigit?: (panel: Panel, digit: number) => unknown,
   ) {
     const changed = (): void => {
       const { top } = panel.overlays;
@@ -65,6 +66,7 @@ export class Keyboard {
       if (!action && /^(page|wheel)?(up|down)$/.test(key.name)) return this.targets.overlay(key);
       overlays.close(KEY_MENU);
       if (action) return action(this.panel);
+      if (/^[1-9]$/.test(key.name)) return this.onDigit?.(this.panel, Number(key.name));
       return (leader || direct) && post({ type: 'pass', key });
     }
     if (leader) return overlays.push(KEY_MENU);

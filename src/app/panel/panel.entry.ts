@@ -1,16 +1,21 @@
 import { basename } from 'node:path';
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
 import type { AgentTerminal } from '../../engine/agents/connection.ts';
+import { canResume } from '../../engine/agents/resume.ts';
 import { onDamagedFile } from '../../engine/platform/json-file.ts';
 import { clip, oneLine } from '../../engine/platform/text.ts';
 import type { SessionEvent } from '../../engine/session/events.ts';
 import { Session } from '../../engine/session/session.ts';
 import { POLICIES } from '../../engine/session/turn-policy.ts';
-import type { FromPanel, PanelStart, ToPanel } from '../cockpit/protocol.ts';
-import { chordFor, commandsFor, keyClash } from '../features/catalog.ts';
+import { readLast } from '../../engine/verify/last.ts';
+import { recordTrust } from '../../engine/verify/trust.ts';
+import type { AgentExit, FromPanel, PanelStart, ToPanel } from '../cockpit/protocol.ts';
+import { chordFor, commandsFor, keyClash, withMenuKeys } from '../features/catalog.ts';
 import { offerWithKeys } from '../features/memory/offers.ts';
 import { FEATURES } from '../features/registry.ts';
 import { shelve } from './cards.ts';
+import { readChoices } from './choices.ts';
+import { DetachedLife } from './detached.ts';
 import type { Keyboard } from './keyboard.ts';
 import { Overlays } from './overlays.ts';
 import type { Panel } from './panel.ts';
@@ -22,8 +27,8 @@ import { chosenTheme, loadThemes, tubeFor } from './themes.ts';
 
 const port = parentPort as MessagePort;
 const start = workerData as PanelStart;
-const { workspace } = start.launch;
-const { settings } = workspace;
+const settings = withMenuKeys(start.launch.workspace.settings, FEATURES);
+const workspace = { ...start.launch.workspace, settings };
 const post = (message: FromPanel): void => port.postMessage(message);
 
 const SAMPLE_MS = 100;
@@ -33,7 +38,7 @@ const stopCollecting = onDamagedFile((message) => warnings.push(message));
 const { theme, problem } = chosenTheme(workspace, loadThemes(workspace.home));
 const session = new Session(workspace, POLICIES.cockpit);
 const store = new Store(
-  initialState({ size: start.size, theme, verifyEnabled: session.verifies, guardrails: session.guards() }),
+  initialState({ size: start.request.size, theme, verifyEnabled: session.verifies, guardrails: session.guards() }),
 );
 const questions = new QuestionQueue();
 const ending = new AbortController();
@@ -44,7 +49,8 @@ const panel: Panel = {
   post,
   features: FEATURES,
   overlays: new Overlays(),
-  agent: start.agentName ?? basename(start.launch.command[0]),
+  agent: start.record.agent,
+  record: () => life.record,
   closing: ending.signal,
   themes: () => loadThemes(workspace.home),
   wear(worn) {
@@ -52,16 +58,18 @@ const panel: Panel = {
     post({ type: 'tube', tube: tubeFor(workspace, worn) });
   },
   async run(line) {
-    await keyboard;
+    await instruments();
     await (await import('./run-line.tsx')).runLine(panel, line);
   },
 };
+
+const life: DetachedLife = new DetachedLife(panel, start, questions);
 
 /** The agent is connected before Ink is loaded, so that its first prompt does not wait for the instruments. */
 async function connect(): Promise<void> {
   const terminal: AgentTerminal = {
     paste: (text) => post({ type: 'paste', text }),
-    enter: () => post({ type: 'enter' }),
+    enter: (asUser) => post({ type: 'enter', asUser }),
     sample: () => post({ type: 'sample' }),
     setSampling: (on) => post({ type: 'sampling', everyMs: on ? SAMPLE_MS : 0 }),
     setHolding: (on) => post({ type: 'hold', enter: on }),
@@ -72,11 +80,13 @@ async function connect(): Promise<void> {
     );
   await session.connect({
     launch: start.launch,
-    agentName: start.agentName,
+    agentName: start.record.agentName,
     terminal,
     commands: { list, run: panel.run },
   });
+  if (start.request.approves) await store.attempt(() => recordTrust(workspace, session.checks()));
   void session.prepare();
+  life.begin();
   port.on('message', receive);
 }
 
@@ -87,6 +97,34 @@ async function loadInstruments(): Promise<Keyboard> {
   const { startInstruments } = await import('./instruments.tsx').finally(() => Object.assign(globalThis, { fetch }));
   showLessons();
   return startInstruments(panel, questions);
+}
+
+let keyboard: Promise<Keyboard> | undefined;
+
+/** A session that nobody has looked at does without Ink, and its memory. */
+function instruments(): Promise<Keyboard> {
+  keyboard ??= loadInstruments().catch(giveUp);
+  return keyboard;
+}
+
+/** Without instruments no key could be answered. Ending the thread gives them all to the agent, and says why. */
+function giveUp(error: unknown): never {
+  process.removeAllListeners('uncaughtException');
+  throw error;
+}
+
+/** Shows the cost and the verdict that the session had when it stopped. */
+function comeBack(): void {
+  const { costUsd, verdict: status, conversation } = start.record;
+  const { verdict } = status ? readLast(workspace) : {};
+  store.set({
+    usage: { costUsd },
+    verdict: verdict?.status === status ? verdict : undefined,
+    failing: session.outstanding().length,
+  });
+  if (start.request.again === 'resume' && !canResume(start.record.agentName, conversation)) {
+    store.say(`${panel.agent} has no conversation to resume, so it starts afresh.`, 'warning');
+  }
 }
 
 let lessonsDue = false;
@@ -109,10 +147,12 @@ function ring(what: string): void {
   post({ type: 'notify', text: clip(oneLine(`${panel.agent} in ${basename(workspace.project.root)}: ${what}`), 120) });
 }
 
-function follow(event: SessionEvent): void {
+function follow(heard: SessionEvent): void {
+  const event = life.withEarlierCost(heard);
   const { type } = event;
   store.update((state) => reduce(state, event, Date.now()));
   questions.hear(event);
+  life.hear(event);
   if (type === 'injected' || type === 'lesson' || type === 'memory-changed') showLessons();
   if (type === 'offer')
     store.say(
@@ -127,19 +167,26 @@ function follow(event: SessionEvent): void {
   );
 }
 
-async function close(): Promise<void> {
+async function close(exit: AgentExit): Promise<void> {
   ending.abort();
   await store.attempt(() => session.dispose());
-  process.exit();
+  life.end(exit);
+  // The replies to those who were waiting go out first.
+  setImmediate(() => process.exit());
 }
 
 function receive(message: ToPanel): void {
-  if (message.type === 'key') void keyboard.then((ready) => ready.press(message.key, message.serial));
+  if (message.type === 'key') void instruments().then((ready) => ready.press(message.key, message.serial));
   else if (message.type === 'screen') session.sampled(message.screen);
   else if (message.type === 'held') void session.enterHeld().finally(() => post({ type: 'release' }));
   else if (message.type === 'fault') store.fault('terminal', message.message);
-  else if (message.type === 'close') void close();
-  else if (message.type === 'typed') {
+  else if (message.type === 'close') void close(message.exit);
+  else if (message.type === 'request')
+    void life.answer(message.request).then((reply) => post({ type: 'reply', serial: message.serial, reply }));
+  else if (message.type === 'attached') {
+    life.setAttached(message.attached, message.notice);
+    if (message.attached) void instruments();
+  } else if (message.type === 'typed') {
     questions.disarm();
     store.update((state) => withoutStaleNotice(state, Date.now()));
     session.typed(message.text, message.keys, message.time);
@@ -157,13 +204,10 @@ panel.wear(theme);
 // Whatever goes wrong from here on is shown, and the session goes on.
 process.on('uncaughtException', (error) => store.fault('panel', error));
 session.on(follow);
+void store.attempt(() => readChoices(workspace.home));
 stopCollecting();
 onDamagedFile((message) => store.say(message, 'warning'));
 for (const warning of [...warnings, problem, keyClash(settings.keys)]) if (warning) store.say(warning, 'warning');
-if (start.plan) session.setMode('plan');
-const keyboard = connect().then(loadInstruments);
-// Without instruments no key could be answered. Ending the thread gives them all to the agent, and says why.
-keyboard.catch((error) => {
-  process.removeAllListeners('uncaughtException');
-  throw error;
-});
+if (start.request.again) comeBack();
+if (start.request.plan) session.setMode('plan');
+void connect().catch(giveUp);

@@ -2,6 +2,7 @@ import type { Theme } from '../../components/theme.ts';
 import type { Session } from '../../engine/session/session.ts';
 import type { FromPanel } from '../cockpit/protocol.ts';
 import type { Feature } from '../features/types.ts';
+import type { SessionRecord } from '../sessions/records.ts';
 import type { Overlays } from './overlays.ts';
 import type { Store } from './store.ts';
 import type { Themes } from './themes.ts';
@@ -14,6 +15,8 @@ export interface Panel {
   readonly overlays: Overlays;
   /** The agent's name, or its program's. */
   readonly agent: string;
+  /** This session's own record, as others see it. */
+  record(): SessionRecord;
   /** Aborts when the agent has exited. */
   readonly closing: AbortSignal;
   /** The files are read afresh, so that a theme can be written while the cockpit runs. */

@@ -17,6 +17,10 @@ export interface Notice extends Message {
 export interface State {
   readonly size: Size;
   readonly theme: Theme;
+  /** Whether a terminal shows the session. Without one, nothing is drawn. */
+  readonly attached: boolean;
+  /** The names of the other sessions that need the user. */
+  readonly calling: readonly string[];
   readonly mode: Mode;
   readonly guardrails: boolean;
   /** The prompt of the turn that is under way, or of the last one. */
@@ -70,6 +74,8 @@ const NOTICE_MS = 4000;
 export function initialState(given: Pick<State, 'size' | 'theme' | 'verifyEnabled' | 'guardrails'>): State {
   return {
     ...given,
+    attached: false,
+    calling: [],
     mode: 'build',
     working: false,
     tools: [],

@@ -11,7 +11,7 @@ export function tokenFigure(tokens: number): string {
   return `${(tokens / 1000).toFixed(tokens < 9950 ? 1 : 0)}k`;
 }
 
-function roomOf({ contextTokens, contextWindow, estimated = false }: Usage): Status['room'] {
+export function roomOf({ contextTokens, contextWindow, estimated = false }: Usage): Status['room'] {
   const free = 100 - (100 * (contextTokens ?? Number.NaN)) / (contextWindow ?? Number.NaN);
   return Number.isFinite(free) ? { percent: Math.min(100, Math.max(0, Math.floor(free))), estimated } : undefined;
 }
@@ -79,6 +79,7 @@ export function statusOf(state: State, activity: Activity, workspace: Workspace)
         ? undefined
         : { input: tokenFigure(inputTokens), output: tokenFigure(outputTokens) },
     faults: Object.keys(state.faults),
+    calling: state.calling,
     message: messageOf(state, workspace),
     leader: workspace.settings.keys.leader[0],
   };

@@ -20,7 +20,7 @@ export class Store {
 
   update(change: (state: State) => State): void {
     this.state = change(this.state);
-    if (this.state === this.shown.value || this.publishesSoon()) return;
+    if (!this.state.attached || this.state === this.shown.value || this.publishesSoon()) return;
     this.timer ??= setTimeout(() => this.publish(), EVENT_FRAME_MS);
   }
 

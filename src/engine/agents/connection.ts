@@ -4,7 +4,7 @@ import { overlayHost } from './host.ts';
 import { findAdapter } from './registry.ts';
 import { routedModel } from './routing.ts';
 import { rulesFor } from './screen/rules.ts';
-import type { AgentKeyboard, ScreenSample } from './screen/source.ts';
+import type { AgentKeyboard, ScreenSample, Submission } from './screen/source.ts';
 import { ScreenSource } from './screen/source.ts';
 
 /** The terminal that the agent runs in. */
@@ -83,6 +83,10 @@ export class AgentConnection {
     const text = await compose(await this.screen.draft());
     if (text && !this.link?.send(text)) await this.screen.send(text);
     return Boolean(text);
+  }
+
+  submit(text: string, userHasTyped: () => boolean): Promise<Submission> {
+    return this.screen.submit(text, userHasTyped);
   }
 
   /** An agent that can switch models is started on its build model, so leaving plan mode goes back to that. */

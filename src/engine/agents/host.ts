@@ -5,7 +5,7 @@ export interface TurnStart {
   readonly prompt: string;
   /** The agent cannot write before `toolStart` answers. Otherwise it may be writing already. */
   readonly gated: boolean;
-  /** Changes when the agent starts a conversation that knows nothing of the last. */
+  /** The agent's id for its conversation. It changes when the agent starts one that knows nothing of the last. */
   readonly conversation?: string;
   /** The source has no way to tell the model anything, so nothing should count as injected. */
   readonly silent?: boolean;

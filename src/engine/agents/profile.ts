@@ -30,6 +30,16 @@ export interface AgentProfile {
   readonly modelAliases?: readonly string[];
   /** Its built-in tools, in lower case, besides those with the usual names. */
   readonly tools?: ToolNames;
+  /** How it goes on with the conversation that its hooks named. Absent if it cannot. */
+  readonly resuming?: {
+    /** The word before the conversation's id. */
+    readonly by: string;
+    /** Its other ways to choose a conversation, with a value and without. */
+    readonly options: readonly string[];
+    readonly switches: readonly string[];
+    /** The cost that it reports then includes what was spent before. */
+    readonly keepsCost?: boolean;
+  };
   /** How to read its screen. */
   readonly screen: ScreenRules;
   /** Where it keeps its own state, relative to HOME. It must be able to write there. */

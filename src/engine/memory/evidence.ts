@@ -16,6 +16,8 @@ const MAX_DIFF = 1200;
 const SECRET_FILE =
   /(?:^|\/)(?:\.env(?!\.example|\.sample)[^/]*|\.npmrc|\.netrc|(?:secret|credential)s?\.(?:json|ya?ml|toml|ini|env)|[^/]*\.(?:pem|key))$/i;
 
+export const mayQuote = (path: string): boolean => !hasSecretName(path) && !SECRET_FILE.test(path);
+
 /** Redacts first, since a secret that is cut in two is no longer recognised. */
 export function excerpt(text: string, length: number): string {
   return clip(oneLine(redact(startOf(text, 4 * length + 1000))), length);
@@ -38,7 +40,7 @@ export function smallDiff(given: readonly { readonly path: string; readonly hunk
   text: string;
   files: string[];
 } {
-  const hunks = given.filter(({ path }) => !hasSecretName(path) && !SECRET_FILE.test(path));
+  const hunks = given.filter(({ path }) => mayQuote(path));
   const files: string[] = [];
   let text = '';
   for (const { path, hunk } of hunks.slice(0, 20)) {

@@ -1,6 +1,6 @@
 import { channel } from 'node:diagnostics_channel';
 import { existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { basename, dirname } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { writeAtomic } from './durable.ts';
 import { ifMissing, SetupError } from './errors.ts';
@@ -105,7 +105,7 @@ export class JsonFile<T extends object> {
 
   private recover(): void {
     if (this.format.disposable) this.remove();
-    else damage.publish(`${this.path} was damaged, so it starts afresh. The old one is kept as ${this.setAside()}.`);
+    else damage.publish(`${basename(this.path)} was damaged, and starts afresh. It is kept as ${this.setAside()}.`);
   }
 
   private textOf(value: T): string {

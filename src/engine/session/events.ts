@@ -15,7 +15,7 @@ export type SessionEvent =
   | HistoryEvent
   | LearningEvent
   | VerificationEvent
-  | { readonly type: 'turn-start'; readonly id: string; readonly prompt: string }
+  | { readonly type: 'turn-start'; readonly id: string; readonly prompt: string; readonly conversation?: string }
   | { readonly type: 'tool-start'; readonly call: ToolCall }
   | ({ readonly type: 'vetoed'; readonly call: ToolCall } & Veto)
   | { readonly type: 'tool-end'; readonly id: string; readonly failed: boolean; readonly error?: string }

@@ -28,6 +28,11 @@ export class LiveHost implements AgentHost {
     return this.turns.current !== undefined;
   }
 
+  /** Whether the user has begun a message and not sent it. */
+  get hasDraft(): boolean {
+    return this.draft.begun;
+  }
+
   get tools(): HostedTools | undefined {
     return this.session.tools;
   }

@@ -6,7 +6,7 @@ import { findHeadlessAgent, HeadlessDriver } from '../agents/drivers/headless.ts
 import type { AgentEvent } from '../agents/events.ts';
 import type { Protection } from '../agents/profile.ts';
 import { protectionsOf } from '../agents/profile.ts';
-import type { ScreenSample } from '../agents/screen/source.ts';
+import type { ScreenSample, Submission } from '../agents/screen/source.ts';
 import type { Direction, Preview } from '../checkpoints/preview.ts';
 import type { RestoreChoices, RestoreOutcome, RestoreRequest } from '../checkpoints/reversal.ts';
 import type { CheckpointStore } from '../checkpoints/store.ts';
@@ -81,6 +81,8 @@ export class Session {
       readStatus: async () => policy.attended || this.status.refresh(),
       onBusy: (busy) => this.setBusy(busy),
     });
+    // The status is not followed during a turn, whose checks may wait a long time for an answer.
+    if (policy.attended) this.on(({ type }) => type === 'changed' && void this.status.refresh());
     const interrupt = (): void => this.asked.abort();
     this.host = new LiveHost(this.turns, policy, {
       report: (event) => this.report(event),
@@ -176,6 +178,20 @@ export class Session {
   /** Resolves when the user's Enter may go on: if it sends a prompt, once the checkpoint is taken. */
   async enterHeld(): Promise<void> {
     if (await this.connection?.enterHeld()) await this.host.checkpointed();
+  }
+
+  /** Resolves when no turn is under way. */
+  async turnOver(): Promise<void> {
+    while (this.busy) await this.turns.idle;
+  }
+
+  /** Types a prompt for the user, if the agent is ready for one and the user has not begun another. */
+  async submit(text: string): Promise<Submission> {
+    const { connection, host, parts } = this;
+    if (!connection || this.busy) return 'later';
+    // An agent without hooks may write at once, so the checkpoint cannot wait for its turn to begin.
+    if (!connection.hooked) await guarded(parts.emit, 'checkpoints', () => parts.history.snapshot());
+    return connection.submit(text, () => host.hasDraft);
   }
 
   /** The send key. False if there was nothing to send. */

@@ -118,7 +118,7 @@ export async function runTurn(
       planStart = markPlanStart(history);
     },
   });
-  emit({ type: 'turn-start', id, prompt });
+  emit({ type: 'turn-start', id, prompt, conversation: request.conversation });
 
   const verdicts: Verdict[] = [];
   const given: Entry[] = [];

@@ -107,7 +107,7 @@ export class AgentPty {
     this.listener = listener;
     for (const data of this.early.splice(0)) listener(data, false);
     if (this.open) this.take(0, 0);
-    this.resume();
+    if (this.open) this.reader.resume();
   }
 
   write(data: Uint8Array): void {
@@ -116,15 +116,6 @@ export class AgentPty {
 
   resize({ cols, rows }: Size): void {
     if (!this.reader.destroyed) this.native.resize(this.pty.fd, cols, rows, 0, 0);
-  }
-
-  /** Stops reading, so that the agent waits as it would for a slow terminal. */
-  pause(): void {
-    if (this.open) this.reader.pause();
-  }
-
-  resume(): void {
-    if (this.open) this.reader.resume();
   }
 
   /** Lets a stopped agent go on. The second signal is for a script that had not yet stopped at the first. */

@@ -44,10 +44,13 @@ export class Compositor {
     private readonly agent: Emulator,
     private size: Size,
     palette: Palette,
-    erasesInColour = true,
   ) {
-    this.painter = new Painter(agent.links, palette, erasesInColour);
+    this.painter = new Painter(agent.links, palette);
     this.resize(size);
+  }
+
+  set erasesInColour(erases: boolean) {
+    this.painter.erasesInColour = erases;
   }
 
   get palette(): Palette {

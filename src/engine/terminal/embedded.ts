@@ -35,6 +35,7 @@ export class EmbeddedTerminal {
   private readonly compositor: Compositor;
   private readonly queries: Queries;
   private readonly pacer = new Pacer(() => this.paint());
+  private tube?: Tube;
   private themeKnown = false;
   private settling?: NodeJS.Timeout;
 
@@ -44,7 +45,7 @@ export class EmbeddedTerminal {
     { size, scrollback, mouse, palette }: EmbeddedOptions,
   ) {
     this.screen = new Emulator(size.cols, size.rows, scrollback);
-    this.compositor = new Compositor(this.screen, host.size, palette, !host.env.STY);
+    this.compositor = new Compositor(this.screen, host.size, palette);
     this.modes = new AgentModes(this.screen, mouse);
     this.said = new Announcements(this.screen, host, (text) => this.queries.reply(text));
     this.queries = new Queries({
@@ -56,10 +57,7 @@ export class EmbeddedTerminal {
       send: (text) => pty.write(Buffer.from(text)),
     });
     this.awaitAnswers();
-    host.writer.onDrain = () => {
-      pty.resume();
-      this.pacer.changed();
-    };
+    host.onDrain = () => this.pacer.changed();
   }
 
   start(): void {
@@ -104,8 +102,17 @@ export class EmbeddedTerminal {
     this.pacer.changed();
   }
 
+  /** Draws for another terminal from now on. */
+  adapt(palette: Palette): void {
+    this.compositor.palette = palette.on(this.tube);
+    // GNU screen erases in the default colour.
+    this.compositor.erasesInColour = !this.host.env.STY;
+    this.awaitAnswers();
+  }
+
   setTube(tube: Tube | undefined): void {
     const { compositor } = this;
+    this.tube = tube;
     const palette = compositor.palette.on(tube);
     if (JSON.stringify(palette.tube) !== JSON.stringify(compositor.palette.tube)) {
       compositor.palette = palette;
@@ -159,8 +166,7 @@ export class EmbeddedTerminal {
     this.bytes += data.length;
     this.screen.write(data);
     if (this.modes.changed) this.mirrorModes();
-    this.pacer.printed(more, this.screen.modes.synchronizedOutput);
-    if (this.host.writer.backedUp) this.pty.pause();
+    if (this.host.entered) this.pacer.printed(more, this.screen.modes.synchronizedOutput);
     this.onOutput?.();
   }
 
@@ -185,12 +191,12 @@ export class EmbeddedTerminal {
 
   /** A terminal that is still busy with the last frame gets the next one when it has drained. */
   private paint(): void {
-    if (this.host.entered && !this.host.writer.backedUp) this.host.write(this.compositor.frame());
+    if (this.host.entered && !this.host.backedUp) this.host.write(this.compositor.frame());
   }
 
   dispose(): void {
     this.pacer.dispose();
     clearTimeout(this.settling);
-    this.host.writer.onDrain = undefined;
+    this.host.onDrain = undefined;
   }
 }

@@ -20,6 +20,16 @@ export class HostFacts {
   /** Rounds of questions that it has not finished answering. */
   unanswered = 0;
 
+  /** Another terminal has taken the place of the one that said all this. */
+  forget(): void {
+    this.kitty = false;
+    this.otherKeys = false;
+    this.cell = undefined;
+    this.colours.clear();
+    this.modes.clear();
+    this.unanswered = 0;
+  }
+
   /** The questions to send. The Linux console would print those about colours. */
   ask(term: string | undefined): string {
     this.unanswered++;

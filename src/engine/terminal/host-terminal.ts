@@ -1,62 +1,64 @@
-import { constants, openSync } from 'node:fs';
-import type { ReadStream, WriteStream } from 'node:tty';
+import type { Writable } from 'node:stream';
 import type { Env } from '../platform/process.ts';
 import type { Size } from './geometry.ts';
 import { HostFacts } from './host-facts.ts';
 import { changeModes, type HostModes, NO_MODES, PLAIN_DRAWING } from './host-modes.ts';
-import { PtyWriter } from './pty-writer.ts';
 
 /** Saves the title, takes the alternate screen and stops wrapping. */
 const ENTER = '\x1b[22;0t\x1b[?1049h\x1b[?7l';
 const LEAVE = '\x1b[?1049l\x1b[23;0t';
 
-/** How long a stalled terminal may hold up an exit. */
-const FLUSH_MS = 3000;
+/**
+ * A terminal that reads nothing is sent no frames, but titles and clipboard writes pile up. Past this much it is given
+ * up for dead, so that a lost connection never holds the agent back.
+ */
+const MAX_UNREAD_BYTES = 32 * 1024 * 1024;
 
-/** Node's own stdout blocks on a slow terminal, and keys would wait behind it. */
-function openOutput(): number {
-  try {
-    return openSync('/dev/tty', constants.O_WRONLY | constants.O_NONBLOCK);
-  } catch {
-    return 1;
-  }
-}
-
-/** The user's real terminal. Nothing else writes to it while the cockpit runs. */
+/** The user's real terminal, while there is one. Between terminals it keeps the size of the last, and writes nothing. */
 export class HostTerminal {
   readonly facts = new HostFacts();
-  readonly writer = new PtyWriter(openOutput());
-  entered = false;
+  /** Called when a terminal that was `backedUp` has caught up. */
+  onDrain?: () => void;
+  private output?: Writable;
+  private behind = false;
   private asked = false;
   private modes = NO_MODES;
   private readonly undoings = new Set<string>();
 
   constructor(
-    readonly input: ReadStream,
-    readonly output: WriteStream,
-    readonly env: Env,
+    public size: Size,
+    public env: Env,
   ) {}
 
-  get size(): Size {
-    return { cols: Math.max(1, this.output.columns), rows: Math.max(1, this.output.rows) };
+  get entered(): boolean {
+    return this.output !== undefined;
   }
 
-  enter(): void {
-    this.input.setRawMode(true);
-    this.entered = true;
+  get backedUp(): boolean {
+    return this.behind;
+  }
+
+  /** The next terminal is another one, of which nothing is known yet. */
+  meet(env: Env): void {
+    this.env = env;
+    this.asked = false;
+    this.facts.forget();
+  }
+
+  /** Takes the screen over. The caller has put the keyboard in raw mode. */
+  enter(output: Writable): void {
+    this.output = output;
     this.write(this.asked ? ENTER : ENTER + this.facts.ask(this.env.TERM));
     this.asked = true;
   }
 
-  /** Reads the size again. A process that is stopped, or in the background, is not told of a change. */
-  measure(): void {
-    (this.output as WriteStream & { _refreshSize(): void })._refreshSize();
-  }
-
-  /** `undoing` is written when the terminal is given back. */
+  /** The caller may reuse `data` afterwards. `undoing` is written when the terminal is given back. */
   write(data: string | Uint8Array, undoing?: string): void {
-    if (!this.entered || data.length === 0) return;
-    this.writer.write(typeof data === 'string' ? Buffer.from(data) : data);
+    const { output } = this;
+    if (!output?.writable || data.length === 0) return;
+    output.write(typeof data === 'string' ? data : Buffer.from(data), this.written);
+    this.behind = output.writableLength > 0;
+    if (output.writableLength > MAX_UNREAD_BYTES) output.destroy();
     if (undoing) this.undoings.add(undoing);
   }
 
@@ -66,16 +68,17 @@ export class HostTerminal {
     this.modes = modes;
   }
 
-  /** Synchronous, so that it can run as the process exits. `words` are left in the shell. */
-  leave(words?: Uint8Array): void {
-    if (this.entered) {
-      this.setModes(NO_MODES);
-      this.write(PLAIN_DRAWING + [...this.undoings].join('') + LEAVE);
-      this.undoings.clear();
-    }
-    if (words) this.writer.write(words);
-    this.writer.flush(FLUSH_MS);
-    if (this.entered) this.input.setRawMode(false).pause();
-    this.entered = false;
+  leave(): void {
+    this.setModes(NO_MODES);
+    this.write(PLAIN_DRAWING + [...this.undoings].join('') + LEAVE);
+    this.undoings.clear();
+    this.output = undefined;
+    this.behind = false;
   }
+
+  private readonly written = (): void => {
+    if (!this.behind || this.output?.writableLength !== 0) return;
+    this.behind = false;
+    this.onDrain?.();
+  };
 }

@@ -26,6 +26,8 @@ function hasSureWidth(content: number): boolean {
 
 /** Knows what the real terminal shows, and writes the fewest bytes that change it. */
 export class Painter {
+  /** False where erased cells do not take the current background. */
+  erasesInColour = true;
   readonly out = new Bytes();
   readonly pen: Pen;
   shown: Cells[] = [];
@@ -33,12 +35,7 @@ export class Painter {
   private x = UNKNOWN;
   private y = UNKNOWN;
 
-  /** `erasesInColour` is false where erased cells do not take the current background. */
-  constructor(
-    links: ReadonlyMap<number, Link>,
-    palette: Palette,
-    private readonly erasesInColour: boolean,
-  ) {
+  constructor(links: ReadonlyMap<number, Link>, palette: Palette) {
     this.pen = new Pen(this.out, links, palette);
   }
 

@@ -1,13 +1,11 @@
 import { writeSync } from 'node:fs';
 import { codeOf } from '../platform/errors.ts';
-import { clock } from './clock.ts';
 
 /** The wait before trying a full descriptor again doubles from the first of these to the second. */
 const RETRY_MS = [1, 16] as const;
 
 /** Writes to a non-blocking descriptor at once, with no thread pool between, and queues what does not fit. */
 export class PtyWriter {
-  onDrain?: () => void;
   private queue: Uint8Array[] = [];
   private timer?: NodeJS.Timeout;
   private wait: number = RETRY_MS[0];
@@ -15,24 +13,13 @@ export class PtyWriter {
 
   constructor(private readonly fd: number) {}
 
-  get backedUp(): boolean {
-    return this.queue.length > 0;
-  }
-
   /** The caller may reuse `data` afterwards. */
   write(data: Uint8Array): void {
     if (this.closed || data.length === 0) return;
-    const written = this.backedUp ? 0 : this.attempt(data);
+    const written = this.queue.length > 0 ? 0 : this.attempt(data);
     if (written === data.length) return;
     this.queue.push(Buffer.from(data.subarray(written)));
     this.timer ??= setTimeout(() => this.retry(), this.wait);
-  }
-
-  /** Blocks until all is written or the time is up, for when the process is about to stop or exit. */
-  flush(patienceMs: number): void {
-    const deadline = clock() + patienceMs;
-    const sleeper = new Int32Array(new SharedArrayBuffer(4));
-    while (!this.drain() && clock() < deadline) Atomics.wait(sleeper, 0, 0, RETRY_MS[0]);
   }
 
   close(): void {
@@ -44,7 +31,6 @@ export class PtyWriter {
   private retry(): void {
     this.wait = Math.min(this.wait * 2, RETRY_MS[1]);
     this.timer = this.drain() ? undefined : setTimeout(() => this.retry(), this.wait);
-    if (!this.timer) this.onDrain?.();
   }
 
   private drain(): boolean {

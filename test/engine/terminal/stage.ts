@@ -15,7 +15,8 @@ export function createStage({
 } = {}) {
   const agent = new Emulator(cols, rows, scrollback);
   const size = { cols: cols + 4, rows: rows + 2 };
-  const compositor = new Compositor(agent, size, palette, bce);
+  const compositor = new Compositor(agent, size, palette);
+  compositor.erasesInColour = bce;
   const real = bareTerminal(size, graphemes);
   feed(real, '\x1b[?1049h\x1b[?7l');
   function paint(output = '') {

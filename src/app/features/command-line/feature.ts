@@ -5,7 +5,7 @@ export const commandLineFeature: Feature = {
     {
       name: 'command',
       key: '/',
-      group: 'cockpit',
+      group: 'view',
       label: 'command',
       description: 'Open the command line',
       load: async () => (await import('./command-line.tsx')).openCommandLine,

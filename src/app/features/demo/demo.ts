@@ -11,10 +11,15 @@ import { POLICIES } from '../../../engine/session/turn-policy.ts';
 import { findChecks } from '../../../engine/verify/detect.ts';
 import { recordTrust } from '../../../engine/verify/trust.ts';
 import { narrate } from '../../cli/narrate.ts';
-import { runCockpit } from '../../cockpit/cockpit.ts';
 import { currentTheme } from '../../panel/themes.ts';
+import { eventually } from '../../sessions/ask.ts';
+import { runClient, startHere } from '../../sessions/client.ts';
+import { isRunning } from '../../sessions/records.ts';
 import type { Handler } from '../types.ts';
 import { PROJECT, SESSIONS } from './script.ts';
+
+/** How long a session that was left has to end, before its folder is removed. */
+const STOP_MS = 10_000;
 
 /** Two sessions in a scratch project with a scratch home. Without a terminal, they run headless. */
 export const demo: Handler = async ({ workspace: user, print }) => {
@@ -24,7 +29,7 @@ export const demo: Handler = async ({ workspace: user, print }) => {
     for (const [at, { prompt }] of SESSIONS.entries()) {
       const command: Argv = [process.execPath, installedPath('dist/demo-agent.js'), String(at)];
       if (!process.stdin.isTTY || !process.stdout.isTTY) await playHeadless(workspace, command, prompt, print);
-      else if ((await runCockpit(workspace, { command, agentName: 'demo', plan: false })) !== 0) break;
+      else if (!(await playOnScreen(workspace, command))) break;
     }
     return { text: 'That was the real loop around a scripted agent. Now run yours: reckoner -- pi' };
   } finally {
@@ -50,6 +55,14 @@ async function setUp(scratch: string, user: Workspace): Promise<Workspace> {
   const { keys, footer, tube, reduced_motion, terminal } = user.settings;
   const look = { keys, footer, tube, reduced_motion, terminal, theme: currentTheme(user).name };
   return { ...opened, userHome: scratch, settings: { ...opened.settings, ...look } };
+}
+
+/** False if the user left before the end. */
+async function playOnScreen(workspace: Workspace, command: Argv): Promise<boolean> {
+  const id = await startHere({ workspace, command, agentName: 'demo', ephemeral: true });
+  const { exitCode } = await runClient(workspace, id);
+  await eventually(() => !isRunning(workspace.home, id), STOP_MS);
+  return exitCode === 0;
 }
 
 async function playHeadless(

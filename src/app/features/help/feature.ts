@@ -20,6 +20,6 @@ export const helpFeature: Feature = {
     },
   ],
   keys: [
-    { name: 'help', key: '?', group: 'cockpit', label: 'help', description: 'Show the keys and commands', load: show },
+    { name: 'help', key: '?', group: 'view', label: 'help', description: 'Show the keys and commands', load: show },
   ],
 };

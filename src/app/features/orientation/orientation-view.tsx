@@ -203,7 +203,8 @@ function TabBar({ current }: { readonly current: number }): ReactElement {
   return (
     <Box>
       {TABS.map(([name], at) => (
-        <Fragment key={name}>
+        // A box whose border changes has to be made anew, or Ink makes room on all its sides.
+        <Fragment key={`${name} ${at === current}`}>
           <Box flexShrink={0} {...underline(at === current)}>
             <Styled tone={at === current ? 'peak' : 'dim'} bold={at === current}>
               {name.toUpperCase()}

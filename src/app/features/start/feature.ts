@@ -1,12 +1,18 @@
 import type { Feature } from '../types.ts';
 
+export const SESSION_OPTIONS = {
+  '--name <name>': "the session's name, in place of its folder's",
+  '--plan': 'start in plan mode',
+  '--agent <name>': 'treat the command as this agent',
+};
+
 export const startFeature: Feature = {
   commands: [
     {
       name: 'cockpit',
       summary: 'Run an agent full screen inside the loop (the default command)',
       only: 'cli',
-      options: { '--plan': 'start in plan mode', '--agent <name>': 'treat the command as this agent' },
+      options: SESSION_OPTIONS,
       examples: ['-- pi', '--plan -- opencode', '-- ./my-agent --its-flag'],
       load: async () => (await import('./cockpit.ts')).cockpit,
     },

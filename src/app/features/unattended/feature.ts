@@ -30,7 +30,7 @@ export const unattendedFeature: Feature = {
     },
     {
       name: 'observe',
-      summary: 'Open the Grafana dashboard, or without it a live board of tasks',
+      summary: 'Open the Grafana dashboard, or without it the board',
       only: 'cli',
       options: { '--board': 'show the board even when Grafana is up' },
       examples: ['observe --board'],

@@ -1,12 +1,10 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { BoardSource } from '../../../engine/factory/observe/board.ts';
 import { dashboardUrl, describeAccess, runningServices } from '../../../engine/factory/observe/stack.ts';
 import { withDatabase } from '../../../engine/factory/state/database.ts';
-import { installedPath } from '../../../engine/platform/install.ts';
 import { runProcess } from '../../../engine/platform/process.ts';
 import { count } from '../../../engine/platform/text.ts';
 import { cost } from '../../cli/columns.ts';
+import { openBoard } from '../sessions/open-board.ts';
 import type { Handler } from '../types.ts';
 
 /** Some openers stay for as long as the browser does, so the opener is left running in a session of its own. */
@@ -19,11 +17,7 @@ export const observe: Handler = async (context) => {
     await runProcess(['sh', '-c', OPEN, dashboardUrl(workspace)], workspace);
     return { text: describeAccess(workspace) };
   }
-  if (process.stdin.isTTY && process.stdout.isTTY && !options.json) {
-    const board = spawn(process.execPath, [installedPath('dist/board.js')], { stdio: 'inherit' });
-    context.signal.addEventListener('abort', () => board.kill());
-    await once(board, 'exit');
-  }
+  if (process.stdin.isTTY && process.stdout.isTTY && !options.json) return openBoard(context);
   return withDatabase(workspace, (database) => {
     const { totals } = new BoardSource(database).overview();
     const { tasks, costUsd, fixRounds, repeatedLessons } = totals;

@@ -9,6 +9,12 @@ export const claude: AgentProfile = {
   enforced: ENFORCED_BY_HOOKS,
   observed: [USER_SHELL, 'Esc', 'token chunks'],
   providerOptions: ['--settings', '--setting-sources'],
+  resuming: {
+    by: '--resume',
+    options: ['-r', '--session-id'],
+    switches: ['--continue', '-c', '--fork-session'],
+    keepsCost: true,
+  },
   statePaths: ['.claude', '.claude.json', '.cache/claude-cli-nodejs', '.local/state/claude'],
   secretFiles: ['.claude/.credentials.json'],
   stateVariables: ['CLAUDE_CONFIG_DIR'],

@@ -9,6 +9,7 @@ export const codex: AgentProfile = {
   enforced: ENFORCED_BY_HOOKS,
   observed: [USER_SHELL, 'input to a running command', 'API errors', 'token chunks'],
   providerOptions: ['-p', '--profile', '-c', '--config', '--local-provider'],
+  resuming: { by: 'resume', options: ['fork'], switches: ['--last'] },
   statePaths: ['.codex'],
   secretFiles: ['.codex/auth.json'],
   stateVariables: ['CODEX_HOME'],

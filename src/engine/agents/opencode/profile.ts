@@ -9,6 +9,7 @@ export const opencode: AgentProfile = {
   enforced: [...ENFORCED_BY_HOOKS, 'model on a mode switch'],
   observed: [USER_SHELL],
   providerOptions: [],
+  resuming: { by: '--session', options: ['-s'], switches: ['--continue', '-c', '--fork'] },
   statePaths: ['.config/opencode', '.local/share/opencode', '.local/state/opencode', '.cache/opencode'],
   secretFiles: ['.local/share/opencode/auth.json'],
   stateVariables: ['OPENCODE_CONFIG_DIR'],

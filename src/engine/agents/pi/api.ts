@@ -39,6 +39,7 @@ export interface PiContext {
     notify(message: string, level: 'warning'): void;
     setFooter(create: (tui: unknown, theme: unknown, data: PiFooterData) => PiComponent): void;
   };
+  readonly sessionManager: { getSessionFile(): string | undefined };
   isIdle(): boolean;
   getContextUsage(): { readonly tokens: number | null; readonly contextWindow: number } | undefined;
 }

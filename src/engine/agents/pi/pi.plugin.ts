@@ -53,7 +53,9 @@ export default async function reckoner(pi: Pi): Promise<void> {
   }
 
   pi.on('session_start', async (_event, context) => {
-    [session, conversation] = [context, randomUUID()];
+    session = context;
+    // With `--no-session` there is no file. Its stand-in starts with a dash, which no conversation is resumed by.
+    conversation = context.sessionManager.getSessionFile() ?? `-${randomUUID()}`;
     ownTools ??= registerOffer(pi, hooks);
     if (context.hasUI) hideFooter(context);
     if (routed) await route(routed, context);

@@ -9,6 +9,7 @@ export const pi: AgentProfile = {
   enforced: [...ENFORCED_BY_HOOKS, 'model on a mode switch (1.x)'],
   observed: [USER_SHELL],
   providerOptions: ['--provider', '--api-key', '--agent-dir', '-e', '--extension'],
+  resuming: { by: '--session', options: ['--session-id', '--fork'], switches: ['--continue', '-c', '--resume', '-r'] },
   statePaths: ['.pi'],
   secretFiles: ['.pi/agent/auth.json', '.pi/agent/models.json'],
   stateVariables: ['PI_CODING_AGENT_DIR'],

@@ -1,3 +1,4 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import type { AgentHost } from '../host.ts';
 import { overlayHost } from '../host.ts';
 import { Activity } from './activity.ts';
@@ -25,10 +26,20 @@ export interface ScreenSample {
 /** The agent's terminal. */
 export interface AgentKeyboard {
   paste(text: string): void;
-  enter(): void;
+  /** An Enter `asUser` starts a turn as the user's own would. */
+  enter(asUser?: boolean): void;
   /** Asks for a call of `sampled`. */
   sample(): void;
 }
+
+/**
+ * What became of a prompt. `later`: the agent is busy or starting. `blocked`: a dialog or the user's draft is in the way.
+ * `pasted`: it stands in the box, and Enter is left to the user.
+ */
+export type Submission = 'sent' | 'later' | 'blocked' | 'pasted';
+
+/** A program with no rules is ready when it has printed nothing for this long. An Enter follows a paste by as much. */
+const PAUSE_MS = 200;
 
 /** Whether hooks were loaded, and whether they report every end of a turn. */
 export type HookReach = 'none' | 'partial' | 'complete';
@@ -137,6 +148,27 @@ export class ScreenSource {
     const { state, draft } = await this.look();
     if (state === 'idle' && draft === '') await this.typist.submit(text);
     else if (state !== 'waiting') this.terminal.paste(draft ? `\n\n${text}` : text);
+  }
+
+  /**
+   * Types a prompt of the user's. A program that no rules describe is typed into once it is quiet, and there only the
+   * user's keys tell of a draft.
+   */
+  async submit(text: string, userHasTyped: () => boolean): Promise<Submission> {
+    const { state, draft } = await this.look();
+    if (state === 'waiting' || draft) return 'blocked';
+    if (this.rules.prompt) {
+      if (state !== 'idle' || draft === undefined) return 'later';
+      return (await this.typist.submit(text, true)) ? 'sent' : 'pasted';
+    }
+    const printed = this.screen?.bytes;
+    await delay(PAUSE_MS);
+    if ((await this.look()).state === 'working' || printed !== this.screen?.bytes) return 'later';
+    if (userHasTyped()) return 'blocked';
+    this.terminal.paste(text);
+    await delay(PAUSE_MS);
+    this.terminal.enter(true);
+    return 'sent';
   }
 
   dispose(): void {

@@ -3,7 +3,7 @@ import type { Reading } from './reading.ts';
 /** The agent's keyboard. */
 export interface Keyboard {
   paste(text: string): void;
-  enter(): void;
+  enter(asUser?: boolean): void;
   /** Resolves to what the screen says now. */
   look(): Promise<Reading>;
 }
@@ -29,7 +29,7 @@ export class Typist {
   }
 
   /** Whether the text was submitted. */
-  async submit(text: string): Promise<boolean> {
+  async submit(text: string, asUser = false): Promise<boolean> {
     const { keyboard, keys } = this;
     const before = await keyboard.look();
     if (before.state !== 'idle' || before.draft !== '' || keys !== this.keys) return false;
@@ -40,7 +40,7 @@ export class Typist {
       if (keys !== this.keys || state === 'waiting' || state === 'working') return false;
       const isOurs = PASTE_LABEL.test(draft) || (letters(draft) !== '' && letters(text).endsWith(letters(draft)));
       if (state === 'idle' && isOurs && draft === last) {
-        keyboard.enter();
+        keyboard.enter(asUser);
         return true;
       }
       last = draft;

@@ -81,6 +81,11 @@ const HAZARDS: readonly Hazard[] = [
   ['run-download', 'runs a download that nobody has read', /^deno (run )?(-\S+ )*https?:\/\//],
   ['settings', "approves the project's commands for Reckoner to run", /^(reckoner|reck) (.* )?trust( |$)/],
   ['settings', "takes failures as expected, which is the user's decision", /^(reckoner|reck) verify (accept|baseline)/],
+  [
+    'settings',
+    "acts as the user in one of Reckoner's sessions",
+    /^(reckoner|reck) (new|send|stop|attach|handover)( |$)/,
+  ],
   ['own-rules', "changes the user's rules", /^(reckoner|reck) rules? (add|remove|rm)( |$)/],
 ];
 

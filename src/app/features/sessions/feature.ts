@@ -1,0 +1,119 @@
+import { SESSION_OPTIONS } from '../start/feature.ts';
+import type { Feature, LoadAction } from '../types.ts';
+import { whenBare } from '../types.ts';
+
+const board: LoadAction = async () => (await import('./keys.tsx')).showBoard;
+const detach: LoadAction = async () => (await import('./keys.tsx')).detach;
+
+export const sessionsFeature: Feature = {
+  commands: [
+    {
+      name: 'new',
+      summary: 'Start a session detached, and print its name',
+      only: 'cli',
+      options: { ...SESSION_OPTIONS, '--prompt <text>': 'its first prompt' },
+      examples: ['new --name search --prompt "add a search box" -- pi'],
+      load: async () => (await import('./new.ts')).startDetached,
+    },
+    {
+      name: 'sessions',
+      summary: 'List the sessions of every project',
+      examples: ['sessions --json'],
+      load: async () => (await import('./list.ts')).list,
+      view: whenBare(board),
+    },
+    {
+      name: 'attach',
+      summary: 'Go back to a session; one that has stopped starts again in its conversation',
+      only: 'cli',
+      args: '[name]',
+      examples: ['attach', 'attach search'],
+      load: async () => (await import('./attach.ts')).attach,
+    },
+    { name: 'detach', summary: 'Leave, and let the session run on', only: 'line', view: () => detach },
+    {
+      name: 'send',
+      summary: 'Queue a prompt for a session',
+      only: 'cli',
+      args: '<name> <text...>',
+      examples: ['send search "now add a test for it"'],
+      load: async () => (await import('./scripts.ts')).send,
+    },
+    {
+      name: 'wait',
+      summary: 'Wait until a session is idle or needs you, and exit as run would',
+      only: 'cli',
+      args: '<name>',
+      examples: ['wait search'],
+      load: async () => (await import('./scripts.ts')).wait,
+    },
+    {
+      name: 'peek',
+      summary: "Print what a session's agent shows",
+      only: 'cli',
+      args: '<name>',
+      examples: ['peek search'],
+      load: async () => (await import('./scripts.ts')).peek,
+    },
+    {
+      name: 'stop',
+      summary: 'End a session, and take it off the list',
+      only: 'cli',
+      args: '<name>',
+      examples: ['stop search'],
+      load: async () => (await import('./scripts.ts')).stop,
+    },
+    {
+      name: 'handover',
+      summary: "Carry on a session's work with another agent",
+      args: '[name]',
+      examples: ['handover search -- codex'],
+      load: async () => (await import('./handover.ts')).handover,
+    },
+  ],
+  keys: [
+    {
+      name: 'board',
+      key: 'b',
+      group: 'sessions',
+      label: 'board',
+      description: 'Show every session and task',
+      load: board,
+    },
+    {
+      name: 'new',
+      key: 'n',
+      group: 'sessions',
+      label: 'new',
+      description: 'Start another session in this folder',
+      load: async () => (await import('./keys.tsx')).offerNew,
+    },
+    {
+      name: 'next',
+      key: 'tab',
+      group: 'sessions',
+      label: 'next',
+      description: 'Go to the next session that needs you; 1 to 9 go to one by its number',
+      load: async () => (await import('./keys.tsx')).goToNext,
+      digits: async () => (await import('./keys.tsx')).goToNumber,
+    },
+    {
+      name: 'detach',
+      key: 'D',
+      group: 'sessions',
+      label: 'detach',
+      description: 'Leave, and let the session run on',
+      load: detach,
+    },
+  ],
+  viewKeys: {
+    'On the board': [
+      ['enter', 'Go to the session'],
+      ['a', 'Answer its question'],
+      ['p', 'Send it a prompt'],
+      ['n', 'Start another in its folder'],
+      ['r', 'Rename it'],
+      ['x', 'Stop it'],
+    ],
+  },
+};

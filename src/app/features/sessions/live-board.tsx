@@ -1,0 +1,208 @@
+import type { ReactElement, ReactNode } from 'react';
+import { useContext, useEffect, useMemo, useReducer, useState } from 'react';
+import type { BoardRow } from '../../../components/board.tsx';
+import { Board, Figures, SessionDetail, TaskProgress } from '../../../components/board.tsx';
+import { useKeys } from '../../../components/keys.ts';
+import type { Hint } from '../../../components/sheet.tsx';
+import { CLOSE, FrameContext, Sheet } from '../../../components/sheet.tsx';
+import { Styled } from '../../../components/text.tsx';
+import { BoardSource } from '../../../engine/factory/observe/board.ts';
+import type { TaskView } from '../../../engine/factory/state/database.ts';
+import { Database } from '../../../engine/factory/state/database.ts';
+import { isActive } from '../../../engine/factory/state/records.ts';
+import { messageOf } from '../../../engine/platform/errors.ts';
+import { count } from '../../../engine/platform/text.ts';
+import type { Workspace } from '../../../engine/platform/workspace.ts';
+import { homePath } from '../../panel/status.ts';
+import { ask } from '../../sessions/ask.ts';
+import type { SessionRecord } from '../../sessions/records.ts';
+import { listSessions, needsYou, saveNamed } from '../../sessions/records.ts';
+import { stopSession } from '../../sessions/stop.ts';
+import type { Departure, PanelRequest } from '../../sessions/wire.ts';
+import { LineForm, NewSessionField, numbered } from './board-forms.tsx';
+
+const REFRESH_MS = 500;
+
+interface Entry extends BoardRow {
+  /** What needs the user comes first, then what is under way, then the rest. */
+  readonly rank: number;
+  readonly session?: SessionRecord;
+  readonly task?: TaskView;
+}
+
+function sessionEntry(session: SessionRecord, number: number): Entry {
+  const { id, name, agent, branch, state, verdict, files, context, costUsd, said, question, prompts } = session;
+  const calls = needsYou(session);
+  return {
+    ...{ id, name, agent, branch, state, verdict, context, costUsd, calls, session },
+    number: number || undefined,
+    size: files.length > 0 ? count(files.length, 'file') : '',
+    says: question?.title ?? said ?? prompts.at(-1) ?? '',
+    rank: calls ? 0 : state === 'stopped' ? 2 : 1,
+  };
+}
+
+function taskEntry(task: TaskView): Entry {
+  const { id, status: state, branch, costUsd, label: says } = task;
+  const calls = state === 'waiting';
+  const rank = calls ? 0 : isActive(state) ? 1 : 3;
+  return {
+    id,
+    name: id,
+    agent: 'task',
+    branch,
+    state,
+    size: '',
+    costUsd: costUsd ?? undefined,
+    says,
+    calls,
+    rank,
+    task,
+  };
+}
+
+/** An open form belongs to one session and one question, however the list moves meanwhile. */
+interface Form {
+  readonly kind: 'answer' | 'prompt' | 'rename' | 'stop' | 'new';
+  readonly session?: SessionRecord;
+}
+
+interface LiveBoardProps {
+  readonly workspace: Workspace;
+  /** The session that the user is in. */
+  readonly current?: string;
+  onGo(departure: Departure): void;
+}
+
+/** The sessions and tasks of every project, and what can be done to a session from outside it. */
+export function LiveBoard({ workspace, current, onGo }: LiveBoardProps): ReactElement {
+  const { home } = workspace;
+  const { close } = useContext(FrameContext);
+  const [ticks, refresh] = useReducer((sofar: number) => sofar + 1, 0);
+  const [chosen, choose] = useState<string>();
+  const [form, open] = useState<Form>();
+  const [problem, setProblem] = useState('');
+  const database = useMemo(() => new Database(workspace), [workspace]);
+  const source = useMemo(() => new BoardSource(database), [database]);
+  useEffect(() => {
+    const timer = setInterval(refresh, REFRESH_MS);
+    return () => {
+      clearInterval(timer);
+      database.dispose();
+    };
+  }, [database]);
+
+  // Each tick reads the disk again.
+  const { entries, totals } = useMemo(() => {
+    const sessions = listSessions(home);
+    const withNumbers = numbered(sessions);
+    const { tasks, totals } = source.overview();
+    const all = [...sessions.map((each) => sessionEntry(each, withNumbers.indexOf(each) + 1)), ...tasks.map(taskEntry)];
+    return { entries: all.sort((a, b) => a.rank - b.rank), totals };
+  }, [home, source, ticks]);
+  // Until the user picks a row, the board follows the first.
+  const selected = Math.max(
+    0,
+    entries.findIndex(({ id }) => id === chosen),
+  );
+  const { session, task } = entries[selected] ?? {};
+  const running = session && session.state !== 'stopped';
+
+  function begin(kind: Form['kind']): void {
+    choose(entries[selected]?.id);
+    setProblem('');
+    open({ kind, session });
+  }
+  async function tell(target: SessionRecord, request: PanelRequest): Promise<void> {
+    if (!(await ask(home, target.id, request))) throw new Error(`${target.name} has stopped.`);
+  }
+  /** A form's line keeps its errors. For a single key they are shown above the hints. */
+  function finish(work: Promise<unknown>): void {
+    open(undefined);
+    work.then(refresh, (error) => setProblem(messageOf(error)));
+  }
+
+  const target = form?.session;
+  const question = form?.kind === 'answer' ? target?.question : undefined;
+  const answers = question?.choices.map(({ key }) => [
+    key,
+    () => target && finish(tell(target, { type: 'answer', question: question.id, key })),
+  ]);
+  useKeys(
+    form
+      ? {
+          'escape ctrl+c': () => open(undefined),
+          y: form.kind === 'stop' && target && (() => finish(stopSession(home, target))),
+          n: form.kind === 'stop' && (() => open(undefined)),
+          ...Object.fromEntries(answers ?? []),
+        }
+      : {
+          'escape q ctrl+c': close,
+          enter: session && (() => onGo({ type: 'switch', id: session.id })),
+          a: session?.question && (() => begin('answer')),
+          p: running && (() => begin('prompt')),
+          r: session && (() => begin('rename')),
+          x: session && (() => begin('stop')),
+          n: () => begin('new'),
+          ...Object.fromEntries(entries.map(({ id, number }) => [String(number), () => onGo({ type: 'switch', id })])),
+        },
+  );
+
+  function formView(): ReactNode {
+    if (form?.kind === 'new') return <NewSessionField workspace={workspace} like={target} onGo={onGo} />;
+    if (!form || !target)
+      return (
+        problem && (
+          <Styled tone="error" wrap="truncate">
+            {problem}
+          </Styled>
+        )
+      );
+    if (form.kind === 'stop')
+      return <Styled tone="warning" wrap="truncate">{`End ${target.name}? Its files stay as they are.`}</Styled>;
+    if (form.kind === 'answer')
+      return <Styled tone="warning" wrap="truncate">{`${target.name}: ${question?.title}`}</Styled>;
+    const submit = async (line: string): Promise<void> => {
+      if (form.kind === 'prompt') await tell(target, { type: 'send', text: line });
+      else if (target.state === 'stopped') saveNamed(home, target, line);
+      else await tell(target, { type: 'rename', name: line });
+      finish(Promise.resolve());
+    };
+    return (
+      <LineForm label={`A ${form.kind === 'prompt' ? 'prompt' : 'new name'} for ${target.name}`} onSubmit={submit} />
+    );
+  }
+
+  const choices: Hint[] = question?.choices.map(({ key, label }) => [key, label]) ?? [
+    form?.kind === 'stop' ? ['y', 'end it'] : ['enter', 'confirm'],
+  ];
+  const actions: (Hint | false | undefined)[] = [
+    session && ['enter', running ? 'go' : 'resume'],
+    session?.question && ['a', 'answer'],
+    running && ['p', 'prompt'],
+    ['n', 'new'],
+    session && ['r', 'rename'],
+    session && ['x', 'stop'],
+    CLOSE,
+  ];
+  const shown = target ?? session;
+  return (
+    <Sheet
+      label="board"
+      closeKeys=""
+      aside={totals.tasks > 0 && <Figures totals={totals} />}
+      foot={formView() || undefined}
+      hints={form ? [...choices, ['esc', 'cancel']] : actions.filter((hint) => !!hint)}
+    >
+      <Board
+        rows={entries}
+        current={current}
+        selected={selected}
+        onSelect={form ? undefined : (at) => choose(entries[at]?.id)}
+      >
+        {shown && <SessionDetail {...shown} folder={homePath(shown.cwd, workspace)} />}
+        {!shown && task && <TaskProgress task={task} detail={source.detail(task)} />}
+      </Board>
+    </Sheet>
+  );
+}

@@ -1,0 +1,144 @@
+import { isDeepStrictEqual } from 'node:util';
+import { withoutPrompt } from '../../engine/agents/resume.ts';
+import type { JsonFile } from '../../engine/platform/json-file.ts';
+import type { Argv } from '../../engine/platform/process.ts';
+import { redact } from '../../engine/platform/redact.ts';
+import { clip, oneLine, startOf } from '../../engine/platform/text.ts';
+import type { SessionEvent } from '../../engine/session/events.ts';
+import { exitCodeOf } from '../../engine/verify/verdict.ts';
+import type { AgentExit, PanelStart } from '../cockpit/protocol.ts';
+import { HANDOVER_OPENING } from '../sessions/handover-prompt.ts';
+import type { SessionRecord, SessionState } from '../sessions/records.ts';
+import { recordFile, saveNamed } from '../sessions/records.ts';
+import type { PromptQueue } from './prompt-queue.ts';
+import type { QuestionQueue } from './questions.ts';
+import type { State } from './state.ts';
+import { roomOf } from './status.ts';
+import type { Store } from './store.ts';
+
+/** These keep a record small enough that fifty are read at a glance. */
+const MAX_PROMPTS = 20;
+const MAX_PROMPT_LENGTH = 1000;
+const MAX_FILES = 1000;
+const MAX_SAID = 300;
+
+const SECRET_FLAG = /^--?[\w-]*(key|token|secret|password)(=|$)/i;
+
+function withoutSecrets(command: Argv): Argv | undefined {
+  const line = command.join(' ');
+  return redact(line) === line && !command.some((word) => SECRET_FLAG.test(word)) ? command : undefined;
+}
+
+const excerpt = (text: string, length: number): string => clip(redact(startOf(text, 4 * length)).trim(), length);
+
+/** Keeps the session's record true, which is all that the board and the scripts know of it. */
+export class RecordKeeper {
+  record: SessionRecord;
+  /** Called after each change that was stored. */
+  onChange?: () => void;
+  private readonly file: JsonFile<SessionRecord>;
+  private readonly home: string;
+  private stored: SessionRecord;
+  private turnId?: string;
+
+  constructor(
+    start: PanelStart,
+    private readonly store: Store,
+    private readonly questions: QuestionQueue,
+    private readonly queue: PromptQueue,
+  ) {
+    this.home = start.launch.workspace.home;
+    this.file = recordFile(this.home, start.record.id);
+    this.stored = start.record;
+    this.record = { ...start.record, command: withoutSecrets(start.request.command) };
+  }
+
+  /** Call it after the store has taken the event. */
+  hear(event: SessionEvent): void {
+    if (event.type === 'token') return;
+    const { files, firstTurn = this.turnId, attached, exitCode } = this.record;
+    if (event.type === 'turn-start') this.beginTurn(event.id, event.prompt, event.conversation);
+    else if (event.type === 'changed') {
+      this.change({
+        firstTurn,
+        files: [...new Set([...files, ...event.paths])].slice(0, MAX_FILES),
+        verdict: undefined,
+      });
+    } else if (event.type === 'verify-end' && event.verdict) {
+      this.change({ verdict: event.verdict.status, exitCode: exitCodeOf(event.verdict) });
+    } else if (event.type === 'accepted' || event.type === 'restored') this.change({ verdict: undefined, exitCode: 0 });
+    else if (event.type === 'turn-end') {
+      const said = oneLine(excerpt(event.reply ?? '', MAX_SAID)) || undefined;
+      this.change({ said, unseen: !attached, exitCode: event.outcome === 'completed' ? exitCode : 1 });
+    }
+    this.save();
+  }
+
+  change(fields: Partial<SessionRecord>): void {
+    this.record = { ...this.record, ...fields };
+  }
+
+  /** An agent that exits unasked leaves its reason on the screen, and perhaps nobody was there to read it. */
+  agentExited({ code, unasked, screen }: AgentExit): void {
+    if (!unasked) return;
+    const { exitCode } = this.record;
+    const said = `The agent exited with code ${code}.`;
+    this.change({ said, lastScreen: redact(screen), exitCode: code === 0 ? exitCode : 1 });
+    this.save();
+  }
+
+  rename(name: string): void {
+    this.record = saveNamed(this.home, this.record, name);
+    this.save();
+  }
+
+  /** Brings the record up to date, and stores it if it has changed. */
+  save(): void {
+    const { state } = this.store;
+    const [asked] = this.questions.asking.value.queue;
+    this.change({
+      state: this.stateOf(state, asked !== undefined),
+      plan: state.mode === 'plan',
+      branch: state.git?.branch ?? this.record.branch,
+      context: roomOf(state.usage)?.percent ?? this.record.context,
+      costUsd: state.usage.costUsd,
+      question: asked && { ...asked.question, id: asked.id },
+    });
+    const shown = {
+      ...this.record,
+      said: this.record.lastScreen ? this.record.said : (this.queue.obstacle ?? this.record.said),
+    };
+    if (isDeepStrictEqual(shown, this.stored)) return;
+    this.stored = shown;
+    try {
+      this.file.write(shown);
+    } catch (error) {
+      this.store.fault('sessions', error);
+    }
+    this.onChange?.();
+  }
+
+  private stateOf({ waiting, verifying, working }: State, asking: boolean): SessionState {
+    if (asking || waiting || this.queue.obstacle) return 'waiting';
+    if (verifying) return 'verifying';
+    return working || this.queue.pending ? 'working' : 'idle';
+  }
+
+  /** An agent that another one starts takes part in a turn, and never begins one. So its conversation is never kept. */
+  private beginTurn(id: string, prompt: string, conversation = this.record.conversation): void {
+    const { command, prompts } = this.record;
+    const all =
+      prompt.trim() && !prompt.startsWith(HANDOVER_OPENING)
+        ? [...prompts, excerpt(prompt, MAX_PROMPT_LENGTH)]
+        : prompts;
+    const isFirst = this.turnId === undefined;
+    this.turnId = id;
+    this.change({
+      conversation,
+      command: command && isFirst && conversation ? withoutPrompt(command, prompt) : command,
+      prompts: all.length > MAX_PROMPTS ? all.toSpliced(1, 1) : all,
+      exitCode: 0,
+      said: undefined,
+    });
+  }
+}

@@ -1,0 +1,35 @@
+import type { Argv } from '../platform/process.ts';
+import { splitCommand } from './command-line.ts';
+import { profileOf } from './known.ts';
+
+/** An id is passed as an argument, and must not read as a flag. */
+const CONVERSATION_ID = /^[\w/][^\0\n]*$/;
+
+/** Whether `resumeCommand` would go on with this conversation. */
+export function canResume(agent: string | undefined, conversation: string | undefined): boolean {
+  return profileOf(agent)?.resuming !== undefined && CONVERSATION_ID.test(conversation ?? '');
+}
+
+/** The command that goes on with a conversation, in place of any that it named. Otherwise the command as it is. */
+export function resumeCommand(command: Argv, agent: string | undefined, conversation: string | undefined): Argv {
+  const resuming = profileOf(agent)?.resuming;
+  if (!resuming || !canResume(agent, conversation)) return command;
+  const { program, args } = splitCommand(command);
+  const { by, options, switches } = resuming;
+  const isOld = (word: string, at: number): boolean =>
+    switches.includes(word) ||
+    [by, ...options].includes(word.split('=')[0] ?? '') ||
+    ([by, ...options].includes(args[at - 1] ?? '') && !word.startsWith('-'));
+  return [...program, by, conversation as string, ...args.filter((word, at) => !isOld(word, at))];
+}
+
+/** The flags with which agents take a first prompt. */
+const PROMPT_FLAGS = ['--prompt', '--prompt-interactive', '-i', '--'];
+
+/** The command without a first prompt that it gave the agent, so that starting it again does not repeat the work. */
+export function withoutPrompt(command: Argv, prompt: string): Argv {
+  const { program, args } = splitCommand(command);
+  const isPrompt = (word = ''): boolean => word.replace(/^--prompt[\w-]*=/, '').trim() === prompt.trim();
+  const kept = args.filter((word, at) => !isPrompt(word) && !(PROMPT_FLAGS.includes(word) && isPrompt(args[at + 1])));
+  return prompt.trim() ? [...program, ...kept] : command;
+}
