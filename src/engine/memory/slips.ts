@@ -57,7 +57,8 @@ export function misspelling({ failures, hunks }: Cause): { wrong: string; right:
 
 function isParseError({ code = '', message, detail = '', kind, opaque }: Failure): boolean {
   // An assertion may well be about a SyntaxError.
-  const text = kind === 'test' && !opaque && /assert|expect(?:ed)? /i.test(message) ? '' : `${message}\n${detail}`;
+  const text =
+    kind === 'test' && !opaque && /assert|\bexpect\(|\bexpected .+ to /i.test(message) ? '' : `${message}\n${detail}`;
   return PARSE_CODE.test(code) || (PARSE_MESSAGE.test(text) && !NOT_PARSING.test(text));
 }
 

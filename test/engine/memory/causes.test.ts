@@ -1,6 +1,9 @@
 import { expect, test } from 'vitest';
 import { adviceIn, withAdviceRequest } from '../../../src/engine/memory/advice.ts';
+import { placeHunks } from '../../../src/engine/memory/causes.ts';
 import { fadedLessons, readMetrics } from '../../../src/engine/memory/metrics.ts';
+import { slipOf } from '../../../src/engine/memory/slips.ts';
+import { parseDiff } from '../../../src/engine/platform/diff.ts';
 import { openSession } from '../../rig/checked.ts';
 import { createSandbox } from '../../rig/sandbox.ts';
 
@@ -162,4 +165,12 @@ test('a lesson about one line of a large file needs a word of the prompt, and go
   ]);
   sandbox.write(file('credit(total)'));
   expect(await toldOnOpening('allow a partial refund')).toBe(false);
+});
+
+test.each([
+  ['syntax error: unexpected ), expected type', 'parse error'],
+  ['expected [Function] to throw SyntaxError', undefined],
+])('a test run that fails with %j is a slip: %s', (message, slip) => {
+  const hunks = placeHunks(parseDiff('--- a/a.go\n+++ b/a.go\n@@ -1 +1 @@\n-id.()\n+id.String()\n'));
+  expect(slipOf({ failures: [{ check: 'test', kind: 'test', message }], hunks }, () => false)).toBe(slip);
 });
