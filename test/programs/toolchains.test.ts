@@ -83,7 +83,8 @@ test.each<[string, Record<string, string>]>([
 
 test('ruff', async () => {
   const sandbox = createSandbox({
-    'pyproject.toml': '[tool.ruff]\nfix = true\n[tool.ruff.format]\n',
+    'pyproject.toml': '[tool.ruff]\nfix = true\n',
+    Makefile: 'lint:\n\truff check .\n\truff format --check .\n',
     'old.py': 'import os\n',
     'a.py': 'a = 1\n',
   });
@@ -128,6 +129,7 @@ test('cargo', async () => {
   const sandbox = createSandbox({
     '.gitignore': 'target\nCargo.lock\n',
     'Cargo.toml': '[package]\nname = "cart"\nversion = "0.1.0"\nedition = "2021"\n',
+    Makefile: 'test:\n\tcargo fmt --check\n\tcargo test\n',
     'src/lib.rs': crate('3'),
   });
   // rustup's stand-ins look for toolchains under HOME, so the toolchain's own programs go on PATH.
@@ -141,13 +143,14 @@ test('cargo', async () => {
   });
   const { fresh } = await breakAndFix(sandbox, { 'src/lib.rs': crate('  "3"') });
   expect([...new Set(fresh)]).toEqual(
-    containing('src/lib.rs:2: E0308: mismatched types', 'src/lib.rs: is not formatted'),
+    containing('src/lib.rs: is not formatted', 'src/lib.rs:2: E0308: mismatched types'),
   );
 });
 
 test('go', async () => {
   const sandbox = createSandbox({
     'go.mod': 'module example.test/shop\n\ngo 1.21\n',
+    Makefile: 'test:\n\tgo test ./...\n\ttest -z "$$(gofmt -l .)"\n',
     'cart/cart.go': 'package cart\n\nconst Total = 3\n',
     'cart/cart_test.go': `package cart
 
@@ -193,7 +196,11 @@ describe('sum', () => { it('is three', () => ok(sum === 3)); });\n`,
 });
 
 test('Prettier reports in a turn, and writes only what a task changed', async () => {
-  const files = { '.gitignore': 'node_modules\n', 'package.json': '{}\n', '.prettierrc': '{}\n', 'a.js': 'a();\n' };
+  const files = {
+    '.gitignore': 'node_modules\n',
+    'package.json': '{ "scripts": { "lint": "prettier --check ." } }\n',
+    'a.js': 'a();\n',
+  };
   const sandbox = createSandbox({ ...files, 'old.js': 'old( )' });
   installPackage(sandbox, 'prettier');
   expect((await breakAndFix(sandbox, { 'a.js': 'a( )' })).fresh).toEqual(['a.js: is not formatted']);

@@ -45,8 +45,16 @@ test('a malformed finding is reported, and exit code 2 means that the linter bro
   ]);
 });
 
+const LIMITED = { '.reckoner/config.toml': '[linters]\nmax_file_lines = 500\n' };
+
+test('without a limit that somebody set, a long file only gets a warning', async () => {
+  const { verdict } = await openSession(createLintedSandbox({ 'src/a.py': '' })).turn({ 'src/a.py': lines(501) });
+  expect(verdict.status).toBe('passed');
+  expect(verdict.results.at(-1).advisory).toBe('src/a.py grew past 500 lines');
+});
+
 test('a file is at fault in the turn that takes it past the limit', async () => {
-  const sandbox = createLintedSandbox({ 'src/long.py': lines(600), 'src/a.py': lines(500) });
+  const sandbox = createLintedSandbox({ ...LIMITED, 'src/long.py': lines(600), 'src/a.py': lines(500) });
   const { turn } = openSession(sandbox);
   const grown = await turn({
     'src/long.py': lines(700),
@@ -59,7 +67,7 @@ test('a file is at fault in the turn that takes it past the limit', async () => 
 });
 
 test('the built-in rules do not make a project look checked', async () => {
-  const sandbox = createSandbox({ 'a.py': '' });
+  const sandbox = createSandbox({ ...LIMITED, 'a.py': '' });
   expect(await lint(sandbox)).toEqual([]);
   expect((await openSession(sandbox).turn({ 'a.py': lines(501) })).status).toBe('unchecked');
   expect((await lint(sandbox))[0].findings).toMatchObject([{ rule: 'file-size', file: 'a.py' }]);
