@@ -166,6 +166,12 @@ test('a check that cannot be parted from another step is not run on an implied y
   expect(impliedApproval(workspace, checks)).toEqual([]);
 });
 
+test('CMake configures, builds and tests in one folder outside the project', () => {
+  const [{ prepare, command }] = findChecks(workspaceOf({ 'CMakeLists.txt': 'enable_testing()' }));
+  const outputs = [...prepare, command].map((each) => /"\$\(dirname .*"/.exec(each)[0]);
+  expect([outputs.length, new Set(outputs).size]).toEqual([3, 1]);
+});
+
 test('explains where a check came from, what it reads and what it lacks', () => {
   const [check] = findChecks(workspaceOf({ ...scripts({ lint: 'tslint src' }), 'pnpm-lock.yaml': '' }));
   expect(explainCheck(check, ['src/a.ts', 'a.py'], undefined).split('\n')).toEqual([

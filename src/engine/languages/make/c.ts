@@ -13,6 +13,7 @@ export const c: Language = {
     detection,
     testsAnything: true,
     readText: parseNativeText,
+    missingTool: /^make(?:\[\d+\])?: ([\w+-]+): (?:No such file or directory|Command not found)$/,
     tests: {
       file: /(?:_(?:unit)?test|(?:^|\/)test[^/]*|(?:^|\/)tests?\/.*)\.(?:c|cc|cpp|cxx)$/,
       declaration: /^(?:TEST\w*\(|(?:static )?(?:int|void) test)/,

@@ -1,25 +1,29 @@
+import { digest } from '../../platform/digest.ts';
 import type { Folder } from '../folder.ts';
 import type { Call, Detection, Form, Guess } from '../tool.ts';
 import { justRecipes, makeTargets } from './runners.ts';
 
-const BUILD_FOLDER = '"$RECKONER_CACHE"';
-
-/** CMake builds outside the project, with the options that the project configures it with. */
-function configure(builds: readonly string[]): string {
-  const options = builds
+/** The commands that make CMake build outside the project, with the options that the project configures it with. */
+function cmakeBuild({ builds, folder }: Call): { output: string; configure: string; build: string } {
+  const given = builds
     .findLast((build) => /\bcmake (?!--build)/.test(build))
     ?.match(/ -D ?\w+(?::\w+)?=[\w.+-]+(?= |$)/g);
-  return `cmake -S . -B ${BUILD_FOLDER}${options?.filter((option) => !option.includes('COMPILER')).join('') ?? ''}`;
+  const options = given?.filter((option) => !option.includes('COMPILER')).join('') ?? '';
+  // Each command has a cache of its own, so the three share a folder beside those.
+  const output = `"$(dirname "$RECKONER_CACHE")/cmake-${digest(folder.directory + options).slice(0, 8)}"`;
+  return { output, configure: `cmake -S . -B ${output}${options}`, build: `cmake --build ${output} --parallel 4` };
 }
 
-const BUILD = `cmake --build ${BUILD_FOLDER} --parallel 4`;
+function ctest(call: Call): Form | undefined {
+  if (!call.folder.has(/^CMakeLists\.txt$/)) return undefined;
+  const { output, configure, build } = cmakeBuild(call);
+  const filters = call.line.match(/ -(?:R|E|L|LE) [\w.-]+(?= |$)/g)?.join('') ?? '';
+  return { command: `ctest --test-dir ${output} --output-on-failure${filters}`, prepare: [configure, build] };
+}
 
-function ctest({ builds, line }: Call): Form {
-  const filters = line.match(/ -(?:R|E|L|LE) [\w.-]+(?= |$)/g)?.join('') ?? '';
-  return {
-    command: `ctest --test-dir ${BUILD_FOLDER} --output-on-failure${filters}`,
-    prepare: [configure(builds), BUILD],
-  };
+function compile(call: Call): Form | undefined {
+  const { configure, build } = cmakeBuild(call);
+  return call.folder.has(/^CMakeLists\.txt$/) ? { name: 'cmake', command: build, prepare: [configure] } : undefined;
 }
 
 function guess(folder: Folder): Guess[] {
@@ -31,13 +35,8 @@ function guess(folder: Folder): Guess[] {
 
 export const detection: Detection = {
   tools: [
-    { match: /^ctest/, kind: 'test', form: (call) => (call.folder.has(/^CMakeLists\.txt$/) ? ctest(call) : undefined) },
-    {
-      match: /^cmake --build(?= \.$)/,
-      kind: 'typecheck',
-      form: ({ builds, folder }) =>
-        folder.has(/^CMakeLists\.txt$/) ? { name: 'cmake', command: BUILD, prepare: [configure(builds)] } : undefined,
-    },
+    { match: /^ctest/, kind: 'test', form: ctest },
+    { match: /^cmake --build(?= \.$)/, kind: 'typecheck', form: compile },
     { match: /^(?:meson test|bats|prove)/, kind: 'test' },
     { match: /^(?:cc|c\+\+|gcc|g\+\+|clang(?:\+\+)?)(?=.* -fsyntax-only)/, kind: 'typecheck' },
     { match: /^(?:clang-tidy|cppcheck|cpplint|shellcheck)/, kind: 'lint' },
