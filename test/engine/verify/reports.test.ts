@@ -103,7 +103,7 @@ const FORMATS: [string, string, ...string[]][] = [
   ],
   [
     'CTest',
-    '1/1 Test #1: sums ....***Failed    0.00 sec\nassert no\n\n0% tests passed, 1 tests failed out of 1',
+    '1/1 Test #1: sums ....Subprocess aborted***Exception:    0.00 sec\nassert no\n\n0% tests passed, 1 tests failed out of 1',
     '||sums|assert no',
   ],
   [

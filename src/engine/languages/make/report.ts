@@ -18,7 +18,7 @@ function googleTest(lines: readonly string[], at: number): Finding | undefined {
 /** A test of CTest's is a whole program, so each finding in its output stands for itself where one can be read. */
 function ctest(lines: readonly string[], at: number): Finding[] {
   const [, code, how] =
-    /^ *\d+\/\d+ Test +#\d+: (\S+) \.*\*{3}(?!Skipped|Not Run \(Disabled)(\D+)/.exec(lines[at] as string) ?? [];
+    /^ *\d+\/\d+ Test +#\d+: (\S+) [^*]*\*{3}(?!Skipped|Not Run \(Disabled)(\D+)/.exec(lines[at] as string) ?? [];
   if (!code) return [];
   const output = linesAfter(lines, at, /^ *Start +\d+: |^ *\d+\/\d+ Test |^\d+% tests passed/, 5000);
   const inner = output.flatMap((_line, row) => googleTest(output, row) ?? []);
