@@ -8,14 +8,14 @@ import { expose } from '../rig/programs.ts';
 import { createSandbox, createTypeScriptSandbox, type Sandbox } from '../rig/sandbox.ts';
 
 /** One turn that breaks something beside an old failure, and then fixes it. Returns the first verdict's failures. */
-async function breakAndFix(sandbox: Sandbox, broken: Record<string, string>) {
+async function breakAndFix(sandbox: Sandbox, broken: Record<string, string>, status = 'passed') {
   const sound = Object.fromEntries(Object.keys(broken).map((file) => [file, sandbox.read(file)]));
   const { start, round } = openSession(sandbox);
   await start();
   const first = await round(broken);
   expect(first.feedback).not.toMatch(/old/i);
   const second = await round(sound);
-  expect(second.verdict).toMatchObject({ status: 'passed', introduced: [] });
+  expect(second.verdict).toMatchObject({ status, introduced: [] });
   expect(sandbox.git('status', '--porcelain')).toBe('');
   const old = new Set([first, second].flatMap(({ verdict }) => described(verdict.preexisting)));
   return { fresh: first.introduced, old: [...old] };
@@ -199,18 +199,18 @@ describe('sum', () => { it('is three', () => ok(sum === 3)); });\n`,
 test('Prettier reports in a turn, and writes only what a task changed', async () => {
   const files = {
     '.gitignore': 'node_modules\n',
-    'package.json': '{ "scripts": { "lint": "prettier --check ." } }\n',
+    'package.json': '{\n  "scripts": {\n    "lint": "prettier --check ."\n  }\n}\n',
     'a.js': 'a();\n',
   };
   const sandbox = createSandbox({ ...files, 'old.js': 'old( )' });
   installPackage(sandbox, 'prettier');
-  expect((await breakAndFix(sandbox, { 'a.js': 'a( )' })).fresh).toEqual(['a.js: is not formatted']);
+  expect((await breakAndFix(sandbox, { 'a.js': 'a( )' }, 'unchecked')).fresh).toEqual(['a.js: is not formatted']);
 
   const { session } = openSession(sandbox);
   const start = await startTask(session);
   sandbox.write({ '-my file.js': 'b( )' });
   const { verdict } = await session.finishTask(start, { command: ['false'], prompt: 'work' });
-  expect([verdict.status, described(verdict.preexisting)]).toEqual(['passed', ['old.js: is not formatted']]);
+  expect([verdict.status, described(verdict.preexisting)]).toEqual(['unchecked', ['old.js: is not formatted']]);
   expect([sandbox.read('-my file.js'), sandbox.read('old.js')]).toEqual(['b();\n', 'old( )']);
 });
 
