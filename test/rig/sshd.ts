@@ -29,7 +29,7 @@ export async function startSshd(sandbox: Sandbox) {
   const config = join(sandbox.base, 'sshd_config');
   sandbox.write({
     [config]: `ListenAddress 127.0.0.1:${port}\nHostKey ${hostKey}\nAuthorizedKeysFile ${userKey}.pub\nPidFile none
-StrictModes no\nUsePAM no\nPasswordAuthentication no\nPermitUserRC no\nSetEnv HOME=${sandbox.home}\n`,
+StrictModes no\nPasswordAuthentication no\nPermitUserRC no\nSetEnv HOME=${sandbox.home}\n`,
   });
   const server = spawn('unshare', ['--mount', 'sh', '-c', OWN_ACCOUNT, sandbox.base, sshd, '-D', '-e', '-f', config], {
     env: { PATH: '/usr/bin:/bin' },
