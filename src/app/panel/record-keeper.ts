@@ -40,6 +40,8 @@ export class RecordKeeper {
   private readonly home: string;
   private stored: SessionRecord;
   private turnId?: string;
+  /** A part of Reckoner failed in this turn, so no verdict can be relied on. */
+  private faulted = false;
 
   constructor(
     start: PanelStart,
@@ -67,9 +69,10 @@ export class RecordKeeper {
     } else if (event.type === 'verify-end' && event.verdict) {
       this.change({ verdict: event.verdict.status, exitCode: exitCodeOf(event.verdict) });
     } else if (event.type === 'accepted' || event.type === 'restored') this.change({ verdict: undefined, exitCode: 0 });
+    else if (event.type === 'fault' && event.part !== 'memory') this.faulted = true;
     else if (event.type === 'turn-end') {
       const said = oneLine(excerpt(event.reply ?? '', MAX_SAID)) || undefined;
-      this.change({ said, unseen: !attached, exitCode: event.outcome === 'completed' ? exitCode : 1 });
+      this.change({ said, unseen: !attached, exitCode: event.outcome === 'completed' && !this.faulted ? exitCode : 1 });
     }
     this.save();
   }
@@ -133,6 +136,7 @@ export class RecordKeeper {
         : prompts;
     const isFirst = this.turnId === undefined;
     this.turnId = id;
+    this.faulted = false;
     this.change({
       conversation,
       command: command && isFirst && conversation ? withoutPrompt(command, prompt) : command,

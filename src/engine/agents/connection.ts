@@ -1,6 +1,7 @@
 import type { AgentAdapter, HookLink, LaunchContext } from './adapter.ts';
 import type { AgentHost, HostedCommands } from './host.ts';
 import { overlayHost } from './host.ts';
+import { profileOf } from './known.ts';
 import { findAdapter } from './registry.ts';
 import { routedModel } from './routing.ts';
 import { rulesFor } from './screen/rules.ts';
@@ -86,7 +87,7 @@ export class AgentConnection {
   }
 
   submit(text: string, userHasTyped: () => boolean): Promise<Submission> {
-    return this.screen.submit(text, userHasTyped);
+    return this.screen.submit(text, userHasTyped, profileOf(this.request.agentName)?.resuming?.loading);
   }
 
   /** An agent that can switch models is started on its build model, so leaving plan mode goes back to that. */

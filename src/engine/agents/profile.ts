@@ -39,6 +39,8 @@ export interface AgentProfile {
     readonly switches: readonly string[];
     /** The cost that it reports then includes what was spent before. */
     readonly keepsCost?: boolean;
+    /** On its screen while it loads the conversation. A prompt that it takes meanwhile goes without that. */
+    readonly loading?: RegExp;
   };
   /** How to read its screen. */
   readonly screen: ScreenRules;

@@ -9,7 +9,7 @@ export const gemini: AgentProfile = {
   enforced: ENFORCED_BY_HOOKS,
   observed: [USER_SHELL, 'Esc', 'token chunks', 'automatic compaction'],
   providerOptions: [],
-  resuming: { by: '--resume', options: ['-r', '--session-id'], switches: [] },
+  resuming: { by: '--resume', options: ['-r', '--session-id'], switches: [], loading: /^\s*[⠀-⣿] Resuming session/ },
   statePaths: ['.gemini'],
   secretFiles: ['.gemini/oauth_creds.json'],
   stateVariables: ['GEMINI_CLI_HOME'],

@@ -154,9 +154,10 @@ export class ScreenSource {
    * Types a prompt of the user's. A program that no rules describe is typed into once it is quiet, and there only the
    * user's keys tell of a draft.
    */
-  async submit(text: string, userHasTyped: () => boolean): Promise<Submission> {
+  async submit(text: string, userHasTyped: () => boolean, loading?: RegExp): Promise<Submission> {
     const { state, draft } = await this.look();
     if (state === 'waiting' || draft) return 'blocked';
+    if (this.screen?.lines.some((line) => loading?.test(line))) return 'later';
     if (this.rules.prompt) {
       if (state !== 'idle' || draft === undefined) return 'later';
       return (await this.typist.submit(text, true)) ? 'sent' : 'pasted';
