@@ -53,7 +53,7 @@ export function Sheet(props: SheetProps): ReactElement {
 }
 
 /** Keys and what they do, on as many rows as they need. Each brings its own spaces, to cover a border with. */
-export function Hints({ hints }: { readonly hints: readonly Hint[] }): ReactElement {
+function Hints({ hints }: { readonly hints: readonly Hint[] }): ReactElement {
   return (
     <Box flexWrap="wrap" flexShrink={0}>
       {hints.map(([key, label], at) => (

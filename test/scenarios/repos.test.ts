@@ -128,3 +128,11 @@ test('the first stored format opens whole, and a newer one is refused', async ()
   sql.dispose();
   expect((await factory.reckoner('status')).stderr).toContain('newer Reckoner');
 });
+
+test("the clone has the origin's kind of objects, whatever git would choose", async () => {
+  const factory = createFactory();
+  factory.env.GIT_DEFAULT_HASH = 'sha256';
+  factory.agent('echo one > one.txt');
+  expect((await factory.task('--prompt', 'work', '--no-pr')).code).toBe(0);
+  expect(factory.inBare('rev-parse', '--show-object-format')).toBe('sha1');
+});

@@ -62,11 +62,20 @@ function refuseShallow(url: string): void {
   throw new SetupError(`${path} is a shallow clone, and a task needs the history. Run git fetch --unshallow there.`);
 }
 
+/** Whatever git's own defaults are, the objects must be of the origin's kind, and the sandbox mounts refs as files. */
+async function createClone(git: Git, url: string): Promise<void> {
+  const refs = await git(['ls-remote', '--', url, 'HEAD', 'refs/heads/*']).catch((error) => {
+    throw unreachable(url, error);
+  });
+  const env = { GIT_DEFAULT_HASH: /^\w{64}\t/.test(refs) ? 'sha256' : 'sha1', GIT_DEFAULT_REF_FORMAT: 'files' };
+  await git(['init', '--quiet', '--bare', '--template='], { env });
+}
+
 /** Makes `path` a bare partial clone of `url`, with nothing fetched. It is safe to repeat. */
 export async function configureClone(path: string, url: string, workspace: Workspace): Promise<void> {
   await mkdir(join(path, 'info'), { recursive: true, mode: 0o700 });
   const git = bareGit(path, workspace.env);
-  if (!existsSync(join(path, 'HEAD'))) await git(['init', '--quiet', '--bare', '--template=']);
+  if (!existsSync(join(path, 'HEAD'))) await createClone(git, url);
   const { name, email } = authorOf(workspace);
   const config = {
     'core.repositoryFormatVersion': '1',
