@@ -274,3 +274,26 @@ test('version 1 of a session opens, as stopped', async () => {
   );
   expect(sandbox.sessions()).toMatchObject([{ conversation: '/sessions/one.jsonl', prompts: ['add a search box'] }]);
 });
+
+test('a failure in a shared folder fails each of its sessions, also after a turn that changes nothing', async () => {
+  const sandbox = createSandbox(PROJECT);
+  await startDetached(sandbox, 'other', ...SHELL);
+  await sandbox.reckoner('send', 'other', '--', '- is no command');
+  expect((await sandbox.reckoner('wait', 'other')).code).toBe(0);
+  expect(named(sandbox, 'other').prompts).toEqual(['- is no command']);
+  await startDetached(sandbox, 'breaks', '--prompt', 'edit a.txt BAD');
+  await sandbox.reckoner('wait', 'breaks');
+  await expect.poll(() => sandbox.reckoner('wait', 'other')).toMatchObject({ code: 1, stdout: 'idle: failed\n' });
+  await sandbox.reckoner('send', 'breaks', 'nothing');
+  expect((await sandbox.reckoner('wait', 'breaks')).code).toBe(1);
+});
+
+test('a project that is deleted under a session stays deleted', async () => {
+  const sandbox = createSandbox(PROJECT);
+  await startDetached(sandbox, 'one', '--prompt', 'edit a.txt fine');
+  await sandbox.reckoner('wait', 'one');
+  rmSync(sandbox.root, { recursive: true });
+  process.kill(named(sandbox, 'one').pid, 'SIGTERM');
+  await expect.poll(() => named(sandbox, 'one').state).toBe('stopped');
+  expect(sandbox.exists('.')).toBe(false);
+});

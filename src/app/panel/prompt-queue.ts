@@ -29,7 +29,7 @@ export class PromptQueue {
   /** Returns how many prompts are ahead of it. */
   add(text: string): number {
     if (this.prompts.length >= MAX_QUEUED) throw new Error(`${MAX_QUEUED} prompts are queued already. Wait for them.`);
-    const ahead = this.prompts.push(text) - 1 + Number(this.session.busy);
+    const ahead = this.prompts.push(text.replace(/\r\n?/g, '\n')) - 1 + Number(this.session.busy);
     if (!this.running) void this.run();
     return ahead;
   }

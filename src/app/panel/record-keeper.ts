@@ -42,6 +42,8 @@ export class RecordKeeper {
   private turnId?: string;
   /** A part of Reckoner failed in this turn, so no verdict can be relied on. */
   private faulted = false;
+  private turnFailed = false;
+  private verdictCode: number;
 
   constructor(
     start: PanelStart,
@@ -52,29 +54,36 @@ export class RecordKeeper {
     this.home = start.launch.workspace.home;
     this.file = recordFile(this.home, start.record.id);
     this.stored = start.record;
+    this.verdictCode = start.record.verdict ? (start.record.exitCode ?? 0) : 0;
     this.record = { ...start.record, command: withoutSecrets(start.request.command) };
   }
 
   /** Call it after the store has taken the event. */
   hear(event: SessionEvent): void {
     if (event.type === 'token') return;
-    const { files, firstTurn = this.turnId, attached, exitCode } = this.record;
+    const { files, firstTurn = this.turnId, attached, verdict } = this.record;
     if (event.type === 'turn-start') this.beginTurn(event.id, event.prompt, event.conversation);
     else if (event.type === 'changed') {
-      this.change({
-        firstTurn,
-        files: [...new Set([...files, ...event.paths])].slice(0, MAX_FILES),
-        verdict: undefined,
-      });
-    } else if (event.type === 'verify-end' && event.verdict) {
-      this.change({ verdict: event.verdict.status, exitCode: exitCodeOf(event.verdict) });
-    } else if (event.type === 'accepted' || event.type === 'restored') this.change({ verdict: undefined, exitCode: 0 });
+      this.change({ firstTurn, files: [...new Set([...files, ...event.paths])].slice(0, MAX_FILES) });
+      this.judged(undefined, 0);
+    } else if (event.type === 'verify-end' && event.verdict)
+      this.judged(event.verdict.status, exitCodeOf(event.verdict));
+    else if (event.type === 'accepted' || event.type === 'restored') this.judged(undefined, 0);
+    // Another session in the same files may have found a failure, or fixed one.
+    else if (event.type === 'outstanding' && event.failures.length > 0) this.judged('failed', 1);
+    else if (event.type === 'outstanding' && verdict === 'failed') this.judged(undefined, 0);
     else if (event.type === 'fault' && event.part !== 'memory') this.faulted = true;
     else if (event.type === 'turn-end') {
-      const said = oneLine(excerpt(event.reply ?? '', MAX_SAID)) || undefined;
-      this.change({ said, unseen: !attached, exitCode: event.outcome === 'completed' && !this.faulted ? exitCode : 1 });
+      this.turnFailed = event.outcome !== 'completed' || this.faulted;
+      this.change({ said: oneLine(excerpt(event.reply ?? '', MAX_SAID)) || undefined, unseen: !attached });
     }
+    this.change({ exitCode: this.turnFailed ? 1 : this.verdictCode });
     this.save();
+  }
+
+  private judged(verdict: SessionRecord['verdict'], exitCode: number): void {
+    this.change({ verdict });
+    this.verdictCode = exitCode;
   }
 
   change(fields: Partial<SessionRecord>): void {
@@ -141,7 +150,6 @@ export class RecordKeeper {
       conversation,
       command: command && isFirst && conversation ? withoutPrompt(command, prompt) : command,
       prompts: all.length > MAX_PROMPTS ? all.toSpliced(1, 1) : all,
-      exitCode: 0,
       said: undefined,
     });
   }

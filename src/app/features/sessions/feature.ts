@@ -35,8 +35,8 @@ export const sessionsFeature: Feature = {
       name: 'send',
       summary: 'Queue a prompt for a session',
       only: 'cli',
-      args: '<name> <text...>',
-      examples: ['send search "now add a test for it"'],
+      args: '<name> [text...]',
+      examples: ['send search "now add a test for it"', 'send search -- "- a text that starts with a dash"'],
       load: async () => (await import('./scripts.ts')).send,
     },
     {

@@ -10,9 +10,9 @@ function stopped({ name }: SessionRecord): never {
   throw new SetupError(`${name} has stopped. Start it again: reckoner attach ${name}`);
 }
 
-export const send: Handler = async ({ workspace: { home }, args: [name = '', ...words] }) => {
+export const send: Handler = async ({ workspace: { home }, args: [name = '', ...words], agent: afterDashes = [] }) => {
   const record = findSession(home, name);
-  const text = words.join(' ');
+  const text = [...words, ...afterDashes].join(' ');
   if (!text.trim()) throw new SetupError('The prompt is empty. Give some text after the name.');
   const reply = (await ask(home, record.id, { type: 'send', text })) ?? stopped(record);
   return { text: reply.text ?? '' };

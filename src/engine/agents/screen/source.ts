@@ -168,6 +168,7 @@ export class ScreenSource {
     if (userHasTyped()) return 'blocked';
     this.terminal.paste(text);
     await delay(PAUSE_MS);
+    this.turns.expect(text);
     this.terminal.enter(true);
     return 'sent';
   }

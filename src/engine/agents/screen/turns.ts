@@ -29,6 +29,7 @@ export class ScreenTurns {
   private dormant?: string;
   /** A prompt that showed no work in time. An agent that is still starting takes it up later. */
   private queued?: string;
+  private expected?: string;
 
   constructor(
     private readonly rules: Rules,
@@ -47,10 +48,16 @@ export class ScreenTurns {
     return state === 'idle' && draft && !/^[/!]/.test(draft) ? draft : undefined;
   }
 
+  /** The next Enter sends this text, which a program's own prompt string would otherwise be read as a part of. */
+  expect(prompt: string): void {
+    this.expected = prompt;
+  }
+
   /** The user pressed Enter. With `held`, it has not reached the program yet. */
   entered(held: boolean): void {
     const atCursor = (this.screen?.lines[this.screen.cursor.y] ?? '').trim();
-    const prompt = this.rules.prompt ? this.prompt : atCursor;
+    const prompt = this.rules.prompt ? this.prompt : (this.expected ?? atCursor);
+    this.expected = undefined;
     if (this.turn) {
       this.turn.interrupted = false;
       if (!this.rules.prompt) this.endIn(QUIET_MS);

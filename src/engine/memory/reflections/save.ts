@@ -1,4 +1,5 @@
-import { join } from 'node:path';
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { writeAtomic } from '../../platform/durable.ts';
 import { createIgnored } from '../edit-file.ts';
 import { storable } from '../format.ts';
@@ -16,6 +17,8 @@ export async function saveReflection(
   const [directory] = places.reflections;
   const session = sessionOf(transcript);
   const text = formatReflection(sections, { Date: session.slice(0, 17), 'Written by': author });
+  // A project that was deleted must not come back as a folder that holds only this.
+  if (!existsSync(dirname(dirname(directory)))) return;
   createIgnored(directory);
   await writeAtomic(join(directory, `${session}.md`), `${storable(text)}\n`);
 }
