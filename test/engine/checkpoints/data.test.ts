@@ -44,6 +44,24 @@ describe('ignored data', () => {
     expect([sandbox.read('data/rows'), sandbox.exists('old')]).toEqual(['rows\nmine\n', false]);
   });
 
+  test.each([
+    'mv data/rows data/moved; echo x > data/moved',
+    'mv data elsewhere; echo x > elsewhere/rows',
+    'mv data/rows rows; echo x > rows',
+    'mv data/twin data/rows',
+    'cp -p data/twin data/new; mv data/new data/rows',
+  ])('after "%s", undo brings back every byte, and redo the turn', async (command) => {
+    const { sandbox, rig } = start({ 'data/twin': 'twin\n' });
+    await asUser(() => sh(sandbox, 'touch -d 2026-01-01 data/*'));
+    const before = readTree(sandbox.root);
+    await rig.turn(() => sh(sandbox, command));
+    const after = readTree(sandbox.root);
+    await rig.go('undo');
+    expect(readTree(sandbox.root)).toEqual(before);
+    await rig.go('redo');
+    expect(readTree(sandbox.root)).toEqual(after);
+  });
+
   test('a file that was moved in from outside is never deleted', async () => {
     const { sandbox, rig } = start();
     await asUser(() => sh(sandbox, 'mkdir ../in; echo only > ../in/copy'));

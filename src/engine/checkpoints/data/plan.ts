@@ -2,6 +2,7 @@ import { type BytePath, displayPath } from '../paths.ts';
 import type { RestoreStep } from '../restore-plan.ts';
 import type { CheckpointStore } from '../store.ts';
 import { identityOf, isFolder, looksSame } from './listing.ts';
+import { hasContentOf } from './same-content.ts';
 import type { DataStep } from './wanted.ts';
 
 export interface DataPlanOptions {
@@ -25,7 +26,7 @@ export function planData(store: CheckpointStore, wanted: readonly DataStep[], op
     const { from, to, file } = step;
     const there = to === undefined ? undefined : disk.data(to);
     const present = from === undefined ? undefined : disk.data(from);
-    const isDone = there && looksSame(there, file) && !present;
+    const isDone = to !== undefined && there && !present && hasContentOf(store, to, there, file);
     if (isDone || (to === undefined && !present)) return [];
     if (from === undefined) {
       if (!vault.holds(file)) obstacles.set(placeOf(step), 'its copy is gone');

@@ -14,6 +14,7 @@ import {
   isRebuildable,
   looksSame,
 } from './listing.ts';
+import { hasContentOf } from './same-content.ts';
 
 /** With both paths a move. With `to` alone the file comes out of the vault, and with `from` alone it goes in. */
 export interface DataStep {
@@ -81,9 +82,19 @@ export async function wantedData(
     (await store.changes(from.tree, to.tree)).flatMap(({ bytePath, after }) => (after ? [] : bytePath)),
   );
 
-  const steps: DataStep[] = [...moves];
+  const steps: DataStep[] = [];
   const written: BytePath[] = [];
   const lost: DataChange[] = [];
+  const earlier = vault.listing(from.data);
+  for (const move of moves) {
+    const { file } = move;
+    const before = earlier?.get(move.to) ?? file;
+    // Moving back a file that was also rewritten would not bring back what it held.
+    const rewritten = !looksSame(before, file) && !hasOnlyGrown(store, move.from, before, file);
+    if (rewritten && vault.holds(before)) steps.push({ from: move.from, file }, { to: move.to, file: before });
+    else steps.push(move);
+    if (rewritten && !vault.holds(before)) lost.push({ bytePath: move.to, before, after: file });
+  }
   for (const change of all) {
     const { bytePath } = change;
     if (others?.has(bytePath) || isBeneath(bytePath, wholeFolders)) continue;
@@ -91,7 +102,7 @@ export async function wantedData(
     // A file leaves the listing, too, when it stops being ignored or shrinks.
     const stayed = change.before && !isBeneath(bytePath, skipped) ? disk.data(bytePath) : undefined;
     const after = sources.has(bytePath) ? undefined : (change.after ?? stayed);
-    if (before && after && looksSame(before, after)) continue;
+    if (before && after && hasContentOf(store, bytePath, after, before)) continue;
     if (before && isRebuildable(before)) continue;
 
     // A small file that has outgrown the tree was there before, and is not new.
