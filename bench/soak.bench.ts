@@ -84,7 +84,7 @@ async function soak(): Promise<void> {
   // The scrollback starts full, or its filling would pass for growth.
   sandbox.write({ [join(sandbox.home, 'screen')]: 'an earlier line\r\n'.repeat(10_100) });
   const stage = await startStage(sandbox);
-  const { pid } = stage.cockpit.pty;
+  const pid = sandbox.sessions()[0]?.pid ?? 0;
   const field = (name: string): number => Number(new RegExp(`${name}:\\s*(\\d+)`).exec(inProc(pid, 'status'))?.[1]);
   const rows: Record<string, string | number>[] = [];
   let times: number[] = [];
@@ -107,7 +107,7 @@ async function soak(): Promise<void> {
     times = [];
   }
   printTable(rows);
-  stage.cockpit.pty.kill('SIGHUP');
+  stage.cockpit.pty.kill('SIGTERM');
   await stage.cockpit.exited;
   const lessons = sandbox.read(MISTAKES).match(/^id: /gm)?.length;
   console.log(`${lessons} lessons of ${Math.floor(TURNS / 5)}; ${processesOf(sandbox, pid)} processes left.\n`);
@@ -128,7 +128,7 @@ async function kills(): Promise<void> {
     let alive = true;
     const killing = delay((3 * pace * (moments[killed] ?? 0)) / 1000).then(() => {
       alive = false;
-      stage.cockpit.pty.kill('SIGKILL');
+      for (const { pid, state } of sandbox.sessions()) if (state !== 'stopped') process.kill(pid, 'SIGKILL');
     });
     while (alive && turn < KILL_TURNS) {
       pace = Math.max(
@@ -143,7 +143,7 @@ async function kills(): Promise<void> {
   }
   const last = await startStage(sandbox);
   await work(last, 0, 'src/start.ts', false);
-  last.cockpit.pty.kill('SIGHUP');
+  last.cockpit.pty.kill('SIGTERM');
   await last.cockpit.exited;
 
   const all = Array.from({ length: turn }, (_, at) => at + 1);

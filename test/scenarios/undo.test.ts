@@ -105,7 +105,7 @@ test('a turn whose cockpit was killed can still be undone', async () => {
     code: 1,
     stdout: expect.stringContaining('is running a turn'),
   });
-  cockpit.pty.kill('SIGKILL');
+  process.kill(sandbox.sessions()[0].pid, 'SIGKILL');
   await cockpit.exited;
   await expect.poll(() => sh(sandbox, 'ls "$HOME"/.reckoner/checkpoints/*/live')).toContain('.died');
   await asUser(() => {});

@@ -1,6 +1,7 @@
-import { findAdapter, requireProgram } from '../../engine/agents/registry.ts';
+import { findAdapter } from '../../engine/agents/registry.ts';
 import { resumeCommand } from '../../engine/agents/resume.ts';
 import { AGENT_VARIABLE } from '../../engine/platform/presence.ts';
+import { requireProgram } from '../../engine/platform/programs.ts';
 import { AgentPty } from '../../engine/terminal/agent-pty.ts';
 import { sessionPaths } from '../sessions/paths.ts';
 import type { StartRequest } from '../sessions/wire.ts';

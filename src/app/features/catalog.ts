@@ -31,9 +31,15 @@ export function viewKeysOf(features: readonly Feature[]): Record<string, KeyRows
   return Object.assign({ 'In an overlay': OVERLAY_KEYS }, ...features.map(({ viewKeys }) => viewKeys));
 }
 
-/** The settings with a key for every action under `[keys.menu]`: the user's, or else the feature's own. */
+/**
+ * The settings with an entry for every action under `[keys.menu]`: the user's key, or else the feature's own. That is
+ * empty if the user has given it to another action, so that a new default never takes a key of theirs.
+ */
 export function withMenuKeys(settings: Settings, features: readonly Feature[]): Settings {
-  const defaults = Object.fromEntries(leaderKeysOf(features).map(({ name, key }) => [name, key]));
+  const taken = Object.values(settings.keys.menu);
+  const defaults = Object.fromEntries(
+    leaderKeysOf(features).map(({ name, key }) => [name, taken.includes(key) ? '' : key]),
+  );
   const unknown = Object.keys(settings.keys.menu).find((name) => !Object.hasOwn(defaults, name));
   if (unknown) {
     throw new SetupError(`config.toml: keys.menu has no "${unknown}". Use one of ${Object.keys(defaults).join(', ')}.`);
@@ -54,7 +60,7 @@ export function chordFor(name: string, keys: Keys): string {
 /** A message if one key was given two meanings. */
 export function keyClash(keys: Keys): string | undefined {
   const twice = (names: readonly string[]): string | undefined => names.find((name, at) => names.indexOf(name) !== at);
-  const clash = twice([...keys.leader, ...keys.mode, ...keys.orient, ...Object.values(keys.menu)]);
+  const clash = twice([...keys.leader, ...keys.mode, ...keys.orient, ...Object.values(keys.menu).filter(Boolean)]);
   return clash && `The key ${clash} has two meanings under [keys] in config.toml. Change one of them.`;
 }
 

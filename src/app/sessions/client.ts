@@ -1,5 +1,6 @@
 import { isatty } from 'node:tty';
 import { messageOf, SetupError } from '../../engine/platform/errors.ts';
+import { requireProgram } from '../../engine/platform/programs.ts';
 import type { Workspace } from '../../engine/platform/workspace.ts';
 import { REPAIR } from '../../engine/terminal/host-modes.ts';
 import { keepLineSettingsAtExit } from '../../engine/terminal/line-settings.ts';
@@ -28,6 +29,7 @@ export function requireTerminal(): void {
 
 /** Starts a session for this terminal, and returns its id. */
 export async function startHere(order: SessionOrder): Promise<string> {
+  requireProgram(order.command, order.workspace.env);
   requireTerminal();
   return (await startSession({ ...order, size: terminalSize(), awaitsClient: true })).id;
 }

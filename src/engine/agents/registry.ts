@@ -2,8 +2,7 @@ import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { SetupError } from '../platform/errors.ts';
-import type { Argv, Env } from '../platform/process.ts';
-import { findProgram } from '../platform/programs.ts';
+import type { Argv } from '../platform/process.ts';
 import type { Workspace } from '../platform/workspace.ts';
 import type { AgentAdapter } from './adapter.ts';
 import { recognise } from './command-line.ts';
@@ -54,10 +53,6 @@ export function agentStatePaths(command: Argv, { userHome, env, cwd }: Workspace
   };
   const moved = profile?.stateVariables.flatMap((variable) => (env[variable] ? resolve(cwd, env[variable]) : []));
   return [...(profile?.statePaths.map(locate) ?? []), ...(moved ?? [])];
-}
-
-export function requireProgram([program]: Argv, env: Env): void {
-  if (!findProgram(program, env)) throw new SetupError(`Cannot find "${program}". Install it, or try: reckoner demo`);
 }
 
 /** A socket's path is cut off at about 104 bytes, which would put it outside its private directory. */

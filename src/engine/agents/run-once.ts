@@ -2,11 +2,12 @@ import { rm } from 'node:fs/promises';
 import { LineSplitter } from '../platform/lines.ts';
 import { AGENT_VARIABLE } from '../platform/presence.ts';
 import { type Argv, type ProcessOptions, runProcess } from '../platform/process.ts';
+import { requireProgram } from '../platform/programs.ts';
 import { clip, oneLine } from '../platform/text.ts';
 import type { Workspace } from '../platform/workspace.ts';
 import type { AgentAdapter, Launch, OutputFacts } from './adapter.ts';
 import { bareCommand, withModel } from './command-line.ts';
-import { createRuntimeDir, findAdapter, requireProgram } from './registry.ts';
+import { createRuntimeDir, findAdapter } from './registry.ts';
 import { type ModelRole, routeCommand } from './routing.ts';
 
 export type RunOptions = Pick<ProcessOptions, 'signal' | 'timeoutMs' | 'onOutput'>;

@@ -1,10 +1,9 @@
 import { existsSync } from 'node:fs';
 import { defaultAgent, installedAgents } from '../agents/default-agent.ts';
 import { profileOf } from '../agents/known.ts';
-import { requireProgram } from '../agents/registry.ts';
 import { messageOf } from '../platform/errors.ts';
 import { type Argv, runProcess } from '../platform/process.ts';
-import { findProgram } from '../platform/programs.ts';
+import { findProgram, requireProgram } from '../platform/programs.ts';
 import { redact } from '../platform/redact.ts';
 import { clip, count, oneLine } from '../platform/text.ts';
 import type { Workspace } from '../platform/workspace.ts';

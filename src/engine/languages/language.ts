@@ -72,6 +72,8 @@ export interface Checking {
   readonly detection: Detection;
   /** Its runners start programs of any language, as make does. */
   readonly testsAnything?: boolean;
+  /** The sources, from the project's root, that a command run in this folder is known not to build. */
+  leavesOut?(command: string, folder: Folder): string[];
   /** Added to the environment of every check, since any script may start this language's tools. */
   environment?(run: CheckRun): Env;
   /** Reads its tools' own machine-readable output. `warnings` says whether a compiler's warnings count. */

@@ -65,3 +65,10 @@ test.each(['src/coverage/plan.js', 'src/target/plan.json', 'test-results/plan.js
     expect((await openSession(sandbox).turn({ [file]: 'bad' })).status).toBe('failed');
   },
 );
+
+test('a C file that only another target of the makefile builds is not passed by the tests', async () => {
+  const Makefile = 'test: t.c\n\ttest -s $<\nexample: examples/one.c\n\t$(CC) $< -o one\n';
+  const { turn } = openSession(createSandbox({ Makefile, 't.c': '1\n', 'examples/one.c': '1\n' }));
+  expect((await turn({ 't.c': '2\n' })).status).toBe('passed');
+  expect((await turn({ 'examples/one.c': 'garbage(\n' })).status).toBe('unchecked');
+});

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
-import { requireProgram } from '../../../engine/agents/registry.ts';
 import { SetupError } from '../../../engine/platform/errors.ts';
 import { installedPath } from '../../../engine/platform/install.ts';
+import { requireProgram } from '../../../engine/platform/programs.ts';
 import { Session } from '../../../engine/session/session.ts';
 import { POLICIES } from '../../../engine/session/turn-policy.ts';
 import { readSteps } from '../../../engine/tools/steps.ts';

@@ -1,12 +1,13 @@
 import { rm } from 'node:fs/promises';
 import type { Argv } from '../../platform/process.ts';
+import { requireProgram } from '../../platform/programs.ts';
 import { atDeath } from '../../platform/tether.ts';
 import type { Workspace } from '../../platform/workspace.ts';
 import type { AgentAdapter, HookLink, LaunchContext } from '../adapter.ts';
 import { withModel } from '../command-line.ts';
 import type { AgentEvent } from '../events.ts';
 import type { AgentHost, TurnContext } from '../host.ts';
-import { createRuntimeDir, findAdapter, requireProgram } from '../registry.ts';
+import { createRuntimeDir, findAdapter } from '../registry.ts';
 import type { ModelRole } from '../routing.ts';
 import { routeCommand } from '../routing.ts';
 import type { AgentReply, RunOptions } from '../run-once.ts';

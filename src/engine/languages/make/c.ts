@@ -1,5 +1,6 @@
 import type { Language } from '../language.ts';
 import { detection } from './checks.ts';
+import { sourcesLeftOut } from './recipes.ts';
 import { parseNativeText } from './report.ts';
 
 /** C and C++, and with them whatever make, just and CMake run. */
@@ -12,6 +13,7 @@ export const c: Language = {
     settingsFile: /\.clang-tidy/,
     detection,
     testsAnything: true,
+    leavesOut: sourcesLeftOut,
     readText: parseNativeText,
     missingTool: /^make(?:\[\d+\])?: ([\w+-]+): (?:No such file or directory|Command not found)$/,
     tests: {

@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import type { Folder } from '../folder.ts';
 
 export interface Rule {
@@ -22,7 +23,7 @@ const ASSIGNMENT = /^(?:override +)?(export +)?([\w.-]+)\s*([:?+!]*)=\s*(.*)/;
 function linesOf(text: string): string[] {
   return text
     .replace(/\r/g, '')
-    .replace(/[ \t]*\\\n\s*/g, ' ')
+    .replace(/(?<![ \t])[ \t]*\\\n\s*/g, ' ')
     .split('\n');
 }
 
@@ -111,4 +112,21 @@ export function reachedRules({ rules }: Recipes, target: string): [string, Rule]
 
 export function defaultTarget({ rules, variables }: Recipes): string {
   return variables.get('.DEFAULT_GOAL') ?? [...rules.keys()].find((name) => /^[^.%]/.test(name)) ?? '';
+}
+
+/** The C sources that the makefile names only for other targets than that of a `make` command, such as its examples. */
+export function sourcesLeftOut(command: string, folder: Folder): string[] {
+  const [, target] = /^make -k ([\w./-]+)(?: \w+=.*)?$/.exec(command) ?? [];
+  const recipes = target ? readMakefile(folder) : undefined;
+  if (!target || !recipes) return [];
+  const reached = reachedRules(recipes, target).flatMap(([, { needs, recipe }]) => [...needs, ...recipe]);
+  const needs = reachedRules(recipes, target).flatMap(([, rule]) => rule.needs);
+  // Through a variable, a wildcard or another make, the target may build anything.
+  if (needs.some((need) => /[$*%]/.test(need)) || reached.some((text) => /\*|\bmake\b|MAKE/.test(text))) return [];
+  const said = [...reached, ...recipes.variables.values()].join('\n');
+  const named = [...recipes.rules.values()].flatMap((rule) => rule.needs);
+  const others = named.filter((need) => /^[\w./-]+\.(?:c|cc|cpp|cxx)$/.test(need));
+  return others
+    .filter((source) => !said.includes(source.replace(/\.\w+$/, '.')))
+    .map((source) => posix.join(folder.directory, source));
 }

@@ -12,7 +12,7 @@ const HARMLESS = `: [ test true false exit return break continue shift set shopt
   otool readelf objdump size traceroute whois apropos whatis tldr scc eza exa lsd dust duf htop iostat numfmt factor`;
 
 /** Programs that print the files that they are given. */
-const PRINTERS = `nl less more bat cut paste join comm diff sdiff column fold fmt rev expand unexpand od hexdump
+const PRINTERS = `nl less more cut paste join comm diff sdiff column fold fmt rev expand unexpand od hexdump
   strings base64 base32 zcat bzcat xzcat`;
 
 /** A program whose first operand is a pattern or a script, unless a flag gave one. */
@@ -99,6 +99,10 @@ const filter: Program = (call) => {
 export const READERS: readonly [string, Program][] = [
   ...each(HARMLESS, () => {}),
   ...each(PRINTERS, (call) => call.touch('read', ...readOptions(call.args).operands)),
+  [
+    'bat',
+    (call) => (call.args[0] === 'cache' ? call.unknown() : call.touch('read', ...readOptions(call.args).operands)),
+  ],
   ...each('head tail tac shuf', (call) => {
     const files = readOptions(call.args, '-n -c').operands;
     call.touch('read', ...files);

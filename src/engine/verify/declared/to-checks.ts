@@ -4,7 +4,7 @@ import { definitionOf, readOnly } from '../../languages/definition.ts';
 import type { Folder } from '../../languages/folder.ts';
 import { anyLanguage, CHECKED_LANGUAGES } from '../../languages/registry.ts';
 import type { Form } from '../../languages/tool.ts';
-import { shellQuote } from '../../platform/text.ts';
+import { literalPattern, shellQuote } from '../../platform/text.ts';
 import { HOOK } from './pre-commit.ts';
 import { onlyReports } from './purpose.ts';
 import type { CheckedLanguage } from './recognise.ts';
@@ -57,7 +57,9 @@ function missingFor(command: string, folder: Folder, language?: CheckedLanguage)
 }
 
 /** A known tool is no evidence for the sources of another language. What make and CMake run may test anything. */
-function coverage({ known }: Step, kind: CheckKind): string | undefined {
+function coverage({ known, text, place }: Step, kind: CheckKind): string | undefined {
+  const leftOut = CHECKED_LANGUAGES.flatMap(({ checking }) => checking.leavesOut?.(text, place.folder) ?? []);
+  if (leftOut.length > 0) return `^(?!(?:${leftOut.map(literalPattern).join('|')})$)`;
   if (!known || known.language.checking.testsAnything) return undefined;
   const { source } = known.language.checking;
   if (kind !== 'test') return source.source;
