@@ -62,6 +62,18 @@ describe('ignored data', () => {
     expect(readTree(sandbox.root)).toEqual(after);
   });
 
+  test('a later file in the place of a deleted one gives way only to force, and redo brings it back', async () => {
+    const { sandbox, rig } = start();
+    await rig.turn(() => sh(sandbox, 'rm data/rows'));
+    await asUser(() => sh(sandbox, 'echo later > data/rows'));
+    await rig.go('undo');
+    expect(sandbox.read('data/rows')).toBe('later\n');
+    await rig.go('undo', [], true);
+    expect(sandbox.read('data/rows')).toBe('rows\n');
+    await rig.go('redo');
+    expect(sandbox.read('data/rows')).toBe('later\n');
+  });
+
   test('a file that was moved in from outside is never deleted', async () => {
     const { sandbox, rig } = start();
     await asUser(() => sh(sandbox, 'mkdir ../in; echo only > ../in/copy'));

@@ -24,7 +24,7 @@ import { LineForm, NewSessionField, numbered } from './board-forms.tsx';
 const REFRESH_MS = 500;
 
 interface Entry extends BoardRow {
-  /** What needs the user comes first, then what is under way, then the rest. */
+  /** What waits for an answer comes first, then what else needs the user, then what is under way, then the rest. */
   readonly rank: number;
   readonly session?: SessionRecord;
   readonly task?: TaskView;
@@ -38,7 +38,7 @@ function sessionEntry(session: SessionRecord, number: number): Entry {
     number: number || undefined,
     size: files.length > 0 ? count(files.length, 'file') : '',
     says: question?.title ?? said ?? prompts.at(-1) ?? '',
-    rank: calls ? 0 : state === 'stopped' ? 2 : 1,
+    rank: state === 'waiting' ? -1 : calls ? 0 : state === 'stopped' ? 2 : 1,
   };
 }
 

@@ -22,7 +22,8 @@ function placeOf({ from, to, file }: DataStep): BytePath {
 export function planData(store: CheckpointStore, wanted: readonly DataStep[], options: DataPlanOptions): RestoreStep[] {
   const { disk, vault } = store;
   const obstacles = new Map<BytePath, string>();
-  let steps = wanted.flatMap((step): DataStep | [] => {
+  const leaving = new Set(wanted.map(({ from }) => from));
+  let steps = wanted.flatMap((step): DataStep | DataStep[] => {
     const { from, to, file } = step;
     const there = to === undefined ? undefined : disk.data(to);
     const present = from === undefined ? undefined : disk.data(from);
@@ -30,7 +31,8 @@ export function planData(store: CheckpointStore, wanted: readonly DataStep[], op
     if (isDone || (to === undefined && !present)) return [];
     if (from === undefined) {
       if (!vault.holds(file)) obstacles.set(placeOf(step), 'its copy is gone');
-      return step;
+      const isInTheWay = to !== undefined && there && !isFolder(there) && !leaving.has(to) && !options.going.has(to);
+      return options.force && isInTheWay ? [{ from: to, file: there }, step] : step;
     }
     const isMoved = to !== undefined && present && identityOf(present) === identityOf(file);
     const fits = present && (looksSame(present, file) || isMoved || (options.force && !isFolder(present)));
