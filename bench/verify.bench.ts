@@ -31,6 +31,7 @@ function createProject(): Sandbox {
   for (let at = 0; at < FILES - TESTS; at++) files[`src/m${at}.ts`] = source(at);
   for (let at = 0; at < TESTS; at++) {
     files[`src/m${at}.test.ts`] = `import { expect, test } from 'vitest';
+import { total } from './m${at * CHAIN + CHAIN - 1}.ts';
 test('totals', () => expect(total([{ name: 'a', price: 2, amount: 3 }])).toBe(${6 * CHAIN}));
 `;
   }

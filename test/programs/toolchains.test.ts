@@ -37,6 +37,7 @@ test('vitest', async () => {
     'package.json': '{ "type": "module", "scripts": { "test": "vitest" } }',
     'sum.js': 'export const sum = 3;\n',
     'sum.test.js': `import { describe, expect, test } from 'vitest';
+import { sum } from './sum.js';
 test('old', () => expect(1).toBe(2));
 describe('sum', () => test('is three', () => expect(sum).toBe(3)));\n`,
   });

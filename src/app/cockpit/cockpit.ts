@@ -18,7 +18,7 @@ export async function runCockpit(request: StartRequest, onReachable: (name: stri
   const adapter = await findAdapter(command, request.agentName);
   const registration = register(request, adapter?.name);
   const { record } = registration;
-  const { runtime: runtimeDir, socket } = sessionPaths(request.workspace.home, id);
+  const { runtime: runtimeDir, socket } = sessionPaths(request.listedIn, id);
   const server = new ControlServer();
   const env = { ...request.workspace.env, ...followSshAgent(runtimeDir, request.workspace.env), RECKONER_SESSION: id };
   const workspace = { ...request.workspace, env };

@@ -32,6 +32,6 @@ export class Ending {
   staysListed(watched: boolean, { request }: PanelStart): boolean {
     if (request.ephemeral || this.reason === 'quit') return false;
     if (this.reason !== 'signal') return this.reason !== undefined || !watched;
-    return Boolean(recordFile(request.workspace.home, request.id).read()?.prompts.length);
+    return Boolean(recordFile(request.listedIn, request.id).read()?.prompts.length);
   }
 }

@@ -22,8 +22,8 @@ export interface Registration {
 
 /** Puts this process on the list, with an empty runtime folder. A session that starts again keeps what it had done. */
 export function register(request: StartRequest, agentName: string | undefined): Registration {
-  const { id, workspace, command, again, plan = false } = request;
-  const { home, cwd, project } = workspace;
+  const { id, workspace, command, again, plan = false, listedIn: home } = request;
+  const { cwd, project } = workspace;
   const { lock, runtime } = sessionPaths(home, id);
   const release = tryLock(lock, LOCK_WAIT_MS);
   if (!release) throw new SetupError('That session has just been started elsewhere. Try again.');

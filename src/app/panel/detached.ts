@@ -87,7 +87,7 @@ export class DetachedLife {
     store.set({ attached });
     this.keeper.change(attached ? { attached, unseen: false } : { attached });
     this.keeper.save();
-    this.neighbours.follow(attached);
+    if (!this.start.request.ephemeral) this.neighbours.follow(attached);
     if (notice) store.say(notice, 'error');
     else if (news) store.say(news, 'accent');
     if (!attached) this.panel.overlays.closeAll();

@@ -51,7 +51,7 @@ export class RecordKeeper {
     private readonly questions: QuestionQueue,
     private readonly queue: PromptQueue,
   ) {
-    this.home = start.launch.workspace.home;
+    this.home = start.request.listedIn;
     this.file = recordFile(this.home, start.record.id);
     this.stored = start.record;
     this.verdictCode = start.record.verdict ? (start.record.exitCode ?? 0) : 0;

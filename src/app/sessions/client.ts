@@ -1,6 +1,10 @@
+import { mkdtempSync, rmSync, statfsSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { isatty } from 'node:tty';
 import { messageOf, SetupError } from '../../engine/platform/errors.ts';
 import { requireProgram } from '../../engine/platform/programs.ts';
+import { atDeath } from '../../engine/platform/tether.ts';
 import type { Workspace } from '../../engine/platform/workspace.ts';
 import { REPAIR } from '../../engine/terminal/host-modes.ts';
 import { keepLineSettingsAtExit } from '../../engine/terminal/line-settings.ts';
@@ -34,6 +38,27 @@ export async function startHere(order: SessionOrder): Promise<string> {
   return (await startSession({ ...order, size: terminalSize(), awaitsClient: true })).id;
 }
 
+/** Room for a copy of Reckoner, and to spare. */
+const NEEDED_BYTES = 16 * 1024 * 1024;
+
+/** Starts a session and shows it. A full disk must not keep the agent from starting, so it then ends with the terminal. */
+export async function startAndShow(order: SessionOrder): Promise<CommandResult> {
+  const { workspace } = order;
+  const { bavail, bsize, blocks } = statfsSync(workspace.home);
+  // Some network disks give no figures at all.
+  if (blocks === 0 || bavail * bsize >= NEEDED_BYTES) return runClient(workspace, await startHere(order));
+  const listedIn = mkdtempSync(join(tmpdir(), 'reckoner-'));
+  const forget = atDeath(['rm', '-rf', listedIn]);
+  try {
+    const id = await startHere({ ...order, listedIn, ephemeral: true });
+    const notice = 'The home disk is full, so this session ends with its terminal. Free some space.';
+    return await runClient({ ...workspace, home: listedIn }, id, notice);
+  } finally {
+    rmSync(listedIn, { recursive: true, force: true, maxRetries: 5 });
+    forget();
+  }
+}
+
 /** The session that the user wants to see next, started if it has to be. */
 export async function arriveAt(departure: Exclude<Departure, { type: 'detach' }>, here: Workspace): Promise<string> {
   const { isRunning, listSessions } = await import('./records.ts');
@@ -48,7 +73,7 @@ export async function arriveAt(departure: Exclude<Departure, { type: 'detach' }>
 }
 
 /** Shows a session in this terminal, and each one that the user goes on to, until they leave. */
-export async function runClient(here: Workspace, first: string): Promise<CommandResult> {
+export async function runClient(here: Workspace, first: string, firstNotice?: string): Promise<CommandResult> {
   const { home, env } = here;
   // A terminal that has gone refuses every call. The session sees this process end, and goes on.
   const hangUp = (): never => {
@@ -58,7 +83,7 @@ export async function runClient(here: Workspace, first: string): Promise<Command
   process.on('SIGHUP', hangUp);
   process.stdin.on('error', hangUp);
   let id = first;
-  let notice: string | undefined;
+  let notice = firstNotice;
   for (;;) {
     const farewell = await attachTo(home, id, env, notice);
     notice = undefined;

@@ -16,20 +16,21 @@ const DETACHED_SIZE: Size = { cols: 120, rows: 40 };
 /** It only has to differ from the user's other sessions. */
 export const newId = (): string => Math.random().toString(36).slice(2, 10).padEnd(8, '0');
 
-export type SessionOrder = Omit<StartRequest, 'id' | 'size'> & Partial<Pick<StartRequest, 'id' | 'size'>>;
+type Defaulted = 'id' | 'size' | 'listedIn';
+export type SessionOrder = Omit<StartRequest, Defaulted> & Partial<Pick<StartRequest, Defaulted>>;
 
 /** Starts a session's process, which outlives this one. Resolves once it can be reached. */
 export async function startSession(order: SessionOrder): Promise<{ id: string; name: string }> {
-  const { id = newId(), size = DETACHED_SIZE, workspace } = order;
-  const { log } = sessionPaths(workspace.home, id);
+  const { id = newId(), size = DETACHED_SIZE, workspace, listedIn = workspace.home } = order;
+  const { log } = sessionPaths(listedIn, id);
   mkdirSync(dirname(log), { recursive: true, mode: 0o700 });
   const stderr = openSync(log, 'a', 0o600);
-  const script = join(pinBuild(workspace.home), 'dist/session.cjs');
+  const script = join(pinBuild(listedIn), 'dist/session.cjs');
   const options = { cwd: '/', env: workspace.env, detached: true };
   const child = spawn(process.execPath, [...process.execArgv, script], { ...options, stdio: ['pipe', 'pipe', stderr] });
   closeSync(stderr);
   child.unref();
-  child.stdin?.on('error', () => {}).end(JSON.stringify({ ...order, id, size }));
+  child.stdin?.on('error', () => {}).end(JSON.stringify({ ...order, id, size, listedIn }));
   const answer = await new Promise<string>((resolve, reject) => {
     child.on('error', reject);
     child.stdout?.once('data', (line) => resolve(String(line))).once('close', () => resolve(''));

@@ -18,6 +18,8 @@ export const PROTOCOL = 1;
 export interface StartRequest {
   readonly id: string;
   readonly workspace: Workspace;
+  /** The folder that holds its record and sockets. It is Reckoner's home, unless that is full. */
+  readonly listedIn: string;
   readonly command: Argv;
   readonly agentName?: string;
   readonly plan?: boolean;

@@ -1,6 +1,6 @@
 import { namesIn } from '../../../engine/platform/files.ts';
 import type { Argv } from '../../../engine/platform/process.ts';
-import { runClient, startHere } from '../../sessions/client.ts';
+import { startAndShow } from '../../sessions/client.ts';
 import { recordsFolder } from '../../sessions/paths.ts';
 import type { SessionOrder } from '../../sessions/start.ts';
 import type { Given, Handler } from '../types.ts';
@@ -13,7 +13,7 @@ export const cockpit: Handler = async (context) => {
   }
   const command: Argv = context.agent ?? (await (await import('./choose-agent.ts')).chooseAgent(workspace));
   if (!context.agent && command[0] === 'demo') return (await import('../demo/demo.ts')).demo(context);
-  return runClient(workspace, await startHere({ workspace, command, ...sessionOptions(options) }));
+  return startAndShow({ workspace, command, ...sessionOptions(options) });
 };
 
 export function sessionOptions(options: Given['options']): Pick<SessionOrder, 'agentName' | 'name' | 'plan'> {
