@@ -91,13 +91,15 @@ export function rankEntries(index: WordIndex, focus: Focus, skip: ReadonlySet<En
     const matches = bestOf(index, scores, CANDIDATES, eligible).filter(
       ({ slot, score }) => score > needed / 2 || byFile.has(slot),
     );
+    // The prompt after an undo is kept as its reason. That the entry matches it perfectly says nothing against the others.
+    const best = matches.find(({ entry }) => entry.source !== 'undo');
     const answered = new Set<Concept>();
     const judged = matches.map((match): Ranked => {
       const shared = concepts.filter((concept) => worthOf(concept, match.slot) > 0);
       const fresh = shared.filter((each) => !answered.has(each)).map((each) => Math.min(1, worthOf(each, match.slot)));
       const about = byFile.get(match.slot);
       const outdone =
-        match.score < CLOSE * (matches[0]?.score ?? 0) &&
+        match.score < CLOSE * (best?.score ?? 0) &&
         fresh.reduce((sum, worth) => sum + worth, 0) < ANOTHER_TOPIC * enough;
       const telling = shared.map((concept) => worthOf(concept, match.slot)).filter((worth) => worth >= LEAST);
       const byChance = isLocal(match.entry) && telling.length < 2 && !shared.some(({ word }) => isIdentifier(word));
@@ -107,7 +109,7 @@ export function rankEntries(index: WordIndex, focus: Focus, skip: ReadonlySet<En
       const wanted = about?.decisive || (strong && !outdone && !faded);
       const outdated = wanted && isOutdated(match.entry, focus.root);
       const relevant = wanted && !bendsTests && !outdated;
-      if (relevant) for (const concept of shared) answered.add(concept);
+      if (relevant && match.entry.source !== 'undo') for (const concept of shared) answered.add(concept);
       const words = [...new Set(shared.sort((a, b) => b.weight - a.weight).map(({ word }) => word))].slice(0, 5);
       const why = [about && `about ${about.file}`, words.length > 0 && `matches ${words.join(', ')}`]
         .filter(Boolean)
