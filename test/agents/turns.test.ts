@@ -159,8 +159,8 @@ test.each(CAST)('$title: a new conversation is told again what the last one knew
   await cockpit.prompt('go ahead');
   await cockpit.waitFor('Afresh.');
   expect(model.requests[4]).toContain('Verify before you say');
-  expect(model.requests[4]).not.toContain('TS2322');
-  expect(model.requests[5]).toContain('TS2322');
+  expect(model.requests[4]).not.toContain('not assignable');
+  expect(model.requests[5]).toContain('not assignable');
 });
 
 test.each(cast('opencode'))('$title: a turn lasts until every session that was prompted is done', async (actor) => {
