@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { conventionOf, subjectOf } from '../../src/engine/factory/task/convention.ts';
+import { conventionOf, subjectOf } from '../../src/engine/worktrees/convention.ts';
 import { createFactory, scriptGh } from '../rig/factory.ts';
 
 test.each([

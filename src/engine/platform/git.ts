@@ -19,18 +19,34 @@ export interface GitContext {
   readonly confine?: Confine;
 }
 
-export interface GitOptions extends Pick<ProcessOptions, 'input' | 'signal' | 'timeoutMs'> {
+export interface GitOptions extends Pick<ProcessOptions, 'input' | 'signal' | 'timeoutMs' | 'onStart'> {
   /** Exit codes that are answers, not failures. Only 0 by default. */
   readonly accept?: readonly number[];
   /** Variables for this one call, such as `GIT_INDEX_FILE`. */
   readonly env?: Env;
+  /** Runs the repository's hooks, for a commit or a merge that is made in the user's name. */
+  readonly hooks?: boolean;
+}
+
+/** Git ended with a code that was no answer. */
+export class GitFailure extends Error {
+  /** `said` is git's own account, with whatever its hooks printed. */
+  constructor(
+    verb: string,
+    readonly exitCode: number | null,
+    readonly said: string,
+  ) {
+    super(`git ${verb} failed: ${said || `exit code ${exitCode}`}`);
+  }
 }
 
 /** Inherited from a git hook or alias, these would point every command at the caller's repository. */
 const REDIRECTS = /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX|NAMESPACE)$/;
 
+const NO_HOOKS = 'core.hooksPath=/dev/null';
+
 /** An agent can write hooks and name a file monitor, so neither runs. Nor does git's own upkeep delay anything. */
-const CONFIG = ['core.hooksPath=/dev/null', 'core.fsmonitor=false', 'maintenance.auto=false'];
+const CONFIG = [NO_HOOKS, 'core.fsmonitor=false', 'maintenance.auto=false'];
 
 const ISOLATION = { GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1', GIT_ATTR_NOSYSTEM: '1' };
 
@@ -57,13 +73,13 @@ export function gitEnvironment({ env, gitDir, commonDir, isolated }: GitContext)
 export async function runGit(context: GitContext, args: readonly string[], options: GitOptions = {}): Promise<Buffer> {
   const { cwd, confine } = context;
   const env = { ...gitEnvironment(context), ...options.env };
-  const config = CONFIG.flatMap((setting) => ['-c', setting]);
+  const config = CONFIG.flatMap((setting) => (options.hooks && setting === NO_HOOKS ? [] : ['-c', setting]));
   // Git ends by itself, and killing it would leave its locks behind. In a sandbox it may be running a task's filters.
   const how = { ...options, cwd, env, confine, untethered: !confine };
   const { code, stdout, stderr } = await runProcess(['git', ...config, ...args], how);
   if (code !== null && (options.accept ?? [0]).includes(code)) return stdout;
   const verb = args.find((word, at) => !word.startsWith('-') && !/^-[cC]$/.test(args[at - 1] ?? ''));
-  throw new Error(`git ${verb ?? args[0]} failed: ${stderr.toString().trim() || `exit code ${code}`}`);
+  throw new GitFailure(verb ?? args[0] ?? '', code, stderr.toString().trim());
 }
 
 /** Asks the project's repository something. A question that it cannot answer gives no output. */
@@ -86,4 +102,38 @@ export async function openGit(context: Omit<GitContext, 'confine'>, signal?: Abo
     allowConfig: CONFIG.map((setting) => setting.slice(0, setting.indexOf('='))),
     allowEnvironment: Object.keys(env),
   }).env(env);
+}
+
+/** Ends a transfer that has hung. */
+const TIMEOUT_MS = 2 * 3_600_000;
+
+/** Runs git in one place and gives its output without the last line break. A failure throws. */
+export type Git = (args: readonly string[], options?: GitOptions) => Promise<string>;
+
+/** Git in `cwd`, which has to be trusted unless `gitDir` names the git directory. */
+export function gitAt(cwd: string, env: Env, signal?: AbortSignal, gitDir?: string): Git {
+  return async (args, options) => {
+    const limits = { signal, timeoutMs: TIMEOUT_MS, ...options };
+    const output = await runGit({ cwd, env, gitDir }, ['-c', 'checkout.workers=0', ...args], limits);
+    return output.toString().trimEnd();
+  };
+}
+
+/** The commit that a ref names, or an empty string if there is no such ref. */
+export function commitOf(run: Git, ref: string): Promise<string> {
+  return run(['rev-parse', '--quiet', '--verify', `${ref}^{commit}`], { accept: [0, 1] });
+}
+
+/** The fields of output that `-z` asked for. */
+export const fieldsOf = (output: string): string[] => output.split('\0').filter(Boolean);
+
+/** Has git read these paths from stdin, each as it is spelt and never as a pattern. */
+export function onPaths(
+  git: Git,
+  args: readonly string[],
+  paths: readonly string[],
+  options?: GitOptions,
+): Promise<string> {
+  const input = paths.map((path) => `:(literal)${path}\0`).join('');
+  return git([...args, '--pathspec-from-file=-', '--pathspec-file-nul'], { ...options, input });
 }

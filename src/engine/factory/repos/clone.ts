@@ -3,6 +3,8 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { foldersOf } from '../../languages/registry.ts';
 import { messageOf, SetupError } from '../../platform/errors.ts';
+import type { Git } from '../../platform/git.ts';
+import { commitOf } from '../../platform/git.ts';
 import { whileLocked } from '../../platform/lock.ts';
 import { locateProject } from '../../platform/project.ts';
 import { redact } from '../../platform/redact.ts';
@@ -11,7 +13,7 @@ import type { Workspace } from '../../platform/workspace.ts';
 import type { Database } from '../state/database.ts';
 import type { Repo } from '../state/records.ts';
 import { isLocal } from './address.ts';
-import { bareGit, commitOf, fetchFrom, type Git, NO_NESTED_FETCH } from './git.ts';
+import { bareGit, fetchFrom, NO_NESTED_FETCH } from './git.ts';
 
 /** Notes of pipelines and gates. They are kept with the task's logs. */
 export const NOTE_FOLDERS = ['.pas', '.foundry/runs'];

@@ -3,10 +3,12 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { SetupError } from '../../platform/errors.ts';
 import { readText } from '../../platform/files.ts';
+import type { Git } from '../../platform/git.ts';
+import { gitAt } from '../../platform/git.ts';
 import { locateProject } from '../../platform/project.ts';
 import type { Workspace } from '../../platform/workspace.ts';
 import type { Repo } from '../state/records.ts';
-import { bareGit, type Git, gitAt } from './git.ts';
+import { bareGit } from './git.ts';
 import { ownCloneOf, parseConfig, usersConfig } from './own-clone.ts';
 
 // A content filter, such as git-crypt's, rewrites a file on its way into a commit. Where it is not set up, git commits

@@ -1,10 +1,9 @@
 import { existsSync } from 'node:fs';
 import type { SimpleGit } from 'simple-git';
-import { openGit } from '../../platform/git.ts';
+import { gitAt, openGit } from '../../platform/git.ts';
 import { hasCockpit } from '../../platform/presence.ts';
 import type { Workspace } from '../../platform/workspace.ts';
 import { upstreamOf } from './clone.ts';
-import { gitAt } from './git.ts';
 
 async function reasonToStay(git: SimpleGit, home: string, directory: string): Promise<string | undefined> {
   if (hasCockpit(home, directory)) return 'a cockpit is open there';

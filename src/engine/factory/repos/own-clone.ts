@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
+import { commitOf, gitAt } from '../../platform/git.ts';
 import type { Env } from '../../platform/process.ts';
 import { count } from '../../platform/text.ts';
 import type { Repo } from '../state/records.ts';
-import { commitOf, gitAt } from './git.ts';
 
 // A task works in a bare clone of its own. What is particular to the user's clone is read here, and never written.
 

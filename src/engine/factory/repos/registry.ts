@@ -2,6 +2,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { SetupError } from '../../platform/errors.ts';
+import { gitAt } from '../../platform/git.ts';
 import { locateProject } from '../../platform/project.ts';
 import type { Workspace } from '../../platform/workspace.ts';
 import { expandPath } from '../places.ts';
@@ -9,7 +10,7 @@ import type { Database } from '../state/database.ts';
 import type { Repo } from '../state/records.ts';
 import { addressKey, checkName, cleanAddress, isUrl, nameFrom, refuseSecret } from './address.ts';
 import { configureClone, fetchAll, withRepoLock } from './clone.ts';
-import { bareGit, gitAt } from './git.ts';
+import { bareGit } from './git.ts';
 
 export interface NewRepo {
   readonly address: string;

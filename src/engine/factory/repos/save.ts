@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { runGit } from '../../platform/git.ts';
+import type { Git } from '../../platform/git.ts';
+import { commitOf, runGit } from '../../platform/git.ts';
 import type { Workspace } from '../../platform/workspace.ts';
 import type { Author } from './clone.ts';
-import { bareGit, commitOf, type Git } from './git.ts';
+import { bareGit } from './git.ts';
 import type { Worktree } from './worktree.ts';
 
 // Git reads a worktree through filters and nested repositories that the task could have written. So whatever looks

@@ -1,5 +1,5 @@
 import { messageOf } from '../../platform/errors.ts';
-import type { Git } from './git.ts';
+import type { Git } from '../../platform/git.ts';
 
 const FIELDS = ['%H', '%T', '%P', '%an', '%ae', '%aI', '%cn', '%ce', '%cI'].join('%n');
 

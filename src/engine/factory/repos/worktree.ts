@@ -2,12 +2,14 @@ import { existsSync, lstatSync, mkdirSync, realpathSync, rmSync, utimesSync, wri
 import { rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { readText } from '../../platform/files.ts';
+import type { Git } from '../../platform/git.ts';
+import { commitOf, gitAt } from '../../platform/git.ts';
 import type { Env } from '../../platform/process.ts';
 import type { Project } from '../../platform/project.ts';
 import type { Database } from '../state/database.ts';
 import type { Repo } from '../state/records.ts';
 import { filledCommit, freshTip, withRepoLock } from './clone.ts';
-import { bareGit, commitOf, type Git, gitAt } from './git.ts';
+import { bareGit } from './git.ts';
 
 /** The text of a short, ordinary file. A task may have put a link or a pipe in its place. */
 function pointerIn(path: string): string | undefined {

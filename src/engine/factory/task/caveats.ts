@@ -1,6 +1,7 @@
 import { messageOf } from '../../platform/errors.ts';
+import { commitOf } from '../../platform/git.ts';
 import { upstreamOf, withRepoLock } from '../repos/clone.ts';
-import { commitOf, fetchFrom } from '../repos/git.ts';
+import { fetchFrom } from '../repos/git.ts';
 import type { Checked } from '../state/documents.ts';
 import type { Caveat } from './description.ts';
 import type { TaskRun } from './task-run.ts';

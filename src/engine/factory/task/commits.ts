@@ -5,24 +5,22 @@ import { expandHome } from '../../platform/home.ts';
 import { locateProject } from '../../platform/project.ts';
 import { clip, endOf, plainText } from '../../platform/text.ts';
 import type { Workspace } from '../../platform/workspace.ts';
+import { type Convention, readConvention, subjectOf } from '../../worktrees/convention.ts';
 import { authorOf } from '../repos/clone.ts';
 import { bareGit } from '../repos/git.ts';
 import { ownCloneOf } from '../repos/own-clone.ts';
 import { commitWithHooks, gitInside, type Saved, saveWork, UNFINISHED } from '../repos/save.ts';
 import { signCommits, signsCommits } from '../repos/signing.ts';
-import { type Convention, conventionOf, subjectOf } from './convention.ts';
 import { setupConfigOf } from './git-settings.ts';
 import type { TaskRun } from './task-run.ts';
 
 const MAX_SUBJECT = 72;
-const SUBJECTS_READ = 30;
 const COMMIT_HOOKS = ['pre-commit', 'prepare-commit-msg', 'commit-msg'];
 
 export class HooksRefused extends Error {}
 
-export async function conventionIn({ repo, host, task }: TaskRun): Promise<Convention> {
-  const log = ['log', `-${SUBJECTS_READ}`, '--no-merges', '--no-show-signature', '--format=%s', task.baseCommit ?? ''];
-  return conventionOf((await bareGit(repo.path, host.env)(log)).split('\n'));
+export function conventionIn({ repo, host, task }: TaskRun): Promise<Convention> {
+  return readConvention(bareGit(repo.path, host.env), task.baseCommit ?? '');
 }
 
 function messageFor({ id }: TaskRun, subject: string, label: string, suffix = ''): string {

@@ -1,6 +1,7 @@
 import { messageOf, SetupError } from '../../platform/errors.ts';
+import { commitOf } from '../../platform/git.ts';
 import type { Workspace } from '../../platform/workspace.ts';
-import { bareGit, commitOf } from '../repos/git.ts';
+import { bareGit } from '../repos/git.ts';
 import type { Database } from '../state/database.ts';
 import type { TaskOptions } from '../state/records.ts';
 import { removeWorktree } from './clean-up.ts';

@@ -2,10 +2,10 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '../../platform/errors.ts';
 import { clip } from '../../platform/text.ts';
+import { subjectOf } from '../../worktrees/convention.ts';
 import { isLocal } from '../repos/address.ts';
 import { gh, reachesForge } from '../repos/forge.ts';
 import { conventionIn } from './commits.ts';
-import { subjectOf } from './convention.ts';
 import type { TaskRun } from './task-run.ts';
 
 const MAX_TITLE = 120;

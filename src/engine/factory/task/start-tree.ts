@@ -4,8 +4,7 @@ import { join } from 'node:path';
 import { joinPaths, splitPaths } from '../../checkpoints/paths.ts';
 import type { CheckpointStore } from '../../checkpoints/store.ts';
 import { saveTurn } from '../../checkpoints/turns.ts';
-import { runGit } from '../../platform/git.ts';
-import { gitAt } from '../repos/git.ts';
+import { gitAt, runGit } from '../../platform/git.ts';
 import type { TaskRun } from './task-run.ts';
 
 const GITLINK = '160000';

@@ -1,10 +1,11 @@
 import { join } from 'node:path';
+import type { Git } from '../../platform/git.ts';
 import { LineGatherer } from '../../platform/line-gatherer.ts';
 import type { ProcessOptions } from '../../platform/process.ts';
 import { redact } from '../../platform/redact.ts';
 import { clip, oneLine } from '../../platform/text.ts';
 import type { Workspace } from '../../platform/workspace.ts';
-import { bareGit, type Git } from '../repos/git.ts';
+import { bareGit } from '../repos/git.ts';
 import { usersConfig } from '../repos/own-clone.ts';
 import { Worktree } from '../repos/worktree.ts';
 import type { Database } from '../state/database.ts';

@@ -1,14 +1,23 @@
+import type { Git } from '../platform/git.ts';
+
 /** How a repository words its commits. A history too short to show that is `unknown`. */
 export type Convention = 'conventional' | 'capitalised' | 'plain' | 'unknown';
 
 const CONVENTIONAL = /^(feat|fix|docs|test|refactor|perf|style|chore|build|ci|revert)(\([^)]*\))?!?: /;
 const FEWEST_SUBJECTS = 3;
+const SUBJECTS_READ = 30;
 
 export function conventionOf(subjects: readonly string[]): Convention {
   const most = (pattern: RegExp): boolean => subjects.filter((each) => pattern.test(each)).length * 2 > subjects.length;
   if (most(CONVENTIONAL)) return 'conventional';
   if (subjects.length < FEWEST_SUBJECTS) return 'unknown';
   return most(/^\p{Lu}/u) ? 'capitalised' : 'plain';
+}
+
+/** The convention of the history that leads to `commit`. */
+export async function readConvention(git: Git, commit: string): Promise<Convention> {
+  const log = ['log', `-${SUBJECTS_READ}`, '--no-merges', '--no-show-signature', '--format=%s', commit, '--'];
+  return conventionOf((await git(log, { accept: [0, 128] })).split('\n'));
 }
 
 /** The type of a conventional commit, by how the intent begins. A type that makes no release is the last resort. */

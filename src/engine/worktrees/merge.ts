@@ -1,0 +1,45 @@
+import { SetupError } from '../platform/errors.ts';
+import { fieldsOf, type Git, GitFailure } from '../platform/git.ts';
+
+/** Git's exit code for an option that it does not know. */
+const BAD_USAGE = 129;
+
+export interface Merged {
+  /** With conflicts, its files hold their markers. */
+  readonly tree: string;
+  readonly conflicts: readonly string[];
+}
+
+export async function isAncestor(git: Git, older: string, newer: string): Promise<boolean> {
+  return (await git(['rev-list', '-1', older, '--not', newer, '--'])) === '';
+}
+
+/** Merges two commits among git's objects. No file, index or branch is touched. */
+export async function mergeTrees(git: Git, ours: string, theirs: string): Promise<Merged> {
+  try {
+    const merge = ['merge-tree', '--write-tree', '--name-only', '--no-messages', '-z', ours, theirs];
+    const [tree, ...conflicts] = fieldsOf(await git(merge, { accept: [0, 1] }));
+    if (!tree) throw new Error(`git could not merge ${ours} and ${theirs}.`);
+    return { tree, conflicts };
+  } catch (error) {
+    if (!(error instanceof GitFailure) || error.exitCode !== BAD_USAGE) throw error;
+    throw new SetupError('Merging without touching your files needs git 2.38 or later. Upgrade git.');
+  }
+}
+
+export type MergedCommit =
+  { readonly commit: string } | { readonly commit?: undefined; readonly conflicts: readonly string[] };
+
+/**
+ * The commit that has all of `base` and of `work`. That is one of them if it has the other already, and otherwise a new
+ * merge in the user's name, signed if they sign their commits. No file, index or branch is touched.
+ */
+export async function mergeCommits(git: Git, base: string, work: string, message: string): Promise<MergedCommit> {
+  if (await isAncestor(git, base, work)) return { commit: work };
+  if (await isAncestor(git, work, base)) return { commit: base };
+  const { tree, conflicts } = await mergeTrees(git, base, work);
+  if (conflicts.length > 0) return { conflicts };
+  const signs = (await git(['config', '--type=bool', '--default=false', 'commit.gpgSign'])) === 'true';
+  const create = ['commit-tree', ...(signs ? ['-S'] : []), '-p', base, '-p', work, tree];
+  return { commit: await git(create, { input: `${message}\n` }) };
+}
