@@ -5,6 +5,7 @@ import type { Emit } from '../platform/notices.ts';
 import { redact } from '../platform/redact.ts';
 import { clip, oneLine } from '../platform/text.ts';
 import type { Workspace } from '../platform/workspace.ts';
+import { describeUnlistedTurns } from './data/closed-folders.ts';
 import { coverDeletion } from './data/cover.ts';
 import { readPosition } from './git/position.ts';
 import { beginAfterCommand, beginLate, type EndedCommand } from './late-start.ts';
@@ -205,6 +206,12 @@ export class History {
       candidates.find(({ id, kind }) => this.own.has(id) || kind === 'restore');
     const turn = ours || candidates[0];
     return turn && { direction, turn };
+  }
+
+  /** What to say when `next` has nothing. */
+  async describeNothing(direction: Direction): Promise<string> {
+    const unlisted = direction === 'undo' ? await describeUnlistedTurns(this.store) : [];
+    return [`Nothing to ${direction}.`, ...unlisted].join(' ');
   }
 
   /** Writes nothing in the project. */

@@ -5,6 +5,7 @@ import { namesIn } from '../platform/files.ts';
 import { JsonFile } from '../platform/json-file.ts';
 import { createOwnerLock, isLocked } from '../platform/lock.ts';
 import { atDeath } from '../platform/tether.ts';
+import type { Period } from './rivals.ts';
 import type { Shadow } from './shadow.ts';
 import type { OpenTurn, Snapshot } from './turns.ts';
 
@@ -14,6 +15,8 @@ export interface Claim {
   readonly pins: readonly Snapshot[];
   /** The turn that it is running. If it dies, the next process records the turn for it. */
   readonly turn?: OpenTurn;
+  /** When the agent of that turn could write without a hook naming the file. */
+  readonly unseen?: readonly Period[];
 }
 
 export interface Owner extends Claim {
@@ -72,12 +75,12 @@ export function readOwners(dir: string, except?: string): Owner[] {
     .filter((name) => name !== except)
     .map((name) => {
       const path = join(dir, 'live', name + SUFFIX);
-      const { pins = [], turn } = claimFile(path).read(() => {}) ?? {};
+      const { pins = [], turn, unseen } = claimFile(path).read(() => {}) ?? {};
       const seenAt = statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
       const diedAt = statSync(join(dir, 'live', `${name}.died`), { throwIfNoEntry: false })?.mtimeMs;
       const endedBy = diedAt ? diedAt + DYING_MS : seenAt + 2 * HEARTBEAT_MS;
       const alive = isLocked(join(dir, 'live', `${name}.lock`));
-      return { name, pid: Number.parseInt(name, 10), pins, turn, endedBy, alive };
+      return { name, pid: Number.parseInt(name, 10), pins, turn, unseen, endedBy, alive };
     });
 }
 

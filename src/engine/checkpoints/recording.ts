@@ -1,6 +1,7 @@
 import { describeMove, type Head } from '../platform/head.ts';
 import { findArrivals, findLastCopies } from './arrivals.ts';
 import { type Change, changeOf, isDirectory, worthNaming } from './change.ts';
+import { noteTurn } from './data/closed-folders.ts';
 import { coverDeletion } from './data/cover.ts';
 import { isFolder } from './data/listing.ts';
 import { dataChanges, wantedData } from './data/wanted.ts';
@@ -9,8 +10,9 @@ import { findGaps } from './gaps.ts';
 import { findGitMoves } from './git/moves.ts';
 import { type Position, readPosition } from './git/position.ts';
 import { recordIdentity } from './location.ts';
-import type { BytePath } from './paths.ts';
+import { type BytePath, listPaths } from './paths.ts';
 import type { Author } from './restore-plan.ts';
+import { type Period, rivalFinder } from './rivals.ts';
 import type { CheckpointStore } from './store.ts';
 import { dropTurn, type OpenTurn, type Share, type Snapshot, saveTurn, type TurnRecord } from './turns.ts';
 import { Witness } from './witness.ts';
@@ -33,6 +35,8 @@ export interface Recorded {
   readonly base: Snapshot;
   /** Of files alone, and without what git's moves brought. */
   readonly changes: TurnChange[];
+  /** When a turn last took changes that may be this agent's or another session's. They count among `changes`. */
+  readonly contestedAt?: number;
   readonly heads: { readonly before: Head; readonly after: Head };
   /** What it did that undo cannot reverse and the user has not been told. */
   readonly lost: readonly string[];
@@ -45,6 +49,13 @@ export interface Beginning {
   readonly since?: number;
   /** Files that the agent wrote before the turn, and that the snapshot has as they were before that. */
   readonly adopted?: readonly BytePath[];
+}
+
+/** Who had a hand in a turn's changes. */
+interface Division {
+  readonly shares: Map<BytePath, Share>;
+  /** The changes that may be this agent's or another session's, whichever turn took them. */
+  readonly contested: readonly Deed[];
 }
 
 /** One turn, from its first checkpoint to its entry in the timeline. */
@@ -61,6 +72,9 @@ export class Recording {
   private saved = false;
   private sawTool = false;
   private missedTools = false;
+  private hooked = false;
+  /** The times from each prompt or feedback until the agent stopped. */
+  private rounds: Period[] = [{ start: this.time }];
 
   constructor(
     private readonly store: CheckpointStore,
@@ -71,6 +85,7 @@ export class Recording {
     this.witness = new Witness(store, beginning);
     this.started = beginning.then(async ({ snapshot, since = this.time }) => {
       this.since = since;
+      this.announceUnseen();
       store.announce({ ...turn, time: this.time, before: snapshot, git: await position });
       await store.keepData(snapshot);
       return snapshot;
@@ -82,20 +97,37 @@ export class Recording {
     this.sawTool = true;
     if (edits) this.witness.toolStarted(id, edits);
     if (edits?.length) this.tell();
+    this.announceUnseen();
   }
 
   toolEnded(id: string): void {
     if (this.witness.toolEnded(id)) this.tell();
+    this.announceUnseen();
   }
 
   /** The agent has stopped at a question of its own, or it went on at `time`. */
   agentWaits(waiting: boolean, time: number): void {
     this.witness.agentWaits(waiting, time);
+    this.announceUnseen();
+  }
+
+  /** The agent has ended a round, or begins another. */
+  agentWorks(working: boolean): void {
+    const now = Date.now();
+    this.rounds = this.rounds.map(({ start, end = now }) => ({ start, end }));
+    if (working) this.rounds.push({ start: now });
+    this.announceUnseen();
+  }
+
+  /** Hooks are connected, so no tool has run until one is reported. */
+  gainSight(): void {
+    this.hooked = true;
   }
 
   /** Some tools of this turn go unreported, so a change outside the others says nothing of its author. */
   loseSight(): void {
     this.missedTools = true;
+    this.announceUnseen();
   }
 
   /** Whether undo could bring back what is at these real paths, if a command deleted it now. */
@@ -111,6 +143,7 @@ export class Recording {
     this.unrecorded = true;
     const before = await this.started;
     witness.roundEnded();
+    this.announceUnseen();
     store.vault.settleLinks();
     // The agent may have made the repository anew, and it is still the same project.
     recordIdentity(store.shadow.dir, store.workspace.project);
@@ -125,7 +158,8 @@ export class Recording {
     ]);
     const heads = { before: await this.position, after: end };
     const edited = new Set(witness.editedInside);
-    const shares = await this.divide(all, [before, after], heads, watched);
+    const { shares, contested } = await this.divide(all, [before, after], heads, watched);
+    const doubtful = new Set(contested.map(({ bytePath }) => bytePath));
     const others = new Set([...shares.values()].filter(isForeign).map(({ bytePath }) => bytePath));
     const own = all.filter(({ bytePath }) => !others.has(bytePath));
     const data = await wantedData(store, before, after, { tree: own, since: this.since, edited, others });
@@ -152,19 +186,24 @@ export class Recording {
       edited: watched ? [...edited] : undefined,
       erased,
       arrivals: [...findArrivals(store, before, this.since, own), ...findLastCopies(store, data.lost, own)],
-      gaps: [...deliberate, ...incidental],
+      gaps: [...deliberate, ...incidental, ...describeContested(own.filter(({ bytePath }) => doubtful.has(bytePath)))],
     };
     const worthSaving = turn.undoable || turn.files > 0;
     const files = unmoved.filter((change) => !isDirectory(change));
     const mayRename = files.some((change) => !change.before) && files.some((change) => !change.after);
-    const bases = all.flatMap(({ bytePath }) => shares.get(bytePath) ?? []);
+    // Undo leaves what another turn took. It is checked with both, since either may have made it.
+    const bases = new Map(
+      all.flatMap(({ bytePath }) => (shares.has(bytePath) ? [[bytePath, shares.get(bytePath)?.base]] : [])),
+    );
+    for (const { bytePath, before } of contested.toReversed()) bases.set(bytePath, before);
     const [tree] = await Promise.all([
       store.overlay(
         before.tree,
-        bases.map(({ bytePath, base }) => changeOf(bytePath, undefined, base)),
+        [...bases].map(([bytePath, base]) => changeOf(bytePath, undefined, base)),
       ),
       worthSaving ? saveTurn(store.shadow.dir, turn) : this.saved && dropTurn(store.shadow.dir, turn),
     ]);
+    if (turn.undoable || !watched || witness.ranFreely) noteTurn(store, this.time, turn.undoable);
     this.saved = worthSaving;
     this.unrecorded = false;
 
@@ -175,13 +214,15 @@ export class Recording {
       return {
         ...change,
         before: share?.withGit ? share.base : change.before,
-        author: shared || (watched ? 'agent' : 'unknown'),
+        author: doubtful.has(change.bytePath) ? 'unknown' : shared || (watched ? 'agent' : 'unknown'),
         renamedFrom: renames?.get(change.path),
         ignored: first.ignored.has(change.bytePath) || last.ignored.has(change.bytePath),
       };
     });
     const untold = lost.filter((sentence) => this.told.size < this.told.add(sentence).size);
-    return { turn, after, base: { ...before, tree }, changes, heads, lost: untold };
+    const contestedAt =
+      contested.length > 0 ? contested.reduce((latest, { time }) => Math.max(latest, time), 0) : undefined;
+    return { turn, after, base: { ...before, tree }, changes, contestedAt, heads, lost: untold };
   }
 
   /** Finds what was not the agent's doing, and tells the other Reckoners that the rest was. */
@@ -190,32 +231,48 @@ export class Recording {
     [before, after]: readonly [Snapshot, Snapshot],
     heads: { readonly before: Position; readonly after: Position },
     watched: boolean,
-  ): Promise<Map<BytePath, Share>> {
+  ): Promise<Division> {
     const { store, witness, time } = this;
     const edited = new Set(witness.editedInside);
     const data = dataChanges(store, before, after);
     const seen = watched ? await witness.shares(all) : [];
     // If git cannot say, the changes count as edits, which undo reverses and redo brings back.
     const git = await findGitMoves(store, all, { ...heads, time, edited }).catch(() => new Map());
-    const work = (): Promise<Map<BytePath, Share>> =>
-      divide(store.shadow, all, data, { seen, git, edited, deeds: readDeeds(store.shadow, this.turn.id, time) });
+    const work = async (): Promise<Division> => {
+      const deeds = readDeeds(store.shadow, this.turn.id, time);
+      const shares = await divide(store.shadow, all, data, { seen, git, edited, deeds });
+      const taken = all.flatMap(({ bytePath }) => (shares.has(bytePath) && deeds.get(bytePath)) || []);
+      return { shares, contested: taken.filter(({ rivals }) => rivals?.includes(this.turn.id)) };
+    };
     if (!hasCompany(store.shadow)) return work();
     return whileDividing(store.shadow, async () => {
-      const shares = await work();
+      const { shares, contested } = await work();
       const now = Date.now();
+      const rivalsFor = rivalFinder(store, this.since);
       const inTree = all.map(({ bytePath, before, after }): Deed => {
         const share = shares.get(bytePath);
-        return { bytePath, time: now, before: share ? share.base : before, after };
+        const rivals = edited.has(bytePath) || isDirectory({ bytePath }) ? [] : rivalsFor(bytePath);
+        return { bytePath, time: now, before: share ? share.base : before, after, rivals };
       });
       const inData = data.map(({ bytePath }): Deed => ({ bytePath, time: now }));
       this.deeds = [...inTree, ...inData].filter(({ bytePath }) => !isForeign(shares.get(bytePath)));
       this.tell();
-      return shares;
+      return { shares, contested: [...contested, ...this.deeds.filter(({ rivals }) => rivals?.length)] };
     });
+  }
+
+  private announceUnseen(): void {
+    const watched = !this.missedTools && (this.sawTool || this.hooked);
+    this.store.announceUnseen(watched ? this.witness.commandPeriods : [...this.rounds]);
   }
 
   private tell(): void {
     const { shadow } = this.store;
     if (hasCompany(shadow)) tellDeeds(shadow, this.turn.id, [...this.deeds, ...this.witness.deeds()]);
   }
+}
+
+function describeContested(changes: readonly Change[]): string[] {
+  const paths = listPaths(changes.map(({ path }) => path));
+  return paths ? [`Another session's agent was at work too, and may have changed ${paths}.`] : [];
 }

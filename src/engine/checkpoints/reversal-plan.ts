@@ -1,5 +1,6 @@
 import { findArrivals, findLastCopies } from './arrivals.ts';
 import { type Change, isDirectory, reversed, sameVersion } from './change.ts';
+import { describeClosedChanges } from './data/closed-folders.ts';
 import { isFolder } from './data/listing.ts';
 import { planData } from './data/plan.ts';
 import { type DataStep, NO_DATA_WANTED, reversedStep, type WantedData, wantedData } from './data/wanted.ts';
@@ -70,6 +71,7 @@ export async function planReversal(
     return { steps: [], replaced: new Map(), warnings: [], refusal, position, leftOut: 0, empty: false };
   }
 
+  const unseen = direction === 'redo' ? [] : describeClosedChanges(store, turn.after, turn.time);
   const all = await wantedBy(store, request, present);
   const own = all.filter(({ author }) => author !== 'user');
   const data = await dataWantedBy(store, request, own, present);
@@ -117,7 +119,7 @@ export async function planReversal(
   if (direction !== 'redo' && !store.vault.listing(turn.before.data)) {
     warnings.push('Its list of ignored data is gone, so that data stays as it is.');
   }
-  if (direction !== 'redo') warnings.push(...describeStaleOutput(store, turn.after.data, turn.time));
+  if (direction !== 'redo') warnings.push(...describeStaleOutput(store, turn.after.data, turn.time), ...(await unseen));
   const refusal = await findClash(store, safe, own);
   const empty = rest.every(({ bytePath }) => arrived.has(bytePath)) && data.steps.length === 0;
   return { steps: safe, replaced, warnings, refusal, present, position, leftOut: leftOut.length, empty };

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { isDeepStrictEqual } from 'node:util';
-import { SetupError } from '../platform/errors.ts';
+import { codeOf, SetupError } from '../platform/errors.ts';
 import { realPath } from '../platform/real-path.ts';
 import type { Workspace } from '../platform/workspace.ts';
 import { type Change, changeOf, isDirectory, MODES } from './change.ts';
@@ -16,6 +16,7 @@ import { storeDirectory } from './location.ts';
 import { dropDamagedObjects, readBlobs, writeBlob } from './objects.ts';
 import { abandonClaim, becomeOwner, filesOf, leaveTimeOfDeath, writeClaim } from './owners.ts';
 import { type BytePath, joinPaths, toBytePath } from './paths.ts';
+import type { Period } from './rivals.ts';
 import { MEGABYTE } from './scanner.ts';
 import { Shadow } from './shadow.ts';
 import type { OpenTurn, Snapshot } from './turns.ts';
@@ -42,6 +43,7 @@ export class CheckpointStore {
   private roots: readonly BytePath[] = [];
   private readonly pinned = new Map<Snapshot, Details>();
   private turn?: OpenTurn;
+  private unseen: readonly Period[] = [];
   private cancelTimeOfDeath?: () => void;
   private queue: Promise<unknown> = Promise.resolve();
   /** A snapshot that has not begun, and so serves everyone who asks until it does. */
@@ -103,6 +105,17 @@ export class CheckpointStore {
     if (!this.opening || !existsSync(this.shadow.dir)) return;
     this.claim();
     if (turn) this.cancelTimeOfDeath = leaveTimeOfDeath(this.shadow);
+  }
+
+  /** Tells other processes when this one's agent could write unseen. On a full disk they go without. */
+  announceUnseen(periods: readonly Period[]): void {
+    if (isDeepStrictEqual(periods, this.unseen)) return;
+    this.unseen = periods;
+    try {
+      if (this.turn && existsSync(this.shadow.dir)) this.claim();
+    } catch (error) {
+      if (!codeOf(error)) throw error;
+    }
   }
 
   /** Leaves the running turn for the next recovery to record. */
@@ -227,7 +240,7 @@ export class CheckpointStore {
   }
 
   private claim(): void {
-    writeClaim(this.shadow, { pins: [...this.pinned.keys()], turn: this.turn });
+    writeClaim(this.shadow, { pins: [...this.pinned.keys()], turn: this.turn, unseen: this.turn && this.unseen });
   }
 }
 

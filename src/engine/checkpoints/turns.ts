@@ -79,7 +79,7 @@ export interface TurnRecord extends OpenTurn {
   readonly overwritten?: readonly Change[];
 }
 
-const FORMAT: JsonFormat<TurnRecord> = { version: 2, isWhole: ({ before, after }) => Boolean(before && after) };
+const FORMAT: JsonFormat<TurnRecord> = { version: 3, isWhole: ({ before, after }) => Boolean(before && after) };
 
 /** One file an entry, so that processes never wait for each other. */
 const timelineDirectory = (dir: string): string => join(dir, 'timeline');

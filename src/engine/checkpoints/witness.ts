@@ -3,18 +3,18 @@ import { isWithin, realPath } from '../platform/real-path.ts';
 import { type Change, changeOf, isDirectory, sameVersion, type Version } from './change.ts';
 import { dataChanges } from './data/wanted.ts';
 import type { Details } from './details.ts';
-import { TICK_MS } from './disk.ts';
 import { mergeVersions } from './merge.ts';
 import { keepBlobs } from './objects.ts';
-import { type BytePath, isBeneath, parentsOf, parentsOfAll, toBytePath } from './paths.ts';
+import { type BytePath, isBeneath, parentsOfAll, toBytePath } from './paths.ts';
 import type { Beginning } from './recording.ts';
+import { changeTimeOf, fallsIn, type Period } from './rivals.ts';
 import { isUnseen } from './scanner.ts';
 import type { CheckpointStore } from './store.ts';
 import type { Share, Snapshot } from './turns.ts';
 import type { Deed } from './witnessed.ts';
 
 /** The time for which one of the agent's tools ran. */
-interface Period {
+interface Span {
   /** While the agent asks the user for leave to run the tool, it has not started. */
   start: number;
   end?: number;
@@ -28,8 +28,8 @@ interface Observation {
   readonly by: 'agent' | 'user' | 'trailing';
 }
 
-/** Some file systems keep only even seconds. */
-const COARSE_MS = 2000;
+/** Other sessions are told of this many of a turn's latest commands. */
+const MAX_TOLD = 100;
 
 /** How long a tool may have run while the screen still showed its question. */
 const UNSEEN_RUN_MS = 2000;
@@ -49,7 +49,7 @@ export class Witness {
   readonly othersData = new Set<BytePath>();
   private readonly edits = new Map<BytePath, Deed>();
   private adopted = new Set<BytePath>();
-  private readonly spans = new Map<string, Period>();
+  private readonly spans = new Map<string, Span>();
   private readonly sightings = new Map<BytePath, Observation[]>();
   private readonly unstored = new Map<string, Buffer>();
   private readonly editEnded = new Map<BytePath, number>();
@@ -58,7 +58,8 @@ export class Witness {
   private seen: Promise<Snapshot>;
   private seenAt = Date.now();
   private behind = false;
-  private ranFreely = false;
+  /** The spans of all tools that may have changed anything. */
+  private readonly commands: Span[] = [];
 
   constructor(
     private readonly store: CheckpointStore,
@@ -75,6 +76,15 @@ export class Witness {
     return [...this.editEnded.keys()];
   }
 
+  /** Whether any tool has run that may have changed anything. */
+  get ranFreely(): boolean {
+    return this.commands.length > 0;
+  }
+
+  get commandPeriods(): Period[] {
+    return this.commands.slice(-MAX_TOLD).flatMap(({ start, end }) => (Number.isFinite(start) ? { start, end } : []));
+  }
+
   /** `named` holds an edit tool's absolute paths, and is empty for any other tool that can write. */
   toolStarted(id: string, named: readonly string[]): void {
     const { root } = this.store.disk;
@@ -86,8 +96,9 @@ export class Witness {
       const { before } = this.edits.get(bytePath) ?? { before: present };
       this.edits.set(bytePath, { bytePath, time: Date.now(), before, underWay: true });
     }
-    this.ranFreely ||= named.length === 0;
-    this.spans.set(id, { start: Date.now(), paths: named.length > 0 ? paths : undefined });
+    const span = { start: Date.now(), paths: named.length > 0 ? paths : undefined };
+    if (!span.paths) this.commands.push(span);
+    this.spans.set(id, span);
   }
 
   /** Returns whether it was an edit tool. */
@@ -229,19 +240,12 @@ export class Witness {
   /** Who made the latest change to a path. In doubt it is the agent, since what undo takes, redo gives back. */
   private suspect(path: BytePath): Observation['by'] {
     if (this.adopted.has(path)) return 'agent';
-    const { disk } = this.store;
     const started = [...this.spans.values()].filter(({ start }) => Number.isFinite(start));
     const spans = started.filter(({ paths }) => paths?.includes(path) ?? true);
-    const stats = disk.find(path);
-    // A deletion leaves only its directory's time, which later changes there move on.
-    const changedAt = (stats ?? disk.stat(parentsOf(path).find((each) => disk.stat(each)) ?? '.'))?.ctimeMs ?? 0;
-    const slack = changedAt % 1000 === 0 ? COARSE_MS : TICK_MS;
-    const now = Date.now();
+    const time = changeTimeOf(this.store.disk, path);
     // A file keeps its time when its directory is moved, and a network drive has a clock of its own.
-    const untimely = changedAt < this.seenAt || changedAt > now + slack;
-    const during = ({ start, end = now }: Period): boolean =>
-      untimely || (changedAt >= start - slack && (!stats || changedAt <= end + 1));
-    if (spans.some(during)) return 'agent';
-    return changedAt < (this.editEnded.get(path) ?? 0) + TRAILING_MS ? 'trailing' : 'user';
+    const untimely = time.at < this.seenAt || time.at > Date.now() + time.slack;
+    if (spans.some((span) => untimely || fallsIn(time, span))) return 'agent';
+    return time.at < (this.editEnded.get(path) ?? 0) + TRAILING_MS ? 'trailing' : 'user';
   }
 }

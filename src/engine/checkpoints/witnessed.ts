@@ -10,7 +10,8 @@ import type { BytePath } from './paths.ts';
 import type { Shadow } from './shadow.ts';
 
 // The Reckoners in one work tree tell each other which changes are theirs, so that a change belongs to one turn at most.
-// An edit tool's is told at once. One that is known only by its time goes to the first turn that records it.
+// An edit tool's is told at once. One that is known only by its time goes to the first turn that records it,
+// which names the turns that may have made it instead.
 
 /** A change that a turn or a restore has taken as its own. Data has no versions. */
 export interface Deed {
@@ -20,6 +21,8 @@ export interface Deed {
   readonly after?: Version;
   /** An edit tool is writing the file, so `after` is not known yet. */
   readonly underWay?: boolean;
+  /** The other turns that may have made it. */
+  readonly rivals?: readonly string[];
 }
 
 const folderOf = ({ dir }: Shadow): string => join(dir, 'witnessed');

@@ -1,6 +1,7 @@
 import { renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
+import type { Recorded } from '../../../src/engine/checkpoints/recording.ts';
 import { openHistory } from '../../rig/history.ts';
 import { createSandbox } from '../../rig/sandbox.ts';
 
@@ -198,13 +199,31 @@ test("another session's edit is not put down to a command that runs meanwhile, e
   expect(['a', 'b', 'c'].map(sandbox.read)).toEqual([LINES.replace('1', 'other'), 'other\n', 'c\n']);
 });
 
-test('without hooks, a change belongs to the first of two turns that records it', async () => {
+test('a change that either of two agents may have made is checked with both, and undone with the first', async () => {
   const { sandbox, rig } = start();
-  const recorded = await rig.turn(async () => {
-    await openHistory(sandbox).turn(() => sandbox.write({ 'new/theirs': 'x' }));
+  const other = openHistory(sandbox);
+  let first: Recorded | undefined;
+  const second = await rig.turn(async () => {
+    first = await other.turn(() => sandbox.write({ 'new/either': 'x' }));
     sandbox.write({ ours: 'x' });
   });
-  expect(authors(recorded)).toEqual({ 'new/theirs': 'user', ours: 'unknown' });
+  expect([authors(first), authors(second)]).toEqual([
+    { 'new/either': 'unknown' },
+    { 'new/either': 'unknown', ours: 'unknown' },
+  ]);
+  expect([second.base.tree, second.contestedAt]).toEqual([first.base.tree, first.contestedAt ?? 'some time']);
+  expect((await rig.go('undo')).paths).toEqual(['ours']);
+  expect((await other.go('undo')).message).toContain('at work too, and may have changed new/either.');
+});
+
+test('a hooked agent that runs no command contests nothing', async () => {
+  const { sandbox, rig } = start();
+  let first: Recorded | undefined;
+  const second = await rig.turn(async () => {
+    await rig.shell(() => {});
+    first = await openHistory(sandbox).turn(() => rig.asUser(() => sandbox.write({ theirs: 'x' })));
+  });
+  expect([first.contestedAt, second.contestedAt, authors(second)]).toEqual([undefined, undefined, { theirs: 'user' }]);
 });
 
 test('an idle session undoes its turn while another works, but not in a file that the other has changed', async () => {

@@ -50,6 +50,9 @@ describe('ignored data', () => {
     'mv data/rows rows; echo x > rows',
     'mv data/twin data/rows',
     'cp -p data/twin data/new; mv data/new data/rows',
+    'cp -p data/twin data/rows',
+    'mv data/rows data/moved; cp -p data/twin data/moved',
+    'chmod 600 data/rows',
   ])('after "%s", undo brings back every byte, and redo the turn', async (command) => {
     const { sandbox, rig } = start({ 'data/twin': 'twin\n' });
     await asUser(() => sh(sandbox, 'touch -d 2026-01-01 data/*'));
@@ -60,6 +63,62 @@ describe('ignored data', () => {
     expect(readTree(sandbox.root)).toEqual(before);
     await rig.go('redo');
     expect(readTree(sandbox.root)).toEqual(after);
+  });
+
+  test('a write that kept size and time is copied anew, also by the next process', async () => {
+    const { sandbox, rig } = start({ 'data/twin': 'twin\n' });
+    await asUser(() => sh(sandbox, 'touch -d 2026-01-01 data/*'));
+    await rig.history.prepare();
+    await rig.dispose();
+    await asUser(() => sh(sandbox, 'cp -p data/twin data/rows'));
+    const next = openHistory(sandbox);
+    await next.turn(() => sh(sandbox, 'rm data/rows'));
+    await next.go('undo');
+    expect(sandbox.read('data/rows')).toBe('twin\n');
+  });
+
+  test('force leaves a file that the user has put back already', async () => {
+    const { sandbox, rig } = start();
+    await asUser(() => sh(sandbox, 'touch -d 2026-01-01 data/rows; cp -p data/rows ../saved'));
+    await rig.turn(() => sh(sandbox, 'echo x > data/rows'));
+    sh(sandbox, 'cp -p ../saved data/rows');
+    await rig.go('undo', [], true);
+    expect(sandbox.read('data/rows')).toBe('rows\n');
+  });
+
+  test('a new hard link changes no file, and removing one moves none', async () => {
+    const { sandbox, rig } = start();
+    await asUser(() => sh(sandbox, 'ln data/rows data/alias'));
+    const { turn } = await rig.turn(() => asUser(() => sh(sandbox, 'ln data/log ../log')));
+    expect([turn.undoable, turn.gaps]).toEqual([false, []]);
+    await rig.turn(() => sh(sandbox, 'rm data/alias'));
+    expect((await rig.go('undo')).paths).toEqual(['data/alias']);
+    expect(['data/rows', 'data/alias'].map(sandbox.read)).toEqual(['rows\n', 'rows\n']);
+  });
+
+  test('such a write over a file without a copy is named', async () => {
+    const { sandbox, rig } = start({ 'data/twin': 'twin\n' }, 'data_copy_mb = 0.001');
+    await asUser(() => sh(sandbox, 'touch -d 2026-01-01 data/*'));
+    await rig.turn(() => sh(sandbox, 'cp -p data/twin data/rows; echo agent > a'));
+    expect((await rig.go('undo')).message).toContain('left as it is: data/rows.');
+  });
+
+  test('edits and deletions deep in installed packages are named, and their caches are not', async () => {
+    const { sandbox, rig } = start({
+      '.gitignore': 'data/\nnode_modules/\n.venv/\n',
+      'node_modules/p/lib/deep.js': 'old',
+      'node_modules/q/lib/gone.js': 'old',
+      '.venv/lib/site/mod.py': 'old',
+    });
+    await asUser(() => {});
+    await rig.turn(() => sh(sandbox, 'echo new > node_modules/p/lib/deep.js'));
+    expect(await rig.history.describeNothing('undo')).toMatch(/^Nothing to undo\..*: node_modules\/p\/lib\/deep.js\.$/);
+    await asUser(() => {});
+    const script =
+      'echo agent > a; rm node_modules/q/lib/gone.js; cd .venv/lib/site; mkdir __pycache__; touch __pycache__/x';
+    await rig.turn(() => sh(sandbox, script));
+    await rig.turn(() => sh(sandbox, 'echo new > .venv/lib/site/mod.py'));
+    expect((await rig.go('undo')).message).toContain('by checkpoints: .venv/lib/site/mod.py, node_modules/q/lib.');
   });
 
   test('a later file in the place of a deleted one gives way only to force, and redo brings it back', async () => {

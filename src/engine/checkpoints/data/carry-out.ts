@@ -4,7 +4,7 @@ import { codeOf, messageOf } from '../../platform/errors.ts';
 import { breathe } from '../disk.ts';
 import { type BytePath, diskPath, displayPath, parentsOf } from '../paths.ts';
 import type { CheckpointStore } from '../store.ts';
-import { type DataFile, identityOf, isFolder, keyOf, looksSame } from './listing.ts';
+import { type DataFile, identityOf, isFolder, looksSame } from './listing.ts';
 import type { DataStep } from './wanted.ts';
 
 // Data is restored in two halves, so that files can swap places: all that leaves is lifted, then all that arrives is
@@ -24,10 +24,11 @@ export async function liftData(store: CheckpointStore, steps: readonly DataStep[
       return renameSync(source, diskPath(disk.root, waitingPlace(serial)));
     }
     if (isFolder(file)) return;
-    if (keyOf(present) !== keyOf(file)) throw new Error('edited meanwhile');
+    if (!looksSame(present, file)) throw new Error('edited meanwhile');
     if (!vault.holds(file)) {
       mkdirSync(vault.files, { recursive: true });
-      if (tryRename(source, vault.pathOf(file))) return;
+      // A write under its other name would change the copy.
+      if (disk.stat(from)?.nlink === 1 && tryRename(source, vault.pathOf(file))) return;
       await copyFile(source, vault.pathOf(file));
     }
     unlinkSync(source);

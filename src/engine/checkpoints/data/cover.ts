@@ -5,7 +5,7 @@ import { type BytePath, isBeneath, parentsOf, toBytePath } from '../paths.ts';
 import { isUnseen } from '../scanner.ts';
 import type { CheckpointStore } from '../store.ts';
 import type { Snapshot } from '../turns.ts';
-import { identityOf, isRebuildable, keyOf } from './listing.ts';
+import { identityOf, isRebuildable, stampOf } from './listing.ts';
 
 /** A turn so far. */
 export interface TurnSoFar {
@@ -51,7 +51,7 @@ export async function coverDeletion(
     // What the turn itself made need not come back.
     else if (!original) covered &&= file.born >= since;
     else if (vault.holds(original)) continue;
-    else if (keyOf(original) !== keyOf(file) || !vault.link(path, file)) covered = false;
+    else if (stampOf(original) !== stampOf(file) || !vault.link(path, original)) covered = false;
   }
   return covered;
 }

@@ -7,7 +7,7 @@ export type Closed = 'cache' | 'built' | 'unlisted';
 
 /**
  * "Data" is what a snapshot's tree leaves out: ignored folders and large files. It is listed, not hashed. An inode
- * follows a file through a move, and its size and time show a write.
+ * follows a file through a move, and its times show a write.
  */
 export interface DataFile {
   readonly kind: 'file' | 'link' | 'directory' | Closed;
@@ -17,6 +17,11 @@ export interface DataFile {
   readonly size: number;
   /** Of the last write, in whole milliseconds, which a restore can set again. */
   readonly time: number;
+  /**
+   * When a file's inode last changed, which no program can set. Only this shows a write that kept size and time, as
+   * `cp -p` may. A move, a link or a `chmod` sets it too. Listings of version 1 lack it.
+   */
+  readonly changed?: number;
   readonly access: number;
   /** Of a link. */
   readonly target?: BytePath;
@@ -38,8 +43,11 @@ export const isClosed = (file: DataFile): boolean => isFolder(file) && file.kind
 
 export const identityOf = ({ inode, born }: DataFile): string => `${inode}-${born}`;
 
+/** What a move or a link leaves of a file's key. */
+export const stampOf = (file: DataFile): string => `${identityOf(file)}-${file.time}-${file.size}`;
+
 /** Names one state of one file. */
-export const keyOf = (file: DataFile): string => `${identityOf(file)}-${file.time}-${file.size}`;
+export const keyOf = (file: DataFile): string => (file.changed ? `${file.changed}-${stampOf(file)}` : stampOf(file));
 
 /** Holds for a file and for the copy of it that a restore made. */
 export function looksSame(a: DataFile, b: DataFile): boolean {
@@ -66,12 +74,19 @@ export function readDataFile(file: Buffer | string, stats = statOf(file)): DataF
   }
 }
 
-function describe({ ino, birthtimeMs, size, mtimeMs, mode }: Stats, kind: DataFile['kind']): DataFile {
-  return { kind, inode: ino, born: Math.round(birthtimeMs), size, time: Math.round(mtimeMs), access: mode & 0o7777 };
+function describe({ ino, birthtimeMs, size, mtimeMs, ctimeMs, mode }: Stats, kind: DataFile['kind']): DataFile {
+  const changed = kind === 'file' ? Math.round(ctimeMs) : undefined;
+  const [born, time] = [Math.round(birthtimeMs), Math.round(mtimeMs)];
+  return { kind, inode: ino, born, size, time, changed, access: mode & 0o7777 };
 }
 
 export function isUnchanged(a: DataFile | undefined, b: DataFile): boolean {
-  return a?.inode === b.inode && a.born === b.born && a.kind === b.kind && looksSame(a, b);
+  return a?.inode === b.inode && a.born === b.born && a.kind === b.kind && a.changed === b.changed && looksSame(a, b);
+}
+
+/** Whether nothing but the time of its inode says that a file has changed. */
+export function isOnlyTouched({ before, after }: DataChange): boolean {
+  return before?.kind === 'file' && after?.access === before.access && stampOf(before) === stampOf(after);
 }
 
 export function compareListings(from: Listing, to: Listing): DataChange[] {

@@ -27,7 +27,7 @@ export function planData(store: CheckpointStore, wanted: readonly DataStep[], op
     const { from, to, file } = step;
     const there = to === undefined ? undefined : disk.data(to);
     const present = from === undefined ? undefined : disk.data(from);
-    const isDone = to !== undefined && there && !present && hasContentOf(store, to, there, file);
+    const isDone = to !== undefined && there && !present && !leaving.has(to) && hasContentOf(store, to, there, file);
     if (isDone || (to === undefined && !present)) return [];
     if (from === undefined) {
       if (!vault.holds(file)) obstacles.set(placeOf(step), 'its copy is gone');

@@ -1,13 +1,13 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import { type BytePath, diskPath } from '../paths.ts';
 import type { CheckpointStore } from '../store.ts';
-import { type DataFile, identityOf, keyOf, looksSame } from './listing.ts';
+import { type DataFile, keyOf, looksSame, stampOf } from './listing.ts';
 
-const CHUNK_BYTES = 256 * 1024;
+const CHUNK_BYTES = 64 * 1024;
 
 /**
- * Whether `found`, which was seen at `path`, has the content of `file`. Size and time say so for one inode. Another
- * inode may be a restored copy, or a different file from the same archive, and only the bytes tell which.
+ * Whether `found`, which was seen at `path`, has the content of `file`. A file of the same size and time may be a
+ * restored copy, or a different file from the same archive, and only the bytes tell which. Without them it is a yes.
  */
 export function hasContentOf(
   { disk, vault }: CheckpointStore,
@@ -16,11 +16,11 @@ export function hasContentOf(
   file: DataFile,
 ): boolean {
   if (!looksSame(found, file)) return false;
-  if (file.kind !== 'file' || identityOf(found) === identityOf(file) || !vault.holds(file)) return true;
+  if (file.kind !== 'file' || keyOf(found) === keyOf(file) || !vault.holds(file)) return true;
+  if (vault.holds(found)) return sameBytes(vault.pathOf(file), vault.pathOf(found));
   const present = disk.data(path);
-  const isThere = present !== undefined && keyOf(present) === keyOf(found);
-  if (!isThere && !vault.holds(found)) return true;
-  return sameBytes(vault.pathOf(file), isThere ? diskPath(disk.root, path) : vault.pathOf(found));
+  const isThere = present !== undefined && stampOf(present) === stampOf(found);
+  return !isThere || sameBytes(vault.pathOf(file), diskPath(disk.root, path));
 }
 
 function sameBytes(one: string, other: string | Buffer): boolean {

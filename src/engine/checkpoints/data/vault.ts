@@ -8,7 +8,7 @@ import { JsonFile } from '../../platform/json-file.ts';
 import { breathe } from '../disk.ts';
 import { type BytePath, diskPath } from '../paths.ts';
 import type { Shadow } from '../shadow.ts';
-import { type DataFile, keyOf, type Listing, readDataFile } from './listing.ts';
+import { type DataFile, keyOf, type Listing, readDataFile, stampOf } from './listing.ts';
 
 /** What a file costs on disk at the least. */
 export const BLOCK_BYTES = 4096;
@@ -29,6 +29,8 @@ export class Vault {
   readonly lists: string;
   private readonly links: string;
   private readonly linked = new Set<string>();
+  /** Every file that this process has linked, which sets the time of its inode. */
+  readonly everLinked = new Set<string>();
   private readonly recent = new Map<string, Listing>();
   /** Whether the disk can clone a file, which takes no time and no room. Unknown until it has been tried. */
   private clones?: boolean;
@@ -98,6 +100,7 @@ export class Vault {
       mkdirSync(folder, { recursive: true });
       linkSync(source, join(folder, `${keyOf(file)}.${lstatSync(source).nlink}`));
       this.linked.add(keyOf(file));
+      this.everLinked.add(stampOf(file));
       return true;
     } catch {
       return false;
@@ -114,7 +117,7 @@ export class Vault {
       const [key = '', linksBefore] = name.split('.');
       const link = join(folder, name);
       const file = readDataFile(link);
-      const deleted = file && keyOf(file) === key && lstatSync(link).nlink <= Number(linksBefore);
+      const deleted = file && key.endsWith(stampOf(file)) && lstatSync(link).nlink <= Number(linksBefore);
       if (deleted) renameSync(link, join(this.files, key));
       else rmSync(link, { force: true });
     }
@@ -156,7 +159,7 @@ export class Vault {
   }
 
   private listFile(name: string): JsonFile<{ files: [BytePath, DataFile][] }> {
-    const format = { version: 1, disposable: true };
+    const format = { version: 2, disposable: true };
     return new JsonFile(join(this.lists, name), { ...format, isWhole: ({ files }) => Array.isArray(files) });
   }
 

@@ -11,8 +11,10 @@ import {
   identityOf,
   isClosed,
   isFolder,
+  isOnlyTouched,
   isRebuildable,
   looksSame,
+  stampOf,
 } from './listing.ts';
 import { hasContentOf } from './same-content.ts';
 
@@ -26,7 +28,7 @@ export interface DataStep {
 export interface WantedData {
   /** What takes the data back. */
   readonly steps: readonly DataStep[];
-  /** New and grown files, which stay: a running program may have written them, and nothing was lost by it. */
+  /** New, grown and touched files, which stay: a running program may have written them. */
   readonly written: readonly BytePath[];
   /** Files and folders that are gone or overwritten, and of which there is no copy. */
   readonly lost: readonly DataChange[];
@@ -52,10 +54,28 @@ const SAMPLE_BYTES = 64 * 1024;
 
 export const reversedStep = ({ from, to, file }: DataStep): DataStep => ({ from: to, to: from, file });
 
-export function dataChanges({ vault }: CheckpointStore, from: Snapshot, to: Snapshot): DataChange[] {
+function differences({ vault }: CheckpointStore, from: Snapshot, to: Snapshot): DataChange[] {
   if (from.data === to.data) return [];
   const [before, after] = [vault.listing(from.data), vault.listing(to.data)];
   return before && after ? compareListings(before, after) : [];
+}
+
+/** A file that was only touched, as by a new link to it, counts if its copy shows other bytes. */
+export function dataChanges(store: CheckpointStore, from: Snapshot, to: Snapshot): DataChange[] {
+  return differences(store, from, to).filter((change) => {
+    const { bytePath, before, after } = change;
+    return !(before && after && isOnlyTouched(change) && hasContentOf(store, bytePath, after, before));
+  });
+}
+
+/** The files that were only touched, and of which no copy can tell whether they were written. */
+function touchedUnseen(store: CheckpointStore, from: Snapshot, to: Snapshot): BytePath[] {
+  const { vault } = store;
+  const isOpaque = (file?: DataFile): boolean =>
+    file?.changed !== undefined && !vault.holds(file) && !vault.everLinked.has(stampOf(file));
+  return differences(store, from, to).flatMap((each) =>
+    isOnlyTouched(each) && isOpaque(each.before) ? each.bytePath : [],
+  );
 }
 
 /** What would take the data from how it was at `to` back to how it was at `from`. */
@@ -71,7 +91,8 @@ export async function wantedData(
   for (const name of new Set([from.data, to.data])) {
     for (const [path, file] of vault.listing(name) ?? []) if (isClosed(file)) unlisted.add(path);
   }
-  if (all.length === 0) return { ...NO_DATA_WANTED, unlisted };
+  const written = touchedUnseen(store, from, to);
+  if (all.length === 0) return { ...NO_DATA_WANTED, written, unlisted };
   const { skipped } = await store.details(to);
   const moves = findMoves(store, all, tree).filter((move) => !others?.has(move.from) && !others?.has(move.to));
   const [sources, targets] = [new Set(moves.map((move) => move.from)), new Set(moves.map((move) => move.to))];
@@ -83,14 +104,13 @@ export async function wantedData(
   );
 
   const steps: DataStep[] = [];
-  const written: BytePath[] = [];
   const lost: DataChange[] = [];
   const earlier = vault.listing(from.data);
   for (const move of moves) {
     const { file } = move;
     const before = earlier?.get(move.to) ?? file;
     // Moving back a file that was also rewritten would not bring back what it held.
-    const rewritten = !looksSame(before, file) && !hasOnlyGrown(store, move.from, before, file);
+    const rewritten = !hasContentOf(store, move.from, file, before) && !hasOnlyGrown(store, move.from, before, file);
     if (rewritten && vault.holds(before)) steps.push({ from: move.from, file }, { to: move.to, file: before });
     else steps.push(move);
     if (rewritten && !vault.holds(before)) lost.push({ bytePath: move.to, before, after: file });
@@ -102,7 +122,8 @@ export async function wantedData(
     // A file leaves the listing, too, when it stops being ignored or shrinks.
     const stayed = change.before && !isBeneath(bytePath, skipped) ? disk.data(bytePath) : undefined;
     const after = sources.has(bytePath) ? undefined : (change.after ?? stayed);
-    if (before && after && hasContentOf(store, bytePath, after, before)) continue;
+    const isChmodded = before?.kind === 'file' && before.access !== after?.access;
+    if (before && after && !isChmodded && hasContentOf(store, bytePath, after, before)) continue;
     if (before && isRebuildable(before)) continue;
 
     // A small file that has outgrown the tree was there before, and is not new.
@@ -135,7 +156,11 @@ function findMoves(
     const file = before ? undefined : disk.data(path);
     if (file) places.set(identityOf(file), [path, file]);
   }
-  for (const { bytePath, after } of changes) if (after) places.set(identityOf(after), [bytePath, after]);
+  for (const { bytePath, before, after } of changes) {
+    // One that was there before is another name of the same file.
+    if (after && (!before || identityOf(before) !== identityOf(after)))
+      places.set(identityOf(after), [bytePath, after]);
+  }
   return gone.flatMap(({ bytePath, before }) => {
     const identity = before && before.kind !== 'directory' ? identityOf(before) : '';
     const [from, file] = places.get(identity) ?? [];
