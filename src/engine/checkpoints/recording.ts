@@ -158,7 +158,10 @@ export class Recording {
     ]);
     const heads = { before: await this.position, after: end };
     const edited = new Set(witness.editedInside);
-    const { shares, contested } = await this.divide(all, [before, after], heads, watched);
+    const isIgnored = (path: BytePath): boolean => first.ignored.has(path) || last.ignored.has(path);
+    const { shares, contested: unsure } = await this.divide(all, [before, after], heads, watched);
+    // Any two commands may write logs and the like at once, which no check reads.
+    const contested = unsure.filter(({ bytePath }) => !isIgnored(bytePath));
     const doubtful = new Set(contested.map(({ bytePath }) => bytePath));
     const others = new Set([...shares.values()].filter(isForeign).map(({ bytePath }) => bytePath));
     const own = all.filter(({ bytePath }) => !others.has(bytePath));
@@ -216,7 +219,7 @@ export class Recording {
         before: share?.withGit ? share.base : change.before,
         author: doubtful.has(change.bytePath) ? 'unknown' : shared || (watched ? 'agent' : 'unknown'),
         renamedFrom: renames?.get(change.path),
-        ignored: first.ignored.has(change.bytePath) || last.ignored.has(change.bytePath),
+        ignored: isIgnored(change.bytePath),
       };
     });
     const untold = lost.filter((sentence) => this.told.size < this.told.add(sentence).size);

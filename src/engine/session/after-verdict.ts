@@ -5,6 +5,7 @@ import type { Verdict } from '../verify/types.ts';
 /** Why failures wait for the user, each with its wording. */
 export const HOLD_REASONS = {
   earlier: FROM_EARLIER,
+  contested: "another session's agent worked at the same time, so they may be its",
   asked: 'you are holding the feedback',
   'new-tests': 'only tests added in this turn fail',
   stuck: 'the last round left the same failures',
@@ -29,6 +30,8 @@ export interface Situation {
   readonly attended: boolean;
   /** The turn changed nothing, so what fails is not its doing. */
   readonly idle: boolean;
+  /** Some of its changes may be those of another session's agent, and no verdict has passed them. */
+  readonly contested?: boolean;
   /** The user wants to see failures without the agent being sent them, as in a refactor that is red on purpose. */
   readonly holdsFeedback?: boolean;
   /** All that fails is tests which the turn added, as when it writes the test first. */
@@ -51,6 +54,7 @@ export function afterVerdict(situation: Situation): NextStep {
   const hold = (reason: HoldReason): NextStep => ({ type: 'hold', reason });
   if (status !== 'failed') return { type: 'finish' };
   if (idle) return hold('earlier');
+  if (situation.contested) return hold('contested');
   if (situation.holdsFeedback) return hold('asked');
   if (attended && onlyNewTests) return hold('new-tests');
   if (repeated) return hold('stuck');

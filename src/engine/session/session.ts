@@ -279,6 +279,11 @@ export class Session {
     return this.parts.history.next(direction);
   }
 
+  /** What to tell the user when there is no next undo or redo. */
+  nothingToRestore(direction: Direction): Promise<string> {
+    return this.parts.history.describeNothing(direction);
+  }
+
   /** What a restore would do. It writes nothing in the project. */
   previewRestore(request: RestoreRequest, choices?: RestoreChoices): Promise<Preview> {
     return this.parts.history.describe(request, choices);

@@ -10,6 +10,7 @@ import type { Emit, Fault, Part } from '../platform/notices.ts';
 import { guarded } from '../platform/notices.ts';
 import { signatureOf } from '../verify/compare.ts';
 import { feedbackFor } from '../verify/describe.ts';
+import { readLast } from '../verify/last.ts';
 import type { RoundRequest, TaskStart } from '../verify/turn-checks.ts';
 import { TurnChecks } from '../verify/turn-checks.ts';
 import type { Failure, Verdict } from '../verify/types.ts';
@@ -87,6 +88,7 @@ export async function runTurn(
 
   const recording = history.begin(id, prompt, gated);
   if (!gated || (request.hooks() ?? 'connected') !== 'connected') recording.loseSight();
+  else if (request.hooks()) recording.gainSight();
   if (!gated) verification.stopPreparing();
   const started = attempt('checkpoints', () => recording.started);
   const fixChecks = (): Promise<{ checks: TurnChecks; inherited: Failure[] } | undefined> =>
@@ -123,6 +125,7 @@ export async function runTurn(
   const verdicts: Verdict[] = [];
   const given: Entry[] = [];
   let rounds = 0;
+  let passedAt = 0;
   let recorded: Recorded | undefined;
   let verdict: Verdict | undefined;
   let held: HoldReason | undefined;
@@ -130,6 +133,7 @@ export async function runTurn(
 
   for (;;) {
     calls.clear();
+    recording.agentWorks(false);
     const { checks } = (await judging) ?? {};
     const signal = AbortSignal.any([request.signal, ...(end.interrupted ? [end.interrupted] : [])]);
     const completed = end.outcome === 'completed';
@@ -149,11 +153,14 @@ export async function runTurn(
     }
 
     const idle = rounds === 0 && recorded !== undefined && checks.isIdle(recorded);
+    const shared = recorded?.contestedAt ? readLast(workspace) : {};
+    if (shared.verdict?.status === 'passed') passedAt = shared.time ?? 0;
     const decide = async (status: Verdict['status'], introduced: readonly Failure[]): Promise<NextStep> =>
       afterVerdict({
         status,
         attended: policy.attended,
         idle,
+        contested: (recorded?.contestedAt ?? 0) > passedAt,
         holdsFeedback: verification.holdsFeedback,
         onlyNewTests: status === 'failed' && policy.attended && (await checks.onlyNewTests(introduced)),
         repeated: verdicts.some((earlier) => signatureOf(earlier.introduced) === signatureOf(introduced)),
@@ -185,12 +192,13 @@ export async function runTurn(
 
     const feedback = withAdviceRequest(feedbackFor(introduced));
     emit({ type: 'feedback', round: ++rounds, text: feedback });
+    recording.agentWorks(true);
     end = await driver.next(feedback);
   }
 
   calls.close();
-  // Making a new test pass is the work itself, and no lesson.
-  if (held === 'new-tests') await attempt('verify', () => verification.ledger.silenceOpen());
+  // Making a new test pass is the work itself, and no lesson. Nor is a failure of which nobody knows the author.
+  if (held === 'new-tests' || held === 'contested') await attempt('verify', () => verification.ledger.silenceOpen());
   // A user may yet accept the failures, so their session writes this lesson later.
   if (gaveUp(held) && !policy.attended)
     await attempt('memory', () => learning.recordUnresolved(verification.outstanding));

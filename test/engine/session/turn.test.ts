@@ -22,6 +22,27 @@ test('a failure goes back, and its fix ends the same turn', async () => {
   expect([session.busy, all('turn-end')[0].rounds, session.timeline().length]).toEqual([false, 1, 1]);
 });
 
+test('a failure that either of two agents may have made fails both turns, and goes back to neither', async () => {
+  const { sandbox, ...one } = start();
+  const two = openSession(sandbox, YES);
+  await Promise.all([one.start(), two.start()]);
+  sandbox.write({ 'src/a.py': 'BADa\n' });
+  for (const { session, all } of [one, two]) {
+    expect(await session.host.turnEnd({ outcome: 'completed', canContinue: true })).toEqual({});
+    await session.turnOver();
+    expect([all('verify-end').at(-1)?.verdict?.status, all('held')[0].reason]).toEqual(['failed', 'contested']);
+  }
+});
+
+test("once the other session's turn has passed, a failure is this agent's own", async () => {
+  const { sandbox, ...one } = start();
+  const two = openSession(sandbox, YES);
+  await Promise.all([one.start(), two.start()]);
+  sandbox.write({ 'src/a.py': 'good\n' });
+  await one.host.turnEnd({ outcome: 'completed', canContinue: true });
+  expect((await two.round({ 'src/b.py': 'BADb\n' })).feedback).toContain('BADb');
+});
+
 test('a prompt while the agent works joins its turn', async () => {
   const { steps, start: prompt, round } = start();
   await prompt('first');

@@ -166,7 +166,7 @@ export function previewNext(direction: Direction): Action {
     return afterWaiting(panel, direction, 'Comparing the files', async () => {
       await panel.session.recover();
       const request = panel.session.nextRestore(direction);
-      if (!request) panel.store.say(`Nothing to ${direction}.`);
+      if (!request) panel.store.say(await panel.session.nothingToRestore(direction));
       return request && previewOverlay(panel, request);
     });
   };

@@ -26,7 +26,7 @@ export function restore(direction: Direction): Handler {
           : session.nextRestore(direction);
       const busy = session.restoreRefusal(request);
       if (busy) return refused(`Nothing was changed: ${busy}`);
-      if (!request) return refused(`Nothing to ${direction}.`);
+      if (!request) return refused(await session.nothingToRestore(direction));
       const force = Boolean(options.force);
       const except = [options.except ?? []].flat() as string[];
       const leaveOut =
