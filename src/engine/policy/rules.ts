@@ -23,11 +23,6 @@ export const RULES = {
     covers: "changing Reckoner's settings, checks or stored state",
     instead: 'Fix the code that the checks object to, or propose the change to the user.',
   },
-  'own-rules': {
-    verdict: 'deny',
-    covers: "adding or removing the user's rules",
-    instead: 'Keep to the rule, or tell the user why it should change.',
-  },
   destroy: {
     verdict: 'ask',
     covers: 'destroying what undo cannot bring back',

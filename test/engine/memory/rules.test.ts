@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { rulesOf } from '../../../src/engine/memory/rules/rules.ts';
 import { MemoryStore } from '../../../src/engine/memory/store.ts';
+import { openWorkspace } from '../../../src/engine/platform/workspace.ts';
 import { openSession } from '../../rig/checked.ts';
 import { createSandbox, REPOSITORY } from '../../rig/sandbox.ts';
 
@@ -52,11 +53,39 @@ test('commands and paths are refused through wrappers, with the guardrails off, 
     'cp a.ts src',
   ])
     expect([line, await shell(line)]).toEqual([line, undefined]);
-  for (const line of [`rm ${RULES}`, `echo > ${RULES}`, 'rm -r .reckoner', 'reck rules accept x'])
+  for (const line of [
+    `rm ${RULES}`,
+    `echo > ${RULES}`,
+    'rm -r .reckoner',
+    'reck rules accept x',
+    'npx reckoner --json rule add --say x --command ls',
+    'node ../bin/reckoner.js rule remove 3',
+  ])
     expect(await shell(line)).toContain('Only the user changes the rules');
   expect((await sandbox.reckoner('metrics')).stdout).toMatch(
     /3 stops +protects `src\/gen\/`\n +2 stops +refuses `npm`/,
   );
+});
+
+test("a linked worktree is held to the project's rules, and leaves the main one's file to its branch", async () => {
+  const sandbox = createSandbox({ [RULES]: BY_HAND });
+  const linked = join(sandbox.base, 'linked');
+  sandbox.git('worktree', 'add', '-q', linked);
+  const { session, start, round } = openSession({ workspace: () => openWorkspace(linked, sandbox.env), write() {} });
+  const vetoOf = async (command: string) =>
+    (await session.host.toolStart({ id: command, name: 'bash', kind: 'shell', paths: [], command })).veto;
+  await start('Always use tabs');
+  expect(await vetoOf('touch src/gen/api.ts')).toContain('Change the schema');
+  expect(await vetoOf(`echo > ${RULES}`)).toContain('Only the user changes the rules');
+  await round(() => {
+    sandbox.git('checkout', '-qb', 'lax');
+    sandbox.git('rm', '-q', RULES);
+  });
+  await session.dispose();
+  expect([sandbox.exists(RULES), sandbox.read('.reckoner/memory/preferences.md')]).toEqual([
+    false,
+    expect.stringContaining('Always use tabs'),
+  ]);
 });
 
 test('a pattern fails a turn on its changed lines only, in a project with no checks, and makes no lesson', async () => {

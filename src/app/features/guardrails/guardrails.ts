@@ -51,10 +51,10 @@ async function check(context: CommandContext): Promise<CommandResult> {
   const store = cockpit?.memory ?? new MemoryStore(workspace);
   const enforced = rulesOf(store).filter(({ proposed }) => !proposed);
   const refusal = refusalOf(store, enforced, await policy.outline(useOf(context)));
-  if (refusal?.rule)
+  if (refusal)
     return {
       text: `deny\n${refusal.reason}`,
-      data: { verdict: 'deny', findings: [{ rule: refusal.rule.id, reason: refusal.cause }] },
+      data: { verdict: 'deny', findings: [{ rule: refusal.rule?.id ?? 'rules', reason: refusal.cause }] },
     };
   const all = await policy.examine(useOf(context), {
     mode,

@@ -25,13 +25,16 @@ export interface Refusal {
 /** Enough of the log's end to hold what happened during one turn. */
 const RECENT_BYTES = 64 * 1024;
 
-const CHANGES_RULES = /^reck(?:oner)?(?:\.js)? (?:-\S+ )*rules? (?:-\S+ )*(?:add|accept|remove)\b/i;
+const CHANGES_RULES =
+  /^(?:(?:node|bun) (?:-\S+ )*(?:\S*\/)?)?reck(?:oner)?(?:\.js|@\S+)? (?:-\S+ )*rules? (?:-\S+ )*(?:add|accept|remove)\b/i;
 
 /** The rule that a call would break, if any. */
 export function refusalOf(store: MemoryStore, rules: readonly Rule[], outline: Outline): Refusal | undefined {
   const { commands, writes, deletes } = outline;
   const { root } = store.workspace.project;
-  const folders = store.places.folders.map(({ directory }) => directory);
+  // A linked worktree's copy of shared rules becomes the project's when its branch is merged.
+  const copies = ['.reckoner', '.pi'].map((name) => join(root, name, 'memory'));
+  const folders = [...store.places.folders.map(({ directory }) => directory), ...copies];
   const changesRules =
     commands.some(([program = '', ...args]) => CHANGES_RULES.test([basename(program), ...args].join(' '))) ||
     writes.some((path) => basename(path).toLowerCase() === 'rules.md' && folders.includes(dirname(path))) ||
@@ -65,8 +68,7 @@ export class Enforcement {
   ) {}
 
   turnStarted(): void {
-    const head = readHeadRef(this.store.workspace.project.gitDir);
-    this.atStart = { rules: this.onFile(), time: Date.now(), head };
+    this.atStart = { rules: this.onFile(), time: Date.now(), head: this.head() };
   }
 
   refuse(outline: Outline): Refusal | undefined {
@@ -99,6 +101,11 @@ export class Enforcement {
     }
   }
 
+  /** The branch of the main worktree, where the project's rules lie. */
+  private head(): string | undefined {
+    return readHeadRef(this.store.workspace.project.commonDir);
+  }
+
   private onFile(): Rule[] {
     return rulesOf(this.store).filter(({ proposed }) => !proposed);
   }
@@ -116,7 +123,7 @@ export class Enforcement {
     const exposed =
       store.places.own.scope === 'project' ? atStart?.rules.filter(({ scope }) => scope === 'project') : [];
     const gone = exposed?.filter((rule) => !now.some((each) => same(each, rule))) ?? [];
-    if (!atStart || gone.length === 0 || atStart.head !== readHeadRef(store.workspace.project.gitDir)) return [];
+    if (!atStart || gone.length === 0 || atStart.head !== this.head()) return [];
     const removals = readMetrics(store, RECENT_BYTES).flatMap((row) =>
       row.type === 'rule-removed' && row.timestamp >= atStart.time ? row.payload.id : [],
     );

@@ -86,7 +86,6 @@ const HAZARDS: readonly Hazard[] = [
     "acts as the user in one of Reckoner's sessions",
     /^(reckoner|reck) (new|send|stop|attach|handover)( |$)/,
   ],
-  ['own-rules', "changes the user's rules", /^(reckoner|reck) rules? (add|remove|rm)( |$)/],
 ];
 
 /** These only show what the command would do. */

@@ -3,7 +3,7 @@ import type { Guardrail } from '../rules.ts';
 import { type Effect, isWrite, type Where } from './effect.ts';
 
 /** What these guard is lost wherever the command runs. The others are about this machine and its files. */
-const REACH_FAR: readonly Guardrail[] = ['destroy', 'infrastructure', 'history', 'settings', 'own-rules'];
+const REACH_FAR: readonly Guardrail[] = ['destroy', 'infrastructure', 'history', 'settings'];
 
 /** What is left of an effect of a command that `outer` runs out of plain sight. */
 export function seenFrom(effect: Effect, sight: NonNullable<Where['sight']>, outer: readonly string[]): Effect[] {
