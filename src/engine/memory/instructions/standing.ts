@@ -12,6 +12,7 @@ export interface Instruction {
 }
 
 const MAX_LENGTH = 500;
+const MAX_HEADING_WORDS = 5;
 
 const FILLER =
   /^(?:(?:no+(?! need)|nope|ok(?:ay)?|yes|yeah|yep|and|but|also|so|oh|hey|wait|again|actually|btw|please|pls|just|then|now|thanks|good|great|remember(?: that| to)?|note that|keep in mind(?: that)?|important|reminder|fyi|wrong|stop(?=[,.!]))\b[\s,.:;!—–-]*)+/i;
@@ -27,6 +28,8 @@ const HERE =
   /\b(?:in|for|on|across|throughout) (?:this|our|the whole|the entire) (?:repo(?:sitory)?|project|code ?base|monorepo|team|machine)\b/i;
 const ONE_OFF =
   /\b(?:for now|right now|this time|this once|just once|yet|today|for the moment|at the moment|for this (?:one|task|change|pr|fix|test|step|commit|run|bug|issue|case)|in this (?:pr|case|commit|function|test|task|session|step)|until|never ?mind)\b/i;
+/** Pasted from a program: "To turn this off in future sessions, run…". */
+const PROGRAM_HINT = /^to (?:suppress|hide|disable|silence|skip|turn)\b/i;
 const ABSOLUTE = `^(?:(?:you|we) (?:should |must |have to |need to )?|make sure (?:to|you) |i want you to )?(?:always|never(?: ever)?|do(?:n['’]?t| not) ever) `;
 const ABSOLUTE_WORK = pattern(String.raw`${ABSOLUTE}(?:${WORK})\b`);
 const ABSOLUTE_MAYBE = pattern(String.raw`${ABSOLUTE}(?:${MAYBE_WORK})\b`);
@@ -38,6 +41,20 @@ const HABIT = pattern(
 );
 const TASTE =
   /^(?:i(?:['’]d)? (?:always |generally |much )?prefer|i (?:don['’]?t|do not|never) (?:like|want) (?:you|it when|when you)|i(?:['’]ve| have)? (?:already )?(?:told|asked) you (?:not )?to|how many times|our convention|the convention (?:here )?is|we (?:don['’]?t |do not |only )?use)\b|^(?:永远不要|不要再|每次都要|记住|不要用|禁止)/i;
+/** Said in passing, anywhere in a sentence, these hint that it holds beyond the task. */
+const LASTING = [
+  // "Remember this", "note in AGENTS.md that…"
+  /\b(?:(?<!(?:\bi|n['’]?t|not) )remember|memori[sz]e|(?:don['’]?t|do not|never) forget|for (?:the )?next time|make (?:it|this) a (?:rule|habit))\b/i,
+  /\b(?:claude|agents|gemini)[. ]md\b.*\b(?:should|must|always|never|not to)\b|\b(?:should|must|always|never)\b.*\b(?:claude|agents|gemini)[. ]md\b/i,
+  // "We should never…", "the schema must not be edited, ever"
+  /\b(?:we|you) (?:should |must |need to |have to |want to )(?:always|never)\b|\b(?:make sure|ensure|be sure|try) (?:to|you|we|that (?:you|we)) (?:always|never)\b/i,
+  /\b(?:should|must)(?:n['’]?t| not)\b.*\bever\b|\b(?:should|must) (?:always|never) be (?:\w+ed|run|done|written|kept|made)\b/i,
+  /\b(?:we|you) (?:should|must)\b.*\b(?:where(?:ver)? (?:possible|we can|you can)|whenever|in general|generally|by convention|as a habit)\b/i,
+  /\b(?:i|we) (?:don['’]?t|do not|never) (?:want|allow|do) (?:any|to (?:ever|see|use|have))\b|\b(?:i|we) (?:always|generally|usually) (?:want|like|use|run)\b/i,
+  // "Keep each commit working", "fix any typos you notice"
+  /\b(?:keep|make|ensure|for|on|with|in) (?:each|every) (?:commit|pr|pull request|push)\b|\bany [\w ]{1,30} you (?:notice|see|spot|come across)\b/i,
+  /\b(?:us(?:e|ing)|write in|(?:answer|reply|respond) in) (?:the )?(?:(?:british|american|us|uk) (?:english|spelling)|english|conventional commits)\b/i,
+];
 const CHOICE = /^(?:we |only )?(?:use|run|prefer) .{1,60}(?:,? not |instead of|rather than| over )/i;
 const AGAIN = /\b(?:again|any ?more|ever)\W*$/i;
 /** "Don't touch it" says nothing to a later session. */
@@ -46,7 +63,7 @@ const POINTS = /^(?:\S+ ){1,4}(?:it|that|this|these|those|them|anything)(?: agai
 export function findInstruction(prompt: string): Instruction | undefined {
   const { sentences, long } = ownWords(prompt);
   const judged = sentences.map((text, at) => {
-    const underHeading = sentences.slice(0, at).some((each) => each.endsWith(':') && FOREVER.test(each));
+    const underHeading = sentences.slice(0, at).some(isHeading);
     return { text, weight: underHeading && !text.endsWith('?') ? 'sure' : weigh(text) };
   });
   // A document's "never" and "always" are about its own task.
@@ -59,13 +76,23 @@ export function findInstruction(prompt: string): Instruction | undefined {
   return text ? { text: text.trim(), sure } : undefined;
 }
 
+/** "From now on:" opens a list of instructions. "To hide this in future sessions, run:" does not. */
+function isHeading(sentence: string): boolean {
+  const rest = sentence.replace(FOREVER, '');
+  return sentence.endsWith(':') && rest !== sentence && rest.split(' ').length <= MAX_HEADING_WORDS;
+}
+
 function weigh(sentence: string): 'sure' | 'unsure' | undefined {
   const said = sentence.replace(/"[^"]*"|“[^”]*”/g, '"…"');
   const polite = /^(?:(?:can|could|would|will) you(?: please)?)\s+/i;
   const opening = said.replace(FILLER, '');
   const asks =
     /[?？]\W*$/.test(said) || /^(?:why|what|how (?!many times)|should (?:we|i)|did|does|is|are)\b/i.test(opening);
-  if (ONE_OFF.test(said) || (asks && !polite.test(opening))) return undefined;
+  if (ONE_OFF.test(said) || PROGRAM_HINT.test(said)) return undefined;
+  // "I don't want any mocks here, why is that needed?" states something before it asks.
+  const stated = asks ? said.replace(/(?:^|[,;]\s+)[^,;]*$/, '') : said;
+  const hinted = LASTING.some((wording) => wording.test(stated));
+  if (asks && !polite.test(opening)) return hinted ? 'unsure' : undefined;
   const clauses = [opening, ...opening.split(/[,;:]\s+|\s[—–-]\s|\s(?:and|but)\s/).slice(1)].map((clause) =>
     clause
       .replace(polite, '')
@@ -79,7 +106,7 @@ function weigh(sentence: string): 'sure' | 'unsure' | undefined {
   const vague = clauses.every((clause) => POINTS.test(clause));
   const directs = some(ORDERS) || some(FORBIDS) || some(ABSOLUTE_MAYBE) || some(HABIT);
   if (FOREVER.test(opening)) return directs && !vague ? 'sure' : 'unsure';
-  if (vague) return some(ABSOLUTE_MAYBE) || (some(FORBIDS) && AGAIN.test(said)) ? 'unsure' : undefined;
+  if (vague) return hinted || some(ABSOLUTE_MAYBE) || (some(FORBIDS) && AGAIN.test(said)) ? 'unsure' : undefined;
   // After "and", "always use" may go on describing the product.
   if (ABSOLUTE_WORK.test(main) && !/^(?:you|we) (?:always|never) (?!use\b)|^you (?:always|never)/i.test(main))
     return 'sure';
@@ -93,5 +120,5 @@ function weigh(sentence: string): 'sure' | 'unsure' | undefined {
     return corrects || some(FORBIDS) || CHOICE.test(main) || /^we /i.test(main) ? 'sure' : 'unsure';
   }
   const doubtful = [ABSOLUTE_MAYBE, HABIT, CHOICE].some(some) || TASTE.test(main) || FORBIDS.test(main);
-  return doubtful || (tool && corrects) ? 'unsure' : undefined;
+  return hinted || doubtful || (tool && corrects) ? 'unsure' : undefined;
 }
