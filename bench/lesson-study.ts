@@ -1,141 +1,141 @@
-import { execFileSync } from 'node:child_process';
-import { appendFileSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { homedir, tmpdir } from 'node:os';
-import { basename, join, resolve } from 'node:path';
-import { fixKeysOf, isTestPath } from '../src/engine/memory/fixes.ts';
+import { execFileSync, spawnSync } from 'node:child_process';
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { basename, dirname, join, resolve } from 'node:path';
 import { MemoryStore } from '../src/engine/memory/store.ts';
-import { linesOfKind, parseDiff } from '../src/engine/platform/diff.ts';
 import { openWorkspace } from '../src/engine/platform/workspace.ts';
-import { openSession } from '../test/rig/checked.ts';
+import { openSession, YES } from '../test/rig/checked.ts';
+import { type Played, writeSheets } from './lesson-study/sheets.ts';
 
 /**
- * Replays a repository's latest commits as turns, and writes what memory kept and injected to a file for labelling:
+ * Plays commits of real repositories as turns, under their real checks, and writes what memory kept and injected to
+ * sheets for labelling:
  *
- *     npx tsx bench/lesson-study.ts REPORT.md REPOSITORY:TURNS...
+ *     npx tsx bench/lesson-study.ts FOLDER SCRIPT.json...
  *
- * The prompt is the commit's subject. Three turns in four first make the commit with one mistake in it, and then, if a
- * check fails, as it really was. The scripted agent gives no advice, so every first line is Reckoner's own.
+ * A script quotes its repository's code, so none is kept here.
  */
+interface Script {
+  /** A clean clone with its packages installed, relative to the script. */
+  readonly checkout: string;
+  /** Files that every turn gets from HEAD, such as the settings of tools that are installed only at their latest. */
+  readonly asAtHead?: readonly string[];
+  readonly toolchain?: string;
+  readonly turns: readonly Turn[];
+}
 
-const SOURCE = /\.(?:js|ts|py|go|rs)$/;
+/** The prompt is the commit's subject, and the agent's last attempt is the commit itself. */
+interface Turn {
+  readonly commit: string;
+  /** What the user adds to the prompt. */
+  readonly say?: string;
+  /** Commands that the agent runs after its first attempt. */
+  readonly run?: readonly string[];
+  /** How the first attempt differs from the commit, and the files that it left alone. */
+  readonly wrong?: readonly (readonly [path: string, right: string, wrong: string])[];
+  readonly forgot?: readonly string[];
+  /** The agent's answer to a fix round. */
+  readonly reply?: string;
+  /** The user's next prompt, about what no check caught. If Reckoner offers to keep it, they say yes. */
+  readonly correction?: string;
+}
+
 const TURNS_A_SESSION = 3;
 
-/** Each returns a line as a model might get it wrong, or the same line if it does not apply. */
-const MISTAKES: Record<string, (line: string) => string> = {
-  'wrong comparison': (line) =>
-    line.replace(
-      / (===?|!==?|<=?|>=?) /,
-      (_, sign) =>
-        ` ${{ '<': '<=', '<=': '<', '>': '>=', '>=': '>' }[sign as '<'] ?? (sign[0] === '!' ? '=' : '!') + sign.slice(1)} `,
-    ),
-  'half a condition': (line) => line.replace(/ (?:&&|\|\|) [^&|(){}]+(?=[){]| \{)/, ''),
-  'off by one': (line) =>
-    line.replace(/ [+-] 1\b/, '').replace(/([[(:]|, )([01])(?=[\]):,])/, (_, before, n) => before + (1 - n)),
-  'swapped arguments': (line) =>
-    /\b(?:func|fn|function|def)\b/.test(line) ? line : line.replace(/\(([\w.&]+), ([\w.&]+)\)/, '($2, $1)'),
-  'forgotten statement': (line) => (/^\s+(?:[\w.*[\]]+ [-+]?= .*[^{(,]|[\w.]+\(.*\);?)$/.test(line) ? '' : line),
-  'forgotten conversion': (line) =>
-    line.replace(
-      /\.(?:toLowerCase|trim|clone|to_string|chars)\(\)| as (?:f64|usize)|\b(?:int\d*|string|String|strings\.TrimSpace)(?=\()/,
-      '',
-    ),
-  'misspelt name': (line) => line.replace(/\.([a-zA-Z]{4,})([a-z])\(/, '.$1$2$2('),
-  'unclosed bracket': (line) => line.replace(/\)(;?)$/, '$1'),
-};
+async function study(file: string): Promise<Played> {
+  const { checkout, asAtHead = [], toolchain, turns }: Script = JSON.parse(readFileSync(file, 'utf8'));
+  const root = resolve(dirname(file), checkout);
+  const own = join(root, '.reckoner');
+  const git = (...args: string[]) => execFileSync('git', args, { cwd: root, encoding: 'utf8', maxBuffer: 1e8 }).trim();
+  if (git('status', '--porcelain') || existsSync(own)) throw new Error(`${root} has changes, which would be lost.`);
+  const head = git('rev-parse', '--short', 'HEAD');
+  const home = mkdtempSync(join(tmpdir(), 'lesson-study-'));
+  const workspace = () => openWorkspace(root, { ...process.env, RECKONER_HOME: home });
+  const restore = (source: string, ...paths: string[]) => git('restore', `--source=${source}`, '--', ...paths);
 
-let seed = 11;
-function pick<T>(list: readonly T[]): T | undefined {
-  seed = (seed * 48271) % 2147483647;
-  return list[seed % list.length];
-}
-
-async function study(source: string, turns: number, report: string) {
-  const base = mkdtempSync(join(tmpdir(), 'lesson-study-'));
-  const root = join(base, basename(source));
-  execFileSync('cp', ['-a', source, root]);
-  mkdirSync(join(base, 'home/.reckoner'), { recursive: true });
-  // A mistake can make a test wait for ever.
-  writeFileSync(join(base, 'home/.reckoner/config.toml'), '[verify]\ntimeout_seconds = 45\n');
-  const env = {
-    PATH: process.env.PATH ?? '',
-    HOME: join(base, 'home'),
-    CARGO_HOME: process.env.CARGO_HOME ?? join(homedir(), '.cargo'),
-    RUSTUP_HOME: process.env.RUSTUP_HOME ?? join(homedir(), '.rustup'),
-    GOCACHE: join(homedir(), '.cache/go-build'),
-  };
-  const git = (...args: string[]) => execFileSync('git', args, { cwd: root, env, maxBuffer: 1e8 }).toString();
-  const isCode = (path: string) => SOURCE.test(path) && !isTestPath(path) && !/^(?:examples|bench\w*)\//.test(path);
-  const codeOf = (commit: string) =>
-    parseDiff(git('show', '--format=', commit)).filter(({ path, newPath }) => newPath && isCode(path));
-  const commits: string[] = [];
-  for (const commit of git('log', '--no-merges', '--format=%H').split('\n')) {
-    if (commits.length < turns && commit && codeOf(commit).length > 0) commits.unshift(commit);
+  function goTo(commit: string) {
+    git('checkout', '-qf', '--detach', commit);
+    git('clean', '-qfd', '-e', '.reckoner');
   }
-  const workspace = () => openWorkspace(root, env);
-  const say = (text: string) => appendFileSync(report, `${text}\n\n`);
-  say(`# ${basename(source)} at ${git('rev-parse', '--short', 'HEAD').trim()}: ${commits.length} turns`);
 
-  let open: ReturnType<typeof openSession> | undefined;
-  let failed = 0;
-  for (const [at, commit] of commits.entries()) {
-    if (at % TURNS_A_SESSION === 0) await open?.session.dispose();
-    git('checkout', '-qf', '--detach', `${commit}^`);
-    git('clean', '-qfd');
-    if (!open || at % TURNS_A_SESSION === 0) open = openSession({ workspace, write: () => {} });
-    const { session, round } = open;
-    const prompt = git('show', '-s', '--format=%s', commit).trim();
-    const files = codeOf(commit);
-    const { stable, relevant } = await session.host.turnStart({ prompt, gated: true });
-    await session.host.checkpointed();
-    const told = [
-      at % TURNS_A_SESSION === 0 ? stable.split('\n\n').slice(2).join('\n\n') : '',
-      relevant.replace(/^Now: .*\n*/, ''),
-    ];
-    for (const { path } of files) {
-      await session.host.toolStart({ id: path, name: 'read', kind: 'read', paths: [join(root, path)] });
-      told.push((await session.host.toolEnd({ id: path, failed: false })).context ?? '');
+  function makeCommit({ commit }: Turn) {
+    restore(commit, '.');
+    if (asAtHead.length > 0) restore(head, ...asAtHead);
+  }
+
+  function makeFirstAttempt(turn: Turn) {
+    makeCommit(turn);
+    if (turn.forgot) restore('HEAD', ...turn.forgot);
+    for (const [path, right, wrong] of turn.wrong ?? []) {
+      const text = readFileSync(join(root, path), 'utf8');
+      const at = text.lastIndexOf(right);
+      if (at < 0) throw new Error(`${path} at ${turn.commit} does not hold ${JSON.stringify(right)}.`);
+      writeFileSync(join(root, path), text.slice(0, at) + wrong + text.slice(at + right.length));
     }
+  }
 
-    const added = files.flatMap((file) => linesOfKind(file, 'added').map((line) => ({ path: file.path, ...line })));
-    const code = added.filter(({ text }) => !/^\s*(?:\/\/|#|\/?\*)/.test(text));
-    const ways = Object.entries(MISTAKES).filter(([, make]) => code.some(({ text }) => make(text) !== text));
-    const [name, make] = (at % 4 === 3 ? undefined : pick(ways)) ?? [];
-    const spot = make && pick(code.filter(({ text }) => make(text) !== text));
-    const asItWas = () => git('restore', `--source=${commit}`, '--worktree', '.');
-    const first = await round(() => {
-      asItWas();
-      if (!spot || !make) return;
-      const lines = readFileSync(join(root, spot.path), 'utf8').split('\n');
-      lines[spot.newLine - 1] = make(spot.text);
-      writeFileSync(join(root, spot.path), lines.join('\n'));
-    });
-    const last = first.feedback ? await round(asItWas, { outcome: 'completed', canContinue: false }) : first;
+  async function play({ session, round, all }: ReturnType<typeof openSession>, turn: Turn) {
+    const { host } = session;
+    const prompt = [git('show', '-s', '--format=%s', turn.commit), turn.say].filter(Boolean).join('\n\n');
+    const { stable, relevant } = await host.turnStart({ prompt, gated: true });
+    await host.checkpointed();
+    const told = [relevant];
+    for (const path of git('diff', '--name-only', '--diff-filter=M', 'HEAD', turn.commit).split('\n')) {
+      await host.toolStart({ id: path, name: 'read', kind: 'read', paths: [join(root, path)] });
+      told.push((await host.toolEnd({ id: path, failed: false })).context ?? '');
+    }
+    const paths = git('diff', '--name-only', 'HEAD', turn.commit)
+      .split('\n')
+      .map((path) => join(root, path));
+    await host.toolStart({ id: 'edit', name: 'edit', kind: 'edit', paths });
+    makeFirstAttempt(turn);
+    told.push((await host.toolEnd({ id: 'edit', failed: false })).context ?? '');
+    for (const command of turn.run ?? []) {
+      const { veto } = await host.toolStart({ id: command, name: 'bash', kind: 'shell', paths: [], command });
+      told.push(veto ?? '');
+      if (veto) continue;
+      const { status, stdout, stderr } = spawnSync('bash', ['-c', command], { cwd: root, encoding: 'utf8' });
+      await host.toolEnd({ id: command, failed: status !== 0, output: stdout + stderr });
+    }
+    const first = await round();
+    let last = first;
+    if (first.feedback) last = await round(() => makeCommit(turn), { canContinue: false, reply: turn.reply });
+    if (turn.correction) {
+      told.push((await host.turnStart({ prompt: turn.correction, gated: true })).relevant);
+      await host.checkpointed();
+      last = await round(() => makeCommit(turn), { canContinue: false });
+      if (all('offer').at(-1)?.yes?.command?.startsWith('memory keep')) await session.answerOffer('yes');
+    }
     // The commit itself may fail today's tools. That is no mistake of the agent's.
     session.accept();
-    failed += Number(first.status === 'failed');
-    console.log(`${basename(source)} ${at + 1}: ${name ?? 'no mistake'}, ${first.status}, then ${last.status}`);
-    const injected = told.filter(Boolean).join('\n\n');
-    say(
-      `## Turn ${at + 1}: ${prompt}\n\nChanges: ${files.map(({ path, hunks }) => `${path} (${[...new Set(hunks.map(({ heading }) => heading))].join('; ').slice(0, 300)})`).join(', ')}`,
-    );
-    say(injected ? `Injected (${injected.length} characters):\n\n~~~~text\n${injected}\n~~~~` : 'Nothing injected.');
+    console.log(`${basename(root)} ${turn.commit}: ${first.status}, then ${last.status}`, first.introduced.slice(0, 2));
+    const diff = git('show', '--format=', '-U2', turn.commit);
+    return { ...turn, prompt, diff, stable, told };
   }
-  await open?.session.dispose();
 
-  const lessons = new MemoryStore(workspace()).entries().filter(({ category }) => category === 'mistakes');
-  const keys = lessons.flatMap((entry) => fixKeysOf(entry)[0] ?? []);
-  const file = join(root, '.reckoner/memory/mistakes.md');
-  say(`## The lessons of ${basename(source)}\n\n~~~~text\n${existsSync(file) ? readFileSync(file, 'utf8') : ''}\n~~~~`);
-  console.log(
-    `${basename(source)}: ${failed} failing turns, ${lessons.length} lessons, ${keys.length - new Set(keys).size} with the same fix`,
-  );
-  rmSync(base, { recursive: true, force: true });
+  try {
+    mkdirSync(own);
+    if (toolchain) writeFileSync(join(own, 'toolchain.toml'), toolchain);
+    const sessions: Played['sessions'] = [];
+    for (let at = 0; at < turns.length; at += TURNS_A_SESSION) {
+      let agent: ReturnType<typeof openSession> | undefined;
+      const played = [];
+      for (const turn of turns.slice(at, at + TURNS_A_SESSION)) {
+        goTo(`${turn.commit}^`);
+        if (asAtHead.length > 0) restore(head, ...asAtHead);
+        agent ??= openSession({ workspace, write() {} }, YES);
+        played.push(await play(agent, turn));
+      }
+      await agent?.session.dispose();
+      sessions.push(played);
+    }
+    return { name: `${basename(root)} at ${head}`, sessions, entries: new MemoryStore(workspace()).entries() };
+  } finally {
+    goTo(head);
+    for (const folder of [own, home]) rmSync(folder, { recursive: true, force: true });
+  }
 }
 
-const [report, ...repositories] = process.argv.slice(2);
-if (!report || repositories.length === 0) throw new Error('Usage: lesson-study.ts REPORT.md REPOSITORY:TURNS...');
-writeFileSync(report, '');
-for (const each of repositories) {
-  const [path = '', turns = '33'] = each.split(':');
-  await study(resolve(path), Number(turns), report);
-}
+const [folder, ...scripts] = process.argv.slice(2);
+if (!folder || scripts.length === 0) throw new Error('Usage: lesson-study.ts FOLDER SCRIPT.json...');
+for (const script of scripts) writeSheets(folder, await study(script));
