@@ -157,7 +157,7 @@ test("reinforce's reflections bring a reminder, and the retro applies only what 
     ...Object.fromEntries(names.map((name) => [`.uplift/reinforce/reflections/${name}.md`, REFLECTION])),
   });
   expect(await out(sandbox, 'run', '--prompt', 'hello', ...sh('cat > ../told'))).toContain('5 reflections are pending');
-  expect(sandbox.read('../told')).toContain('/reinforce');
+  expect(sandbox.read('../told')).not.toContain('reinforce');
   const cockpit = startReckoner(sandbox, ['--', 'cat']);
   await cockpit.waitFor('5 reflections are pending');
 

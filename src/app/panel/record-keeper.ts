@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { withoutPrompt } from '../../engine/agents/resume.ts';
+import { excerpt } from '../../engine/platform/excerpt.ts';
 import type { JsonFile } from '../../engine/platform/json-file.ts';
 import type { Argv } from '../../engine/platform/process.ts';
 import { redact } from '../../engine/platform/redact.ts';
-import { clip, oneLine, startOf } from '../../engine/platform/text.ts';
 import type { SessionEvent } from '../../engine/session/events.ts';
 import { exitCodeOf } from '../../engine/verify/verdict.ts';
 import type { AgentExit, PanelStart } from '../cockpit/protocol.ts';
@@ -28,8 +28,6 @@ function withoutSecrets(command: Argv): Argv | undefined {
   const line = command.join(' ');
   return redact(line) === line && !command.some((word) => SECRET_FLAG.test(word)) ? command : undefined;
 }
-
-const excerpt = (text: string, length: number): string => clip(redact(startOf(text, 4 * length)).trim(), length);
 
 /** Keeps the session's record true, which is all that the board and the scripts know of it. */
 export class RecordKeeper {
@@ -75,7 +73,7 @@ export class RecordKeeper {
     else if (event.type === 'fault' && event.part !== 'memory') this.faulted = true;
     else if (event.type === 'turn-end') {
       this.turnFailed = event.outcome !== 'completed' || this.faulted;
-      this.change({ said: oneLine(excerpt(event.reply ?? '', MAX_SAID)) || undefined, unseen: !attached });
+      this.change({ said: excerpt(event.reply ?? '', MAX_SAID) || undefined, unseen: !attached });
     }
     this.change({ exitCode: this.turnFailed ? 1 : this.verdictCode });
     this.save();
@@ -141,7 +139,7 @@ export class RecordKeeper {
     const { command, prompts } = this.record;
     const all =
       prompt.trim() && !prompt.startsWith(HANDOVER_OPENING)
-        ? [...prompts, excerpt(prompt, MAX_PROMPT_LENGTH)]
+        ? [...prompts, excerpt(prompt, MAX_PROMPT_LENGTH, (text) => text.trim())]
         : prompts;
     const isFirst = this.turnId === undefined;
     this.turnId = id;

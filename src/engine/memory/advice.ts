@@ -1,12 +1,14 @@
+import { excerpt } from '../platform/excerpt.ts';
 import { endOf } from '../platform/text.ts';
 import type { Failure } from '../verify/types.ts';
 import { type Cause, isStyle, type PlacedHunk } from './causes.ts';
-import { excerpt } from './evidence.ts';
+import { definedIn } from './fixes.ts';
 import { misspelling, type Slip } from './slips.ts';
+import { isPlatitude } from './worth.ts';
 
 /** Ends the feedback of a fix round, so that the advice costs no request of its own. */
 export const ADVICE_REQUEST =
-  'End your reply with one line that starts with "Next time:" and tells a newcomer to this project how to avoid this, or "none" if it was a mere slip.';
+  'End your reply with one line that starts with "Next time:" and gives the convention or trap of this project that caught you, naming the code, or "none" if it was an ordinary bug or slip.';
 
 const MAX_ADVICE = 240;
 const MAX_CODE = 90;
@@ -15,7 +17,7 @@ export function withAdviceRequest(feedback: string): string {
   return `${feedback}\n${ADVICE_REQUEST}`;
 }
 
-/** The agent's answer to that request. An empty string says that there is nothing to learn. */
+/** The agent's answer to that request. An empty string says that there is nothing to learn, as a platitude does. */
 export function adviceIn(reply = ''): string | undefined {
   const line = [...endOf(reply, 4000).matchAll(/(?:^[\s>*_#-]*|[.!] +[*_]*)next time[*_]*[:,][*_]*(.*)/gim)].at(
     -1,
@@ -23,6 +25,7 @@ export function adviceIn(reply = ''): string | undefined {
   const text = excerpt(line ?? '', MAX_ADVICE).trim();
   if (/^\W*(?:none|nothing|n\/a)\b\W*(?:$|[-—–(,.;:])/i.test(text)) return '';
   if (text.split(' ').length < 3 || text.startsWith('"')) return undefined;
+  if (isPlatitude(text)) return '';
   return text.replace(/^[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase());
 }
 
@@ -43,7 +46,8 @@ export function phraseAdvice(cause: Cause, slip?: Slip): string {
   if (isStyle(failure)) return `Follow the lint rule ${code(failure.code ?? '')}: ${quote(failure.message)}`;
   if (!hunk) return `Run ${code(failure.check)} after you change ${failure.file ?? 'the code'}.`;
   const reason = failure.kind === 'test' ? `${nameOf(failure)} depends on it` : `otherwise ${quote(failure.message)}`;
-  return `In ${placeOf(hunk)}, ${describeChange(hunk)}: ${reason.replace(/^The/, 'the')}${failure.kind === 'test' ? '.' : ''}`;
+  const change = hunk.ofFile ?? `In ${placeOf(hunk)}, ${describeChange(hunk)}`;
+  return `${change}: ${reason.replace(/^The/, 'the')}${failure.kind === 'test' ? '.' : ''}`;
 }
 
 export function phraseUnresolved([failure]: Cause['failures']): string {
@@ -55,15 +59,11 @@ function nameOf({ code: title, file, check }: Failure): string {
   return title ? `The test ${quote(title)}` : `The check ${code(file ?? check)}`;
 }
 
-const DEFINITION =
-  /\b(?:function\*?|def|fn|func(?: \([^)]*\))?|class) +([\w$]+)|^(?:export )?const ([\w$]+) =.*(?:=>|function)/;
-
 /** The file, with the function that the change is in where the hunk shows it. */
 function placeOf({ path, hunk }: PlacedHunk): string {
   const first = hunk.lines.findIndex(({ kind }) => kind !== 'context');
   const above = [hunk.heading, ...hunk.lines.slice(0, first + 1).map(({ text }) => text)];
-  const [, defined, assigned] = above.map((line) => DEFINITION.exec(line)).findLast(Boolean) ?? [];
-  const name = defined ?? assigned;
+  const name = above.map(definedIn).findLast(Boolean);
   return name ? `${code(name)} of ${path}` : path;
 }
 

@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import type { FileDiff, Hunk } from '../platform/diff.ts';
 import type { Failure } from '../verify/types.ts';
 import { fingerprintOf } from './evidence.ts';
-import { type FixHunk, isInTests, isProse, keyOf } from './fixes.ts';
+import { type FixHunk, isComment, isInTests, isProse, keyOf } from './fixes.ts';
 
 /**
  * One wrong line can fail a type check and twenty tests. This finds the hunks that fixed each failure, and takes
@@ -11,6 +11,8 @@ import { type FixHunk, isInTests, isProse, keyOf } from './fixes.ts';
 
 export interface PlacedHunk extends FixHunk {
   readonly hunk: Hunk;
+  /** Says what was done, where the change is to a file and to none of its lines. */
+  readonly ofFile?: string;
 }
 
 export interface FixedFailure {
@@ -32,15 +34,29 @@ export interface Cause {
 export function placeHunks(files: readonly FileDiff[]): PlacedHunk[] {
   const textOf = ({ lines }: Hunk, wanted: string): string[] =>
     lines.flatMap(({ kind, text }) => (kind === wanted && text.trim() ? text.trim() : []));
-  return files.flatMap(({ path, hunks }) =>
-    hunks.map((hunk) => ({
-      path,
-      hunk,
-      heading: hunk.heading,
-      added: textOf(hunk, 'added'),
-      removed: textOf(hunk, 'removed'),
-    })),
-  );
+  return files.flatMap((file): PlacedHunk[] => {
+    const { path, hunks } = file;
+    if (hunks.length > 0)
+      return hunks.map((hunk) => ({
+        path,
+        hunk,
+        heading: hunk.heading,
+        added: textOf(hunk, 'added'),
+        removed: textOf(hunk, 'removed'),
+      }));
+    const [header, ofFile] = changeOf(file);
+    return [{ path, hunk: { header, heading: '', lines: [] }, ofFile, added: [], removed: [] }];
+  });
+}
+
+/** A change without lines, as it is quoted and as it is advised. */
+function changeOf({ path, oldPath, newPath, newMode, isBinary }: FileDiff): [quoted: string, advised: string] {
+  const kind = isBinary ? 'binary' : 'empty';
+  if (!newPath) return [`deleted ${kind} file`, `Leave out the ${kind} file ${path}`];
+  if (!oldPath) return [`new ${kind} file`, `Keep the ${kind} file ${path}`];
+  if (oldPath !== newPath) return [`rename from ${oldPath}`, `Name the file ${path}, not ${oldPath}`];
+  if (!newMode) return ['binary file changed', `Keep ${path} up to date`];
+  return [`new mode ${newMode}`, `Keep ${path} ${newMode.endsWith('755') ? '' : 'not '}executable`];
 }
 
 /** Whether a rule of a linter or formatter says all there is to say about it. */
@@ -102,8 +118,9 @@ function hunksAt({ failure, hunks }: FixedFailure): PlacedHunk[] {
   if (covering.length > 0) return covering;
   const names = namesIn(failure);
   const naming = hunks.filter(
-    ({ path, added, removed }) =>
-      !isProse(path) && [...added, ...removed].some((text) => names.some((name) => text.includes(name))),
+    ({ path, added, removed, ofFile }) =>
+      !isProse(path) &&
+      (ofFile ? [path] : [...added, ...removed]).some((text) => names.some((name) => text.includes(name))),
   );
   const distance = ({ hunk }: PlacedHunk): number => Math.abs((hunk.lines[0]?.oldLine ?? 0) - line);
   return naming.length > 0 ? naming : inFile.sort((a, b) => distance(a) - distance(b)).slice(0, 1);
@@ -111,7 +128,7 @@ function hunksAt({ failure, hunks }: FixedFailure): PlacedHunk[] {
 
 /** For a failure that does not say where its cause is. Each test narrows the hunks down, unless it would leave none. */
 function likelyHunks({ failure, hunks, touched }: FixedFailure, explained: ReadonlySet<PlacedHunk>): PlacedHunk[] {
-  const told = [failure.file, failure.suite, failure.code, failure.detail].join(' ').toLowerCase();
+  const told = [failure.file, failure.suite, failure.code, failure.message, failure.detail].join(' ').toLowerCase();
   const tests: ((hunk: PlacedHunk) => boolean)[] = [
     ({ path }) => !isProse(path),
     (hunk) => !isInTests(hunk),
@@ -129,6 +146,6 @@ function likelyHunks({ failure, hunks, touched }: FixedFailure, explained: Reado
 }
 
 /** Whether only comments differ. */
-export function changesNothing({ added, removed }: FixHunk): boolean {
-  return [...added, ...removed].every((line) => /^(?:\/\/|# |\/\*|\* |\*\/)/.test(line));
+export function changesNothing({ added, removed, ofFile }: PlacedHunk): boolean {
+  return !ofFile && [...added, ...removed].every(isComment);
 }

@@ -1,9 +1,9 @@
 import { basename } from 'node:path';
 import type { ToolCall } from '../agents/events.ts';
+import { excerpt } from '../platform/excerpt.ts';
 import { redact } from '../platform/redact.ts';
 import { oneLine, plainText } from '../platform/text.ts';
 import type { Entry } from './entry.ts';
-import { excerpt } from './evidence.ts';
 import { logMetric } from './metrics.ts';
 import type { MemoryStore } from './store.ts';
 
@@ -14,6 +14,9 @@ const WRONG_COMMAND =
 /** These say so only of a command that is known to have failed. */
 const WRONG_SETTING =
   /^.*(?:no module named|: permission denied|environment variable.*(?:not set|required|missing)|must be (?:set|run)|^usage: |no test files found|could not read package.json|is not set$).*$/im;
+const BLAMES = /(?:script|target|module named|command|option|argument|flag|not defined):? +["'`‘]?([\w:./-]+)/i;
+/** Takes a command to another package, where the script may well exist. */
+const ELSEWHERE = /^cd | (?:-C|-w|-F|--workspaces?|--filter|--prefix|--cwd|--dir)\b/;
 /** Looking around, which neither fails for good nor stands in for what did. */
 const LOOKS =
   /^(?:ls|cat|head|tail|grep|rg|find|which|type|command|echo|printf|pwd|wc|sed|awk|tree|stat|file|cd|chmod|mkdir|git (?:status|log|diff|show|grep))(?: |$)|(?:^| )(?:--help|-h|--version|-V)$/;
@@ -98,7 +101,7 @@ export class CommandLessons {
   async record(): Promise<Entry[]> {
     const entries = new Map<string, Entry>();
     for (const { line, error, worked } of this.attempts.splice(0)) {
-      const fingerprint = `command|${missingProgram(error) ?? line}`;
+      const fingerprint = `command|${missingProgram(error) ?? blamedStart({ line, error }) ?? line}`;
       if (!worked || entries.has(fingerprint)) continue;
       const entry = await this.store.add({
         category: 'mistakes',
@@ -133,10 +136,19 @@ export function missingProgram(error: string): string | undefined {
   return bash ?? zsh;
 }
 
+/** A command line up to the script, target, module or flag that its error blames. What follows makes no difference. */
+export function blamedStart({ line, error }: Pick<Attempt, 'line' | 'error'>): string | undefined {
+  const words = line.split(' ');
+  const at = words.indexOf(BLAMES.exec(error)?.[1]?.replace(/\.$/, '') ?? '');
+  return at > 0 && !ELSEWHERE.test(line) ? words.slice(0, at + 1).join(' ') : undefined;
+}
+
 function repeats(line: string, earlier: Pick<Attempt, 'line' | 'error'>): boolean {
   const missing = missingProgram(earlier.error);
+  const start = blamedStart(earlier);
   return (
     line === earlier.line ||
+    (start !== undefined && start === blamedStart({ line, error: earlier.error })) ||
     line.split(' && ').some((part) => missing && part.split(' ')[0] === missing && !line.includes('activate'))
   );
 }

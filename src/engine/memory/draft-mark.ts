@@ -11,6 +11,11 @@ export function isLocal(content: Content): boolean {
   return content.repeatCount === 1 && content.fix !== undefined && isDraft(content);
 }
 
+/** A lesson from one fix, in anybody's words. It has yet to show that it matters beyond the code that it is about. */
+export function isUnproven(content: Content): boolean {
+  return isLocal(content) || (content.repeatCount === 1 && content.advice === 'agent');
+}
+
 /** Whether better words may replace an entry's first line. */
 export function isDraft({ advice, summary }: Content): boolean {
   return advice === draftMark(summary);

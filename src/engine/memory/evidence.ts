@@ -18,11 +18,6 @@ const SECRET_FILE =
 
 export const mayQuote = (path: string): boolean => !hasSecretName(path) && !SECRET_FILE.test(path);
 
-/** Redacts first, since a secret that is cut in two is no longer recognised. */
-export function excerpt(text: string, length: number): string {
-  return clip(oneLine(redact(startOf(text, 4 * length + 1000))), length);
-}
-
 /**
  * The same for the same mistake in any file and on any line. Quoted names count for a type error, where they are the
  * mistake. A lint rule says it all whatever it quotes.

@@ -6,11 +6,26 @@ export interface FixHunk {
   readonly path: string;
   /** What git put after the line numbers, usually the function or module that it is in. */
   readonly heading?: string;
+  /** The function that its first change is in, where the hunk shows that. */
+  place?: string;
   readonly added: string[];
   readonly removed: string[];
 }
 
 type Fixed = Pick<Content, 'fix' | 'files'>;
+
+const DEFINITION =
+  /\b(?:function\*?|def|fn|func(?: \([^)]*\))?|class) +([\w$]+)|^(?:(?:export )?const |[\w$]+\.)([\w$]+) =.*(?:=>|function)/;
+
+/** The function or class that a line opens. */
+export function definedIn(line: string): string | undefined {
+  const [, defined, assigned] = (!isComment(line.trim()) && DEFINITION.exec(line.slice(0, 300))) || [];
+  return defined ?? assigned;
+}
+
+export function isComment(line: string): boolean {
+  return /^(?:\/\/|# |\/\*|\* |\*\/)/.test(line);
+}
 
 export function hunksOf({ fix = '', files }: Fixed): FixHunk[] {
   const hunks: FixHunk[] = [];
@@ -19,7 +34,10 @@ export function hunksOf({ fix = '', files }: Fixed): FixHunk[] {
     const path = /^(?:--- a\/|\+\+\+ b\/)(.*)/.exec(line)?.[1];
     if (path || line.startsWith('@@'))
       hunk = { path: path ?? hunk.path, heading: line.split('@@ ')[2], added: [], removed: [] };
-    else if (/^[-+]/.test(line) && !/^(?:---|\+\+\+) \/dev\/null/.test(line) && line.slice(1).trim()) {
+    if (hunks.at(-1) !== hunk)
+      hunk.place = definedIn(line.startsWith('@@') ? (hunk.heading ?? '') : line.slice(1)) ?? hunk.place;
+    if (path) continue;
+    if (/^[-+]/.test(line) && !/^(?:---|\+\+\+) \/dev\/null/.test(line) && line.slice(1).trim()) {
       (line.startsWith('+') ? hunk.added : hunk.removed).push(line.slice(1).trim());
       if (hunks.at(-1) !== hunk) hunks.push(hunk);
     }

@@ -99,6 +99,7 @@ export class Learning {
 
   /** Stops a command that failed in an earlier turn, once, with the one that worked. */
   beforeTool(call: ToolCall): Refusal | undefined {
+    this.recall.beforeTool(call);
     const entry = this.commands.warning(call);
     if (!entry) return undefined;
     const advice = 'If that has changed, run it again, and it will go through.';
@@ -128,7 +129,7 @@ export class Learning {
   async brief(prompt: string, notices: readonly string[]): Promise<TurnContext> {
     this.hear(prompt);
     await this.pending;
-    const { injection, context } = this.recall.forTurn(prompt, notices, this.log.reminder());
+    const { injection, context } = this.recall.forTurn(prompt, notices);
     this.announce(injection);
     return context;
   }

@@ -1,5 +1,6 @@
 import type { CheckpointStore } from '../checkpoints/store.ts';
 import { parseDiff } from '../platform/diff.ts';
+import { excerpt } from '../platform/excerpt.ts';
 import { redact } from '../platform/redact.ts';
 import { clip, firstFew } from '../platform/text.ts';
 import { describeFailure } from '../verify/describe.ts';
@@ -9,12 +10,13 @@ import { phraseAdvice, phraseUnresolved } from './advice.ts';
 import { type Cause, findCauses, isStyle, mostTellingFirst, type PlacedHunk, placeHunks } from './causes.ts';
 import { draftMark } from './draft-mark.ts';
 import { type Entry, RULES_CHECK } from './entry.ts';
-import { excerpt, fingerprintOf, smallDiff } from './evidence.ts';
+import { fingerprintOf, smallDiff } from './evidence.ts';
 import { changesOnlyTests, fixKeysOf } from './fixes.ts';
 import { logMetric, readMetrics } from './metrics.ts';
 import { quotableDiff } from './quotable.ts';
 import { type Slip, slipKey, slipOf } from './slips.ts';
 import type { MemoryStore } from './store.ts';
+import { statesRule, teachesSame } from './worth.ts';
 
 /** A round that mends more causes than this was a rewrite, and the first few say what it was about. */
 const MAX_LESSONS = 3;
@@ -121,29 +123,33 @@ export class Lessons {
     if (outstanding.length === 0) return;
     const cause = { failures: mostTellingFirst(outstanding), hunks: [] };
     const summary = phraseUnresolved(cause.failures);
-    this.onLesson({ entry: await this.write(cause, { summary, advice: draftMark(summary), resolved: false }) });
+    const words = { summary, advice: draftMark(summary), resolved: false };
+    this.onLesson({ entry: await this.write(cause, this.knownAs(cause), words) });
   }
 
   private async recordCause(cause: Cause, kind: Slip | undefined): Promise<Entry | undefined> {
-    // The agent may know why that condition is easy to get wrong.
-    const explained = kind === 'inverted condition' && Boolean(this.advice);
+    // The agent may know of a trap behind a condition that was wrong, or behind a new test that failed.
+    const explained = (kind === 'inverted condition' || kind === 'red step') && statesRule(this.advice ?? '');
     const isSlip = (kind !== undefined && !explained) || this.advice === '';
+    const known = this.knownAs(cause) ?? (isSlip ? undefined : this.saying(this.advice));
     let repeatCount = 1;
-    if (isSlip && (kind === 'parse error' || !this.knownAs(cause))) {
+    if (isSlip && (kind === 'parse error' || !known)) {
       const key = slipKey(kind, cause);
       repeatCount += readMetrics(this.store).filter((row) => row.type === 'slip' && row.payload.key === key).length;
       logMetric(this.store, { type: 'slip', payload: { key } });
       if (repeatCount === 1) return undefined;
     }
-    // The agent's one line is about the first real cause of the round.
+    // The agent's one line is about the first real cause of the round. It had nothing to say of the others.
     const own = this.advice || undefined;
-    if (own) this.advice = undefined;
+    if (own) this.advice = '';
     const summary = own ?? phraseAdvice(cause, kind);
-    return this.write(cause, { summary, advice: own ? 'agent' : draftMark(summary), resolved: true, repeatCount });
+    const advice = own ? 'agent' : draftMark(summary);
+    return this.write(cause, known, { summary, advice, resolved: true, repeatCount });
   }
 
   private async write(
     cause: Cause,
+    known: Entry | undefined,
     words: { summary: string; advice: string; resolved: boolean; repeatCount?: number },
   ): Promise<Entry> {
     const { failures, hunks } = cause;
@@ -157,7 +163,7 @@ export class Lessons {
       ...words,
       category: 'mistakes',
       source: 'auto-verify',
-      fingerprint: this.knownAs(cause)?.fingerprint ?? fingerprintOf(failure),
+      fingerprint: known?.fingerprint ?? fingerprintOf(failure),
       trigger: excerpt(this.occurrenceOf(failure).prompt, 200),
       symptom: [...firstFew(described, MAX_QUOTED_FAILURES, String), detail].filter(Boolean).join('\n'),
       // Files that only showed the damage would bring the lesson up in work that it has no bearing on.
@@ -176,7 +182,7 @@ export class Lessons {
     const fingerprints = new Set(failures.map(fingerprintOf));
     const { text: fix, files } = smallDiff(hunks);
     const [key] = fixKeysOf({ fix, files });
-    const lessons = this.store.entries().filter(({ source, scope }) => source === 'auto-verify' && scope !== 'global');
+    const lessons = this.recorded();
     const sameFix = (entry: Entry): boolean => entry.files.includes(files[0] ?? '') && fixKeysOf(entry)[0] === key;
     if (isStyle(lead))
       return lessons.find(({ fingerprint }) => fingerprint?.startsWith(`${lead.kind}|${lead.code ?? ''}|`));
@@ -184,6 +190,15 @@ export class Lessons {
       lessons.find((entry) => key && entry.fingerprint && sameFix(entry)) ??
       lessons.find(({ fingerprint = '' }) => fingerprints.has(fingerprint))
     );
+  }
+
+  /** The lesson in which an agent gave this advice before, in whatever words. */
+  private saying(advice = ''): Entry | undefined {
+    return this.recorded().find((entry) => entry.advice === 'agent' && teachesSame(entry.summary, advice));
+  }
+
+  private recorded(): Entry[] {
+    return this.store.entries().filter(({ source, scope }) => source === 'auto-verify' && scope !== 'global');
   }
 
   private withoutSwapped(sightings: readonly TrackedFailure[]): TrackedFailure[] {

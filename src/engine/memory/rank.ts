@@ -2,7 +2,8 @@ import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { readText } from '../platform/files.ts';
 import { startOf } from '../platform/text.ts';
-import { isLocal } from './draft-mark.ts';
+import { isLocal, isUnproven } from './draft-mark.ts';
+import { bearingOn, type Edit } from './edits.ts';
 import { type Category, conventionOf, type Entry, identityOf, isRecorded } from './entry.ts';
 import { fixesOnlyTests, hunksOf } from './fixes.ts';
 import { bestOf, type Concept, conceptsOf, type Match, scoresOf, worthOf } from './match.ts';
@@ -51,8 +52,9 @@ const CLOSE = 0.85;
 const ANOTHER_TOPIC = 1.3;
 const NAMED_FILE = 2;
 const FILE_IN_PLAY = 0.5;
-/** Some 300 lines. Most work in such a file comes nowhere near a given line of it. */
-const LARGE_FILE = 10_000;
+/** Some 120 lines. Most work in such a file comes nowhere near a given line of it. */
+const LARGE_FILE = 4000;
+const MAX_SEARCHED = 1_000_000;
 
 /** The best candidates of each category, with a verdict on each. The relevant ones come first, best first. */
 export function rankEntries(index: WordIndex, focus: Focus, skip: ReadonlySet<Entry>): Ranked[] {
@@ -102,11 +104,12 @@ export function rankEntries(index: WordIndex, focus: Focus, skip: ReadonlySet<En
         match.score < CLOSE * (best?.score ?? 0) &&
         fresh.reduce((sum, worth) => sum + worth, 0) < ANOTHER_TOPIC * enough;
       const telling = shared.map((concept) => worthOf(concept, match.slot)).filter((worth) => worth >= LEAST);
-      const byChance = isLocal(match.entry) && telling.length < 2 && !shared.some(({ word }) => isIdentifier(word));
+      const byChance = isUnproven(match.entry) && telling.length < 2 && !shared.some(({ word }) => isIdentifier(word));
       const strong = match.score >= needed && !byChance;
       const faded = focus.faded?.has(match.entry.id);
       const bendsTests = isRecorded(match.entry) && fixesOnlyTests(match.entry);
-      const wanted = about?.decisive || (strong && !outdone && !faded);
+      const had = match.entry.source === 'auto-verify' && focus.told?.has(identityOf(match.entry));
+      const wanted = about?.decisive || (strong && !outdone && !faded && !had);
       const outdated = wanted && isOutdated(match.entry, focus.root);
       const relevant = wanted && !bendsTests && !outdated;
       if (relevant && match.entry.source !== 'undo') for (const concept of shared) answered.add(concept);
@@ -117,6 +120,7 @@ export function rankEntries(index: WordIndex, focus: Focus, skip: ReadonlySet<En
       const against =
         (bendsTests && 'its fix changes only tests') ||
         (outdated && 'the code that it quotes is gone') ||
+        (had && 'this conversation has had it') ||
         (faded && 'faded, since it never applied') ||
         (strong ? 'a better entry covers it' : 'too weak');
       return { ...weighed(match, focus), relevant, reason: relevant ? why : `${against}: ${why}` };
@@ -151,19 +155,28 @@ export function rankAboutFile(index: WordIndex, file: string, focus: Focus): Ran
     .sort((a, b) => b.score - a.score);
 }
 
+/** The lessons about the code that an edit wrote, whichever file they were learned in. */
+export function rankAboutEdit(index: WordIndex, file: string, edit: Edit, focus: Focus): Ranked[] {
+  return index.entries.flatMap((entry) => {
+    const reason = entry.source === 'auto-verify' && !conventionOf(entry) && bearingOn(entry, file, edit);
+    if (!reason || fixesOnlyTests(entry) || isOutdated(entry, focus.root)) return [];
+    return { ...weighed({ entry, score: 1 }, focus), relevant: true, reason };
+  });
+}
+
 /** Whether a lesson is about one spot that has been rewritten since. A task's fix may not have been merged yet. */
 function isOutdated(entry: Entry, root: string): boolean {
   const [hunk] = entry.scope === 'project' && isLocal(entry) ? hunksOf(entry) : [];
   const stats = hunk && statSync(resolve(root, hunk.path), { throwIfNoEntry: false });
   // In a small file, the lesson is still about what the file does.
-  if (!hunk?.added.length || !stats?.isFile() || stats.size < LARGE_FILE || stats.size > 100 * LARGE_FILE) return false;
+  if (!hunk?.added.length || !stats?.isFile() || stats.size < LARGE_FILE || stats.size > MAX_SEARCHED) return false;
   const text = readText(resolve(root, hunk.path)) ?? '';
   return ![...hunk.added, ...hunk.removed].some((line) => text.includes(line));
 }
 
 /** Whether a lesson is about one spot in a large file, and nothing in the prompt points there. */
 function isLostIn(entry: Entry, file: string, { root, prompt }: Focus): boolean {
-  if (!isLocal(entry) || (statSync(resolve(root, file), { throwIfNoEntry: false })?.size ?? 0) < LARGE_FILE)
+  if (!isUnproven(entry) || (statSync(resolve(root, file), { throwIfNoEntry: false })?.size ?? 0) < LARGE_FILE)
     return false;
   const ofFile = termsOf(file);
   const asked = new Set(termsOf(startOf(prompt, 2000)).filter((term) => !isEveryday(term) && !ofFile.includes(term)));

@@ -3,11 +3,12 @@ import type { Step, ToolCall } from '../agents/events.ts';
 import type { TurnContext } from '../agents/host.ts';
 import type { GitStatus } from '../platform/git-status.ts';
 import { readBranch } from '../platform/head.ts';
+import { type Edit, editBetween, linesOf } from './edits.ts';
 import { type Entry, identityOf } from './entry.ts';
 import { fixKeysOf } from './fixes.ts';
 import { buildFileNote, buildInjection, type Choice, type Injection } from './inject.ts';
 import { fadedLessons } from './metrics.ts';
-import { type Focus, type Ranked, rankAboutFile } from './rank.ts';
+import { type Focus, type Ranked, rankAboutEdit, rankAboutFile } from './rank.ts';
 import { describeProject, describeStatus } from './snapshot.ts';
 import type { MemoryStore } from './store.ts';
 
@@ -28,6 +29,8 @@ export class Recall {
   private statusTold?: string;
   private readonly told = new Set<string>();
   private readonly opened = new Set<string>();
+  /** The lines of the files that running tools edit, as they were before. */
+  private readonly editing = new Map<string, readonly string[]>();
   /** The entries that have reached the agent since `takeDelivered`. */
   private readonly delivered: Entry[] = [];
   /** What the turn's start told the model beside its prompt. */
@@ -46,17 +49,14 @@ export class Recall {
   ) {}
 
   /** What to tell the model at the start of a turn. `notices` come first, and count against no budget. */
-  forTurn(
-    prompt: string,
-    notices: readonly string[],
-    reminder?: string,
-  ): { injection: Injection; context: TurnContext } {
+  forTurn(prompt: string, notices: readonly string[]): { injection: Injection; context: TurnContext } {
     this.prompt = prompt;
+    this.editing.clear();
     if (this.snapshot === undefined) {
       this.snapshot = this.describe();
       this.statusTold = this.status;
     }
-    const news = [this.status !== this.statusTold && `Now: ${this.status}`, reminder].filter(Boolean).join('\n');
+    const news = this.status === this.statusTold ? undefined : `Now: ${this.status}`;
     const injection = this.build(prompt, { news, steps: this.steps(), first: this.first });
     this.first = false;
     const relevant = [...notices, injection.relevant].filter(Boolean).join('\n\n');
@@ -86,19 +86,30 @@ export class Recall {
     });
   }
 
+  beforeTool({ kind, paths }: ToolCall): void {
+    if (kind !== 'edit' || !this.store.entries().some(({ source }) => source === 'auto-verify')) return;
+    for (const path of paths.slice(0, MAX_IN_PLAY)) this.editing.set(path, linesOf(path));
+  }
+
   /**
-   * The lessons about the files that a tool opened or edited, the first time that it does. After a compaction, also
-   * what the turn's start said. A failed tool's result cannot carry text in every agent, so that waits for the next.
+   * The lessons about the files that a tool opened or edited, the first time that it does, and about the code that it
+   * wrote. After a compaction, also what the turn's start said. A failed tool's result cannot carry text in every agent, so that waits for the next.
    */
   afterTool({ kind, paths }: ToolCall, failed: boolean): string | undefined {
     const { root } = this.store.workspace.project;
     const files = kind === 'read' || kind === 'edit' ? paths.map((path) => relative(root, path)) : [];
     this.play(files);
+    const edits = new Map<string, Edit>();
+    for (const path of kind === 'edit' ? paths : []) {
+      const before = this.editing.get(path);
+      this.editing.delete(path);
+      if (before && !failed) edits.set(relative(root, path), editBetween(before, linesOf(path)));
+    }
     if (this.compacted && failed) return undefined;
     const repeated = this.compacted ? this.briefing : undefined;
     // It is marked as told first, so that no file's note says any of it again.
     if (repeated) this.tell(repeated.trace);
-    const notes = [...new Set([...files, ...this.takeDue()])].map((file) => this.noteOn(file));
+    const notes = [...new Set([...files, ...this.takeDue()])].map((file) => this.noteOn(file, edits.get(file)));
     return [...notes, repeated?.text].filter(Boolean).join('\n\n') || undefined;
   }
 
@@ -164,9 +175,9 @@ export class Recall {
     return injection;
   }
 
-  private noteOn(file: string): string {
-    if (this.opened.has(file)) return '';
-    const ranked = this.about(file);
+  private noteOn(file: string, edit?: Edit): string {
+    if (this.opened.has(file) && !edit) return '';
+    const ranked = this.about(file, edit);
     const { text, trace } = buildFileNote(file, ranked, Math.min(FILE_BUDGET, this.room), this.told);
     if (text || ranked.length === 0) this.opened.add(file);
     this.room -= text.length;
@@ -181,9 +192,15 @@ export class Recall {
     return files.slice(0, MAX_DUE_FILES);
   }
 
-  private about(file: string): Ranked[] {
-    const ranked = rankAboutFile(this.store.index(), file, { ...this.focus(), prompt: this.prompt });
-    return ranked.filter(({ entry }) => !entry.pinned && !this.told.has(identityOf(entry))).slice(0, MAX_PER_FILE);
+  private about(file: string, edit?: Edit): Ranked[] {
+    const index = this.store.index();
+    const focus = { ...this.focus(), prompt: this.prompt };
+    const ranked = [
+      ...(edit ? rankAboutEdit(index, file, edit, focus) : []),
+      ...(this.opened.has(file) ? [] : rankAboutFile(index, file, focus)),
+    ];
+    const distinct = [...new Map(ranked.map((each) => [each.entry, each])).values()];
+    return distinct.filter(({ entry }) => !entry.pinned && !this.told.has(identityOf(entry))).slice(0, MAX_PER_FILE);
   }
 
   private tell(trace: readonly Choice[]): void {

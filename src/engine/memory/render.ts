@@ -4,6 +4,7 @@ import { conventionOf, type Entry, isRecorded } from './entry.ts';
 import { fixesOnlyTests } from './fixes.ts';
 import type { Injection } from './inject.ts';
 import { describeTarget } from './rules/describe.ts';
+import { codeNamesIn } from './worth.ts';
 
 const MAX_TEXT = 700;
 const MAX_NAMED_FILES = 3;
@@ -37,7 +38,9 @@ export function renderEntry(entry: Entry, { brief = false, caveats = [] }: Rende
   ].filter(Boolean);
   const aside = facts.length > 0 ? ` (${facts.join('; ')})` : '';
   const failure = entry.source === 'undo' ? 'An undone turn' : 'A check failed';
-  const evidence = !brief && !fixesOnlyTests(entry);
+  // A line that names its code needs no diff to be understood.
+  const speaksForItself = entry.advice === 'agent' && codeNamesIn(summary).length > 0;
+  const evidence = !brief && !speaksForItself && !fixesOnlyTests(entry);
   // With its fix at hand, the first line of a failure says enough.
   const failed = fix ? symptom?.split('\n')[0] : symptom;
   const lines = [

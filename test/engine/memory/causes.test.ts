@@ -1,3 +1,5 @@
+import { chmodSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { adviceIn, withAdviceRequest } from '../../../src/engine/memory/advice.ts';
 import { placeHunks } from '../../../src/engine/memory/causes.ts';
@@ -43,7 +45,7 @@ test('one slip that fails many tests is one lesson, which quotes the code that f
   expect(others).toEqual([]);
   expect(lesson).toMatchObject({ files: ['up.js'], symptom: expect.stringContaining('up ant') });
   expect(lesson?.summary).toBe(
-    'In up.js, write `exports.up = (t) => t.toUpperCase();`, not `exports.up = (s) => s.toLowerCase();`: the test "up ant" depends on it.',
+    'In `up` of up.js, write `exports.up = (t) => t.toUpperCase();`, not `exports.up = (s) => s.toLowerCase();`: the test "up ant" depends on it.',
   );
   expect(lesson?.fix).not.toContain('README');
 });
@@ -79,7 +81,11 @@ test("the agent's line leads the lesson, and replaces Reckoner's wording but nev
 test.each([
   ['Next time: none', ''],
   ['Next time: None (a typo).', ''],
-  ['Done. Next time, run the build first.', 'Run the build first.'],
+  ['Done. Next time, regenerate the client first.', 'Regenerate the client first.'],
+  ['Next time: Double-check the condition, and run the tests before finishing.', ''],
+  ['Next time: be careful to cover edge cases such as empty input', ''],
+  ['Next time: make sure prices stay integer cents', 'Make sure prices stay integer cents'],
+  ['Next time: run `make check`', 'Run `make check`'],
   ['Next time: none of the ids may be reused', 'None of the ids may be reused'],
   [withAdviceRequest('It failed.'), undefined],
   ['It will pass the next time, I think, for sure', undefined],
@@ -100,6 +106,71 @@ test.each([
   expect(lessons()).toEqual([]);
   await turn({ 'src/a.ts': `${broken}\n` }, { 'src/a.ts': `${fixed}\n` });
   expect(lessons()).toMatchObject([{ summary: advice, repeatCount: 2 }]);
+});
+
+test('a platitude leaves no lesson, and the same advice in other words is a repeat', async () => {
+  const { turn, lessons } = project();
+  const mend = (name: string, error: string, advice: string) =>
+    turn({ [`src/${name}.ts`]: `FAIL ${error}\n` }, { [`src/${name}.ts`]: `${name}\n` }, `Next time: ${advice}`);
+  await mend('a', 'TS2322: Wrong.', 'Read the code more carefully.');
+  expect(lessons()).toEqual([]);
+  await mend('b', 'TS2550: No toSorted.', 'We support Node 18, so copy and `sort`.');
+  await mend('c', 'TS2339: No groupBy.', '`Object.groupBy` is too new for Node 18.');
+  await mend('d', 'TS2345: No unit.', 'Weights are whole grams in the ledger.');
+  expect(
+    lessons()
+      .map(({ summary, repeatCount }) => [summary, repeatCount])
+      .sort(),
+  ).toEqual([
+    ['We support Node 18, so copy and `sort`.', 2],
+    ['Weights are whole grams in the ledger.', 1],
+  ]);
+});
+
+test('a lesson comes with the edit that uses what it names, in any file, and not with other work in its own', async () => {
+  const { turn, session, sandbox } = project();
+  const large = (line: string) => `${line}\n${'// and so on\n'.repeat(1000)}`;
+  const advice = 'Use `decodePath`, not `decode`, on paths.';
+  await turn(
+    { 'src/a.ts': large('decode(path) FAIL TS2345: Lost a slash.') },
+    { 'src/a.ts': large('decodePath(path)') },
+    `Next time: ${advice}`,
+  );
+  await session.dispose();
+  const next = openSession(sandbox);
+  const { relevant } = await next.session.host.turnStart({ prompt: 'tidy the banner', gated: true });
+  async function edit(path: string, text: string) {
+    await next.session.host.toolStart({ id: text, name: 'edit', kind: 'edit', paths: [join(sandbox.root, path)] });
+    sandbox.write({ [path]: text });
+    return (await next.session.host.toolEnd({ id: text, failed: false })).context?.split('\n').slice(1);
+  }
+  expect([
+    relevant,
+    await edit('src/a.ts', large('decodePath(path)\nbanner()')),
+    await edit('src/b.ts', '// no need to decode\n'),
+    await edit('src/b.py', 'decode(route)\n'),
+    await edit('src/b.ts', 'decode(route)\n'),
+    await edit('src/c.ts', 'decode(other)\n'),
+  ]).toEqual(['', undefined, undefined, undefined, [`- ${advice} (in src/a.ts)`], undefined]);
+});
+
+test.each([
+  ['deleting an empty file', 'test ! -e src/stray', 'Leave out the empty file src/stray'],
+  ['making a file executable', 'test ! -e src/stray -o -x src/stray', 'Keep src/stray executable'],
+])('a fix by %s is quoted as that, and not as another hunk of its round', async (kind, check, advice) => {
+  const sandbox = createSandbox({ '.reckoner/toolchain.toml': `[sh]\ntest = "${check}"\n`, 'src/a.ts': 'one\n' });
+  const { start, round, session } = openSession(sandbox);
+  await start();
+  expect((await round({ 'src/stray': '' })).status).toBe('failed');
+  await round(() => {
+    const stray = join(sandbox.root, 'src/stray');
+    if (kind.startsWith('deleting')) rmSync(stray);
+    else chmodSync(stray, 0o755);
+    sandbox.write({ 'src/a.ts': 'two\n' });
+  });
+  const [lesson, ...others] = session.memory.entries();
+  expect([lesson?.files, lesson?.summary.split(':')[0], others]).toEqual([['src/stray'], advice, []]);
+  expect(lesson?.fix).not.toContain('two');
 });
 
 test('two causes in a round are two lessons, and two that stay unfixed are one', async () => {
@@ -128,14 +199,16 @@ test('a lint rule that fires again becomes one line in every turn', async () => 
 });
 
 test('a lesson that is injected and never applies counts for nothing, and fades', async () => {
-  const { turn, start, round, session, sandbox } = project();
+  const { turn, round, session, sandbox } = project();
   await turn(
     { 'src/a.ts': 'FAIL TS2322: Invoice rounding.\n' },
     { 'src/a.ts': 'a\n' },
     'Next time: mind invoice rounding',
   );
-  for (const at of [1, 2, 3, 4, 5]) {
-    await start('invoice rounding');
+  // The first is still the conversation that learned it, which is not told again.
+  for (const at of [0, 1, 2, 3, 4, 5]) {
+    await session.host.turnStart({ prompt: 'invoice rounding', gated: true, conversation: `${at}` });
+    await session.host.checkpointed();
     await round({ 'src/other.ts': `${at}\n` });
   }
   await session.dispose();

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { transcriptsOf } from '../../../src/engine/memory/reflections/transcript.ts';
+import { rulesOf } from '../../../src/engine/memory/rules/rules.ts';
 import { namesIn, readText } from '../../../src/engine/platform/files.ts';
 import { openSession } from '../../rig/checked.ts';
 import { createSandbox } from '../../rig/sandbox.ts';
@@ -39,6 +40,23 @@ test('a failed command and the one that worked are a lesson, given once when it 
   // It has been installed since.
   const third = await work(sandbox, ['python b.py'], ['python b.py']);
   expect(third).toMatchObject({ vetoes: [expect.any(String), undefined], lessons: [] });
+});
+
+test('a script that does not exist is one lesson, whatever arguments it is given', async () => {
+  const sandbox = createSandbox({ a: '' });
+  const missing = 'npm error Missing script: "test:unit"';
+  await work(sandbox, ['npm run test:unit -- cart', missing], ['npm test -- cart']);
+  const { vetoes, lessons } = await work(
+    sandbox,
+    ['npm run test:unit -w web'],
+    ['npm run test:unit -- tax'],
+    ['npm test -- tax'],
+  );
+  expect(vetoes).toEqual([undefined, expect.stringContaining('npm test -- cart'), undefined]);
+  expect(lessons).toEqual(['Run `npm test -- cart`, not `npm run test:unit -- cart`.']);
+  const again: Run = ['npm run test:unit -- vat', missing];
+  const { store } = await work(sandbox, again, again, ['npm test -- vat']);
+  expect(rulesOf(store)).toMatchObject([{ proposed: true, target: { text: 'npm run test:unit' } }]);
 });
 
 test.each<[string, Run[]]>([

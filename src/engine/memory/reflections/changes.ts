@@ -3,10 +3,10 @@ import { dirname, join, relative, resolve } from 'node:path';
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import * as z from 'zod/mini';
 import { messageOf } from '../../platform/errors.ts';
+import { excerpt } from '../../platform/excerpt.ts';
 import { parseObject } from '../../platform/json.ts';
 import { redact } from '../../platform/redact.ts';
 import { plainText } from '../../platform/text.ts';
-import { excerpt } from '../evidence.ts';
 
 const filled = z.string().check(z.trim(), z.minLength(1));
 const changeSchema = z.object({

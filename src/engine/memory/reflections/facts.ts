@@ -1,5 +1,5 @@
+import { excerpt } from '../../platform/excerpt.ts';
 import { count, firstFew, startOf } from '../../platform/text.ts';
-import { excerpt } from '../evidence.ts';
 import type { Sections } from './document.ts';
 import type { Row } from './transcript.ts';
 

@@ -1,4 +1,4 @@
-import { excerpt } from '../evidence.ts';
+import { excerpt } from '../../platform/excerpt.ts';
 import { logMetric, readMetrics, recurrences } from '../metrics.ts';
 import { headline } from '../render.ts';
 import type { MemoryStore } from '../store.ts';

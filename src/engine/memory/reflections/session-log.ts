@@ -43,7 +43,6 @@ export class SessionLog {
   /** What has happened since the last compaction, for the journal. */
   private recent: Row[] = [];
   private started = false;
-  private reminded = false;
   private repeats?: boolean;
   private idleCalls = 0;
   private idle?: NodeJS.Timeout;
@@ -62,14 +61,6 @@ export class SessionLog {
 
   add(type: string, properties: object): void {
     this.session.later(() => this.capture(type, properties));
-  }
-
-  /** For the agent, once in a session, while enough reflections are pending. */
-  reminder(): string | undefined {
-    const pending = this.reminded ? 0 : this.pendingIfDue();
-    if (pending === 0) return undefined;
-    this.reminded = true;
-    return `${pending} reflections on earlier sessions are pending. When the work allows, suggest that the user run /reinforce.`;
   }
 
   async finish(): Promise<void> {

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { basename } from 'node:path';
+import { excerpt } from '../../platform/excerpt.ts';
 import { readText } from '../../platform/files.ts';
-import { excerpt } from '../evidence.ts';
 import { termsOf } from '../terms.ts';
 import { isEveryday } from '../vocabulary.ts';
 import { isValid, parseReflection, type Sections, says } from './document.ts';

@@ -1,10 +1,10 @@
 import type { CheckpointStore } from '../../checkpoints/store.ts';
 import { linesOfKind, parseDiff } from '../../platform/diff.ts';
 import { SetupError } from '../../platform/errors.ts';
+import { excerpt } from '../../platform/excerpt.ts';
 import { oneLine } from '../../platform/text.ts';
 import type { Failure } from '../../verify/types.ts';
 import { RULES_CHECK } from '../entry.ts';
-import { excerpt } from '../evidence.ts';
 import { isCovered, type Rule } from './rules.ts';
 
 export interface PatternMatch {

@@ -1,6 +1,6 @@
 import type { CheckpointStore } from '../../checkpoints/store.ts';
 import { shellWords } from '../../platform/shell-words.ts';
-import { missingProgram } from '../commands.ts';
+import { blamedStart, missingProgram } from '../commands.ts';
 import type { Entry, Target } from '../entry.ts';
 import { type FixHunk, hunksOf } from '../fixes.ts';
 import { forbiddenBy } from '../instructions/stance.ts';
@@ -15,8 +15,9 @@ export function targetFor({ source, target, symptom = '', summary }: Entry): Tar
   if (missing) return { kind: 'command', text: missing };
   // A rule matches first words, so it must not refuse the command that worked.
   const worked = /^Run `(.*)`, not/.exec(summary)?.[1] ?? '';
-  const distinct = target.text.split(' ').some((word) => !worked.split(' ').includes(word));
-  return distinct && shellWords(target.text) ? target : undefined;
+  const text = blamedStart({ line: target.text, error: symptom }) ?? target.text;
+  const distinct = text.split(' ').some((word) => !worked.split(' ').includes(word));
+  return distinct && shellWords(text) ? { kind: 'command', text } : undefined;
 }
 
 /** Patterns for the calls that a fix took out, the most exact first. */

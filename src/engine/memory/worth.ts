@@ -1,0 +1,64 @@
+import { isIdentifier, termsOf } from './terms.ts';
+import { isEveryday } from './vocabulary.ts';
+
+/**
+ * Asked for advice, a model seldom says that it has none. It says "Double-check your conditions", or tells its fix again.
+ * This judges a line by its wording: whether it says anything of this project, and whether another line said it before.
+ */
+
+/** The words of advice that would fit any program. */
+const TRUISMS = `accidentally actual against ahead argument assume assumption attention avoid behavior behaviour boolean
+  boundary branch careful carefully caught close closely compare complete condition confirm consider cover detail double
+  early edge empty ensure entire exact exactly finish forget full grep happen intended leftover lint linter local logic
+  mean merge mind mistake pay properly reference regression remember reread review search signature spelling step submit
+  suite syntax thorough thoroughly twice typo unchanged unused usage validation verify watch`;
+
+/** A line with fewer words of its own than this share, and no code, says nothing that its reader did not know. */
+const OWN_SHARE = 1 / 3;
+const SHARED_TERMS = 3;
+
+const GENERAL =
+  /\b(?:always|never|every|each|must|unlike|whenever|when (?:you )?add(?:ing)?|here|this (?:repo\w*|project|code ?base|module|package)|not enough)\b/i;
+const RUNTIME = /\b(go|python|node|java|rust|ruby|php|es)(?:\.js)? ?v?(\d+(?:\.\d+)?)\b/gi;
+
+let truisms: ReadonlySet<string> | undefined;
+
+function ownTermsOf(text: string): string[] {
+  truisms ??= new Set(termsOf(TRUISMS));
+  return termsOf(text).filter((term) => !isEveryday(term) && !truisms?.has(term));
+}
+
+const quotedIn = (text: string): string[] => [...text.matchAll(/`([^`]+)`/g)].map(([, code = '']) => code);
+
+/** The names in a line's code spans, and the words outside them that can only be code. */
+export function codeNamesIn(advice: string): string[] {
+  const quoted = quotedIn(advice).flatMap((code) => code.match(/[A-Za-z_$][\w$]*/g) ?? []);
+  const bare = [...advice.matchAll(/([A-Za-z_$][\w$]*)(\()?/g)].flatMap(([, word = '', call]) =>
+    call || isIdentifier(word) ? word : [],
+  );
+  return [...new Set([...quoted, ...bare])];
+}
+
+export function isPlatitude(advice: string): boolean {
+  if (advice.includes('`') || codeNamesIn(advice).length > 0 || advice.match(RUNTIME)) return false;
+  const own = ownTermsOf(advice).length;
+  return own < 2 || own < OWN_SHARE * termsOf(advice).length;
+}
+
+/** Whether a line says what holds for some named code in general, and not just what this fix was. */
+export function statesRule(advice: string): boolean {
+  return GENERAL.test(advice) && codeNamesIn(advice).length > 0;
+}
+
+/** Two traps of an old runtime are one lesson: that the project supports it. */
+export function teachesSame(first: string, second: string): boolean {
+  const runtimesOf = (text: string): string[] =>
+    [...text.matchAll(RUNTIME)].map(([, name = '', version]) => name.toLowerCase() + version);
+  if (runtimesOf(first).some((runtime) => runtimesOf(second).includes(runtime))) return true;
+  const topicOf = (text: string): Set<string> =>
+    new Set([...ownTermsOf(text), ...quotedIn(text).filter((code) => !/\w/.test(code))]);
+  const a = topicOf(first);
+  const b = topicOf(second);
+  const shared = [...a].filter((term) => b.has(term)).length;
+  return shared >= SHARED_TERMS && shared >= OWN_SHARE * Math.max(a.size, b.size);
+}
