@@ -1,7 +1,8 @@
 import { execFileSync, spawnSync } from 'node:child_process';
-import { appendFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { JsonFile } from '../../src/engine/platform/json-file.ts';
+import { type Cost, startMeter } from './profile.ts';
 
 /** A turn to replay: it starts at `from`, and `apply` does the agent's work. */
 export interface Replay {
@@ -11,11 +12,6 @@ export interface Replay {
   apply(): void;
 }
 
-export interface Cost {
-  readonly cpuMs: number;
-  readonly wallMs: number;
-}
-
 /** Which of its commands pass on each tree of a checkout. Kept between runs, since it takes long to find out. */
 export type Known = Record<string, boolean[]>;
 
@@ -23,20 +19,13 @@ export type Known = Record<string, boolean[]>;
 const MAX_COMMITS = 60;
 const MAX_TRIES = 5;
 const OWN_LIMIT_MS = 300_000;
-const TICK_MS = 10;
 
 // These are the benchmark's own, so that a file which Reckoner overlooks is still replayed.
 const CODE = /\.(?:[cm]?[jt]sx?|py|go|rs|java|kt|rb|php|cs|[ch]|[ch]pp|cc)$/;
 const NOT_THE_PRODUCT = /(?:^|\/)(?:docs?|examples?|bench\w*|fuzz)\/|config\.\w+$|(?:^|\/)(?:setup\.py|\.[^/]+)$/;
 const INLINE_TESTS = /^(?=#\[cfg\(test\)\]\nmod \w+ \{)/m;
-const isTest = (path: string): boolean => /(?:^|[/._-])(?:tests?|spec|tst)[/._-]/.test(path);
+const isTest = (path: string): boolean => /(?:^|[/._-])(?:tests?|spec|tst)[/._-]|Tests?\.\w+$/.test(path);
 const mayHoldTests = (path: string): boolean => path.endsWith('.rs');
-
-/** What this process and the children that it has waited for have used. Linux alone tells. */
-export function cpuMs(): number {
-  const fields = readFileSync('/proc/self/stat', 'utf8').split(') ')[1]?.split(' ') ?? [];
-  return fields.slice(11, 15).reduce((sum, ticks) => sum + Number(ticks) * TICK_MS, 0);
-}
 
 /** A clean checkout with its packages installed. Its own commands, and nothing of Reckoner's, say what is right. */
 export class Checkout {
@@ -65,12 +54,10 @@ export class Checkout {
   }
 
   run(command: string): Cost & { passed: boolean; output: string } {
-    const cpu = cpuMs();
-    const started = performance.now();
+    const meter = startMeter();
     const options = { cwd: this.root, env: { ...process.env, CI: 'true' }, timeout: OWN_LIMIT_MS, maxBuffer: 1 << 28 };
     const { status, stdout, stderr } = spawnSync('sh', ['-c', command], options);
-    const cost = { cpuMs: cpuMs() - cpu, wallMs: performance.now() - started };
-    return { ...cost, passed: status === 0, output: `${stdout}\n${stderr}` };
+    return { ...meter(), passed: status === 0, output: `${stdout}\n${stderr}` };
   }
 
   /** What all its commands cost on the files as they are. */
