@@ -1,7 +1,10 @@
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
+import type { Check } from '../src/engine/languages/check.ts';
+import { openFolder } from '../src/engine/languages/registry.ts';
 import { JsonFile } from '../src/engine/platform/json-file.ts';
+import { shellQuote } from '../src/engine/platform/text.ts';
 import { openWorkspace } from '../src/engine/platform/workspace.ts';
 import { describeVerdict } from '../src/engine/verify/describe.ts';
 import { recordTrust } from '../src/engine/verify/trust.ts';
@@ -102,7 +105,9 @@ async function judgeTurn(checkout: Checkout, replay: Replay): Promise<Row> {
   const right =
     kind === 'red'
       ? status === 'failed'
-      : status === 'passed' || (status === 'review' && checkout.failsAsBefore(commit));
+      : status === 'passed' ||
+        (status === 'review' && checkout.failsAsBefore(commit)) ||
+        (status === 'unchecked' && checkout.ignores(commit, /^no check compiles (.*)/.exec(verdict?.note ?? '')?.[1]));
   const seconds = `${(profile.all.cpuMs / 1000).toFixed(1)} s of CPU against ${(own.cpuMs / 1000).toFixed(1)}`;
   console.log(`${basename(checkout.root)} ${commit} ${kind}: ${status}${right ? '' : ', WRONG'}; ${seconds}`);
   if (SHOW) console.log(describeProfile(profile));
@@ -111,13 +116,19 @@ async function judgeTurn(checkout: Checkout, replay: Replay): Promise<Row> {
   return { ...outcome, replay, own, right, falseGreen };
 }
 
+/** A check as an agent would type it, in a shell that knows nothing of the project's own programs. */
+function typedFor({ declaredAs, command, directory = '', env = {} }: Check, root: string) {
+  const line = declaredAs?.[0] ?? command;
+  const folder = openFolder(root, {}, directory);
+  const own = folder.programFolders.find((programs) => folder.exists(`${programs}/${line.split(' ')[0]}`));
+  const variables = Object.entries(env).map(([name, value]) => `${name}=${shellQuote(value)} `);
+  return { command: variables.join('') + (own ? `${own}/${line}` : line), cwd: join(root, directory) };
+}
+
 /** The wait for the verdict after the agent has run each check itself, as a share of the project's own commands. */
 async function reusedWait(checkout: Checkout, { replay, own }: Row): Promise<number> {
   const beforeStop = async ({ session }: Agent): Promise<void> => {
-    const calls = session.checks().map(({ declaredAs, command, directory = '' }) => ({
-      command: declaredAs?.[0] ?? command,
-      cwd: join(checkout.root, directory),
-    }));
+    const calls = session.checks().map((check) => typedFor(check, checkout.root));
     for (const [id, call] of new Map(calls.map((each) => [JSON.stringify(each), each]))) {
       await session.host.toolStart({ ...call, id, name: 'bash', kind: 'shell', paths: [] });
       const { passed, output } = checkout.run(`cd "${call.cwd}" && ${call.command}`);

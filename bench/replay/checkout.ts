@@ -121,6 +121,13 @@ export class Checkout {
     return breaks(this.passing(from), after);
   }
 
+  /** Whether the commands do as well with nonsense in this file, which is what `unchecked` claims of it. */
+  ignores(commit: string, file: string | undefined): boolean {
+    if (!file) return false;
+    const spoil = (): void => writeFileSync(join(this.root, file), '}) nonsense ({\n');
+    return this.passing(commit, `with nonsense in ${file}`, spoil)[0] === true;
+  }
+
   private takeBack(commit: string): void {
     this.restore(`${commit}^`, this.codeOf(commit));
     for (const file of this.codeOf(commit)) this.splice(file, `${commit}^`, commit);

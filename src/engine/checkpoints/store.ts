@@ -98,6 +98,11 @@ export class CheckpointStore {
     return this.waiting;
   }
 
+  /** The last snapshot that this process took, or else a new one. */
+  async lastSnapshot(): Promise<Snapshot> {
+    return [...this.pinned.keys()].at(-1) ?? this.snapshot();
+  }
+
   /** Tells other processes of the turn that this one is running, or that it runs none. */
   announce(turn: OpenTurn | undefined): void {
     this.turn = turn;

@@ -13,7 +13,7 @@ export interface Narrowing {
 export interface Rerun {
   readonly command: string;
   /** How the runner is told which tests to run. */
-  readonly by: 'files' | 'node-ids' | 'dotted-names' | 'go-names' | 'exact-names';
+  readonly by: 'files' | 'node-ids' | 'dotted-names' | 'go-names' | 'exact-names' | 'classes';
 }
 
 /** What has to be installed before a check can run. */

@@ -58,6 +58,19 @@ export interface CheckRun {
   readonly mayDownload: boolean;
 }
 
+/** A run that has ended. */
+export interface FinishedRun extends CheckRun {
+  /** What `$RECKONER_CACHE` was. */
+  readonly cache: string;
+}
+
+/** Something of the project's that a copy would otherwise have to build anew. */
+export interface Loan {
+  /** Where it goes. That is filled once, and only if nothing is there. */
+  readonly to: string;
+  fill(): Promise<void>;
+}
+
 /** Patterns for files match a path from the project's root. Those for lines match one without its indentation. */
 export interface Checking {
   readonly source: RegExp;
@@ -70,10 +83,16 @@ export interface Checking {
   /** A file that checks write as they run. */
   readonly byProductFile?: RegExp;
   readonly detection: Detection;
+  /** The start of a command line that runs one of the project's installed programs, such as `npx `. */
+  readonly ownLauncher?: RegExp;
   /** Its runners start programs of any language, as make does. */
   readonly testsAnything?: boolean;
   /** The sources, from the project's root, that a command run in this folder is known not to build. */
   leavesOut?(command: string, folder: Folder): string[];
+  /** Those of its sources, by their full paths in the project, that a run is known not to have compiled. */
+  unbuilt?(files: readonly string[], run: FinishedRun): string[];
+  /** What a run in a copy can take over from the project. */
+  lendBuilt?(run: CheckRun): Loan | undefined;
   /** Added to the environment of every check, since any script may start this language's tools. */
   environment?(run: CheckRun): Env;
   /** Reads its tools' own machine-readable output. `warnings` says whether a compiler's warnings count. */

@@ -77,6 +77,8 @@ export interface TaskRunner {
 export interface Guess {
   readonly command: string;
   readonly because: string;
+  /** CI runs it in a way that cannot be followed, so it counts beside the tests of any script. */
+  readonly inCi?: boolean;
 }
 
 /** How a language's checks are found. */

@@ -7,8 +7,8 @@ import type { Trees } from '../verify/trees.ts';
 export function treesOf(store: CheckpointStore): Trees {
   return {
     current: async () => (await store.snapshot()).tree,
-    skipped: async () => [...(await store.details(await store.snapshot())).skipped.keys()].map(displayPath),
-    ignored: async () => [...(await store.details(await store.snapshot())).ignored].map(displayPath),
+    skipped: async () => [...(await store.details(await store.lastSnapshot())).skipped.keys()].map(displayPath),
+    ignored: async () => [...(await store.details(await store.lastSnapshot())).ignored].map(displayPath),
     changes: (from, to) => store.changes(from, to),
     renames: (from, to) => store.renames(from, to),
     diff: (from, to, paths) => store.diff(from, to, paths),

@@ -1,16 +1,17 @@
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import type { Check } from '../languages/check.ts';
-import { openFolder } from '../languages/registry.ts';
-import { findProgram } from '../platform/programs.ts';
-import { realPath } from '../platform/real-path.ts';
-import { shellWords } from '../platform/shell-words.ts';
+import { anyLanguage } from '../languages/registry.ts';
+import { readText } from '../platform/files.ts';
 import type { Workspace } from '../platform/workspace.ts';
 import type { VerifyTools } from './baseline.ts';
 import type { ConcurrentEdits } from './concurrent-edits.ts';
 import { findChecksOrNone } from './detect.ts';
-import { shortfallOf } from './evidence.ts';
+import { shortfallOf, speaksFor } from './evidence.ts';
 import { keyOf } from './key.ts';
+import { TEST_FILE } from './paths.ts';
+import { listFiles } from './select.ts';
 import { stateOf } from './surroundings.ts';
+import { runsCheck } from './typed-command.ts';
 import type { CheckResult } from './types.ts';
 
 /** A tool call of the agent's that may write. */
@@ -27,27 +28,19 @@ interface Watched {
   readonly since: number;
 }
 
-/** The words of a line that is one plain command, perhaps after a `cd`, so that its exit status is that command's. */
-function plainCommand(line: string, cwd: string): { words: string[]; directory: string } | undefined {
-  const [, place, rest = ''] = /^\s*(?:(cd [^&]+)&&)?\s*(.*?)(?:\s+2>&1)?\s*$/s.exec(line) ?? [];
-  const target = place ? shellWords(place.trim())?.[1] : '.';
-  const words = shellWords(rest);
-  return words && target ? { words, directory: resolve(cwd, target) } : undefined;
-}
+const MARKER = anyLanguage(({ tests }) => tests.marker);
+const SKIP = anyLanguage(({ tests }) => tests.skip);
 
-/** Whether this call runs all of the check, in its directory, with its programs and variables. */
-function runs({ command = '', cwd }: AgentCall, check: Check, { project, env }: Workspace): boolean {
-  const typed = cwd && plainCommand(command, cwd);
-  if (!typed || check.lenient || check.prints) return false;
-  const { directory = '', declaredAs = [], prepare = [] } = check;
-  if (realPath(typed.directory) !== realPath(join(project.root, directory))) return false;
-  if (Object.entries(check.env ?? {}).some(([name, value]) => env[name] !== value)) return false;
-  const forms = prepare.length > 0 ? declaredAs : [...declaredAs, check.command];
-  if (!forms.some((form) => shellWords(form)?.join('\0') === typed.words.join('\0'))) return false;
-  // A check finds the project's own programs first, and the agent's shell may not.
-  const [program = ''] = typed.words;
-  const PATH = openFolder(project.root, env, directory).searchPath();
-  return program.includes('/') || findProgram(program, env) === findProgram(program, { ...env, PATH });
+const runs = ({ command, cwd }: AgentCall, check: Check, workspace: Workspace): boolean =>
+  command !== undefined && cwd !== undefined && runsCheck(command, cwd, check, workspace);
+
+/** Some runners say that all is well without a count, which they would also do had every test been skipped. */
+async function hasUnskippedTests(check: Check, workspace: Workspace): Promise<boolean> {
+  const files = (await listFiles(workspace)).filter((path) => TEST_FILE.test(path) && speaksFor(check, path));
+  return files.some((path) => {
+    const lines = (readText(join(workspace.project.root, path)) ?? '').split('\n').map((line) => line.trim());
+    return lines.some((line) => MARKER.test(line)) && !lines.some((line) => SKIP.test(line));
+  });
 }
 
 /** The checks that the agent has itself seen pass, so that they need not run again on the same files. */
@@ -98,7 +91,9 @@ export class AgentRuns {
     for (const check of watched.checks) {
       const result = { ...(await runner.read({ ...check, flags: undefined }, output)), durationMs };
       // An exit code does not show that any test ran, and one count does not speak for two suites.
-      const counted = check.kind !== 'test' || ((result.ran || !check.flags) && suites.length === 1);
+      const tested =
+        result.ran || !check.flags || (result.finished && (await hasUnskippedTests(check, runner.workspace)));
+      const counted = check.kind !== 'test' || (tested && suites.length === 1);
       if (!counted || result.status !== 'passed' || shortfallOf(result)) continue;
       this.passed.set(keyOf(check), { state, result: { ...result, passed: undefined, reused: true } });
     }

@@ -102,7 +102,9 @@ export class Baselines {
     if (candidates.length === 0 && (!check.guessed || check.kind === 'test')) return { fresh: failures, unsure: [] };
 
     const asThen = candidates.map((each) => ({ ...each, file: renames.get(each.file ?? '') ?? each.file }));
-    const part = whole || result.finished === false ? {} : partFor(check, asThen);
+    // Where a test ended the run, those that ran before it may be the cause. Errors of the build have no such order.
+    const crashed = result.finished === false && result.ran !== 0 && asThen.some(({ suite, code }) => suite || code);
+    const part = whole || crashed ? {} : partFor(check, asThen);
     const found = base.tree === this.tree ? { result, exact: true } : await this.findOrRun(check, base.tree, part);
     const before = readable(found.result);
     const messages = new Set(failures.map(({ message }) => message));

@@ -26,6 +26,8 @@ export function distinct(failures: readonly Failure[]): Failure[] {
 /** Tests that end in the same error, thrown from the same place, have one cause. So has one finding in many places. */
 function causeOf(failure: Failure): string {
   const { kind, code, message, detail = '', file } = failure;
+  // A compiler's detail may quote the place, which the list of the others gives.
+  if (/^ *--> /.test(detail)) return JSON.stringify([code, message]);
   if (kind !== 'test') return JSON.stringify([code, message, detail]);
   const lines = detail.split('\n');
   const said = lines.filter((line) => !FRAME.test(line));

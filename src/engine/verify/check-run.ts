@@ -9,6 +9,7 @@ import type { Part } from './results.ts';
 import { allEnded } from './runner.ts';
 import { acceptedBy, liesBeside, narrowed, related } from './select.ts';
 import type { CheckResult, Failure } from './types.ts';
+import { needsOwnRun } from './unbuilt.ts';
 
 /** A narrowed run adds its start-up to a sound turn, so it goes first only for a check that takes longer than this. */
 const SLOW_MS = 10_000;
@@ -120,7 +121,8 @@ export class CheckRun {
 
   private async first(check: Check): Promise<Judged> {
     // What the agent saw pass does not show that a test which failed has run again.
-    const reused = this.isNeeded(check) ? undefined : await this.request.ranAlready?.(check);
+    const mustRun = this.isNeeded(check) || needsOwnRun(check, this.changed);
+    const reused = mustRun ? undefined : await this.request.ranAlready?.(check);
     if (reused) return clean(reused);
     const paths = this.request.whole ? undefined : await this.pathsFor(check);
     if (paths?.length === 0) return notRun(check);

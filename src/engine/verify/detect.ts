@@ -87,6 +87,10 @@ class Gathered {
     const has = (...kinds: string[]): boolean => this.has(folder, language.name, ...kinds);
     const wanted = { test: !has('test'), typecheck: !has('test', 'typecheck'), lint: !has(), format: false };
     if (wanted.test) this.checks.push(...guessedChecks(language, folder).filter(({ kind }) => wanted[kind]));
+    else if (checksFor(this.settled, language.name, folder).length === 0) {
+      const known = checksFor(this.checks, language.name, folder).map(({ name }) => name);
+      this.checks.push(...guessedChecks(language, folder, true).filter(({ name }) => !known.includes(name)));
+    }
   }
 }
 

@@ -5,19 +5,23 @@ import { CHECKED_LANGUAGES, openFolder } from '../languages/registry.ts';
 import type { Env } from '../platform/process.ts';
 import type { Workspace } from '../platform/workspace.ts';
 
-/** The environment of a check that runs in `root`, which is the project or a copy of it. */
-export function environmentOf(check: Check, workspace: Workspace, root: string, scratch: string): Env {
-  const { directory = '' } = check;
+/** A run of a check, as a language sees it. */
+export function checkRunOf(check: Check, workspace: Workspace, copy: string | undefined, scratch: string): CheckRun {
   const { env, project, confine } = workspace;
-  const run: CheckRun = {
+  return {
     check,
     project: openFolder(project.root, env),
-    copy: root === project.root ? undefined : root,
+    copy,
     env,
     scratch,
     // A task's worktree is fresh, and its toolchain may have yet to fetch the dependencies.
     mayDownload: confine !== undefined,
   };
+}
+
+export function environmentOf(run: CheckRun): Env {
+  const { check, env, project, copy: root = project.root } = run;
+  const { directory = '' } = check;
   return {
     ...env,
     // Keeps runners from watching, asking and writing snapshots.

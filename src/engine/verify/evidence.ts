@@ -13,6 +13,8 @@ export interface Subject {
   readonly changed: readonly string[];
   /** The checks that the project has and that may not run. */
   readonly declined: readonly Check[];
+  /** The changed sources that each check turned out not to compile. */
+  readonly unbuilt?: ReadonlyMap<Check, readonly string[]>;
   /** Whether the project has tests for this file that no check is known to run. */
   hasStrayTests(file: string): boolean;
 }
@@ -43,14 +45,15 @@ export function shortfallOf(result: CheckResult): string | undefined {
   return passes > 0 ? undefined : `no test of ${check.name} passed`;
 }
 
-const speaksFor = (check: Check, file: string): boolean =>
+export const speaksFor = (check: Check, file: string): boolean =>
   file === '' || affects([file], { ...check, reads: check.covers ?? check.reads });
 
 const isTest = ({ kind }: Check): boolean => kind === 'test';
 
 /** An empty `file` stands for the whole project. */
 function gapFor(file: string, results: readonly CheckResult[], subject: Subject): Gap | undefined {
-  const readers = results.filter(({ check }) => check.kind !== 'format' && speaksFor(check, file));
+  const leftOutBy = (check: Check): boolean => subject.unbuilt?.get(check)?.includes(file) ?? false;
+  const readers = results.filter(({ check }) => check.kind !== 'format' && speaksFor(check, file) && !leftOutBy(check));
   const sound = readers.filter((result) => !result.advisory && !shortfallOf(result)).map(({ check }) => check);
   if (sound.some(isTest)) return undefined;
 
@@ -64,6 +67,7 @@ function gapFor(file: string, results: readonly CheckResult[], subject: Subject)
   if (subject.declined.some((check) => isTest(check) && speaksFor(check, file))) {
     return { status: 'unchecked', note: 'the tests are not approved' };
   }
+  if (results.some(({ check }) => leftOutBy(check))) return { status: 'unchecked', note: `no check compiles ${file}` };
   if (sound.length === 0) return { status: 'unchecked', note: '' };
   return subject.hasStrayTests(file)
     ? { status: 'unchecked', note: 'only linters ran; no check runs the tests' }

@@ -2,12 +2,14 @@ import { mkdir, rm } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import { dirname, join, posix } from 'node:path';
 import type { Check } from '../languages/check.ts';
+import type { FinishedRun } from '../languages/language.ts';
+import { CHECKED_LANGUAGES } from '../languages/registry.ts';
 import { startAwakeClock } from '../platform/awake.ts';
 import { readText } from '../platform/files.ts';
 import { type Argv, type ProcessResult, runProcess } from '../platform/process.ts';
 import { directoryKey } from '../platform/project.ts';
 import type { Workspace } from '../platform/workspace.ts';
-import { environmentOf } from './environment.ts';
+import { checkRunOf, environmentOf } from './environment.ts';
 import { keyOf } from './key.ts';
 import { amidOtherSteps } from './other-steps.ts';
 import { Scratch } from './scratch.ts';
@@ -77,6 +79,11 @@ export class Runner {
     return this.interpret(check, ended, this.workspace.project.root);
   }
 
+  /** Where a check runs, and where it keeps its caches. */
+  describeRun(check: Check, copy: string | undefined): FinishedRun {
+    return { ...checkRunOf(check, this.workspace, copy, this.scratch.directory), cache: this.cacheOf(check, copy) };
+  }
+
   dispose(): Promise<void> {
     return this.scratch.dispose();
   }
@@ -136,9 +143,12 @@ export class Runner {
     const { workspace, scratch } = this;
     const { directory = '', narrow, rerun, flags } = check;
     const root = copy ?? workspace.project.root;
-    const [report, cache] = [scratch.next('report'), this.cacheOf(check, copy)];
+    const report = scratch.next('report');
+    const run = this.describeRun(check, copy);
+    const { cache } = run;
     await mkdir(dirname(cache), { recursive: true });
-    const env = environmentOf(check, workspace, root, scratch.directory);
+    for (const { checking } of copy ? CHECKED_LANGUAGES : []) await scratch.take(checking.lendBuilt?.(run));
+    const env = environmentOf(run);
     const where = { cwd: join(root, directory), env: { ...env, RECKONER_REPORT: report, RECKONER_CACHE: cache } };
     const form = (tests && rerun) || (paths && narrow) || check;
     const written = amidOtherSteps([form.command, flags].filter(Boolean).join(' '), check);

@@ -2,6 +2,7 @@ import { constants, existsSync, mkdtempSync, realpathSync } from 'node:fs';
 import { cp, lstat, mkdir, readdir, rm, symlink } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
+import type { Loan } from '../languages/language.ts';
 import { LANGUAGES } from '../languages/registry.ts';
 import { atDeath } from '../platform/tether.ts';
 import type { Workspace } from '../platform/workspace.ts';
@@ -13,11 +14,14 @@ const MAX_COPIED = { files: 10_000, bytes: 200 * 1024 * 1024 };
 
 const MAX_NEIGHBOURS = 200;
 
+export type CopySource = Pick<Trees, 'copyTo' | 'skipped'>;
+
 /** Private temporary space, for reports and for copies of checkpoints. A confined check can write here. */
 export class Scratch {
   private made?: string;
   private serial = 0;
   private readonly removals = new Set<Promise<void>>();
+  private readonly loans = new Map<string, Promise<void>>();
 
   constructor(private readonly workspace: Workspace) {}
 
@@ -35,7 +39,11 @@ export class Scratch {
   }
 
   /** A copy of `tree` in which checks can run. `restore` may see to ignored folders itself, and says to which. */
-  async copy(trees: Trees, tree: string, restore?: (copy: string) => Promise<ReadonlySet<string>>): Promise<string> {
+  async copy(
+    trees: CopySource,
+    tree: string,
+    restore?: (copy: string) => Promise<ReadonlySet<string>>,
+  ): Promise<string> {
     const { project, home } = this.workspace;
     const copy = join(this.next('copy'), basename(project.root));
     await mkdir(copy, { recursive: true });
@@ -69,6 +77,17 @@ export class Scratch {
       }
     }
     return copy;
+  }
+
+  /** What cannot be lent is built anew. */
+  async take(loan: Loan | undefined): Promise<void> {
+    if (!loan) return;
+    if (!this.loans.has(loan.to) && !existsSync(loan.to))
+      this.loans.set(
+        loan.to,
+        loan.fill().catch(() => {}),
+      );
+    await this.loans.get(loan.to);
   }
 
   /** Removes a copy in the background. */

@@ -2,8 +2,9 @@ import type { Check } from '../languages/check.ts';
 import type { Workspace } from '../platform/workspace.ts';
 import { impliedApproval } from './approval.ts';
 import { findChecks } from './detect.ts';
+import { diskTree } from './disk-tree.ts';
 import { checkFileSizes } from './file-size.ts';
-import { allEnded, Runner } from './runner.ts';
+import { allEnded, type Builds, Runner } from './runner.ts';
 import { listFiles } from './select.ts';
 import type { CheckResult } from './types.ts';
 
@@ -15,7 +16,12 @@ export async function runChecks(
 ): Promise<CheckResult[]> {
   const runner = new Runner(workspace);
   try {
-    return await allEnded(checks.filter(({ command }) => command).map((check) => runner.run(check, { signal })));
+    const runnable = checks.filter(({ command }) => command);
+    const copy = runnable.some(({ writes }) => writes) ? await runner.scratch.copy(diskTree(workspace), '') : undefined;
+    const builds: Builds = new Map();
+    return await allEnded(
+      runnable.map((check) => runner.run(check, { signal, builds, copy: check.writes ? copy : undefined })),
+    );
   } finally {
     await runner.dispose();
   }

@@ -62,6 +62,7 @@ export class Surroundings {
   private readonly store: string;
   private readonly prefix: string;
   private queue: Promise<unknown> = Promise.resolve();
+  private looking?: Promise<FolderState[]>;
 
   constructor(
     private readonly workspace: Workspace,
@@ -72,16 +73,12 @@ export class Surroundings {
     this.prefix = `${directoryKey(workspace.project.root)}-`;
   }
 
-  async now(): Promise<FolderState[]> {
-    const { project, home } = this.workspace;
-    const folders: FolderState[] = [];
-    for (const path of (await this.trees.skipped()).sort()) {
-      const full = join(project.root, path);
-      if (isWithin(home, full) || isDispensable(full)) continue;
-      if (!lstatSync(full, { throwIfNoEntry: false })?.isDirectory()) continue;
-      folders.push({ path, stamp: await stampOf(full), packages: holdsPackages(full) });
-    }
-    return folders;
+  /** Checks that run side by side ask together, and get one answer. */
+  now(): Promise<FolderState[]> {
+    this.looking ??= this.look().finally(() => {
+      this.looking = undefined;
+    });
+    return this.looking;
   }
 
   /** Keeps the folders as they are now. Without `id`, this only does the slow part ahead of time. */
@@ -105,12 +102,26 @@ export class Surroundings {
     await this.queue;
   }
 
+  private async look(): Promise<FolderState[]> {
+    const { project, home } = this.workspace;
+    const folders: FolderState[] = [];
+    for (const path of (await this.trees.skipped()).sort()) {
+      const full = join(project.root, path);
+      if (isWithin(home, full) || isDispensable(full)) continue;
+      if (!lstatSync(full, { throwIfNoEntry: false })?.isDirectory()) continue;
+      folders.push({ path, stamp: await stampOf(full), packages: holdsPackages(full) });
+    }
+    return folders;
+  }
+
   private nameOf({ path, stamp }: FolderState): string {
     return this.prefix + digest(`${path} ${stamp}`);
   }
 
   private async keepAlone(id: string | undefined): Promise<void> {
-    const folders = await this.now();
+    // A task's set-up has installed packages since the last checkpoint.
+    if (id === TASK_START) await this.trees.current();
+    const folders = await this.look();
     const deadline = performance.now() + MAX_KEEPING_MS;
     for (const folder of folders) await this.keepFolder(folder, deadline);
     if (id !== undefined) {

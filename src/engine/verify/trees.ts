@@ -10,9 +10,9 @@ export interface TreeChange {
 export interface Trees {
   /** The tree that is on disk now. */
   current(): Promise<string>;
-  /** What lies on disk and is not stored, such as ignored directories. */
+  /** What lay on disk at the last checkpoint and is not stored, such as ignored directories. */
   skipped(): Promise<string[]>;
-  /** The files that are stored although git ignores them. */
+  /** The files that were then stored although git ignores them. */
   ignored(): Promise<string[]>;
   changes(from: string, to: string): Promise<TreeChange[]>;
   /** The old path of each renamed file, by its new one. */

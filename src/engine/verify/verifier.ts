@@ -14,6 +14,7 @@ import { affects, listFiles } from './select.ts';
 import { Surroundings, samePackages, stateOf } from './surroundings.ts';
 import type { Trees } from './trees.ts';
 import type { Failure, Verdict } from './types.ts';
+import { findUnbuilt } from './unbuilt.ts';
 
 export const NO_CHECKS = 'no checks to run';
 
@@ -56,7 +57,11 @@ export class Verifier {
       signal.throwIfAborted();
       const rules = brokenRules(request.brokenRules, request);
       const builtIn = [...sizes, ...rules].map((each) => excused(each, request));
-      const verdict = verdictOf(tree, judged, builtIn, await this.subjectOf(request, changed, judged));
+      // A check that stopped at an error has not shown what it would compile.
+      const results = judged.map(({ result }) => result).filter(({ finished }) => finished !== false);
+      const unbuilt = await findUnbuilt(results, changed, this.parts.runner, baselines);
+      const subject = { ...(await this.subjectOf(request, changed, judged)), unbuilt };
+      const verdict = verdictOf(tree, judged, builtIn, subject);
       return checks.length === 0 && verdict.status === 'unchecked' ? { ...verdict, note: NO_CHECKS } : verdict;
     } finally {
       await baselines.dispose();

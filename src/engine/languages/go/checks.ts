@@ -1,4 +1,5 @@
-import { type Call, type Detection, type Form, formatter, type Tool, withoutPaths } from '../tool.ts';
+import type { Folder } from '../folder.ts';
+import { type Call, type Detection, type Form, formatter, type Guess, type Tool, withoutPaths } from '../tool.ts';
 
 const SOURCES = String.raw`^(?!vendor/).*\.go$`;
 const SWITCHES = /^--?(?:v|race|short|cover|json|failfast)$/;
@@ -31,6 +32,9 @@ function gofmt({ words, text }: Call): Form {
   };
 }
 
+/** By default it prints only some of its findings, and other ones each time, so that old ones would seem new. */
+const golangciLint = (): Form => ({ flags: '--max-issues-per-linter=0 --max-same-issues=0 --fix=false' });
+
 const TOOLS: readonly Tool[] = [
   { match: /^go test/, kind: 'test', form: goTest },
   { match: /^(?:gotestsum|ginkgo|richgo test)/, kind: 'test' },
@@ -48,7 +52,8 @@ const TOOLS: readonly Tool[] = [
     kind: 'format',
     form: () => ({ ...formatter('gofmt -l .', 'gofmt -w .'), name: 'gofmt', lenient: true }),
   },
-  { match: /^(?:golangci-lint(?= run)|staticcheck|revive|golint|errcheck)/, kind: 'lint' },
+  { match: /^golangci-lint(?= run)/, kind: 'lint', form: golangciLint },
+  { match: /^(?:staticcheck|revive|golint|errcheck)/, kind: 'lint' },
   { match: /^go (?:mod|get|install|env|version|tool cover|clean)/, kind: 'chore' },
 ];
 
@@ -60,6 +65,12 @@ const PACKAGES: Readonly<Record<string, string>> = {
   gotestsum: 'gotest.tools/gotestsum',
 };
 
+/** `go test` compiles every package, but is no evidence where it finds no test. */
+function guess(folder: Folder): Guess[] {
+  const hasTests = [folder, ...folder.below(3)].some((each) => each.has(/_test\.go$/));
+  return [...(hasTests ? [] : ['go vet ./...']), 'go test ./...'].map((command) => ({ command, because: 'go.mod' }));
+}
+
 export const detection: Detection = {
   tools: TOOLS,
   reads: String.raw`\.(?:go|mod|sum|work)$|\.golangci\.\w+$`,
@@ -70,6 +81,6 @@ export const detection: Detection = {
     'go-fmt': 'gofmt -l .',
     'go-vet': 'go vet ./...',
   },
-  guess: () => ['go vet ./...', 'go test ./...'].map((command) => ({ command, because: 'go.mod' })),
+  guess,
   missing: (what) => ({ what, install: PACKAGES[what] && `go install ${PACKAGES[what]}@latest` }),
 };

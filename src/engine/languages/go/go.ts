@@ -2,6 +2,7 @@ import type { Language } from '../language.ts';
 import { detection } from './checks.ts';
 import { parseGoEvents, parseGoText } from './report.ts';
 import { syntax } from './syntax.ts';
+import { unbuiltByGo } from './unbuilt.ts';
 
 export const go: Language = {
   name: 'go',
@@ -13,6 +14,7 @@ export const go: Language = {
     detection,
     environment: ({ check, mayDownload }) =>
       check.command.startsWith('go ') && !mayDownload ? { GOPROXY: 'off' } : {},
+    unbuilt: unbuiltByGo,
     readReport: (output) => parseGoEvents(output),
     readText: parseGoText,
     tests: {

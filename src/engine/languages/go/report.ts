@@ -61,5 +61,9 @@ export function parseGoText(lines: readonly string[]): Report | undefined {
     lines.some((line) => /\t\[no test files\]$/.test(line)) && !lines.some((line) => /^(?:ok|FAIL)\s/.test(line))
       ? 0
       : undefined;
-  return findings.length > 0 || ran === 0 ? { findings: withoutParents(findings), ran } : undefined;
+  if (findings.length > 0 || ran === 0) return { findings: withoutParents(findings), ran };
+  // Without `-v` there is no count.
+  return lines.some((line) => /^ok {2}\t\S+\t(?!.*no tests to run)/.test(line))
+    ? { findings, finished: true }
+    : undefined;
 }

@@ -25,10 +25,14 @@ function maven(call: Call): Form | undefined {
   });
   if (!command) return undefined;
   const tests = / (?:test|package|verify)(?: |$)/.test(command);
+  const plain = command.replace(/ (?:-q|--quiet)(?= )/, '');
+  const some = `${plain} -Dsurefire.failIfNoSpecifiedTests=false -DfailIfNoTests=false "-Dtest=$(IFS=,; echo "$*")"`;
   return {
     name: 'maven',
     kind: tests ? 'test' : 'lint',
-    command: command.replace(/ (?:-q|--quiet)(?= )/, ''),
+    command: plain,
+    // Later phases hold coverage thresholds and integration tests, which only a whole run is fair to.
+    rerun: / test$/.test(plain) && !/-D ?test=/.test(plain) ? { command: some, by: 'classes' } : undefined,
     flags: '--batch-mode --fail-at-end',
   };
 }

@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import type { Language } from '../language.ts';
+import { parseAvaText } from './ava.ts';
 import { detection } from './checks.ts';
 import { linkPackages } from './packages.ts';
 import { syntax } from './syntax.ts';
@@ -54,6 +55,8 @@ export const javascript: Language = {
     detection,
     environment: ({ copy }) =>
       copy ? { npm_config_verify_deps_before_run: 'false', pnpm_config_verify_deps_before_run: 'false' } : {},
+    ownLauncher: /^(?:npx|bunx|(?:npm|pnpm|yarn) exec(?: --)?) +/,
+    readText: parseAvaText,
     tests: {
       file: /(?:[._-](?:test|spec)|(?:^|\/)(?:tests?|__tests__)\/.*)\.[cm]?[jt]sx?$|(?:^|\/)test\.[cm]?js$/,
       support:

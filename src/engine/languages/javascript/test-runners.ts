@@ -76,6 +76,23 @@ function nodeTest(call: Call): Form {
   };
 }
 
+function ava(call: Call): Form {
+  const plain = (command: string): string => toTheEnd(command).replace(/ (?:--verbose|-v|--tap|-t)(?= |$)/g, '');
+  // AVA 3 lists its tests only when it is asked to.
+  return {
+    command: plain(call.text),
+    flags: '--verbose',
+    rerun: { command: `${plain(withoutPaths(call, SWITCHES))} "$@"`, by: 'files' },
+  };
+}
+
+/** The runners of Bun and Deno. */
+function runtimeTest(call: Call): Form {
+  const switches = /^(?:-[ARWNE]|--(?:allow-\S+|unstable\S*|no-\S+|doc|parallel|coverage|trace-leaks))$/;
+  const some = withoutCoverage(toTheEnd(withoutPaths(call, switches, 2)));
+  return { command: toTheEnd(call.text), rerun: { command: `${some} "$@"`, by: 'files' } };
+}
+
 const asWritten = ({ text }: Call): Form => ({ command: toTheEnd(text) });
 
 export const TEST_RUNNERS: readonly Tool[] = [
@@ -83,12 +100,8 @@ export const TEST_RUNNERS: readonly Tool[] = [
   { match: /^(?:jest|(?:react-scripts|craco) test)/, kind: 'test', form: jest },
   { match: /^(?:_|ts-)?mocha/, kind: 'test', form: mocha },
   { match: /^(?:node|tsx)(?: \S+)*? --test/, kind: 'test', form: nodeTest },
-  {
-    match: /^ava/,
-    kind: 'test',
-    form: ({ text }) => ({ command: toTheEnd(text).replace(/ (?:--verbose|-v|--tap)(?= |$)/g, ''), flags: '--tap' }),
-  },
-  { match: /^(?:bun|deno) test/, kind: 'test', form: asWritten },
+  { match: /^ava/, kind: 'test', form: ava },
+  { match: /^(?:bun|deno) test/, kind: 'test', form: runtimeTest },
   {
     match: /^(?:tap|tape|uvu|borp|jasmine|qunit|lab|cucumber-js|playwright test|cypress run)/,
     kind: 'test',

@@ -2,6 +2,7 @@ import type { Language } from '../language.ts';
 import { detection } from './checks.ts';
 import { sourcesLeftOut } from './recipes.ts';
 import { parseNativeText } from './report.ts';
+import { unbuiltByMake } from './unbuilt.ts';
 
 /** C and C++, and with them whatever make, just and CMake run. */
 export const c: Language = {
@@ -14,6 +15,7 @@ export const c: Language = {
     detection,
     testsAnything: true,
     leavesOut: sourcesLeftOut,
+    unbuilt: unbuiltByMake,
     readText: parseNativeText,
     missingTool: /^make(?:\[\d+\])?: ([\w+-]+): (?:No such file or directory|Command not found)$/,
     tests: {

@@ -26,11 +26,21 @@ function compile(call: Call): Form | undefined {
   return call.folder.has(/^CMakeLists\.txt$/) ? { name: 'cmake', command: build, prepare: [configure] } : undefined;
 }
 
+/** Many projects build their tests only when asked, by an option that they declare or that CI gives. */
+const TEST_SWITCH =
+  /\boption\s*\(\s*(\w*(?:BUILD|ENABLE|WITH)_(?:UNIT_?)?TEST(?:S|ING)?)\s| -D ?(\w*(?<!NO_|SKIP_|DISABLE_)TEST(?:S|ING)?)=(?:ON|1|TRUE)\b/gi;
+
 function guess(folder: Folder): Guess[] {
   const because = 'CMakeLists.txt';
   const lists = [folder, ...folder.below(1)].map((each) => each.read(because)).join('\n');
   if (!folder.read(because)) return [];
-  return [{ command: /enable_testing|include\s*\(\s*CTest/i.test(lists) ? 'ctest' : 'cmake --build .', because }];
+  if (!/enable_testing|include\s*\(\s*CTest/i.test(lists)) return [{ command: 'cmake --build .', because }];
+  const workflows = folder.at('.github/workflows');
+  const ci = [...workflows.names.map((name) => workflows.read(name)), folder.at('').read('.gitlab-ci.yml')].join('\n');
+  const switches = [...`${lists}\n${ci}`.matchAll(TEST_SWITCH)].map(
+    ([, declared, given]) => ` -D${declared ?? given}=ON`,
+  );
+  return [{ command: `cmake .${[...new Set(switches)].join('')} && ctest`, because, inCi: /\bcmake\b/.test(ci) }];
 }
 
 export const detection: Detection = {

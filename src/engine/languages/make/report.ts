@@ -28,7 +28,17 @@ function ctest(lines: readonly string[], at: number): Finding[] {
     : [{ suite: 'ctest', code, ...splitError([...output.slice(Math.max(telling, 0)), how].join('\n')) }];
 }
 
-/** What CTest and GoogleTest print. */
+const COMPILE_ERROR = /^\S+\.(?:c|cc|cpp|cxx|h|hh|hpp):\d+:\d+: (?:fatal )?error: /;
+
+/** A build that failed has run no test. The compiler's errors are read with all other diagnostics. */
+function failedBuild(lines: readonly string[]): Report | undefined {
+  const symbols = new Set(lines.flatMap((line) => /: (undefined reference to .*)/.exec(line)?.[1] ?? []));
+  const failed = symbols.size > 0 || lines.some((line) => COMPILE_ERROR.test(line));
+  if (!failed || !lines.some((line) => /^g?make(?:\[\d+\])?: \*{3}/.test(line))) return undefined;
+  return { findings: [...symbols].map((message) => ({ message })), ran: 0, finished: false };
+}
+
+/** What CTest, GoogleTest and the linker print. */
 export function parseNativeText(lines: readonly string[]): Report | undefined {
   const total = totalOf(lines, /^\d+% tests passed, \d+ tests failed out of (\d+)/);
   if (total !== undefined) {
@@ -36,7 +46,7 @@ export function parseNativeText(lines: readonly string[]): Report | undefined {
     return { findings: lines.flatMap((_line, at) => ctest(lines, at)), ran: total, passes, finished: true };
   }
   if (lines.includes('No tests were found!!!')) return { findings: [], ran: 0 };
-  if (!lines.some((line) => line.startsWith('[==========] '))) return undefined;
+  if (!lines.some((line) => line.startsWith('[==========] '))) return failedBuild(lines);
   const ran = totalOf(lines, /^\[={10}\] (\d+) tests? from .* ran/);
   return { findings: lines.flatMap((_line, at) => googleTest(lines, at) ?? []), ran, finished: ran !== undefined };
 }

@@ -45,17 +45,24 @@ const checking =
   (option: string) =>
   ({ text }: Call): Form => ({ command: text.includes(option) || / check\b/.test(text) ? text : `${text} ${option}` });
 
+function phpunit({ text, line }: Call): Form {
+  // `composer exec` takes the `--` before the options as its own.
+  const command = text
+    .replace(/^(\S+) -- /, '$1 ')
+    .replace(/ --(?:stop-on-\w+|coverage-text\S*|(?:log-junit|coverage-(?:clover|html|xml|cobertura))[= ]\S+)/g, '');
+  const divides = /^(?:simple-)?phpunit/.test(line) && !line.includes('--filter');
+  return {
+    command,
+    flags: '--log-junit "$RECKONER_REPORT"',
+    rerun: divides ? { command: `${command} --filter "$(IFS='|'; echo "$*")"`, by: 'classes' } : undefined,
+  };
+}
+
 const TOOLS: readonly Tool[] = [
   {
     match: /^(?:phpunit|simple-phpunit|pest|paratest|artisan test)/,
     kind: 'test',
-    form: ({ text }) => ({
-      command: text.replace(
-        / --(?:stop-on-\w+|coverage-text\S*|(?:log-junit|coverage-(?:clover|html|xml|cobertura))[= ]\S+)/g,
-        '',
-      ),
-      flags: '--log-junit "$RECKONER_REPORT"',
-    }),
+    form: phpunit,
   },
   { match: /^(?:behat|phpspec run|codecept run)/, kind: 'test' },
   { match: /^phpstan/, kind: 'typecheck', form: printing('--error-format', 'raw') },

@@ -111,7 +111,7 @@ const TOOLS: readonly Tool[] = [
     kind: 'typecheck',
     form: ({ text }) => ({
       command: text.replace(/ --(?:install-types|non-interactive)/g, ''),
-      flags: '--no-pretty --show-error-codes --cache-dir "$RECKONER_CACHE"',
+      flags: '--no-pretty --show-error-codes',
     }),
   },
   {

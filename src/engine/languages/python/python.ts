@@ -31,6 +31,7 @@ export const python: Language = {
     byProductFile: /\.coverage$/,
     detection,
     environment: pythonEnvironment,
+    ownLauncher: /^(?:uv|poetry|pdm) run +/,
     missingTool: /^(?:\S*python[\d.]*: )?No module named '?([\w.]+)'?$/,
     tests: {
       file: /(?:_test|(?:^|\/)test_[^/]*|(?:^|\/)(?:tests?|__tests__)\/.*)\.py$/,

@@ -115,7 +115,7 @@ function mocha(lines: readonly string[]): Finding[] {
 const RAN_NOTHING = /^(?:No test files found|No tests found|=* ?no tests ran|error: No test modules found)/;
 /** The line with which each runner ends. */
 const SUMMARY =
-  /^ *(?:Tests:? +\d|\d+ (?:passing|failing|pass$|fail$|tests? (?:passed|failed)$)|ℹ (?:pass|fail) |(?:ok|FAILED) \| |Summary \[)|\d+ (?:passed|failed).* in [\d.]+s/;
+  /^ *(?:Tests:? +\d|\d+ (?:passing|failing|pass$|fail$)|ℹ (?:pass|fail) |(?:ok|FAILED) \| |Summary \[)|\d+ (?:passed|failed).* in [\d.]+s/;
 const STOPPED =
   /^!+ (?:Interrupted|stopping after|KeyboardInterrupt|_pytest\.outcomes\.Exit)|^Bailed out after|^INTERNALERROR>/;
 

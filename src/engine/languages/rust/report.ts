@@ -28,16 +28,26 @@ function compilerFindings(lines: readonly string[]): Map<string, Finding & { rea
   return findings;
 }
 
+/** A panic in the standard library or a dependency is placed at the project's first frame, if there is a backtrace. */
+function panicIn(output: string): Omit<Finding, 'code'> {
+  const [, at = '', said = output] = /panicked at (\S+?:\d+):\d+:\n([\s\S]*)/.exec(output) ?? [];
+  const [error = '', backtrace = ''] = said.split('stack backtrace:');
+  const frames = [...backtrace.matchAll(/^ +at \.\/(\S+?:\d+):\d+$/gm)].map(([, place = '']) => place);
+  const place = at.startsWith('/') ? (frames[0] ?? at) : at;
+  const callers = [...new Set(frames)].filter((frame) => frame !== place).map((frame) => `  at ${frame}`);
+  const [file, line] = place.split(':');
+  return { file: file || undefined, line: Number(line) || undefined, ...splitError([error, ...callers].join('\n')) };
+}
+
 function testFindings(lines: readonly string[]): Finding[] {
   const outputs = new Map(lines.flatMap((line, at) => (line.startsWith('---- ') ? [[line, at] as const] : [])));
   return lines.flatMap((line) => {
     const name = /^test (.+?)(?: - should panic)? \.\.\. FAILED$/.exec(line)?.[1];
     if (!name) return [];
     const at = outputs.get(`---- ${name} stdout ----`);
-    const output = at === undefined ? '' : linesAfter(lines, at, /^(?:---- |failures:|note: run with)/).join('\n');
-    const [, file, row, error = output] = /panicked at (\S+?):(\d+):\d+:\n([\s\S]*)/.exec(output) ?? [];
-    const code = name.replace(/ \(line \d+\)/, '');
-    return [{ suite: 'cargo', file, line: row ? Number(row) : undefined, code, ...splitError(error) }];
+    const output =
+      at === undefined ? '' : linesAfter(lines, at, /^(?:---- |failures:|note: (?:run with|Some details))/).join('\n');
+    return [{ suite: 'cargo', code: name.replace(/ \(line \d+\)/, ''), ...panicIn(output) }];
   });
 }
 

@@ -1,8 +1,9 @@
-import { join } from 'node:path';
 import type { Language } from '../language.ts';
 import { detection } from './checks.ts';
 import { parseCargo } from './report.ts';
 import { syntax } from './syntax.ts';
+import { lendDependencies, targetForCopies } from './target.ts';
+import { unbuiltByCargo } from './unbuilt.ts';
 
 export const rust: Language = {
   name: 'rust',
@@ -18,11 +19,13 @@ export const rust: Language = {
     settingsFile: /\.?clippy\.toml|Cargo\.toml/,
     byProductFile: /Cargo\.lock$/,
     detection,
-    environment: ({ check, copy, scratch, mayDownload }) => ({
-      ...(check.command.startsWith('cargo ') &&
-        !mayDownload && { CARGO_NET_OFFLINE: 'true', RUSTUP_AUTO_INSTALL: '0' }),
-      ...(copy && { CARGO_TARGET_DIR: join(scratch, 'target') }),
+    environment: (run) => ({
+      ...(run.check.command.startsWith('cargo ') &&
+        !run.mayDownload && { CARGO_NET_OFFLINE: 'true', RUSTUP_AUTO_INSTALL: '0' }),
+      ...(run.copy && { CARGO_TARGET_DIR: targetForCopies(run) }),
     }),
+    lendBuilt: lendDependencies,
+    unbuilt: unbuiltByCargo,
     readReport: parseCargo,
     // rustup has a stand-in for each component, installed or not.
     missingTool: /^error: '(cargo-\w+)' is not installed for the toolchain/,

@@ -33,7 +33,7 @@ const check = z.strictObject({
   rerun: z.optional(
     z.strictObject({
       command: z.string(),
-      by: z.enum(['files', 'node-ids', 'dotted-names', 'go-names', 'exact-names']),
+      by: z.enum(['files', 'node-ids', 'dotted-names', 'go-names', 'exact-names', 'classes']),
     }),
   ),
 });

@@ -49,10 +49,11 @@ export function checksOfRunner(runner: TaskRunner, folder: Folder): Check[] {
   return merged([...groups, checksOf(compiling).filter(({ kind }) => kind === 'typecheck')]);
 }
 
-/** The checks that a language's projects usually have. */
-export function guessedChecks({ checking }: CheckedLanguage, folder: Folder): Check[] {
+/** The checks that a language's projects usually have. With `onlyInCi`, those that CI is seen to run. */
+export function guessedChecks({ checking }: CheckedLanguage, folder: Folder, onlyInCi = false): Check[] {
   return checking.detection
     .guess(folder)
+    .filter(({ inCi }) => inCi || !onlyInCi)
     .flatMap(({ command, because }) => checksOfCommand(command, folder, `guessed from ${because}`))
     .map((check) => ({ ...check, guessed: true }));
 }
@@ -91,7 +92,15 @@ function stepsInJob(text: string, place: Place): Step[] {
 }
 
 function readJob({ origin, commands, partial }: Job): { checks: Check[]; partial: boolean } {
-  const groups = commands.map(({ text, folder, env }) => stepsInJob(text, { folder, env, origin }));
+  const all = commands.map(({ text, folder, env }) => stepsInJob(text, { folder, env, origin }));
+  // A step for only some versions or systems is most often another spelling of one that is there already.
+  const isVariant = ({ known }: Step, at: number): boolean =>
+    commands[at]?.forSome === true &&
+    all.some(
+      (steps, other) =>
+        (other < at || !commands[other]?.forSome) && steps.some((step) => known && step.known?.tool === known.tool),
+    );
+  const groups = all.map((steps, at) => steps.filter((step) => !isVariant(step, at)));
   const inJob = commands.map(({ text }) => text).join('\n');
   const isUnread = (step: Step): boolean => readsVariable(step, inJob) || (step.place.origin === origin && !step.call);
   // Steps of one script belong together. Of a job's other steps, a check needs only the builds whose output it reads.

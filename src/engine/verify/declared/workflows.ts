@@ -7,6 +7,8 @@ interface Command {
   readonly text: string;
   readonly folder: Folder;
   readonly env: Readonly<Record<string, string>>;
+  /** It runs only on some of the matrix's versions or systems. */
+  readonly forSome?: boolean;
 }
 
 export interface Job {
@@ -28,7 +30,7 @@ const NOT_NOW =
   /(?:==|(?<!!)contains\(|(?<!!)startsWith\()[^&|]*(?:windows|macos|nightly|beta|refs\/tags|schedule|release)|!= *'(?:Linux|ubuntu)|failure\(\)|^false$/i;
 /** These describe CI's machine and accounts. Here they would point at nothing, or at the user's own. */
 const MACHINE_VARIABLE =
-  /TOKEN|SECRET|PASSWORD|KEY$|HOST$|PORT$|^PATH$|HOME$|_DIR$|COLOR|TOOLCHAIN|WRAPPER|VERSION$|INCREMENTAL|^(?:PG|DB_|DATABASE|POSTGRES|MYSQL|CI$|CC$|CXX$|GOOS|GOARCH)/;
+  /TOKEN|SECRET|PASSWORD|KEY$|HOST$|PORT$|^PATH$|HOME$|_DIR$|COLOR|TOOLCHAIN|WRAPPER|VERSION$|INCREMENTAL|BACKTRACE|^(?:PG|DB_|DATABASE|POSTGRES|MYSQL|CI$|CC$|CXX$|GOOS|GOARCH)/;
 const MAX_VARIANTS = 12;
 
 const tableAt = (document: unknown, ...keys: string[]): Values => {
@@ -106,7 +108,9 @@ function readJob(root: Folder, workflow: unknown, job: unknown, origin: string):
       const [text, folder] = [textOfStep(step), root.resolve(filled(directory, context))];
       // The variables of a job with services lead to those services.
       const own = valueAt(job, 'services') ? {} : portable(env, context);
-      return text && folder && !skipped(step) ? { text: filled(text, context), folder, env: own } : [];
+      const keys = [...String(valueAt(step, 'if')).matchAll(/matrix\.([\w-]+)/g)];
+      const forSome = keys.some(([, key = '']) => (matrix[key] ?? UNKNOWN) === UNKNOWN);
+      return text && folder && !skipped(step) ? { text: filled(text, context), folder, env: own, forSome } : [];
     }),
   );
   const hidden = steps.some((step) => /lint|test(?!-re)/.test(String(valueAt(step, 'uses'))) && !textOfStep(step));
