@@ -2,6 +2,7 @@ import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { rulesOf } from '../../../src/engine/memory/rules/rules.ts';
+import { isForbiddenBy } from '../../../src/engine/memory/rules/spellings.ts';
 import { MemoryStore } from '../../../src/engine/memory/store.ts';
 import { openWorkspace } from '../../../src/engine/platform/workspace.ts';
 import { openSession } from '../../rig/checked.ts';
@@ -66,6 +67,17 @@ test('commands and paths are refused through wrappers, with the guardrails off, 
     /3 stops +protects `src\/gen\/`\n +2 stops +refuses `npm`/,
   );
 });
+
+test.each([
+  ['git push --force', 'git push -uf origin x', true],
+  ['git push -f', 'git -C app push origin +main', true],
+  ['git push --force', 'git push --follow-tags', false],
+  ['git commit --no-verify', 'git commit -nm x', true],
+  ['npm install', 'npm i left-pad', true],
+  ['npm install', 'npm run i', false],
+])('a rule on %j and the command %j: %s', (listed, line, forbidden) =>
+  expect(isForbiddenBy(listed, line.split(' '))).toBe(forbidden),
+);
 
 test("a linked worktree is held to the project's rules, and leaves the main one's file to its branch", async () => {
   const sandbox = createSandbox({ [RULES]: BY_HAND });

@@ -5,7 +5,6 @@ import type { Emit } from '../../platform/notices.ts';
 import { redact } from '../../platform/redact.ts';
 import { oneLine } from '../../platform/text.ts';
 import type { Outline } from '../../policy/outline.ts';
-import { startsLike } from '../../policy/shell/match.ts';
 import type { Failure } from '../../verify/types.ts';
 import { RULES_CHECK } from '../entry.ts';
 import { logMetric, readMetrics } from '../metrics.ts';
@@ -13,6 +12,7 @@ import type { MemoryStore } from '../store.ts';
 import { describeTarget } from './describe.ts';
 import { findBreaches, type PatternSearch } from './patterns.ts';
 import { isCovered, type Rule, rulesOf } from './rules.ts';
+import { isForbiddenBy } from './spellings.ts';
 
 export interface Refusal {
   readonly rule?: Rule;
@@ -47,7 +47,7 @@ export function refusalOf(store: MemoryStore, rules: readonly Rule[], outline: O
     writes.some((path) => isCovered(relative(root, path), [glob])) ||
     deletes.some((path) => join(root, glob).startsWith(`${path}/`) && glob.slice(0, -1).includes('/'));
   const rule = rules.find(({ target: { kind, text } }) =>
-    kind === 'command' ? commands.some((argv) => startsLike(text, argv)) : kind === 'path' && touches(text),
+    kind === 'command' ? commands.some((argv) => isForbiddenBy(text, argv)) : kind === 'path' && touches(text),
   );
   if (!rule) return undefined;
   const cause = `A rule of the user's ${describeTarget(rule.target)}`;
