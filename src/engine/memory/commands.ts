@@ -21,6 +21,13 @@ const ELSEWHERE = /^cd | (?:-C|-w|-F|--workspaces?|--filter|--prefix|--cwd|--dir
 const LOOKS =
   /^(?:ls|cat|head|tail|grep|rg|find|which|type|command|echo|printf|pwd|wc|sed|awk|tree|stat|file|cd|chmod|mkdir|git (?:status|log|diff|show|grep))(?: |$)|(?:^| )(?:--help|-h|--version|-V)$/;
 const INSTALLS = /(?:^| )(?:install|add|i|ci|sync)(?: |$)/;
+/** What the first words of a command say that it is for. A script that is named `check` may do any of these. */
+const JOBS = [
+  /test|\b(?:spec|jest|mocha|ava|tox|check)\b/,
+  /lint|\b(?:ruff|clippy|vet|biome|check)\b/,
+  /\b(?:types?|typecheck|tsc|mypy|pyright|check)\b/,
+  /fmt\b|\b(?:format|prettier|black)\b/,
+];
 const GENERIC = new Set([
   'run',
   'exec',
@@ -171,7 +178,7 @@ function errorIn(output: string, failed: boolean): string | undefined {
   return missing ?? WRONG_COMMAND.exec(output)?.[0] ?? (failed ? WRONG_SETTING.exec(output)?.[0] : undefined);
 }
 
-/** Whether a command does the job that another was meant for: they share what they act on, or their verb. */
+/** Whether a command does the job that another was meant for: they share what they act on, or their job. */
 function standsIn(line: string, failed: string): boolean {
   if (INSTALLS.test(line) !== INSTALLS.test(failed)) return false;
   const wordsOf = (text: string): string[] =>
@@ -181,14 +188,16 @@ function standsIn(line: string, failed: string): boolean {
       .flatMap((word) => (/^[-&|]/.test(word) || GENERIC.has(word) ? [] : basename(word)));
   const words = wordsOf(line);
   const wanted = wordsOf(failed);
-  const runs = (text: string): string | undefined => /^\S+ run /.exec(text)?.[0];
   const akin = (a: string, b: string): boolean =>
     a === b || (a.length > 3 && b.length > 3 && (a.includes(b) || b.includes(a)));
-  return (
-    wanted.some((a) => words.some((b) => akin(a, b))) ||
-    (runs(line) !== undefined &&
-      runs(line) === runs(failed) &&
-      /check|lint|type/.test(line) &&
-      /check|lint|type/.test(failed))
-  );
+  const jobsOf = (text: string): RegExp[] =>
+    JOBS.filter((job) =>
+      job.test(
+        text
+          .split(' ', 3)
+          .map((word) => basename(word))
+          .join(' '),
+      ),
+    );
+  return wanted.some((a) => words.some((b) => akin(a, b))) || jobsOf(failed).some((job) => jobsOf(line).includes(job));
 }

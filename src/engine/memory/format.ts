@@ -2,7 +2,7 @@ import { redact } from '../platform/redact.ts';
 import { fenced, oneLine, plainText } from '../platform/text.ts';
 import type { Content } from './entry.ts';
 import { HEADING } from './markdown.ts';
-import { type Located, labelOf, PIN_MARK, SECTIONS } from './parse.ts';
+import { type Located, labelOf, PIN_MARK, PINNED, SECTIONS } from './parse.ts';
 
 /** Written into each header. It tells a reader that a leading backslash is an escape. */
 const FORMAT = 1;
@@ -81,9 +81,9 @@ export function setPinned(lines: readonly string[], located: Located, pinned: bo
   if (entry.pinned === pinned) return [];
   if (headerEnd !== undefined) return setFields(lines, located, { pinned: pinned ? 'true' : '' });
   const first = entry.line - 1;
-  const at = pinned ? first : first + lines.slice(first, located.end).findIndex((line) => line.includes(PIN_MARK));
+  const at = pinned ? first : first + lines.slice(first, located.end).findIndex((line) => PINNED.test(line));
   const line = lines[at] ?? '';
-  const changed = pinned ? `${line} ${PIN_MARK}` : line.replace(new RegExp(` ?${PIN_MARK}`), '');
+  const changed = pinned ? `${line} ${PIN_MARK}` : line.replace(PINNED, '');
   return [{ start: at, end: at + 1, lines: [changed] }];
 }
 

@@ -114,7 +114,9 @@ class Page {
     }
     const before = this.size;
     const fits = (short: boolean): boolean => this.add(name, renderEntry(entry, { caveats, brief: short }), heading);
-    const included = (!brief && (entry.pinned || !had) && fits(false)) || fits(true);
+    // An agent wrote its advice to be read alone.
+    const withEvidence = !brief && (entry.pinned || (!had && entry.advice !== 'agent'));
+    const included = (withEvidence && fits(false)) || fits(true);
     if (included) for (const each of keys) this.said.add(each);
     const why = [reason, ...caveats].join('; ');
     this.trace.push({ entry, included, size: this.size - before, reason: included ? why : `over the budget: ${why}` });

@@ -1,7 +1,7 @@
 /** The little of Markdown's structure that memory files and reflections rely on. */
 
 export const LINE_BREAK = /\r\n|\n|\r/;
-export const HEADING = /^ {0,3}(#{1,6})[ \t]+(.*)/;
+export const HEADING = /^ {0,3}(#{1,6})[ \t\u00a0]+(.*)/;
 const FENCE = /^\s*(`{3,}(?!.*`)|~{3,})/;
 
 /** The line after the fenced block that opens at `at`, or `undefined` if none opens there and closes before `end`. */

@@ -7,6 +7,8 @@ import type { WordIndex } from './word-index.ts';
 export interface Concept {
   /** As the user wrote it. */
   readonly word: string;
+  /** It is a whole identifier of several parts, and memory knows it. */
+  readonly isName: boolean;
   /** What a perfect match is worth: 1 for a rare word, near 0 for a common one. */
   readonly weight: number;
   /** Sorted lists of the slots that match it, best first. */
@@ -75,7 +77,7 @@ export function conceptsOf(index: WordIndex, text: string): Concept[] {
         { slots: postings.quoted, worth: worth * QUOTED_WORTH },
       ];
     });
-    return { word, weight, hits: hits.sort((a, b) => b.worth - a.worth) };
+    return { word, isName: wholes.has(term), weight, hits: hits.sort((a, b) => b.worth - a.worth) };
   });
 }
 

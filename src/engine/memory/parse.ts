@@ -18,6 +18,8 @@ type Facts = Omit<Content, 'category'>;
 
 /** Pins an entry that has no header to say so in. */
 export const PIN_MARK = '<!-- pinned -->';
+/** The mark as people type it, with the space before it. */
+export const PINNED = / ?<!--\s*pinned\s*-->/i;
 
 const DATED = /^ {0,3}##\s+(\d{4}-\d\d-\d\d)(?:[ T](\d\d:\d\d)[\d:.]*(?:Z| UTC)?)?[\s:—–-]*(.*)/;
 const FIELD = /^\s*([A-Za-z][\w-]*):(?:\s+(.*)|$)/;
@@ -146,7 +148,7 @@ function textOf(lines: readonly string[], from: number, end: number, name: Secti
 
 /** A plain note, or the one-line record of a failure. */
 function unstructured(text: string, timestamp: string): Facts {
-  const summary = text.replace(PIN_MARK, '').trim();
+  const summary = text.replace(PINNED, '').trim();
   const [, files, state] = summary.length < 2000 ? (VERIFY_LINE.exec(summary) ?? []) : [];
   return {
     id: `legacy-${digest(timestamp + summary)}`,
@@ -157,7 +159,7 @@ function unstructured(text: string, timestamp: string): Facts {
     tags: [],
     resolved: state ? state === 'fixed' : undefined,
     repeatCount: 1,
-    pinned: text.includes(PIN_MARK),
+    pinned: PINNED.test(text),
   };
 }
 

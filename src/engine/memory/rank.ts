@@ -7,7 +7,7 @@ import { bearingOn, type Edit } from './edits.ts';
 import { type Category, conventionOf, type Entry, identityOf, isRecorded } from './entry.ts';
 import { fixesOnlyTests, hunksOf } from './fixes.ts';
 import { bestOf, type Concept, conceptsOf, type Match, scoresOf, worthOf } from './match.ts';
-import { isIdentifier, termsOf } from './terms.ts';
+import { termsOf } from './terms.ts';
 import { isEveryday } from './vocabulary.ts';
 import { fileNameOf, type WordIndex } from './word-index.ts';
 
@@ -103,8 +103,8 @@ export function rankEntries(index: WordIndex, focus: Focus, skip: ReadonlySet<En
       const outdone =
         match.score < CLOSE * (best?.score ?? 0) &&
         fresh.reduce((sum, worth) => sum + worth, 0) < ANOTHER_TOPIC * enough;
-      const telling = shared.map((concept) => worthOf(concept, match.slot)).filter((worth) => worth >= LEAST);
-      const byChance = isUnproven(match.entry) && telling.length < 2 && !shared.some(({ word }) => isIdentifier(word));
+      const telling = new Set(shared.filter((each) => worthOf(each, match.slot) >= LEAST).map(({ word }) => word));
+      const byChance = isUnproven(match.entry) && telling.size < 2 && !shared.some(({ isName }) => isName);
       const strong = match.score >= needed && !byChance;
       const faded = focus.faded?.has(match.entry.id);
       const bendsTests = isRecorded(match.entry) && fixesOnlyTests(match.entry);

@@ -4,7 +4,6 @@ import { conventionOf, type Entry, isRecorded } from './entry.ts';
 import { fixesOnlyTests } from './fixes.ts';
 import type { Injection } from './inject.ts';
 import { describeTarget } from './rules/describe.ts';
-import { codeNamesIn } from './worth.ts';
 
 const MAX_TEXT = 700;
 const MAX_NAMED_FILES = 3;
@@ -38,9 +37,7 @@ export function renderEntry(entry: Entry, { brief = false, caveats = [] }: Rende
   ].filter(Boolean);
   const aside = facts.length > 0 ? ` (${facts.join('; ')})` : '';
   const failure = entry.source === 'undo' ? 'An undone turn' : 'A check failed';
-  // A line that names its code needs no diff to be understood.
-  const speaksForItself = entry.advice === 'agent' && codeNamesIn(summary).length > 0;
-  const evidence = !brief && !speaksForItself && !fixesOnlyTests(entry);
+  const evidence = !brief && !fixesOnlyTests(entry);
   // With its fix at hand, the first line of a failure says enough.
   const failed = fix ? symptom?.split('\n')[0] : symptom;
   const lines = [

@@ -59,6 +59,11 @@ test('a script that does not exist is one lesson, whatever arguments it is given
   expect(rulesOf(store)).toMatchObject([{ proposed: true, target: { text: 'npm run test:unit' } }]);
 });
 
+test('a command stands in for another that has the same job, though they share no word', async () => {
+  const runs: Run[] = [['npm run typecheck', 'npm error Missing script: "typecheck"'], ['npm test'], ['npx tsc']];
+  expect((await work(createSandbox({ a: '' }), ...runs)).lessons).toEqual(['Run `npx tsc`, not `npm run typecheck`.']);
+});
+
 test.each<[string, Run[]]>([
   ['tests that fail', [['npm test', '1 failing'], ['npm test -- cart']]],
   ['a program that is then installed', [['pytest', 'sh: 1: pytest: not found'], ['pip install pytest'], ['pytest']]],

@@ -120,3 +120,8 @@ test('a first prompt also gets recent decisions and open questions', () => {
   });
   expect([inject('hello', { first: true }).injected, inject('hello').injected]).toEqual([['new', 'open'], []]);
 });
+
+test('a heading and a pin count with whatever spaces they were typed', () => {
+  const inject = injector({ codebase: '##\u00a0Money\n\n- Prices are cents. <!--Pinned\u00a0-->\n' });
+  expect(inject('hello').stable).toMatch(/Pinned by the user\.\n- Prices are cents\.$/);
+});

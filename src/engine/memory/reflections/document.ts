@@ -1,4 +1,4 @@
-import { startOf } from '../../platform/text.ts';
+import { oneLine, startOf } from '../../platform/text.ts';
 import { afterFence, HEADING, LINE_BREAK } from '../markdown.ts';
 
 /** The sections of a reflection, each with what it should hold. */
@@ -35,7 +35,12 @@ export function parseReflection(text: string): Sections {
   const sections: Sections = {};
   let name: keyof Sections | undefined;
   for (const line of lines) {
-    const opened = NAMES.get(HEADING.exec(line)?.[2]?.replace(/[*:]/g, '').trim().toLowerCase() ?? '');
+    const opened = NAMES.get(
+      oneLine(HEADING.exec(line)?.[2] ?? '')
+        .replace(/[*:]/g, '')
+        .trim()
+        .toLowerCase(),
+    );
     if (opened) name = opened;
     else if (name && line.trim()) sections[name] = `${sections[name] ? `${sections[name]}\n` : ''}${line.trimEnd()}`;
   }
