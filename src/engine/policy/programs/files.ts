@@ -88,7 +88,8 @@ const tar: Program = (call) => {
 
 const compress: Program = (call) => {
   const options = readOptions(call.args, call.name === 'unzip' ? '-d -x' : call.name === 'zip' ? '-x' : '');
-  if (options.has(call.name === 'unzip' ? '-l -t -p -Z' : '-c --stdout -l -t'))
+  const looks = { unzip: '-l -t -p -Z', zip: '--show-files' }[call.name] ?? '-c --stdout -l --list -t --test';
+  if (options.has(looks) && !(call.name === 'zstd' && options.has('-o')))
     return call.touch('read', ...options.operands);
   call.touch(call.name.endsWith('zip') && call.name !== 'gzip' ? 'read' : 'write', ...options.operands);
   call.touch('write', ...options.values('-d'));
@@ -121,6 +122,8 @@ const keygen: Program = (call) => {
 };
 
 const openssl: Program = (call) => {
+  if (/^(ca|rehash|s_server|fipsinstall)$/.test(call.args[0] ?? '') || call.args.includes('-CAcreateserial'))
+    call.unknown();
   for (const [at, arg] of call.args.entries()) {
     if (/^-(key)?out$/.test(arg)) call.touch('replace', call.args[at + 1]);
     if (arg === '-in' && call.args[0] !== 'x509') call.touch('read', call.args[at + 1]);

@@ -11,7 +11,7 @@ const READING =
   words(`status log show diff blame annotate grep shortlog describe rev-parse rev-list ls-files ls-tree ls-remote
   cat-file for-each-ref show-ref show-branch merge-base name-rev diff-tree diff-files diff-index range-diff cherry whatchanged
   check-ignore check-attr count-objects verify-commit verify-tag help version var merge-tree check-ref-format
-  check-mailmap show-index verify-pack patch-id stripspace request-pull`);
+  check-mailmap show-index verify-pack patch-id stripspace request-pull column get-tar-commit-id`);
 
 /** These show a file's content, or put it where it will be shared. */
 const REVEALING = words('show diff blame annotate cat-file add');
@@ -27,7 +27,7 @@ function onlyReads(subcommand: string, { has, operands }: Options): boolean {
   switch (subcommand) {
     case 'branch':
     case 'tag': {
-      const lists = has('-l --list --contains --no-contains --merged --no-merged --points-at --sort');
+      const lists = has('-l --list --contains --no-contains --merged --no-merged --points-at --sort --verify');
       return (
         (lists || operands.length === 0) &&
         !has('-d -D --delete -m -M -c -C -u --set-upstream-to --unset-upstream --edit-description')
@@ -49,7 +49,13 @@ function onlyReads(subcommand: string, { has, operands }: Options): boolean {
     case 'lfs':
     case 'bisect':
     case 'sparse-checkout':
-      return /^(ls-files|status|env|version|log|list)$/.test(action);
+      return /^(ls-files|status|env|version|log|list|locks|help)$/.test(action) || operands.join(' ') === 'track';
+    case 'bundle':
+      return /^(verify|list-heads)$/.test(action);
+    case 'archive':
+      return !has('-o --output');
+    case 'format-patch':
+      return has('--stdout');
     case 'fsck':
       return !has('--lost-found');
     case 'hash-object':

@@ -2,7 +2,10 @@ import { basename } from 'node:path';
 import { type Call, DOWNLOAD, each, type Program, UNKNOWN } from '../shell/effect.ts';
 import { readOptions } from '../shell/options.ts';
 
-const SENDS = '-d --data --data-binary --data-raw --data-urlencode --json -F --form -T --upload-file';
+const SENDS =
+  '-d --data --data-binary --data-raw --data-ascii --data-urlencode --json -F --form --form-string -T --upload-file';
+
+const SAVES = '-o --output -c --cookie-jar -D --dump-header --trace --trace-ascii --etag-save';
 
 function save(call: Call, files: readonly string[]): string {
   for (const file of files.filter((each) => each !== '-')) {
@@ -23,7 +26,7 @@ const ACTS =
 const mayAct = (url: string): boolean => (!isRemote(url) || url.includes('?')) && ACTS.test(url);
 
 const curl: Program = (call) => {
-  const options = readOptions(call.args, `${SENDS} -o --output -X --request -H --header -u -A -e -w -m -b -c -D -x -K`);
+  const options = readOptions(call.args, `${SENDS} ${SAVES} -X --request -H --header -u -A -e -w -m -b -x -K`);
   call.touch(
     'read',
     ...options.values('-T --upload-file'),
@@ -34,8 +37,8 @@ const curl: Program = (call) => {
   if (options.operands.some(mayAct) || options.has('-K --config')) call.unknown();
   if (options.values('-X --request').some((method) => /^DELETE$/i.test(method)) && options.operands.some(isRemote))
     call.risk('destroy', 'deletes something on another machine');
-  const named = options.has('-O --remote-name') ? namesOf(options.operands) : [];
-  return save(call, [...options.values('-o --output -c -D'), ...named]);
+  const named = options.has('-O --remote-name --remote-name-all') ? namesOf(options.operands) : [];
+  return save(call, [...options.values(SAVES), ...named]);
 };
 
 const wget: Program = (call) => {
@@ -44,6 +47,18 @@ const wget: Program = (call) => {
   if (options.has('--post-data --post-file --method') || options.operands.some(mayAct)) call.unknown();
   const given = options.values('-O --output-document');
   return save(call, given.length > 0 || options.has('--spider') ? given : namesOf(options.operands));
+};
+
+/** HTTPie and xh send a GET, unless a method, a field or piped input makes it another. */
+const httpie: Program = (call) => {
+  const { operands, has, values } = readOptions(call.args, '-a --auth -A --auth-type -p --print -o --output --timeout');
+  const method = /^[A-Za-z]+$/.test(operands[0] ?? '') && operands.length > 1 ? operands[0] : undefined;
+  const [url = '', ...items] = operands.slice(method ? 1 : 0);
+  const sends = call.input !== undefined || has('--raw') || items.some((item) => /^[^:=@]*(:=|=(?!=)|@)/.test(item));
+  const isRead = method ? /^(GET|HEAD|OPTIONS)$/i.test(method) : !sends;
+  call.touch('read', ...items.map((item) => /^[^:=]*:?=?@([^;]+)/.exec(item)?.[1]));
+  if (!has('--offline') && (!isRead || mayAct(url) || has('-d --download --session'))) call.unknown();
+  return save(call, values('-o --output'));
 };
 
 /** The other machine's directory is not known, so no deletion there counts as one that undo covers. */
@@ -56,6 +71,7 @@ const ssh: Program = (call) => {
 export const NETWORK_PROGRAMS: readonly [string, Program][] = [
   ['curl', curl],
   ['wget', wget],
+  ...each('http https xh xhs', httpie),
   ['ssh', ssh],
   ...each('ssh-add ssh-agent', (call) => call.unknown()),
 ];

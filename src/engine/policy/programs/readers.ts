@@ -6,14 +6,27 @@ import { foundIn, someLines } from './listers.ts';
 /** Programs that change nothing, and show no file's content. */
 const HARMLESS = `: [ test true false exit return break continue shift set shopt export declare typeset local readonly wait sleep
   type which whereis hash alias ulimit getopts let expr seq yes stat file du df wc realpath readlink cksum md5
-  md5sum sha1sum sha256sum sha512sum shasum cmp date cal uname nproc hostname whoami id groups tty printenv locale
+  md5sum sha1sum sha256sum sha512sum shasum cmp cal uname nproc whoami id groups tty printenv locale
   getconf uptime free pstree lsof top vmstat netstat ss dig nslookup host ping tr bc man clear tput jobs cloc tokei
   sw_vers lsb_release lscpu ldd nm lsblk lsusb lspci lsmod findmnt getent who w last cygpath sha224sum sha384sum b2sum
-  otool readelf objdump size traceroute whois apropos whatis tldr scc eza exa lsd dust duf htop iostat numfmt factor`;
+  otool readelf objdump size traceroute whois apropos whatis tldr scc eza exa lsd dust duf htop iostat numfmt factor
+  unalias compgen complete autoload bindkey setopt unsetopt zstyle dirs lsattr getcap getfacl namei identify mediainfo
+  pdfinfo zipinfo uuidgen envsubst procs btop mpstat system_profiler getenforce mtr tracepath lsns lshw lsmem sensors
+  neofetch fastfetch vm_stat logname users semver sum rhash b3sum xxhsum c++filt fc-list fc-match pg_controldata`;
+
+/** With these flags one of them does change something. */
+const CHANGING_FLAGS: Readonly<Record<string, RegExp>> = {
+  cloc: /--(out|report-file|sql)/,
+  scc: /(^| )(-o|--output|--format-multi)/,
+  ss: /(^| )(-K|--kill)/,
+  tldr: /(^| )(-[uc]|--(update|clear-cache))/,
+  file: /(^| )(-C|--compile)/,
+};
 
 /** Programs that print the files that they are given. */
 const PRINTERS = `nl less more cut paste join comm diff sdiff column fold fmt rev expand unexpand od hexdump
-  strings base64 base32 zcat bzcat xzcat`;
+  strings base64 base32 zcat bzcat xzcat zstdcat zless glow delta difft colordiff icdiff hexyl gron jless
+  diffstat batcat`;
 
 /** A program whose first operand is a pattern or a script, unless a flag gave one. */
 function withScript(
@@ -82,6 +95,7 @@ const grep = withScript(
 
 const jq = withScript('--from-file', '--arg --argjson --indent', (call, _scripts, files) => {
   if (call.name === 'yq' && readOptions(call.args).has('-i --inplace --in-place')) call.touch('write', ...files);
+  if (call.name === 'yq' && readOptions(call.args).has('--split-exp -s')) call.unknown();
 });
 
 /** `uniq IN OUT`, `xxd IN OUT`, and `sort -o OUT`. */
@@ -96,22 +110,45 @@ const filter: Program = (call) => {
   return options.operands.length === 0 ? call.input : undefined;
 };
 
+/** A fuzzy finder prints some of its input, and runs the commands of its preview and its keys. */
+const finder: Program = (call) => {
+  const { values, has } = readOptions(call.args, '--preview --bind');
+  for (const source of values('--preview')) call.script(source.replace(/\{[^}]*\}/g, 'file'), []);
+  if (
+    has('--listen --history') ||
+    values('--bind').some((keys) => /execute|become|reload|transform|preview[(:]/.test(keys))
+  )
+    call.unknown();
+  return someLines(call);
+};
+
 export const READERS: readonly [string, Program][] = [
-  ...each(HARMLESS, () => {}),
-  ...each(PRINTERS, (call) => call.touch('read', ...readOptions(call.args).operands)),
+  ...each(HARMLESS, (call) => void (CHANGING_FLAGS[call.name]?.test(call.args.join(' ')) && call.unknown())),
+  ...each(PRINTERS, (call) => {
+    const { operands, values } = readOptions(call.args, call.name === 'base64' ? '-o --output' : '');
+    call.touch('read', ...operands);
+    call.touch('replace', ...values('-o --output'));
+  }),
+  ...each('date hostname', (call) => {
+    const { has, operands } = readOptions(call.args, call.name === 'date' ? '-d --date -r -f -v' : '');
+    const sets = operands.some((word) => !word.startsWith('+')) && !has('-j');
+    if (sets || has(call.name === 'date' ? '-s --set' : '-F -b')) call.unknown();
+  }),
+  ...each('fzf sk', finder),
   [
     'bat',
     (call) => (call.args[0] === 'cache' ? call.unknown() : call.touch('read', ...readOptions(call.args).operands)),
   ],
   ...each('head tail tac shuf', (call) => {
-    const files = readOptions(call.args, '-n -c').operands;
+    const { operands: files, values } = readOptions(call.args, '-n -c -o --output');
+    call.touch('replace', ...values('-o --output'));
     call.touch('read', ...files);
     return files.length === 0 ? someLines(call) : undefined;
   }),
   ...each('grep egrep fgrep zgrep rg ag ack', grep),
   ...each('sed gsed', sed),
   ...each('awk gawk mawk', awk),
-  ...each('jq yq', jq),
+  ...each('jq yq gojq jaq', jq),
   ...each('sort uniq xxd', filter),
   ['tree', (call) => call.touch('replace', ...readOptions(call.args, '-o -I -L -P').values('-o'))],
   [

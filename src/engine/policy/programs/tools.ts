@@ -1,8 +1,9 @@
 import { type Call, each, type Program, UNKNOWN } from '../shell/effect.ts';
 import { readOptions } from '../shell/options.ts';
-import { lineOf, readingsOf, verbsFirst } from '../shell/verbs.ts';
+import { readingsOf, verbsFirst } from '../shell/verbs.ts';
+import { readsByConvention } from './convention.ts';
 import { judgeHazards } from './hazards.ts';
-import { judgeLine, readsByConvention } from './reads.ts';
+import { judgeLine } from './reads.ts';
 import { guessInner, lookThrough, runPackageScript } from './runners.ts';
 
 /** Programs that take the same words as another. */
@@ -12,6 +13,7 @@ const SAME_AS: Readonly<Record<string, string>> = {
   'docker-compose': 'docker compose',
   'podman-compose': 'docker compose',
   oc: 'kubectl',
+  awslocal: 'aws',
   'dotnet-ef': 'dotnet ef',
 };
 
@@ -35,7 +37,7 @@ export const anyTool: Program = (call) => {
   call.touch('mention', ...args.filter((arg, at) => !arg.startsWith('-') && !USES_QUIETLY.test(args[at - 1] ?? '')));
   const [likeliest, ...others] = lines.map(judgeLine);
   if (hazardous || likeliest === 'writes') return call.changes();
-  if ((likeliest === 'reads' || readsByConvention(lineOf(command))) && !others.includes('writes')) return;
+  if ((likeliest === 'reads' || readsByConvention(call, command)) && !others.includes('writes')) return;
   guessInner(call, command);
   return call.unknown();
 };

@@ -14,6 +14,14 @@ function wrapper(valued = '', skipped = 0): Program {
   return (call) => call.run(readOptions(call.args, valued, true).operands.slice(skipped));
 }
 
+/** Measures the command that follows, and may write what it found to a file. */
+function measurer(valued: string): Program {
+  return (call) => {
+    call.touch('replace', ...readOptions(call.args, `${valued} -o --output`, true).values('-o --output'));
+    return wrapper(`${valued} -o --output`)(call);
+  };
+}
+
 const env: Program = (call) => {
   const options = readOptions(call.args, '-u --unset -C --chdir -S --split-string -P', true);
   const [split] = options.values('-S --split-string');
@@ -65,6 +73,14 @@ function runsFlag(flags: string): Program {
   return (call) => call.script(readOptions(call.args, flags).values(flags)[0] ?? UNKNOWN, []);
 }
 
+/** Each operand is a command to time. */
+const hyperfine: Program = (call) => {
+  const around = '-p --prepare -s --setup -c --cleanup -C --conclude --reference';
+  const { operands, values } = readOptions(call.args, `${around} -w --warmup -r --runs -m -M -n -S --shell`);
+  for (const source of [...operands, ...values(around)]) call.script(source, []);
+  if (call.args.some((arg) => /^(--(export|output|parameter)|-[LP]$)/.test(arg))) call.unknown();
+};
+
 const nix: Program = (call) => {
   const at = call.args.findIndex((arg) => arg === '-c' || arg === '--command');
   return at < 0 ? anyTool(call) : call.run(call.args.slice(at + 1));
@@ -81,14 +97,16 @@ const afterDashes: Program = (call) => {
 export const WRAPPERS: readonly [string, Program][] = [
   ...each('arch builtin exec nohup setsid busybox chronic unbuffer caffeinate', wrapper()),
   ...each('nice ionice stdbuf', wrapper('-n -c -i -o -e --adjustment')),
-  ['time', wrapper('-f -o')],
+  ['time', measurer('-f')],
   ...each('timeout gtimeout flock taskset', wrapper('-s --signal -k --kill-after -w', 1)),
   ...each('sudo doas pkexec run0 su sudoedit', asRoot),
   ...each('env cross-env', env),
   ...each('xargs parallel', xargs),
-  ...each('strace ltrace valgrind xvfb-run', wrapper('-e -o -p -s -n')),
+  ...each('strace ltrace', measurer('-e -p -s -n')),
+  ...each('valgrind xvfb-run', wrapper('-e -p -s -n')),
   ...each('dotenv dotenv-cli dotenvx mise op doppler aws-vault', afterDashes),
   ['direnv', (call) => (call.args[0] === 'exec' ? call.run(call.args.slice(2)) : call.unknown())],
+  ['hyperfine', hyperfine],
   ['nix-shell', runsFlag('--run --command')],
   ['nix', nix],
   ['script', runsFlag('-c --command')],
