@@ -39,9 +39,13 @@ const shell: Program = (call) => {
   return call.input === undefined ? call.unknown() : runsSource(call, call.input, []);
 };
 
+/** These only put a Python environment, or a manager of versions, on the shell's path. */
+const ACTIVATES = /(^|\/)(\.?v?env[\w.-]*\/bin\/activate|\.cargo\/env|\.nvm\/nvm\.sh)$/;
+
 const source: Program = (call) => {
   const [file = ''] = call.args;
   if (file.startsWith(PIPE_FILE)) return runsSource(call, file.slice(PIPE_FILE.length));
+  if (ACTIVATES.test(file)) return;
   call.touch('read', file);
   return runsFile(call, file === '/dev/stdin' ? (call.input ?? '') : file);
 };
@@ -92,7 +96,7 @@ function interpreter(codeFlags: string, valued = ''): Program {
       return reads ? undefined : runsFile(call, first);
     }
     const inKnownLanguage = /^(python|node$)/.test(call.name) && !options.has('-r --require --import -i');
-    const prints = inKnownLanguage && code.length > 0 && code.every(onlyPrints);
+    const prints = inKnownLanguage && code.length > 0 && code.every((text) => onlyPrints(text, call.cwd));
     for (const text of code.length > 0 ? code : [call.input ?? '']) skim(call, text);
     return prints ? undefined : call.unknown();
   };

@@ -1,3 +1,6 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+
 /** Functions that only compute or print, in Python and in JavaScript. */
 const PURE = new Set(
   `print len str int repr type list dict set sorted sum min max range dir format join split strip keys values items get
@@ -10,19 +13,30 @@ const PURE_MODULES = /^(sys|json|os|platform|math|re|sysconfig|struct|importlib\
 /** These open a file only to read it. */
 const READS_FILE = /\bopen\((['"])[^'"]*\1\)|\brequire\((['"])[^'"]*\.json\2\)/g;
 
+/** Importing a module runs it. An installed one does no harm by that, but one of the project may be a script. */
+function isInstalled(name: string, cwd: string | undefined): boolean {
+  const [top = ''] = name.split('.');
+  const places = [top, `${top}.py`, `src/${top}`, `src/${top}.py`];
+  return cwd !== undefined && /^\w+$/.test(top) && !places.some((place) => existsSync(join(cwd, place)));
+}
+
 /** Whether a one-line script does nothing but look things up and print them, as `print(sys.version)` does. */
-export function onlyPrints(code: string): boolean {
+export function onlyPrints(code: string, cwd: string | undefined): boolean {
   // Text that holds code of its own is not looked into.
   if (code.length > 1000 || /[`\\\0]|\b[fF][rR]?['"]|\bas\b|\bfrom\b|\bimport\s*[({*'"]/.test(code)) return false;
-  const bare = code.replace(READS_FILE, 'file').replace(/'[^'\n]*'|"[^"\n]*"/g, 'text');
+  const bare = code
+    .replace(READS_FILE, 'file')
+    .replace(/\b(math|platform|sysconfig)\.\w+\(/g, 'len(')
+    .replace(/'[^'\n]*'|"[^"\n]*"/g, 'text');
   const imported = [...bare.matchAll(/\bimport\s+([^;\n]+)/g)].flatMap(([, list = '']) => list.trim().split(/\s*,\s*/));
   const called = [...bare.matchAll(/([\w$]*|[)\].])\s*\(/g)].map(([, name = '']) => name);
+  const asksAboutModule = /^import [\w.]+; ?print\([\w.]+\.(__version__|__file__|VERSION|version)\)$/.test(code.trim());
   // A function could be handed on, or given a harmless name, without being called here.
   const passesFunctions =
     /(?<![=!<>])=(?![=>])|\b(os\.(?!environ|path|name|getcwd)|open|require|eval|exec|fs\b|child_process)/.test(bare);
   return (
     !passesFunctions &&
-    imported.every((name) => PURE_MODULES.test(name)) &&
+    imported.every((name) => PURE_MODULES.test(name) || (asksAboutModule && isInstalled(name, cwd))) &&
     called.every((name) => name === '' || PURE.has(name))
   );
 }

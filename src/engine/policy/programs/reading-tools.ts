@@ -23,7 +23,7 @@ export const READS: readonly RegExp[] = [
   verbs('gem', 'env|dependency|specification|owner(?= \\S+$)|sources(?= -l$| --list$|$)'),
   verbs('bundle', 'platform|config(?= [\\w.]+$|$)'),
   verbs('composer', 'audit|diagnose|status|prohibits|why-not|suggests|fund|check-platform-reqs|normalize .*--dry-run'),
-  verbs('brew', 'config|desc|cat|options|audit|style|livecheck|tap-info|tap$|shellenv|bundle (check|list)|--cache'),
+  verbs('brew', 'config|desc|cat|options|audit|style|livecheck|tap-info|tap$|bundle (check|list)|--cache'),
   verbs('pip|uv pip|poetry|composer|conda|apt|apt-get', '(install|update|upgrade|sync) (?!.*--report).*--dry-run|hash'),
   verbs('poetry', 'version(?= -s$| --short$|$)|lock --check|about|config(?= [\\w.-]+$)|(self|source) show'),
   verbs('pipenv', '--where|--py|requirements|verify'),
@@ -52,8 +52,7 @@ export const READS: readonly RegExp[] = [
   verbs('dart|flutter', 'analyze|doctor$|devices|pub (deps|outdated)|format .*(-o|--output)[ =]none'),
   verbs('swift', 'package (describe|dump-package|show-dependencies)'),
   /^(rbenv|pyenv|nodenv|fnm|asdf|mise|rustup|nvm|kubectx|kubens)$|^(kubectx|kubens) (-c|--current)$|^n (ls|ls-remote|lsr|which|bin|--latest|--lts)( |$)/,
-  /^(fnm|mise|minikube) (env|docker-env)( |$)|^(starship|zoxide|mcfly|atuin) init (bash|zsh|fish)|^(zoxide query|direnv (hook|status))( |$)/,
-  /^(gh|helm|kubectl|docker|kind|minikube|flux|npm|pnpm|rustup|poetry|fnm|mise|k9s|yq|deno) completions?( |$)/,
+  /^(mise env|zoxide query|direnv status|(conda|mamba|micromamba) (de)?activate|deactivate|(nvm|fnm|sdk) use|(pyenv|rbenv) shell)( |$)/,
   /^(gcc|g\+\+|cc|clang(\+\+)?|ld|as) (-dump\w+|--?print-\S+|-v)$|^rustc --explain |^(ruby -c|php -l|node (-c|--check)) \S+$|^php --(ini|ri \w+)$/,
   /^(cmake (-E capabilities|--list-presets\S*)|ctest (.* )?(-N|--show-only\S*)|ninja -t (targets|list|deps)|xcodebuild -(list|showsdks)|xcrun (--show-sdk-\w+|--find \S+|-f \S+)|simctl list)( |$)/,
   verbs('deno', 'info|doc(?!.* --html)|lint|check|fmt .*--check'),
@@ -130,6 +129,7 @@ export const READS: readonly RegExp[] = [
 
   // Files of other kinds
   /^(gpg2? (\S+ )*(--(verify|list-(public-|secret-)?keys|list-sigs|fingerprint|show-keys)|-[kK])|keytool (\S+ )*-(list|printcert)|jar (-?tv?f|--list)|7za? [lt]|ar t|dpkg(-deb)? (\S+ )*(-[cI]|--(info|contents))|mkcert -CAROOT)( |$)/,
+  /^gpg2? (?!.*(-o|--output|--use-embedded-filename))(\S+ )*(-d|--decrypt)( |$)/,
   /^(xmllint|iconv|pandoc|ffprobe|jsonlint|ajv validate|check-jsonschema|svn (log|diff|blame|cat)|hg (log|diff|id|summary|blame|cat))(?!.* (-[oi]|--(output|in-place|shell|extract-media|log|report)\S*)( |=|$))( |$)/,
 
   // Databases and frameworks
@@ -143,7 +143,7 @@ export const READS: readonly RegExp[] = [
   ),
   verbs(
     'etcdctl',
-    'get|watch(?!.* -- )|(member|lease|user|role|alarm) list|endpoint (health|status|hashkv)|(user|role) get',
+    'get|watch(?!.* -- )|(member|lease|user|role|alarm) list|endpoint (health|status|hash(kv)?)|(user|role) get',
   ),
   verbs('celery', 'status|inspect|report'),
   verbs(
@@ -156,7 +156,7 @@ export const READS: readonly RegExp[] = [
 
   // Linters, and formatters that only compare
   /^(vue-)?tsc .*--(noEmit|showConfig|listFilesOnly)/,
-  /^(eslint|oxlint|stylelint|standard|biome (check|lint|ci|format)|ruff check|flake8|pylint|pyflakes|pycodestyle|pydocstyle|mypy|pyright|bandit|shellcheck|hadolint|yamllint|actionlint|markdownlint(-cli2?)?|tflint|staticcheck|golint|golangci-lint run|phpcs|knip|pip-audit|govulncheck|twine check|commitlint|cspell|vale|alex|proselint|write-good|lychee|markdown-link-check|editorconfig-checker|eclint check|htmlhint|jshint|tslint|xo|revive|errcheck|ineffassign|gocyclo|misspell|cppcheck|cpplint|luacheck|vulture|radon|pyrefly check|ty check|basedpyright|interrogate|doc8|rstcheck|ansible-lint|cfn-lint|phpstan( analy[sz]e)?|phpmd|brakeman|reek|standardrb|ktlint|reuse lint|validate-pyproject|svelte-check|tsd|checkbashisms|mdl)(?!.* (-[oFwu]|-f$|--(output(-file)?|format$|update|create|generate-\S+|init|add-noqa|install-types|\S*report\S*|junit-xml|suppress-\S+))(=| |$))( |$)/,
+  /^(eslint|oxlint|stylelint|standard|biome (check|lint|ci|format)|ruff check|flake8|pylint|pyflakes|pycodestyle|pydocstyle|mypy|pyright|bandit|shellcheck|hadolint|yamllint|actionlint|markdownlint(-cli2?)?|tflint|staticcheck|golint|golangci-lint run|phpcs|knip|pip-audit|govulncheck|twine check|commitlint|cspell|vale|alex|proselint|write-good|lychee|markdown-link-check|editorconfig-checker|eclint check|htmlhint|jshint|tslint|xo|revive|errcheck|ineffassign|gocyclo|misspell|cppcheck|cpplint|luacheck|vulture|radon|pyrefly check|ty check|basedpyright|interrogate|doc8|rstcheck|ansible-lint|cfn-lint|phpstan( analy[sz]e)?|psalm(?!.* --(alter|set-baseline))|phpmd|brakeman|reek|standardrb|ktlint|reuse lint|validate-pyproject|svelte-check|tsd|checkbashisms|mdl)(?!.* (-[oFwu]|-f$|--(output(-file)?|format$|update|create|generate-\S+|init|add-noqa|install-types|\S*report\S*|junit-xml|suppress-\S+))(=| |$))( |$)/,
   /^(codespell|typos|rubocop)(?!.* (-[waAxi]|--(write|auto)\S*)( |$))( |$)/,
   /^(prettier|black|isort|ruff format|rustfmt|mix format|stylua|taplo (fmt|format)|dprint|zig fmt|yapf|autopep8|autoflake|mdformat|nixfmt|alejandra|cargo-sort|sort-package-json|scalafmt|csharpier|oxfmt|toml-sort|docformatter|gleam format|crystal tool format|forge fmt) (.* )?(--check(-only)?|--diff|--list-different)( |$)(?!.*-i( |$))|^(dprint check|php-cs-fixer (check|fix .*--dry-run)|pint --test|rector (process )?--dry-run)( |$)|^prettier (.* )?-[cl]( |$)/,
   /^(gofmt|goimports|gofumpt|shfmt|clang-format)(?!.* -(\w?w\w?|i)( |$)) /,

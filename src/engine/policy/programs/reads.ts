@@ -2,19 +2,15 @@ import { READS, verbs } from './reading-tools.ts';
 
 // What tools without a description of their own do, by a line that has the verbs first.
 
-/** `version` is no such word in general: for lerna, changeset, yarn and their like it makes a release. */
-const TELLS_VERSION = `npm bun deno pip pipx uv poetry conda cargo rustc rustup go java javac mvn gradle dotnet gem bundle composer
-  brew docker kubectl helm kind minikube kustomize terraform tofu pulumi aws gcloud az gh gcc g\\+\\+ clang cmake tsc psql nginx
-  ffmpeg swift flutter dart zig ruff nvm pyenv caddy hugo etcd etcdctl restic rclone vault consul nomad packer k9s k3d k3s flux
-  argocd istioctl linkerd velero skaffold tilt eksctl doctl fly flyctl heroku glab cosign syft grype trivy crane skopeo oras
-  buildah goreleaser golangci-lint gitleaks buf sqlc atlas goose k6 tinygo asdf mise direnv scrapy django-admin ng kops
-  helmfile operator-sdk kubebuilder ko dagger cue opa conftest terragrunt tailscale traefik nats dlv gopls sqlx odin ct cr
-  oc kubeadm cilium talosctl kn tkn clusterctl pack dive lazygit chezmoi wails serverless bazel bazelisk xcodebuild`;
-
 /** Any of these tools only prints when it is asked for its version or its help. */
-const ASKS_ABOUT_ITSELF = new RegExp(
-  `^(${TELLS_VERSION.split(/\s+/).join('|')}) (-[vVh]|-vV|-version|help( \\w[\\w-]*)*|([a-z][\\w-]* ){1,3}(--help|-h)|version( --?[a-z-]+(=\\w+| json| yaml)?)*)$|^(pnpm|yarn|make|ninja|perl|lua|tmux) -[vV]$`,
-);
+const ASKS_ABOUT_ITSELF =
+  /^(npm|bun|deno|pip|pipx|uv|poetry|conda|cargo|rustc|rustup|go|java|javac|mvn|gradle|dotnet|gem|bundle|composer|brew|docker|kubectl|helm|kind|minikube|kustomize|terraform|tofu|pulumi|aws|gcloud|az|gh|gcc|g\+\+|clang|cmake|tsc|psql|nginx|ffmpeg|swift|flutter|dart|zig|ruff|nvm|pyenv|bazel) (-[vVh]|-vV|-version|help( \w[\w-]*)*|([a-z][\w-]* ){1,3}(--help|-h)|version( --?[a-z-]+(=\w+| json| yaml)?)*)$|^(pnpm|yarn|make|ninja) -v$|^docker \w+ version$/;
+
+/** These print shell code that only sets up the shell which evaluates it. */
+const SETS_UP_SHELL =
+  /^((starship|zoxide|mcfly|atuin|pyenv|rbenv|nodenv|goenv|jenv) init (bash|zsh|fish|-|--path)|(direnv hook|mise activate|brew shellenv|minikube docker-env|opam env)|(gh|helm|kubectl|docker|kind|minikube|flux|npm|pnpm|rustup|poetry|fnm|mise|k9s|deno) completions?)( |$)/;
+
+export const setsUpShell = (line: string): boolean => SETS_UP_SHELL.test(line);
 
 /** With these, what follows is for a script, which may not know `--help`. */
 const RUNS_SCRIPT = /^\S+ (run|exec|x|dlx|test|start)\b|^(bun|java|gradle|mvn) [^-]|^(uv|poetry) version -/;

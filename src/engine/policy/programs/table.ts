@@ -8,7 +8,7 @@ import { LISTERS } from './listers.ts';
 import { NETWORK_PROGRAMS } from './network.ts';
 import { PROCESS_PROGRAMS } from './processes.ts';
 import { READERS } from './readers.ts';
-import { anyTool, TOOLS } from './tools.ts';
+import { anyTool, isKnownRead, TOOLS } from './tools.ts';
 import { WRAPPERS } from './wrappers.ts';
 
 const PROGRAMS = new Map<string, Program>([
@@ -40,8 +40,9 @@ export function programNamed(word: string): Program {
       !word.includes(UNKNOWN)
     )
       return;
-    // A project's own ./ls may be anything, and may also be what its name says.
-    if (!INSTALLED.test(word)) runsFile(call, word);
+    // A project's own ./ls may be anything, and may also be what its name says. `bin/rails routes` is plain enough.
+    const isPlain = INSTALLED.test(word) || (call.args.length > 0 && isKnownRead(call) && !call.downloads.has(name));
+    if (!isPlain) runsFile(call, word);
     return program(call);
   };
 }

@@ -3,7 +3,7 @@ import { readOptions } from '../shell/options.ts';
 import { readingsOf, verbsFirst } from '../shell/verbs.ts';
 import { readsByConvention } from './convention.ts';
 import { judgeHazards } from './hazards.ts';
-import { judgeLine } from './reads.ts';
+import { judgeLine, setsUpShell } from './reads.ts';
 import { guessInner, lookThrough, runPackageScript } from './runners.ts';
 
 /** Programs that take the same words as another. */
@@ -14,6 +14,7 @@ const SAME_AS: Readonly<Record<string, string>> = {
   'podman-compose': 'docker compose',
   oc: 'kubectl',
   awslocal: 'aws',
+  mvnw: 'mvn',
   'dotnet-ef': 'dotnet ef',
 };
 
@@ -21,6 +22,9 @@ function commandOf({ name, args }: Call): string[] {
   const program = Object.hasOwn(SAME_AS, name) ? (SAME_AS[name] as string) : name.replace(/^pip[\d.]+$/, 'pip');
   return [...program.split(' '), ...args];
 }
+
+/** Whether both the name and the verb are those of a read that is known. */
+export const isKnownRead = (call: Call): boolean => judgeLine(verbsFirst(commandOf(call))[0]) === 'reads';
 
 /** Flags whose file a program uses without showing it. */
 const USES_QUIETLY = /^(-i|-e|--(env-file|identity|key|cert|cacert|exclude|ignore\S*|ssl-\S+|kubeconfig))$/;
@@ -33,6 +37,7 @@ export const anyTool: Program = (call) => {
   const output = lookThrough(call, command);
   if (output !== undefined) return output === UNKNOWN ? undefined : output;
   const lines = verbsFirst(command);
+  if (setsUpShell(lines[0])) return ':';
   if (lines[0].startsWith('vercel env pull')) call.touch('write', args[2] ?? '.env.local');
   call.touch('mention', ...args.filter((arg, at) => !arg.startsWith('-') && !USES_QUIETLY.test(args[at - 1] ?? '')));
   const [likeliest, ...others] = lines.map(judgeLine);

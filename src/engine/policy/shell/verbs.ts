@@ -34,6 +34,8 @@ const VALUED_IN: Readonly<Record<string, string>> = {
   'heroku fly flyctl': '-a --app -r -c',
   pulumi: '-C -s --stack',
   'redis-cli valkey-cli': '-h -p -n -a -u',
+  etcdctl: '-w --write-out --endpoints --cacert --cert --key',
+  'restic borg': '-r -p --password-file',
   systemctl: '-t -p -M',
 };
 
