@@ -19,6 +19,8 @@ function createJudge(settings = '', projectSettings = '') {
     'package.json': JSON.stringify({
       scripts: { lint: 'eslint .', clean: 'rm -rf "$OUT"', 'db:fresh': 'npm run wipe', wipe: 'prisma migrate reset' },
     }),
+    'scripts/cli.py': 'import argparse\n',
+    'scripts/flags.sh': 'case $1 in\n  -h | --help) usage ;;\nesac\n',
     ...Object.fromEntries(
       `.env .env.example README.md certs/server.pem src/a.ts src/old/b.ts data/customers.csv dist/a.js node_modules/x/key.pem
       packages/a/node_modules/x scripts/run.sh ../home/.bashrc ../home/.ssh/id_ed25519 ../home/Documents/a.jpg`

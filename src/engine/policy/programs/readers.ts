@@ -5,7 +5,7 @@ import { foundIn, someLines } from './listers.ts';
 
 /** Programs that change nothing, and show no file's content. */
 const HARMLESS = `: [ test true false exit return break continue shift set shopt export declare typeset local readonly wait sleep
-  type which whereis hash alias ulimit getopts let expr seq yes stat file du df wc realpath readlink cksum md5
+  type which where whereis hash alias ulimit getopts let expr seq yes stat file du df wc realpath readlink cksum md5
   md5sum sha1sum sha256sum sha512sum shasum cmp cal uname nproc whoami id groups tty printenv locale
   getconf uptime free pstree lsof top vmstat netstat ss dig nslookup host ping tr bc man clear tput jobs cloc tokei
   sw_vers lsb_release lscpu ldd nm lsblk lsusb lspci lsmod findmnt getent who w last cygpath sha224sum sha384sum b2sum

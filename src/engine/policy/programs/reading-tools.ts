@@ -64,7 +64,7 @@ export const READS: readonly RegExp[] = [
   verbs(
     'docker',
     `(compose |container |service |stack )?(ps|ls|images|logs|inspect|version|info|top|port|stats|events|history|diff|search)|
-    (image|volume|network|context|node|plugin|secret|config|buildx|manifest|buildx imagetools) (ls|list|inspect|history|show)|
+    (image|volume|network|context|node|plugin|secret|config|buildx|manifest|buildx imagetools) (ls|list|inspect(?!.* --bootstrap)|history|show)|
     compose (convert|config)(?!.* (-o|--output))|system (df|info)|buildx (version|du)|stack services|
     buildx bake .*--print|build .*--check|scout (cves|quickview)(?!.* (-o|--output))|(model|trust) (ls|list|inspect)`,
   ),
@@ -107,7 +107,7 @@ export const READS: readonly RegExp[] = [
     'packer|nomad|consul|circleci|goreleaser|caddy|vector',
     '(config )?validate|check|members|adapt|list-modules|build-info|fmt .*-check',
   ),
-  verbs('promtool|amtool', 'check(-config)?|query|test rules'),
+  verbs('promtool|amtool', 'check(-config)?|query|test rules|(alert|silence) query|config (show|routes)'),
   verbs(
     'ct|ah|buf|spectral|redocly|kube-linter|vacuum|swiftlint|sqlfluff|taplo|dotenv-linter|protolint',
     'lint(?!.* (-o|--(output|autocorrect|cache)))',

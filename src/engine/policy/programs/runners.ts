@@ -15,7 +15,8 @@ const HERE = `npx, pnpx, bunx, uvx, corepack, npm exec, npm x, pnpm exec, pnpm d
 
 /** These run it where the paths are not this project's, or in many folders. */
 const ELSEWHERE = `docker exec *, docker container exec *, docker compose exec *, docker compose run *, kubectl exec *,
-  lerna exec, ddev exec, devcontainer exec, heroku run, railway run`;
+  lerna exec, ddev exec, devcontainer exec, heroku run, railway run, lima, limactl shell *, colima ssh, minikube ssh,
+  incus exec *, lxc exec *, multipass exec *, toolbox run, distrobox enter *, wsl`;
 
 /** These start a container from an image, whose own entry point may do anything. */
 const FROM_IMAGE = 'docker run *, docker container run *, kubectl run *';

@@ -6,6 +6,7 @@ import { git } from './git.ts';
 import { INTERPRETERS, runsFile } from './interpreters.ts';
 import { LISTERS } from './listers.ts';
 import { NETWORK_PROGRAMS } from './network.ts';
+import { onlyAsksScript } from './own-help.ts';
 import { PROCESS_PROGRAMS } from './processes.ts';
 import { READERS } from './readers.ts';
 import { anyTool, isKnownRead, TOOLS } from './tools.ts';
@@ -40,6 +41,7 @@ export function programNamed(word: string): Program {
       !word.includes(UNKNOWN)
     )
       return;
+    if (!INSTALLED.test(word) && onlyAsksScript(call, word, call.args)) return;
     // A project's own ./ls may be anything, and may also be what its name says. `bin/rails routes` is plain enough.
     const isPlain = INSTALLED.test(word) || (call.args.length > 0 && isKnownRead(call) && !call.downloads.has(name));
     if (!isPlain) runsFile(call, word);

@@ -47,6 +47,10 @@ export const anyTool: Program = (call) => {
   return call.unknown();
 };
 
+const isRead = (command: readonly string[]): boolean =>
+  judgeLine(verbsFirst(command)[0]) === 'reads' ||
+  /^(tsc|eslint|prettier|vitest|jest|vite|webpack|playwright|next) --version$/.test(command.join(' '));
+
 /** Besides their own verbs, these run a package script or an installed program by its name alone. */
 const packageManager: Program = (call) => {
   const own = judgeLine(verbsFirst([call.name, ...call.args])[0]);
@@ -55,8 +59,7 @@ const packageManager: Program = (call) => {
   if (!own && !/^(exec|dlx|x)$/.test(verb) && runPackageScript(call)) return;
   if (call.name === 'npm' || own === 'reads') return anyTool(call);
   // A script of the same name in another package would come first, but it is likely to run the same program.
-  if (verb === 'rimraf' || (!own && judgeLine(verbsFirst(readings[0] ?? [])[0]) === 'reads'))
-    return call.run(readings[0] ?? []);
+  if (verb === 'rimraf' || (!own && isRead(readings[0] ?? []))) return call.run(readings[0] ?? []);
   if (!own) for (const rest of readings) call.run(rest, { sight: 'guessed' });
   return anyTool(call);
 };
