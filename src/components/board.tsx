@@ -19,6 +19,9 @@ export interface BoardRow {
   readonly name: string;
   readonly agent: string;
   readonly branch?: string;
+  /** How far its worktree is ahead of its base and behind it, and whether it would conflict with anything. */
+  readonly distance?: string;
+  readonly conflicts?: boolean;
   readonly state: string;
   readonly verdict?: Verdict['status'];
   readonly size: string;
@@ -73,6 +76,13 @@ interface Column {
   cell(row: BoardRow): readonly [text: string, tone: Tone];
 }
 
+const BASE: Column = {
+  heading: 'BASE',
+  width: 10,
+  from: 68,
+  cell: ({ distance = '', conflicts }) => (conflicts ? [`${distance} ✗`, 'warning'] : [distance, 'text']),
+};
+
 const COLUMNS: readonly Column[] = [
   { heading: 'NAME', width: 14, from: 0, cell: ({ name }) => [name, 'peak'] },
   { heading: 'AGENT', width: 8, from: 56, cell: ({ agent }) => [agent, 'muted'] },
@@ -95,8 +105,24 @@ const COLUMNS: readonly Column[] = [
   { heading: 'COST', width: 7, from: 92, cell: ({ costUsd }) => [costUsd ? dollars(costUsd) : '', 'text'] },
 ];
 
+/** Once there is a worktree, how it stands to its base takes the place of the branch, whose name repeats the session's. */
+function columnsFor(rows: readonly BoardRow[], cols: number): Column[] {
+  const hasWorktree = rows.some(({ distance }) => distance !== undefined);
+  const room = hasWorktree && cols >= BASE.from ? cols - BASE.width : cols;
+  return COLUMNS.flatMap((column) => {
+    if (column.heading === 'BRANCH' && hasWorktree) return cols >= BASE.from ? BASE : [];
+    return room >= column.from ? column : [];
+  });
+}
+
+interface CellsProps {
+  readonly columns: readonly Column[];
+  readonly row?: BoardRow;
+  readonly here?: boolean;
+}
+
 /** The heading row if there is no `row`. */
-function Cells({ row, here }: { readonly row?: BoardRow; readonly here?: boolean }): ReactElement {
+function Cells({ columns, row, here }: CellsProps): ReactElement {
   const { cols } = useContext(ViewportContext);
   return (
     <Box columnGap={1}>
@@ -106,7 +132,7 @@ function Cells({ row, here }: { readonly row?: BoardRow; readonly here?: boolean
           <Styled tone={row?.calls ? 'warning' : 'accent'}>{row?.calls ? '●' : here ? '›' : ' '}</Styled>
         </Styled>
       </Box>
-      {COLUMNS.filter(({ from }) => cols >= from).map(({ heading, width, cell }) => {
+      {columns.map(({ heading, width, cell }) => {
         const [text, tone] = row ? cell(row) : ([heading, 'dim'] as const);
         return (
           <Box key={heading} width={width} flexShrink={0}>
@@ -132,9 +158,21 @@ interface SessionDetailProps {
   readonly prompts: readonly string[];
   readonly said?: string;
   readonly question?: Question;
+  /** Of its worktree. */
+  readonly warnings?: readonly string[];
+  readonly notes?: readonly string[];
 }
 
-export function SessionDetail({ name, folder, branch, prompts, said, question }: SessionDetailProps): ReactElement {
+export function SessionDetail({
+  name,
+  folder,
+  branch,
+  prompts,
+  said,
+  question,
+  warnings = [],
+  notes = [],
+}: SessionDetailProps): ReactElement {
   return (
     <Box flexDirection="column" flexShrink={0}>
       <Heading label={name} />
@@ -145,6 +183,8 @@ export function SessionDetail({ name, folder, branch, prompts, said, question }:
           <Styled tone="muted" wrap="truncate">
             {branch ? `${folder} ⠄ ${branch}` : folder}
           </Styled>
+          {warnings.length > 0 && <Paragraphs tone="warning" text={warnings.join('\n')} />}
+          {notes.length > 0 && <Paragraphs tone="accent" text={notes.join('\n')} />}
           {prompts.length > 0 && <Styled tone="peak" wrap="truncate">{`› ${oneLine(prompts.at(-1) ?? '')}`}</Styled>}
           {said && <Paragraphs text={said} />}
         </>
@@ -205,11 +245,12 @@ interface BoardProps {
 export function Board({ rows, current, selected, onSelect, children }: BoardProps): ReactElement {
   const viewport = useContext(ViewportContext);
   const listRows = Math.max(1, Math.min(rows.length, Math.floor(viewport.rows / 2)));
+  const columns = columnsFor(rows, viewport.cols);
   if (rows.length === 0) return <Styled tone="muted">There is no session or task yet.</Styled>;
   return (
     <Box flexDirection="column" flexGrow={1} flexBasis={0} overflowY="hidden">
       <Box paddingLeft={1} flexShrink={0} flexDirection="column">
-        <Cells />
+        <Cells columns={columns} />
       </Box>
       <Box flexDirection="column" flexShrink={0} height={listRows}>
         <ViewportContext value={{ cols: viewport.cols, rows: listRows }}>
@@ -220,7 +261,7 @@ export function Board({ rows, current, selected, onSelect, children }: BoardProp
             obeys={() => onSelect !== undefined}
             item={(at) => (
               <ListItem selected={at === selected}>
-                <Cells row={rows[at]} here={rows[at]?.id === current} />
+                <Cells columns={columns} row={rows[at]} here={rows[at]?.id === current} />
               </ListItem>
             )}
           />

@@ -5,7 +5,7 @@ import type { Sandbox } from './sandbox.ts';
 /**
  * A hooked agent whose prompt is a list of steps, as in `edit a.txt new, wait, shell git push`. A shell command is only
  * put to the gate, never run. `sneak` writes a file during a command that looks harmless, `wait` reads a line, and `stop`
- * ends a round.
+ * ends a round. What a landing asks of it is answered with the steps in `~/fix`.
  */
 const AGENT = `
 const fs = require('node:fs'), readline = require('node:readline');
@@ -34,7 +34,8 @@ async function tool(use, work) {
   console.log('listening');
   for (let next; !(next = await lines.next()).done; ) {
     console.log('told: ' + (await call('turnStart', { prompt: next.value, gated: true })).relevant);
-    for (const step of next.value.split(', ')) {
+    const steps = next.value.startsWith('Reckoner is landing') ? fs.readFileSync(process.env.HOME + '/fix', 'utf8') : next.value;
+    for (const step of steps.split(', ')) {
       const [verb, path, ...text] = step.split(' ');
       const write = () => fs.writeFileSync(path, text.join(' ') + '\\n');
       if (verb === 'edit') await tool({ kind: 'edit', paths: [require('node:path').resolve(path)] }, write);

@@ -28,8 +28,19 @@ export class Ending {
     this.agent.kill(this.reason ? 'SIGKILL' : 'SIGHUP');
   }
 
-  /** A session stays on the list, as stopped, unless the user ended it or saw it end. */
-  staysListed(watched: boolean, { request }: PanelStart): boolean {
+  /** Whether the session stays on the list, as stopped. Its worktree is removed if it does not. */
+  async staysListed(watched: boolean, start: PanelStart): Promise<boolean> {
+    const { listedIn, id, workspace } = start.request;
+    const resumable = this.isResumable(watched, start);
+    if (this.reason === 'restart') return resumable;
+    process.chdir('/');
+    const { retire } = await import('../sessions/retire.ts');
+    const record = recordFile(listedIn, id).read() ?? start.record;
+    return retire(workspace.home, record, workspace.env, resumable).catch(() => true);
+  }
+
+  /** Unless the user ended it or saw it end. */
+  private isResumable(watched: boolean, { request }: PanelStart): boolean {
     if (request.ephemeral || this.reason === 'quit') return false;
     if (this.reason !== 'signal') return this.reason !== undefined || !watched;
     return Boolean(recordFile(request.listedIn, request.id).read()?.prompts.length);

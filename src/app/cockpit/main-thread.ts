@@ -118,7 +118,7 @@ export class MainThread {
     const words = lastWords(terminal.screen, this.palette).toString('base64');
     ending.sweep();
     await this.panel.close({ code, unasked: !ending.reason, screen: this.screenAsText() });
-    this.registration.leave(ending.staysListed(watched, this.start));
+    this.registration.leave(await ending.staysListed(watched, this.start));
     await clients.end(ending.reason === 'restart' ? { type: 'restarting' } : { type: 'ended', code, words, untidy });
   }
 

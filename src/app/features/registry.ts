@@ -2,6 +2,7 @@ import { checkpointsFeature } from './checkpoints/feature.ts';
 import { commandLineFeature } from './command-line/feature.ts';
 import { guardrailsFeature } from './guardrails/feature.ts';
 import { helpFeature } from './help/feature.ts';
+import { landingFeature } from './landing/feature.ts';
 import { memoryFeature } from './memory/feature.ts';
 import { orientationFeature } from './orientation/feature.ts';
 import { quitFeature } from './quit.ts';
@@ -31,6 +32,7 @@ export const FEATURES: readonly Feature[] = [
   themesFeature,
   toolsFeature,
   sessionsFeature,
+  landingFeature,
   tasksFeature,
   unattendedFeature,
   commandLineFeature,

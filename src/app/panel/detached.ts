@@ -124,6 +124,9 @@ export class DetachedLife {
         if (this.questions.current !== request.question) return { error: 'That question is no longer open.' };
         this.panel.session.answer(request.question, request.key);
         return {};
+      case 'say':
+        this.panel.store.say(request.text, 'accent');
+        return {};
       case 'rename':
         this.keeper.rename(request.name);
         return {};

@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { chordFor } from '../features/catalog.ts';
 import { recordsFolder } from '../sessions/paths.ts';
 import type { SessionRecord } from '../sessions/records.ts';
-import { listSessions, needsYou } from '../sessions/records.ts';
+import { listSessions, needsYou, sharingNotice } from '../sessions/records.ts';
 import type { Panel } from './panel.ts';
 
 /** Ten busy sessions change their records many times a second. */
@@ -56,10 +56,12 @@ export class Neighbours {
     const { store, session } = this.panel;
     const { path, prompts } = this.panel.record();
     this.greeted = true;
-    const here = others.find((other) => other.path === path && other.state !== 'stopped' && !other.attached);
+    const here = others.find((other) => other.path === path && other.state !== 'stopped');
     if (!here || prompts.length > 0) return;
     store.say(
-      `${here.name} is detached in this folder. ${chordFor('board', session.workspace.settings.keys)} shows it.`,
+      here.attached
+        ? sharingNotice(here)
+        : `${here.name} is detached in this folder. ${chordFor('board', session.workspace.settings.keys)} shows it; --worktree keeps agents apart.`,
       'accent',
     );
   }

@@ -207,7 +207,8 @@ session.on(follow);
 void store.attempt(() => readChoices(workspace.home));
 stopCollecting();
 onDamagedFile((message) => store.say(message, 'warning'));
-for (const warning of [...warnings, problem, keyClash(settings.keys)]) if (warning) store.say(warning, 'warning');
+for (const warning of [start.request.warnings?.join(' '), ...warnings, problem, keyClash(settings.keys)])
+  if (warning) store.say(warning, 'warning');
 if (start.request.again) comeBack();
 if (start.request.plan) session.setMode('plan');
 void connect().catch(giveUp);

@@ -6,6 +6,7 @@ import type { Argv } from '../../engine/platform/process.ts';
 import { redact } from '../../engine/platform/redact.ts';
 import type { SessionEvent } from '../../engine/session/events.ts';
 import { exitCodeOf } from '../../engine/verify/verdict.ts';
+import { LANDING_OPENING } from '../../engine/worktrees/landing/setbacks.ts';
 import type { AgentExit, PanelStart } from '../cockpit/protocol.ts';
 import { HANDOVER_OPENING } from '../sessions/handover-prompt.ts';
 import type { SessionRecord, SessionState } from '../sessions/records.ts';
@@ -140,6 +141,8 @@ export class RecordKeeper {
     const all =
       prompt.trim() && !prompt.startsWith(HANDOVER_OPENING)
         ? [...prompts, excerpt(prompt, MAX_PROMPT_LENGTH, (text) => text.trim())]
+      prompt.trim() && ![HANDOVER_OPENING, LANDING_OPENING].some((opening) => prompt.startsWith(opening))
+        ? [...prompts, excerpt(prompt, MAX_PROMPT_LENGTH)]
         : prompts;
     const isFirst = this.turnId === undefined;
     this.turnId = id;

@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync, statfsSync } from 'node:fs';
+import { existsSync, mkdtempSync, rmSync, statfsSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { isatty } from 'node:tty';
@@ -65,7 +65,10 @@ export async function arriveAt(departure: Exclude<Departure, { type: 'detach' }>
   if (departure.type === 'switch' && isRunning(here.home, departure.id)) return departure.id;
   const { restartOrder, workspaceAt } = await import('./restart.ts');
   if (departure.type === 'start') {
-    return startHere({ workspace: await workspaceAt(departure.cwd, here), command: departure.command });
+    const order = { workspace: await workspaceAt(departure.cwd, here), command: departure.command };
+    return departure.worktree
+      ? (await import('./in-worktree.ts')).startInWorktree(order, undefined, startHere)
+      : startHere(order);
   }
   const record = listSessions(here.home).find(({ id }) => id === departure.id);
   if (!record) throw new SetupError('That session has ended.');
@@ -91,7 +94,7 @@ export async function runClient(here: Workspace, first: string, firstNotice?: st
     if (!farewell || (farewell.type === 'ended' && farewell.untidy)) process.stdout.write(REPAIR);
     if (farewell?.type === 'ended') {
       process.stdout.write(Buffer.from(farewell.words, 'base64'));
-      return { text: '', exitCode: farewell.code };
+      return { text: await keptNotice(home, id), exitCode: farewell.code };
     }
     if (farewell?.type === 'switch' || farewell?.type === 'start') {
       try {
@@ -101,6 +104,12 @@ export async function runClient(here: Workspace, first: string, firstNotice?: st
       }
     } else if (farewell?.type !== 'restarting' || !(await comesBack(home, id))) return leave(home, id, farewell?.type);
   }
+}
+
+async function keptNotice(home: string, id: string): Promise<string> {
+  if (!existsSync(sessionPaths(home, id).record)) return '';
+  const record = (await import('./records.ts')).recordFile(home, id).read();
+  return (record && (await import('./retire.ts')).describeKept(home, record)) ?? '';
 }
 
 function comesBack(home: string, id: string): Promise<boolean> {

@@ -107,28 +107,36 @@ export function needsYou({ state, attached, unseen }: SessionRecord): boolean {
   return state === 'waiting' || (state === 'idle' && !attached && unseen === true);
 }
 
-/** Stores a record under a name that no other has: the `wanted` one, or else that of its folder. */
-export function saveNamed(home: string, record: Omit<SessionRecord, 'name'>, wanted?: string): SessionRecord {
-  if (wanted !== undefined && !NAME.test(wanted)) {
+/** The names that a new session beside `others` may take: the `wanted` one, or else those made from its folder. */
+export function freeNames(others: readonly SessionRecord[], folder: string, wanted?: string): Iterable<string> {
+  const isTaken = (name: string): boolean => others.some((other) => sameName(other.name, name));
+  if (wanted === undefined) return numberedNames(folder, isTaken);
+  if (!NAME.test(wanted)) {
     throw new SetupError(`"${oneLine(wanted)}" cannot name a session. Use up to 40 letters, digits, dots and dashes.`);
   }
+  if (isTaken(wanted)) {
+    throw new SetupError(`A session is named ${wanted} already. Choose another name, or: reckoner attach ${wanted}`);
+  }
+  return [wanted];
+}
+
+function* numberedNames(folder: string, isTaken: (name: string) => boolean): Generator<string> {
+  const plain = basename(folder)
+    .replace(/[^\p{L}\p{N}_]+/gu, '-')
+    .replace(/^-|-$/g, '');
+  const stem = [...plain].slice(0, 30).join('') || 'session';
+  for (let number = 1; ; number++) {
+    const name = number > 1 ? `${stem}-${number}` : stem;
+    if (!isTaken(name)) yield name;
+  }
+}
+
+/** Stores a record under a name that no other has: the `wanted` one, or else that of its folder. */
+export function saveNamed(home: string, record: Omit<SessionRecord, 'name'>, wanted?: string): SessionRecord {
   const release = tryLock(join(home, 'run', 'names.lock'), NAMING_WAIT_MS);
   try {
     const others = readRecords(home).filter(({ id }) => id !== record.id);
-    const isTaken = (name: string): boolean => others.some((other) => sameName(other.name, name));
-    if (wanted !== undefined && isTaken(wanted)) {
-      throw new SetupError(`A session is named ${wanted} already. Choose another name, or: reckoner attach ${wanted}`);
-    }
-    const stem =
-      [
-        ...basename(record.path)
-          .replace(/[^\p{L}\p{N}_]+/gu, '-')
-          .replace(/^-|-$/g, ''),
-      ]
-        .slice(0, 30)
-        .join('') || 'session';
-    let name = wanted ?? stem;
-    for (let number = 2; isTaken(name); number++) name = `${stem}-${number}`;
+    const [name = ''] = freeNames(others, record.path, wanted);
     const named = { ...record, name };
     recordFile(home, record.id).write(named);
     return named;
@@ -142,3 +150,7 @@ export function forgetSession(home: string, id: string): void {
   const { record, lock, log, runtime } = sessionPaths(home, id);
   for (const path of [record, lock, log, runtime]) rmSync(path, { recursive: true, force: true });
 }
+
+/** For an agent that starts beside `other`. */
+export const sharingNotice = (other: SessionRecord): string =>
+  `${other.name} works in these files too, and may spoil this agent's checks. --worktree gives each a tree of its own.`;

@@ -4,6 +4,8 @@ import { locateWorkspace } from '../../engine/platform/locate.ts';
 import type { Argv, Env } from '../../engine/platform/process.ts';
 import { rememberedSettings } from '../../engine/platform/settings/remembered.ts';
 import type { Workspace } from '../../engine/platform/workspace.ts';
+import { environmentIn } from '../../engine/worktrees/environment.ts';
+import { worktreeFile } from '../../engine/worktrees/record.ts';
 import type { SessionRecord } from './records.ts';
 import type { SessionOrder } from './start.ts';
 
@@ -11,7 +13,9 @@ import type { SessionOrder } from './start.ts';
 export async function workspaceAt(cwd: string, { home, env }: { home: string; env: Env }): Promise<Workspace> {
   if (!existsSync(cwd)) throw new SetupError(`${cwd} is gone. Put it back, or stop the session that worked there.`);
   const found = locateWorkspace(cwd, env.RECKONER_HOME ? { ...env, RECKONER_HOME: home } : env);
-  return { ...found, settings: await rememberedSettings(found.home, found.project.root) };
+  const worktree = worktreeFile(found.home, found.project.root).read();
+  const inside = worktree ? { ...environmentIn(found.env, worktree), PWD: cwd } : found.env;
+  return { ...found, env: inside, settings: await rememberedSettings(found.home, found.project.root) };
 }
 
 /** How to start a stopped session again, with this process's environment. `given` takes the place of its command. */

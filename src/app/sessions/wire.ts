@@ -25,6 +25,8 @@ export interface StartRequest {
   readonly plan?: boolean;
   readonly name?: string;
   readonly size: Size;
+  /** For its footer. */
+  readonly warnings?: readonly string[];
   /** It is queued at once. */
   readonly prompt?: string;
   /** The user's command stands for a yes to the project's checks, as `run` does. */
@@ -43,7 +45,9 @@ export type PanelRequest =
   /** Answered when the session is idle, or waits for the user. */
   | { readonly type: 'wait' }
   | { readonly type: 'answer'; readonly question: number; readonly key: string }
-  | { readonly type: 'rename'; readonly name: string };
+  | { readonly type: 'rename'; readonly name: string }
+  /** A line for the footer. */
+  | { readonly type: 'say'; readonly text: string };
 
 export type Request =
   | PanelRequest
@@ -72,7 +76,7 @@ export type FromClient =
 export type Departure =
   | { readonly type: 'detach' }
   | { readonly type: 'switch'; readonly id: string }
-  | { readonly type: 'start'; readonly command: Argv; readonly cwd: string };
+  | { readonly type: 'start'; readonly command: Argv; readonly cwd: string; readonly worktree?: boolean };
 
 /** A session's last message to a client. */
 export type Farewell =

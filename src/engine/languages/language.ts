@@ -28,6 +28,8 @@ export interface Language {
   readonly programFolders?: readonly string[];
   /** The command that prepares a fresh worktree, by lockfile. The first that is there decides. None rewrites it. */
   readonly setup?: Readonly<Record<string, string>>;
+  /** Absent if its installed packages cannot be copied into another worktree. */
+  readonly movablePackages?: MovablePackages;
   /** Caches under HOME that a confined task may write. One is created if the project has its `marker` file. */
   readonly homeCaches?: readonly (readonly [path: string, marker?: string])[];
   /** Makes an ignored folder usable in a copy of the project. `undefined` if it is not this language's packages. */
@@ -36,6 +38,24 @@ export interface Language {
   readonly checking?: Checking;
   /** Absent for one that the code tools cannot parse. */
   readonly syntax?: Syntax;
+}
+
+/** How installed packages get from one worktree into another. Patterns match a path from the root, unless they say otherwise. */
+export interface MovablePackages {
+  /** The name of a folder of them. */
+  readonly folder: RegExp;
+  /** A file that every such folder holds. It then decides, whatever the folder's name. */
+  readonly marker?: string;
+  /** The name of a file that lists the packages, for a project without a lockfile. */
+  readonly manifest: RegExp;
+  /** What an install leaves outside those folders. */
+  readonly companions?: RegExp;
+  /** Files that spell out where the project is. */
+  readonly holdsPaths?: RegExp;
+  /** Files whose time a cache depends on. */
+  readonly keepsTime?: RegExp;
+  /** Variables that keep an installer from hard-linking files which other trees have too. */
+  readonly unshared?: Env;
 }
 
 /** A folder `from` in the project at `root`, and its place `to` in a `copy` of that project. */

@@ -363,6 +363,11 @@ export class Session {
     return verification.takeAsBaseline(result.verdict);
   }
 
+  /** The verdict on what `change` does to the files, with every check in full. No agent takes part. */
+  verifyChange(change: () => Promise<void>, signal: AbortSignal): Promise<Verdict> {
+    return this.parts.verification.runOnChange(change, signal);
+  }
+
   /** Takes the outstanding failures and the review as expected. Neither makes a lesson, or counts from now on. */
   accept(): void {
     this.parts.learning.accepted();

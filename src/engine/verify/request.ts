@@ -40,15 +40,16 @@ export interface VerifyRequest extends VerifyScope {
   goBack?(introduced: readonly Failure[]): Promise<boolean>;
 }
 
-/** With `growing`, as in a task, checks that have appeared since `approved` was fixed run too. */
+/** With `growing`, as in a task, checks that have appeared since `approved` was fixed run too. Otherwise only the `added` do. */
 export function scopeOf(
   workspace: Workspace,
   ledger: Ledger,
   span: ChangeSet,
   approved: readonly Check[],
   growing: boolean,
+  added: readonly Check[] = [],
 ): VerifyScope {
-  const defined = growing ? findChecksOrNone(workspace) : [];
+  const defined = growing ? findChecksOrNone(workspace) : added;
   const newChecks = defined.filter(({ name }) => !approved.some((check) => check.name === name));
   return {
     checks: [...approved, ...newChecks],

@@ -45,7 +45,8 @@ export class Scratch {
     restore?: (copy: string) => Promise<ReadonlySet<string>>,
   ): Promise<string> {
     const { project, home } = this.workspace;
-    const copy = join(this.next('copy'), basename(project.root));
+    // Some tools treat a path through a hidden folder otherwise, and must treat the copy as they do the project.
+    const copy = join(this.next(project.root.includes('/.') ? '.copy' : 'copy'), basename(project.root));
     await mkdir(copy, { recursive: true });
     await trees.copyTo(tree, copy);
     await linkNeighbours(project.root, copy);
@@ -103,7 +104,7 @@ export class Scratch {
 }
 
 /** Path dependencies and shared settings may lie beside the project. */
-async function linkNeighbours(root: string, copy: string): Promise<void> {
+export async function linkNeighbours(root: string, copy: string): Promise<void> {
   const names = await readdir(dirname(root)).catch(() => []);
   const free = names.filter((name) => !name.startsWith('.') && !existsSync(join(dirname(copy), name)));
   if (free.length > MAX_NEIGHBOURS) return;

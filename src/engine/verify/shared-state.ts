@@ -1,5 +1,6 @@
 import { mkdirSync, watch } from 'node:fs';
 import type { Workspace } from '../platform/workspace.ts';
+import { ACCEPTED_FILE } from './review/accepted.ts';
 import { stateDirectory } from './state.ts';
 
 /** The ledger and the last verdict are written one after the other, and are read together. */
@@ -12,7 +13,7 @@ export function watchSharedState(workspace: Workspace, onChange: () => void): ()
   try {
     mkdirSync(directory, { recursive: true });
     const watcher = watch(directory, { persistent: false }, (_event, name) => {
-      if (name !== 'ledger.json' && name !== 'last.json') return;
+      if (name !== 'ledger.json' && name !== 'last.json' && name !== ACCEPTED_FILE) return;
       clearTimeout(timer);
       timer = setTimeout(onChange, SETTLE_MS).unref();
     });

@@ -3,9 +3,10 @@ import type { Check } from '../languages/check.ts';
 import { type Emit, guarded } from '../platform/notices.ts';
 import type { Workspace } from '../platform/workspace.ts';
 import { AgentRuns } from './agent-runs.ts';
+import { impliedApproval } from './approval.ts';
 import { signatureOf, without } from './compare.ts';
 import { ConcurrentEdits } from './concurrent-edits.ts';
-import { findChecks } from './detect.ts';
+import { findChecks, findChecksOrNone } from './detect.ts';
 import { ofNewTests, readEdits } from './edits.ts';
 import { formatChanges } from './format.ts';
 import { verdictOnResults } from './judge.ts';
@@ -14,6 +15,7 @@ import { LateVerdict } from './late-verdict.ts';
 import { type ChangeSet, follow, Ledger, type TrackedFailure } from './ledger.ts';
 import type { CheckProgress } from './progress.ts';
 import { scopeOf, type VerifyRequest } from './request.ts';
+import { AcceptedReview } from './review/accepted.ts';
 import { type Commands, commandsAfter, unchanged, withRestored } from './review/commands.ts';
 import { reviewVerdict } from './review/review.ts';
 import { openTrial } from './review/trial.ts';
@@ -53,7 +55,9 @@ export interface VerifyOrder {
   /** Absent without checkpoints. */
   readonly span?: ChangeSet;
   /** Who wants it. All but a turn get every check in full. */
-  readonly by: 'turn' | 'user' | 'task';
+  readonly by: 'turn' | 'user' | 'task' | 'landing';
+  /** Checks that came with the change, and may run. All that they find is new. */
+  readonly added?: readonly Check[];
   /** The user asked while an agent was at work, or the agent did. */
   readonly midTurn?: boolean;
   readonly signal: AbortSignal;
@@ -98,6 +102,7 @@ export class Verification {
   readonly agentRuns: AgentRuns;
   readonly late = new LateVerdict();
   private readonly waiting: WaitingReview;
+  private readonly accepted: AcceptedReview;
   private readonly verifier: Verifier;
   private readonly concurrentEdits: ConcurrentEdits;
   private readonly warmUp: WarmUp;
@@ -117,6 +122,7 @@ export class Verification {
     this.enabled = workspace.settings.verify.enabled;
     this.ledger = new Ledger(workspace);
     this.waiting = new WaitingReview(workspace);
+    this.accepted = new AcceptedReview(workspace);
     this.verifier = new Verifier(workspace, trees);
     this.concurrentEdits = new ConcurrentEdits(trees);
     this.warmUp = new WarmUp(this.verifier, this.concurrentEdits);
@@ -170,7 +176,11 @@ export class Verification {
 
   /** What passes only because turns changed their checks, and waits for a person. */
   get review(): readonly ReviewItem[] {
-    return this.waiting.items;
+    const { items } = this.waiting;
+    return [
+      ...items,
+      ...this.accepted.asked.filter((asked) => !items.some(({ summary }) => summary === asked.summary)),
+    ];
   }
 
   /** The review has gone back to the agent, so its next turn is held to the old checks again. */
@@ -198,6 +208,7 @@ export class Verification {
   accept(): void {
     const { failures } = this;
     this.ledger.accept();
+    this.accepted.accept(this.review);
     this.waiting.accept();
     const { verdict } = readLast(this.workspace);
     if (verdict?.status === 'review') {
@@ -240,6 +251,19 @@ export class Verification {
     const pending = tree && unchecked && (await follow(this.trees, unchecked, tree).catch(() => undefined));
     const span = pending || (tree ? { id: randomUUID(), turnId: '', base: tree, tree } : undefined);
     return this.run({ checks: this.detect(), span, by: 'user', midTurn, signal });
+  }
+
+  /** Checks in full what `change` does to the files, against the files as they are now. */
+  async runOnChange(change: () => Promise<void>, signal: AbortSignal): Promise<Verdict> {
+    const { trees, workspace } = this;
+    const id = randomUUID();
+    const checks = this.detect();
+    const base = await trees.current();
+    await this.noteStart(id);
+    await change();
+    const fresh = findChecksOrNone(workspace).filter(({ name }) => !checks.some((check) => check.name === name));
+    const span = { id, turnId: id, base, tree: await trees.current() };
+    return (await this.run({ checks, added: impliedApproval(workspace, fresh), span, by: 'landing', signal })).verdict;
   }
 
   /** Takes all that a run found as the baseline, and returns its verdict as it then stands. */
@@ -303,10 +327,11 @@ export class Verification {
     const { workspace, emit } = this;
     const { span, by, signal } = order;
     await this.warmUp.stop();
+    if (by === 'turn') this.accepted.withdraw();
     const commands = await this.approvedCommands(order);
     const checks = commands?.current;
     const unfixed = this.ledger.unfixed.length > 0 || commands?.retired.length || this.waiting.current;
-    const idle = checks?.length === 0 && by !== 'task' && !unfixed;
+    const idle = checks?.length === 0 && by !== 'task' && !unfixed && !order.added?.length;
     if (!commands || !checks || (idle && (!span || (await this.brokenRules(span)).length === 0))) {
       if (!checks && span) this.ledger.setUnchecked({ ...span, due: false });
       else this.ledger.dropUnchecked(span?.id);
@@ -344,7 +369,7 @@ export class Verification {
 
   /** A verdict is dropped if files changed or failures were accepted meanwhile, and the checks run again. */
   private async untilUnchanged(
-    { by, signal, goBack, onProvisional, midTurn = false, checks: defined }: VerifyOrder,
+    { by, signal, goBack, onProvisional, midTurn = false, checks: defined, added }: VerifyOrder,
     commands: Commands,
     from: ChangeSet,
   ): Promise<VerifyResult> {
@@ -353,7 +378,7 @@ export class Verification {
     let span = from;
     for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
       const request: VerifyRequest = {
-        ...scopeOf(workspace, this.ledger, span, checks, by === 'task'),
+        ...scopeOf(workspace, this.ledger, span, checks, by === 'task', added),
         whole: by !== 'turn',
         signal,
         // What a changed command finds may be for review, and then no fix round follows.

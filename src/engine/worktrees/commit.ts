@@ -1,4 +1,4 @@
-import { fieldsOf, type Git, type GitOptions, onPaths } from '../platform/git.ts';
+import { fieldsOf, type Git, onPaths } from '../platform/git.ts';
 import { redact } from '../platform/redact.ts';
 import { clip, oneLine } from '../platform/text.ts';
 import { readConvention, subjectOf } from './convention.ts';
@@ -6,7 +6,7 @@ import { readConvention, subjectOf } from './convention.ts';
 const MAX_SUBJECT = 72;
 const HOOKS_TIMEOUT_MS = 20 * 60_000;
 
-export interface CommitOrder extends Pick<GitOptions, 'onStart'> {
+export interface CommitOrder {
   readonly message: string;
   /** From the top of the work tree. Without them, every change is committed. */
   readonly paths?: readonly string[];
@@ -24,16 +24,16 @@ export async function untrackedFiles(git: Git): Promise<string[]> {
  * their signature. Whatever else they have staged stays staged. If git or a hook refuses, it throws a `GitFailure`,
  * and the index is as it was. `git` runs at the top of the work tree.
  */
-export async function commitFiles(git: Git, { message, paths, except, onStart }: CommitOrder): Promise<string> {
+export async function commitFiles(git: Git, { message, paths, except }: CommitOrder): Promise<string> {
   const chosen = paths && new Set(paths);
   const added = (await untrackedFiles(git)).filter((path) => (chosen?.has(path) ?? true) && !except?.has(path));
   const commit = ['commit', '--quiet', '--cleanup=whitespace', `--message=${message}`];
-  const options = { hooks: true, timeoutMs: HOOKS_TIMEOUT_MS, onStart };
-  if (added.length > 0) await onPaths(git, ['add', '--sparse', '--intent-to-add'], added, { onStart });
+  const options = { hooks: true, timeoutMs: HOOKS_TIMEOUT_MS };
+  if (added.length > 0) await onPaths(git, ['add', '--sparse', '--intent-to-add'], added);
   try {
     await (paths ? onPaths(git, [...commit, '--only'], paths, options) : git([...commit, '--all'], options));
   } catch (error) {
-    if (added.length > 0) await onPaths(git, ['reset', '--quiet'], added, { onStart });
+    if (added.length > 0) await onPaths(git, ['reset', '--quiet'], added);
     throw error;
   }
   return git(['rev-parse', 'HEAD']);

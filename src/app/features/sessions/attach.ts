@@ -1,4 +1,5 @@
 import { SetupError } from '../../../engine/platform/errors.ts';
+import { worktreeFile } from '../../../engine/worktrees/record.ts';
 import { requireTerminal, runClient, startHere } from '../../sessions/client.ts';
 import { findSession, listSessions } from '../../sessions/records.ts';
 import type { Handler } from '../types.ts';
@@ -9,7 +10,9 @@ export const attach: Handler = async (context) => {
   const { workspace, args, agent } = context;
   const { home, project, env } = workspace;
   const all = args[0] === undefined ? listSessions(home) : [findSession(home, args[0])];
-  const near = all.filter(({ path }) => path === project.root);
+  const near = all.filter(
+    ({ path }) => path === project.root || worktreeFile(home, path).read()?.origin === project.root,
+  );
   const [record, other] = near.length > 0 ? near : all;
   if (!record) throw new SetupError('There is no session. Start one: reckoner -- AGENT');
   requireTerminal();

@@ -1,13 +1,17 @@
+import { existsSync } from 'node:fs';
 import { Box } from 'ink';
 import type { ReactElement } from 'react';
-import { useState } from 'react';
+import { useMemo, useState } from 'react';
+import { useKeys } from '../../../components/keys.ts';
 import { Styled } from '../../../components/text.tsx';
 import { TextField } from '../../../components/text-field.tsx';
 import { messageOf } from '../../../engine/platform/errors.ts';
 import { requireProgram } from '../../../engine/platform/programs.ts';
+import { locateProject } from '../../../engine/platform/project.ts';
 import { shellWords } from '../../../engine/platform/shell-words.ts';
 import { shellQuote } from '../../../engine/platform/text.ts';
 import type { Workspace } from '../../../engine/platform/workspace.ts';
+import { worktreeFile } from '../../../engine/worktrees/record.ts';
 import { homePath } from '../../panel/status.ts';
 import type { SessionRecord } from '../../sessions/records.ts';
 import type { Departure } from '../../sessions/wire.ts';
@@ -51,16 +55,27 @@ interface NewSessionProps {
   onGo(departure: Departure): void;
 }
 
-const quoted = (word: string): string => (/^[\w@%+=:,./-]+$/.test(word) ? word : shellQuote(word));
-
+/** In a repository it proposes a worktree, and Tab changes that. */
 export function NewSessionField({ workspace, like, onGo }: NewSessionProps): ReactElement {
-  const cwd = like?.cwd ?? workspace.cwd;
+  const { cwd: here = workspace.cwd, path = workspace.project.root } = like ?? {};
+  // Beside a session in a worktree, the new one starts from the user's own tree too.
+  const cwd = useMemo(() => worktreeFile(workspace.home, path).read()?.origin ?? here, [workspace, path, here]);
+  const inGit = useMemo(() => existsSync(cwd) && locateProject(cwd).gitDir !== undefined, [cwd]);
+  const [worktree, setWorktree] = useState(inGit);
+  useKeys({ tab: inGit && (() => setWorktree(!worktree)) });
   function start(line: string): void {
     const [program, ...args] = shellWords(line) ?? [];
     if (!program) throw new Error('That is not one plain command. Close its quotes, and leave out pipes.');
     requireProgram([program], workspace.env);
-    onGo({ type: 'start', command: [program, ...args], cwd });
+    onGo({ type: 'start', command: [program, ...args], cwd, worktree });
   }
-  const initial = like?.command?.map(quoted).join(' ') ?? workspace.settings.default_agent;
-  return <LineForm label={`The agent to start in ${homePath(cwd, workspace)}`} initial={initial} onSubmit={start} />;
+  const initial = like?.command?.map(shellQuote).join(' ') ?? workspace.settings.default_agent;
+  const [place, other] = worktree ? ['a worktree of ', ' (tab: in place)'] : ['', inGit ? ' (tab: in a worktree)' : ''];
+  return (
+    <LineForm
+      label={`The agent to start in ${place}${homePath(cwd, workspace)}${other}`}
+      initial={initial}
+      onSubmit={start}
+    />
+  );
 }

@@ -1,10 +1,9 @@
-import { spawn } from 'node:child_process';
 import { SetupError } from '../../../engine/platform/errors.ts';
-import { installedPath } from '../../../engine/platform/install.ts';
 import { requireProgram } from '../../../engine/platform/programs.ts';
 import { Session } from '../../../engine/session/session.ts';
 import { POLICIES } from '../../../engine/session/turn-policy.ts';
 import { readSteps } from '../../../engine/tools/steps.ts';
+import { runApart } from '../../sessions/apart.ts';
 import { handoverPrompt } from '../../sessions/handover-prompt.ts';
 import { findSession, listSessions } from '../../sessions/records.ts';
 import { workspaceAt } from '../../sessions/restart.ts';
@@ -23,12 +22,11 @@ export const handover: Handler = async ({ workspace: here, args, agent: command,
   requireProgram(command, env);
   if (cockpit && found.id === env.RECKONER_SESSION) {
     // This process is about to end, so another one sees the hand-over through.
-    const words = [installedPath('bin/reckoner.js'), 'handover', found.name, '--', ...command];
-    spawn(process.execPath, words, { env, detached: true, stdio: 'ignore' }).unref();
+    runApart(here, ['handover', found.name, '--', ...command]);
     return { text: `Handing over to ${command[0]}…` };
   }
 
-  await stopSession(home, found, true);
+  await stopSession(here, found, true);
   const record = findSession(home, found.name);
   const session = new Session(workspace, POLICIES.run);
   try {

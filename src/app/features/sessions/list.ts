@@ -4,25 +4,43 @@ import { homePath } from '../../panel/status.ts';
 import type { SessionRecord } from '../../sessions/records.ts';
 import { listSessions, needsYou } from '../../sessions/records.ts';
 import type { Handler } from '../types.ts';
+import type { WorktreeFacts } from './worktree-facts.ts';
+import { conflictLines, distanceOf, noteLines, readStandings, worktreeFacts } from './worktree-facts.ts';
 
 /** A session as `--json` gives it. Every field is always there. */
-export function sessionData(record: SessionRecord): object {
+export function sessionData(record: SessionRecord, worktree?: WorktreeFacts): object {
   const { name, agent, state, verdict = null, path, cwd, branch = null, attached, files, context = null } = record;
   const { costUsd = null, said = null, question, pid, startedAt } = record;
   return {
     ...{ name, agent, state, verdict, path, cwd, branch, attached, needsYou: needsYou(record) },
     ...{ changedFiles: files.length, contextLeft: context, costUsd, said, question: question?.title ?? null },
-    ...{ pid: state === 'stopped' ? null : pid, startedAt: new Date(startedAt).toISOString() },
+    ...{
+      pid: state === 'stopped' ? null : pid,
+      startedAt: new Date(startedAt).toISOString(),
+      worktree: worktree ?? null,
+    },
   };
 }
 
 export const list: Handler = async ({ workspace }) => {
-  const sessions = listSessions(workspace.home);
-  const rows = sessions.map(({ name, agent, state, verdict = '-', files, costUsd, branch = '-', cwd, question }) => [
-    ...[name, agent, state, verdict, count(files.length, 'file'), cost(costUsd ?? null), clip(branch, 30)],
-    `${homePath(cwd, workspace)}${question ? `  ${question.title}` : ''}`,
-  ]);
+  const { home, env } = workspace;
+  const sessions = listSessions(home);
+  const standings = await readStandings(home, sessions, env);
+  const facts = sessions.map((session) => worktreeFacts(home, session, sessions, standings));
+  const rows = sessions.map(
+    ({ name, agent, state, verdict = '-', files, costUsd, branch = '-', cwd, question }, at) => [
+      ...[name, agent, state, verdict, count(files.length, 'file'), cost(costUsd ?? null)],
+      `${clip(branch, 30)}${facts[at] ? ` ${distanceOf(facts[at])}` : ''}`,
+      `${homePath(cwd, workspace)}${question ? `  ${question.title}` : ''}`,
+    ],
+  );
+  const notes = facts.flatMap((each, at) =>
+    (each ? [...conflictLines(each), ...noteLines(each)] : []).map((line) => `${sessions[at]?.name}: ${line}`),
+  );
   const head = ['NAME', 'AGENT', 'STATE', 'VERDICT', 'CHANGED', 'COST', 'BRANCH', 'FOLDER'];
-  const text = rows.length > 0 ? columns([head, ...rows]) : 'There is no session. Start one: reckoner -- AGENT';
-  return { text, data: sessions.map(sessionData) };
+  const text =
+    rows.length > 0
+      ? [columns([head, ...rows]), notes.join('\n')].filter(Boolean).join('\n\n')
+      : 'There is no session. Start one: reckoner -- AGENT';
+  return { text, data: sessions.map((session, at) => sessionData(session, facts[at])) };
 };

@@ -14,30 +14,42 @@ import { messageOf } from '../../../engine/platform/errors.ts';
 import { count } from '../../../engine/platform/text.ts';
 import type { Workspace } from '../../../engine/platform/workspace.ts';
 import { homePath } from '../../panel/status.ts';
+import { runApart } from '../../sessions/apart.ts';
 import { ask } from '../../sessions/ask.ts';
 import type { SessionRecord } from '../../sessions/records.ts';
 import { listSessions, needsYou, saveNamed } from '../../sessions/records.ts';
 import { stopSession } from '../../sessions/stop.ts';
 import type { Departure, PanelRequest } from '../../sessions/wire.ts';
 import { LineForm, NewSessionField, numbered } from './board-forms.tsx';
+import type { Standings, WorktreeFacts } from './worktree-facts.ts';
+import { conflictLines, distanceOf, noteLines, readStandings, worktreeFacts } from './worktree-facts.ts';
 
 const REFRESH_MS = 500;
+/** Git is asked this often at most, and kept to a tenth of the time. */
+const FORECAST_MS = 2000;
+const FORECAST_PAUSE = 10;
 
 interface Entry extends BoardRow {
   /** What waits for an answer comes first, then what else needs the user, then what is under way, then the rest. */
   readonly rank: number;
   readonly session?: SessionRecord;
+  readonly worktree?: WorktreeFacts;
   readonly task?: TaskView;
 }
 
-function sessionEntry(session: SessionRecord, number: number): Entry {
+function sessionEntry(session: SessionRecord, number: number, worktree?: WorktreeFacts): Entry {
   const { id, name, agent, branch, state, verdict, files, context, costUsd, said, question, prompts } = session;
   const calls = needsYou(session);
+  const [conflict] = worktree ? conflictLines(worktree) : [];
+  const landing = worktree?.landing ? worktree.lastLanding : undefined;
   return {
-    ...{ id, name, agent, branch, state, verdict, context, costUsd, calls, session },
+    ...{ id, name, agent, branch, verdict, context, costUsd, calls, session, worktree },
+    state: worktree?.landing ? 'landing' : state,
+    distance: worktree && distanceOf(worktree),
+    conflicts: conflict !== undefined,
     number: number || undefined,
     size: files.length > 0 ? count(files.length, 'file') : '',
-    says: question?.title ?? said ?? prompts.at(-1) ?? '',
+    says: question?.title ?? landing ?? conflict ?? said ?? prompts.at(-1) ?? '',
     rank: state === 'waiting' ? -1 : calls ? 0 : state === 'stopped' ? 2 : 1,
   };
 }
@@ -63,8 +75,30 @@ function taskEntry(task: TaskView): Entry {
 
 /** An open form belongs to one session and one question, however the list moves meanwhile. */
 interface Form {
-  readonly kind: 'answer' | 'prompt' | 'rename' | 'stop' | 'new';
+  readonly kind: 'answer' | 'prompt' | 'rename' | 'stop' | 'land' | 'new';
   readonly session?: SessionRecord;
+}
+
+/** How the worktrees stand, read again and again while the board is open. */
+function useStandings({ home, env }: Workspace): Standings {
+  const [standings, setStandings] = useState<Standings>(new Map());
+  useEffect(() => {
+    let timer: NodeJS.Timeout | undefined;
+    let open = true;
+    async function read(): Promise<void> {
+      const began = performance.now();
+      const found = await readStandings(home, listSessions(home), env).catch(() => new Map());
+      if (!open) return;
+      setStandings(found);
+      timer = setTimeout(read, Math.max(FORECAST_MS, FORECAST_PAUSE * (performance.now() - began)));
+    }
+    void read();
+    return () => {
+      open = false;
+      clearTimeout(timer);
+    };
+  }, [home, env]);
+  return standings;
 }
 
 interface LiveBoardProps {
@@ -92,20 +126,27 @@ export function LiveBoard({ workspace, current, onGo }: LiveBoardProps): ReactEl
     };
   }, [database]);
 
+  const standings = useStandings(workspace);
+
   // Each tick reads the disk again.
   const { entries, totals } = useMemo(() => {
     const sessions = listSessions(home);
     const withNumbers = numbered(sessions);
     const { tasks, totals } = source.overview();
-    const all = [...sessions.map((each) => sessionEntry(each, withNumbers.indexOf(each) + 1)), ...tasks.map(taskEntry)];
+    const all = [
+      ...sessions.map((each) =>
+        sessionEntry(each, withNumbers.indexOf(each) + 1, worktreeFacts(home, each, sessions, standings)),
+      ),
+      ...tasks.map(taskEntry),
+    ];
     return { entries: all.sort((a, b) => a.rank - b.rank), totals };
-  }, [home, source, ticks]);
+  }, [home, source, standings, ticks]);
   // Until the user picks a row, the board follows the first.
   const selected = Math.max(
     0,
     entries.findIndex(({ id }) => id === chosen),
   );
-  const { session, task } = entries[selected] ?? {};
+  const { session, task, worktree } = entries[selected] ?? {};
   const running = session && session.state !== 'stopped';
 
   function begin(kind: Form['kind']): void {
@@ -123,6 +164,14 @@ export function LiveBoard({ workspace, current, onGo }: LiveBoardProps): ReactEl
   }
 
   const target = form?.session;
+  const lands = worktree && !worktree.landing;
+  const confirmations: Partial<Record<Form['kind'], () => unknown>> = target
+    ? {
+        stop: () => finish(stopSession(workspace, target)),
+        land: () => finish(Promise.resolve(runApart(workspace, ['land', target.name]))),
+      }
+    : {};
+  const confirm = form && confirmations[form.kind];
   const question = form?.kind === 'answer' ? target?.question : undefined;
   const answers = question?.choices.map(({ key }) => [
     key,
@@ -132,8 +181,8 @@ export function LiveBoard({ workspace, current, onGo }: LiveBoardProps): ReactEl
     form
       ? {
           'escape ctrl+c': () => open(undefined),
-          y: form.kind === 'stop' && target && (() => finish(stopSession(home, target))),
-          n: form.kind === 'stop' && (() => open(undefined)),
+          y: confirm,
+          n: confirm && (() => open(undefined)),
           ...Object.fromEntries(answers ?? []),
         }
       : {
@@ -141,6 +190,7 @@ export function LiveBoard({ workspace, current, onGo }: LiveBoardProps): ReactEl
           enter: session && (() => onGo({ type: 'switch', id: session.id })),
           a: session?.question && (() => begin('answer')),
           p: running && (() => begin('prompt')),
+          l: lands && (() => begin('land')),
           r: session && (() => begin('rename')),
           x: session && (() => begin('stop')),
           n: () => begin('new'),
@@ -160,6 +210,13 @@ export function LiveBoard({ workspace, current, onGo }: LiveBoardProps): ReactEl
       );
     if (form.kind === 'stop')
       return <Styled tone="warning" wrap="truncate">{`End ${target.name}? Its files stay as they are.`}</Styled>;
+    if (form.kind === 'land')
+      return (
+        <Styled
+          tone="warning"
+          wrap="truncate"
+        >{`Commit the work of ${target.name}, and land it on ${worktree?.base ?? 'its base'} if it passes?`}</Styled>
+      );
     if (form.kind === 'answer')
       return <Styled tone="warning" wrap="truncate">{`${target.name}: ${question?.title}`}</Styled>;
     const submit = async (line: string): Promise<void> => {
@@ -174,12 +231,13 @@ export function LiveBoard({ workspace, current, onGo }: LiveBoardProps): ReactEl
   }
 
   const choices: Hint[] = question?.choices.map(({ key, label }) => [key, label]) ?? [
-    form?.kind === 'stop' ? ['y', 'end it'] : ['enter', 'confirm'],
+    confirm ? ['y', form.kind === 'stop' ? 'end it' : 'land it'] : ['enter', 'confirm'],
   ];
   const actions: (Hint | false | undefined)[] = [
     session && ['enter', running ? 'go' : 'resume'],
     session?.question && ['a', 'answer'],
     running && ['p', 'prompt'],
+    lands && ['l', 'land'],
     ['n', 'new'],
     session && ['r', 'rename'],
     session && ['x', 'stop'],
@@ -200,7 +258,14 @@ export function LiveBoard({ workspace, current, onGo }: LiveBoardProps): ReactEl
         selected={selected}
         onSelect={form ? undefined : (at) => choose(entries[at]?.id)}
       >
-        {shown && <SessionDetail {...shown} folder={homePath(shown.cwd, workspace)} />}
+        {shown && (
+          <SessionDetail
+            {...shown}
+            folder={homePath(shown.cwd, workspace)}
+            warnings={worktree && conflictLines(worktree)}
+            notes={worktree && noteLines(worktree)}
+          />
+        )}
         {!shown && task && <TaskProgress task={task} detail={source.detail(task)} />}
       </Board>
     </Sheet>

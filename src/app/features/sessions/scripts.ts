@@ -2,7 +2,6 @@ import { SetupError } from '../../../engine/platform/errors.ts';
 import { ask } from '../../sessions/ask.ts';
 import type { SessionRecord } from '../../sessions/records.ts';
 import { findSession, listSessions } from '../../sessions/records.ts';
-import { stopSession } from '../../sessions/stop.ts';
 import type { Handler } from '../types.ts';
 import { sessionData } from './list.ts';
 
@@ -36,10 +35,4 @@ export const peek: Handler = async ({ workspace: { home }, args: [name = ''] }) 
   const record = findSession(home, name);
   const text = (await ask(home, record.id, { type: 'peek' }))?.text ?? record.lastScreen ?? stopped(record);
   return { text, data: { name: record.name, screen: text } };
-};
-
-export const stop: Handler = async ({ workspace: { home }, args: [name = ''] }) => {
-  const record = findSession(home, name);
-  await stopSession(home, record);
-  return { text: `Ended ${record.name}.`, data: { name: record.name } };
 };

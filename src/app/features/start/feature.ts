@@ -2,6 +2,8 @@ import type { Feature } from '../types.ts';
 
 export const SESSION_OPTIONS = {
   '--name <name>': "the session's name, in place of its folder's",
+  '--worktree': 'work on a branch and in a worktree of its own',
+  '--base <ref>': 'start that worktree here, in place of HEAD',
   '--plan': 'start in plan mode',
   '--agent <name>': 'treat the command as this agent',
 };
@@ -13,7 +15,7 @@ export const startFeature: Feature = {
       summary: 'Run an agent full screen inside the loop (the default command)',
       only: 'cli',
       options: SESSION_OPTIONS,
-      examples: ['-- pi', '--plan -- opencode', '-- ./my-agent --its-flag'],
+      examples: ['-- pi', '--plan -- opencode', '--name search --worktree -- claude', '-- ./my-agent --its-flag'],
       load: async () => (await import('./cockpit.ts')).cockpit,
     },
     {

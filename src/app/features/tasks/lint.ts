@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { resolveRepo } from '../../../engine/factory/repos/registry.ts';
-import { runSetup } from '../../../engine/factory/repos/setup.ts';
+import { requireSetup } from '../../../engine/factory/repos/setup.ts';
 import { Worktree } from '../../../engine/factory/repos/worktree.ts';
 import { withDatabase } from '../../../engine/factory/state/database.ts';
 import { enterWorktree } from '../../../engine/factory/task/sandbox.ts';
@@ -9,6 +9,7 @@ import { describeResults } from '../../../engine/verify/describe.ts';
 import { verdictOnResults } from '../../../engine/verify/judge.ts';
 import { lintProject } from '../../../engine/verify/standalone.ts';
 import { isGreen } from '../../../engine/verify/verdict.ts';
+import { setupCommand } from '../../../engine/worktrees/setup.ts';
 import type { Handler } from '../types.ts';
 
 export const lint: Handler = ({ workspace, args: [target = ''], signal }) =>
@@ -22,7 +23,7 @@ export const lint: Handler = ({ workspace, args: [target = ''], signal }) =>
       try {
         const { branch, commit } = await worktree.createFresh(since, signal);
         const inside = await enterWorktree(workspace, worktree);
-        await runSetup(repo, inside, { signal });
+        await requireSetup(repo, inside, setupCommand(inside, [], repo.setup ?? undefined), { signal });
         const results = await lintProject(inside, signal);
         const failed = !isGreen(verdictOnResults(results));
         const text = `${repo.name}, ${branch} at ${commit.slice(0, 8)}\n${describeResults(results) || 'It has no checks.'}`;

@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { messageOf } from '../../platform/errors.ts';
 import { findProgram } from '../../platform/programs.ts';
 import type { Workspace } from '../../platform/workspace.ts';
+import { runShell } from '../../worktrees/setup.ts';
 import { withRepoLock } from '../repos/clone.ts';
 import { handOff } from '../repos/hand-off.ts';
-import { runShell } from '../repos/setup.ts';
 import type { TaskRun } from './task-run.ts';
 
 const FOUNDRY_TIMEOUT_MS = 60 * 60_000;

@@ -1,13 +1,20 @@
-import { existsSync } from 'node:fs';
+import { appendFileSync, existsSync, realpathSync } from 'node:fs';
 import { cp } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { Language } from '../../languages/language.ts';
 import { messageOf } from '../../platform/errors.ts';
+import { readText } from '../../platform/files.ts';
 import { count } from '../../platform/text.ts';
 import type { Workspace } from '../../platform/workspace.ts';
+import { bringIncluded } from '../../worktrees/included.ts';
+import { copyPackages } from '../../worktrees/packages.ts';
+import { readDonor } from '../../worktrees/prepare.ts';
+import { setupCommand } from '../../worktrees/setup.ts';
 import { fetchBase, withRepoLock } from '../repos/clone.ts';
-import { leftOut } from '../repos/own-clone.ts';
+import { leftOut, ownCloneOf } from '../repos/own-clone.ts';
 import { noteSetup } from '../repos/save.ts';
-import { runSetup, setupCommand } from '../repos/setup.ts';
+import { requireSetup } from '../repos/setup.ts';
+import type { Repo } from '../state/records.ts';
 import { setupVariables } from './git-settings.ts';
 import { enterTask } from './sandbox.ts';
 import type { TaskRun } from './task-run.ts';
@@ -64,15 +71,37 @@ export async function openWorktree(run: TaskRun): Promise<Workspace> {
   return workspace;
 }
 
+/** Copies what `.worktreeinclude` names, and the packages that fit. Returns the languages that need no set-up. */
+async function bringFromOwnClone({ repo, host, worktree, signal }: TaskRun): Promise<Language[]> {
+  const clone = ownCloneOf(repo);
+  if (!clone || !existsSync(join(clone, '.git'))) return [];
+  const donor = await readDonor(realpathSync(clone), host.env);
+  const brought = await bringIncluded(donor, worktree.root, host.env, []);
+  const copied = await copyPackages([donor], worktree.root, signal);
+  keepOutOfCommits(repo, [...brought, ...copied.flatMap(({ folders }) => folders)]);
+  return copied.map(({ language }) => language);
+}
+
+/** The bare clone is Reckoner's own, so its ignore file can name them. */
+function keepOutOfCommits({ path }: Repo, files: readonly string[]): void {
+  const file = join(path, 'info', 'exclude');
+  const known = new Set(readText(file)?.split('\n'));
+  const lines = files.map((name) => `/${name.replace(/[\\*?[\] ]/g, '\\$&')}`).filter((line) => !known.has(line));
+  if (lines.length > 0) appendFileSync(file, `${lines.join('\n')}\n`);
+}
+
 /** Runs the set-up step, unless it has succeeded in this worktree. */
 export async function prepareWorktree(run: TaskRun, workspace: Workspace): Promise<void> {
   if (run.stored('worktree') === 'prepared') return;
   const untouched = run.task.state === 'provisioning' || !run.stored('start');
   if (run.task.state !== 'provisioning') run.move('provisioning', 'repeating the set-up');
-  const command = setupCommand(run.repo, workspace);
+  const served = untouched ? await bringFromOwnClone(run) : [];
+  const command = setupCommand(workspace, served, run.repo.setup ?? undefined);
   if (command) run.notice(`set-up: ${command}`, 'info');
   const env = command ? setupVariables(run.worktree, workspace) : {};
-  await run.capturing('set-up', (onOutput) => runSetup(run.repo, workspace, { env, onOutput, signal: run.signal }));
+  await run.capturing('set-up', (onOutput) =>
+    requireSetup(run.repo, workspace, command, { env, onOutput, signal: run.signal }),
+  );
   if (command && untouched) await noteSetup(run.worktree, workspace);
   run.store('worktree', 'prepared');
 }

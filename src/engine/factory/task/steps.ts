@@ -2,6 +2,7 @@ import { SetupError } from '../../platform/errors.ts';
 import { redact } from '../../platform/redact.ts';
 import { count, endOf, oneLine, plainText } from '../../platform/text.ts';
 import type { Session } from '../../session/session.ts';
+import { runShell } from '../../worktrees/setup.ts';
 import type { Pipeline, PipelineNode } from '../pipeline/graph.ts';
 import type { Progress } from '../pipeline/progress.ts';
 import type { Performer } from '../pipeline/run.ts';
@@ -16,7 +17,6 @@ import {
   succeeded,
 } from '../pipeline/verdict.ts';
 import { treeOf } from '../repos/save.ts';
-import { runShell } from '../repos/setup.ts';
 import { brief, UNCHANGED, variablesOf } from './briefing.ts';
 import { commitFinished, HooksRefused } from './commits.ts';
 import { type Meter, StepOverBudget } from './meter.ts';

@@ -37,6 +37,13 @@ export const javascript: Language = {
     'package-lock.json': NPM_CI,
     'npm-shrinkwrap.json': NPM_CI,
   },
+  movablePackages: {
+    folder: /^node_modules$/,
+    manifest: /^package\.json$/,
+    companions: /^\.yarn\/install-state\.gz$/,
+    holdsPaths: /\/(?:\.bin\/[^/]+|\.modules\.yaml|\.pnpm-workspace-state[^/]*\.json)$/,
+    unshared: { npm_config_package_import_method: 'clone-or-copy', pnpm_config_package_import_method: 'clone-or-copy' },
+  },
   homeCaches: [
     ['.npm', '.'],
     ['.local/share/pnpm/store', 'pnpm-lock.yaml'],

@@ -5,6 +5,7 @@ import { parsePhpunitText } from './report.ts';
 export const php: Language = {
   name: 'php',
   setup: { 'composer.lock': 'composer install --no-interaction' },
+  movablePackages: { folder: /^vendor$/, marker: 'composer/installed.json', manifest: /^composer\.json$/ },
   programFolders: ['vendor/bin'],
   checking: {
     source: /\.php$/,

@@ -21,6 +21,15 @@ export const python: Language = {
     'poetry.lock': 'poetry install --no-interaction',
     'Pipfile.lock': 'pipenv sync --dev',
   },
+  movablePackages: {
+    folder: /^\.?venv$/,
+    marker: 'pyvenv.cfg',
+    manifest: /^(?:pyproject\.toml|setup\.(?:py|cfg)|requirements[^/]*\.txt)$/,
+    companions: /(?:\.egg-info|\.so|\/_?_?version_?_?\.py)$/,
+    holdsPaths: /\/(?:bin\/[^/]+|[^/]+\.(?:pth|egg-link)|_?_editable_[^/]*\.py|direct_url\.json|pyvenv\.cfg)$/,
+    keepsTime: /\.py$/,
+    unshared: { UV_LINK_MODE: 'copy' },
+  },
   lendPackages: ({ from, to }) => (existsSync(join(from, 'pyvenv.cfg')) ? symlink(from, to) : undefined),
   checking: {
     source: /\.pyi?$/,

@@ -10,7 +10,7 @@ const author = z.string().check(z.regex(/^([^<>\n]+ <[^<>\n]+>)?$/, 'expected "N
 export const factorySettings = {
   general: table({
     repos_dir: place('Where the bare clones are kept.', 'repos'),
-    worktrees_dir: place('Where tasks work.', 'worktrees'),
+    worktrees_dir: place('Where tasks, and sessions with --worktree, work.', 'worktrees'),
     logs_dir: place('Where the logs of tasks are kept.', 'logs'),
     db_path: place('The database of repositories and tasks.', 'tasks.db'),
   }),
@@ -22,12 +22,16 @@ export const factorySettings = {
   }),
   git: table({
     auto_pr: setting(z.boolean(), true, 'Push and open a pull request. False makes every task a --no-pr one.'),
-    pr_prefix: setting(branchPrefix, 'reckoner', "Starts the name of a task's branch and its pull request's title."),
+    pr_prefix: setting(
+      branchPrefix,
+      'reckoner',
+      "Starts the name of a task's or worktree's branch, and a pull request's title.",
+    ),
     commit_author: setting(author, '', "The author of a task's commits. Empty means you, as git knows you."),
     run_hooks: setting(z.boolean(), true, "Run the repository's commit hooks on a task's commits, in its sandbox."),
   }),
   task: table({
-    // A project may set this command: only tasks run it, and registering a repository approves its commands.
+    // A project may set this command: registering a repository for tasks approves it, and so does asking for a worktree.
     setup: perProject(
       setting(z.string(), 'auto', 'The command that prepares a worktree. "auto" goes by lockfile; empty runs none.'),
     ),

@@ -1,0 +1,29 @@
+import type { Env } from '../../engine/platform/process.ts';
+import { isLanding } from '../../engine/worktrees/landing/queue.ts';
+import { worktreeFile } from '../../engine/worktrees/record.ts';
+import { listSessions, type SessionRecord } from './records.ts';
+
+/**
+ * Sees to the worktree of a session that has stopped, and says whether the session stays on the list. It does if it is
+ * `resumable` and has landed nothing yet, and always while its worktree holds something that would be lost.
+ */
+export async function retire(home: string, session: SessionRecord, env: Env, resumable: boolean): Promise<boolean> {
+  const record = worktreeFile(home, session.path).read();
+  const isShared = (): boolean => listSessions(home).some(({ id, path }) => id !== session.id && path === session.path);
+  if (!record || isShared()) return resumable;
+  if (isLanding(home, record.root) || (resumable && !record.landed)) return true;
+  const { removeIfLanded } = await import('../../engine/worktrees/clean-up.ts');
+  return (await removeIfLanded(home, record, env)) !== undefined;
+}
+
+/** What the user is told of a stopped session whose worktree was kept. */
+export function describeKept(home: string, { name, path }: SessionRecord): string | undefined {
+  const { kept } = worktreeFile(home, path).read() ?? {};
+  if (!kept) return undefined;
+  return [
+    `${name} stays on the list, since its worktree (${megabytes(kept.bytes)}) holds ${kept.why}.`,
+    `It is at ${path}. To land it: reckoner land ${name}. To delete it: reckoner stop ${name} --discard`,
+  ].join('\n');
+}
+
+export const megabytes = (bytes: number): string => `${Math.max(1, Math.round(bytes / 1024 / 1024))} MB`;

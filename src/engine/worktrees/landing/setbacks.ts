@@ -1,0 +1,72 @@
+import { listPaths } from '../../checkpoints/paths.ts';
+import { redact } from '../../platform/redact.ts';
+import { endOf, fenced, firstFew, plainText } from '../../platform/text.ts';
+import { listCauses } from '../../verify/causes.ts';
+import { signatureOf } from '../../verify/compare.ts';
+import { describeVerdict } from '../../verify/describe.ts';
+import type { Verdict } from '../../verify/types.ts';
+
+/** What kept work from landing. */
+export interface Setback {
+  /** For the user. */
+  readonly line: string;
+  /** For the agent, if it can put this right. */
+  readonly feedback?: string;
+  /** Stands for the fault, so that a round which changed nothing about it is the last. */
+  readonly same?: string;
+  /** The agent needs the base merged into its files to see the fault. */
+  readonly needsBase?: boolean;
+  readonly verdict?: Verdict;
+}
+
+/** How every prompt of a landing's begins. It is not the user's, so it names no commit and teaches no preference. */
+export const LANDING_OPENING = 'Reckoner is landing your work.';
+
+const MAX_FILES = 50;
+const MAX_HOOK_OUTPUT = 3000;
+
+export const shortName = (ref: string): string => ref.replace(/^refs\/\w+\//, '');
+
+export function conflictSetback(base: string, files: readonly string[], needsBase: boolean): Setback {
+  const feedback = [
+    `${LANDING_OPENING} It has merged ${shortName(base)} into your worktree, and these files conflict:`,
+    fenced(firstFew(files, MAX_FILES, plainText).join('\n')),
+    'Edit each so that it keeps what both sides meant, and remove the markers. To keep or delete a whole file, use git add or git rm. Do not abort the merge. Reckoner commits.',
+  ].join('\n');
+  return {
+    line: `The work conflicts with ${shortName(base)} in ${listPaths(files)}.`,
+    feedback,
+    same: files.join('\0'),
+    needsBase,
+  };
+}
+
+export function hookSetback(output: string): Setback {
+  const said = redact(endOf(plainText(output), MAX_HOOK_OUTPUT));
+  const feedback = [
+    `${LANDING_OPENING} The repository's commit hooks refused it:`,
+    fenced(said),
+    'Fix the cause. Do not skip or change a hook. Reckoner commits.',
+  ].join('\n');
+  return {
+    line: `The commit hooks refused the work${said ? `:\n${said}` : '.'}`,
+    feedback,
+    same: said.replace(/\d+/g, ''),
+  };
+}
+
+export function failureSetback(base: string, verdict: Verdict): Setback {
+  const feedback = [
+    `${LANDING_OPENING} It has merged ${shortName(base)} into your worktree. These checks pass on ${shortName(base)} and fail with your work:`,
+    fenced(listCauses(verdict.introduced)),
+    'They ran on the committed files alone, without any that git ignores. Fix the cause. Do not skip, delete or silence a check.',
+  ].join('\n');
+  const line = `Merged with ${shortName(base)}, the work fails.\n${describeVerdict(verdict)}`;
+  return { line, feedback, same: signatureOf(verdict.introduced), needsBase: true, verdict };
+}
+
+export function setupSetback(base: string, failure: string): Setback {
+  const line = `Merged with ${shortName(base)}, the work cannot be set up: ${redact(failure)}.`;
+  const feedback = `${LANDING_OPENING} ${line} If you changed the packages, bring the lockfile up to date.`;
+  return { line, feedback, same: 'set-up', needsBase: true };
+}

@@ -1,0 +1,147 @@
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, realpathSync, renameSync, statSync, symlinkSync, utimesSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { forecast } from '../../../src/engine/worktrees/forecast.ts';
+import { openWorktree } from '../../rig/landing.ts';
+import { createSandbox } from '../../rig/sandbox.ts';
+
+test('a worktree gets the .env files, the settings and a port, and names the work that it leaves behind', async () => {
+  const sandbox = createSandbox({ '.gitignore': '.env\ndata\nnode_modules\n', 'a.txt': 'a\n', 'web/b.txt': 'b\n' });
+  sandbox.write({ '../shared.env': 'A=1\n', 'web/.env.local': 'B=1\n', 'data/big': 'x', 'node_modules/p/.env': 'no' });
+  sandbox.write({ 'a.txt': 'mine\n', 'notes.md': 'mine\n', '.reckoner/toolchain.toml': '' });
+  symlinkSync('../shared.env', join(sandbox.root, '.env'));
+  const [one, two] = await Promise.all([openWorktree(sandbox), openWorktree(sandbox, 'two')]);
+  expect([...one.record.carried].sort()).toEqual(['.env', '.reckoner/toolchain.toml', 'web/.env.local']);
+  expect(one.warnings).toEqual(['The worktree lacks your uncommitted changes to 2 files: a.txt, notes.md.']);
+  expect([one.read('a.txt'), one.exists('data'), one.git('branch', '--show-current')]).toEqual([
+    'a\n',
+    false,
+    'reckoner/one\n',
+  ]);
+  one.write({ '.env': 'A=2\n' });
+  expect(sandbox.read('.env')).toBe('A=1\n');
+  expect(Number(one.workspace.env.RECKONER_PORT)).toBeGreaterThan(1023);
+  expect(two.record.port).not.toBe(one.record.port);
+});
+
+test('.worktreeinclude takes the place of the default, however it was saved', async () => {
+  const sandbox = createSandbox({
+    '.gitignore': '.env\ncerts\ndist\n',
+    '.worktreeinclude': '\ufeff# Keys\r\n\r\ncerts/\r\ndist/app.js\r\n',
+  });
+  sandbox.write({ '.env': 'A=1\n', 'certs/dev/key.pem': 'k', 'dist/app.js': '1', 'dist/other.js': '2' });
+  expect((await openWorktree(sandbox)).record.carried).toEqual(['certs/dev/key.pem', 'dist/app.js']);
+});
+
+test('it says why it cannot, and leaves nothing', async () => {
+  await expect(openWorktree(createSandbox({}, { git: false }))).rejects.toThrow('not in a repository');
+  const empty = createSandbox({}, { git: false });
+  empty.git('init', '-q');
+  await expect(openWorktree(empty)).rejects.toThrow('this repository has none yet');
+  const sandbox = createSandbox();
+  await expect(openWorktree(sandbox, 'one', '--orphan')).rejects.toThrow('There is no branch or commit "--orphan"');
+  sandbox.git('branch', 'reckoner/one');
+  await expect(openWorktree(sandbox)).rejects.toThrow('The branch reckoner/one or its worktree exists already');
+  expect(sandbox.git('worktree', 'list').trim().split('\n')).toHaveLength(1);
+});
+
+function installedProject() {
+  const sandbox = createSandbox({
+    '.gitignore': 'node_modules\n.venv\n',
+    'package-lock.json': '1',
+    'packages/lib/index.js': '',
+  });
+  const { root, bin } = sandbox;
+  sandbox.write({
+    'node_modules/dep/index.js': 'dep',
+    'node_modules/.cache/old': root,
+    'node_modules/.bin/tool': `#!/bin/sh\necho ${root}/node_modules ${root}-other\n`,
+    '.venv/pyvenv.cfg': '',
+    '.venv/lib/site-packages/own.pth': `${root}/src\n`,
+    [join(bin, 'npm')]: '#!/bin/sh\nmkdir node_modules; echo installed > node_modules/by-setup\n',
+  });
+  symlinkSync(join(root, 'packages/lib'), join(root, 'node_modules/lib'));
+  return sandbox;
+}
+
+test('packages are copied when the lockfile matches, and nothing in the copy or the environment leads back', async () => {
+  const sandbox = installedProject();
+  Object.assign(sandbox.env, {
+    VIRTUAL_ENV: join(sandbox.root, '.venv'),
+    PATH: `${sandbox.root}/.venv/bin:${sandbox.env.PATH}`,
+  });
+  const one = await openWorktree(sandbox);
+  expect([one.said, one.exists('node_modules/.cache')]).toEqual([[], false]);
+  expect(statSync(one.at('node_modules/dep/index.js')).nlink).toBe(1);
+  expect(realpathSync(one.at('node_modules/lib'))).toBe(one.at('packages/lib'));
+  expect(execFileSync(one.at('node_modules/.bin/tool')).toString()).toBe(
+    `${one.at('node_modules')} ${sandbox.root}-other\n`,
+  );
+  expect(one.read('.venv/lib/site-packages/own.pth')).toBe(`${one.at('src')}\n`);
+  expect([one.workspace.env.VIRTUAL_ENV, one.workspace.env.PATH?.split(':')[0]]).toEqual([
+    one.at('.venv'),
+    one.at('.venv/bin'),
+  ]);
+  expect(await one.remove()).toBeUndefined();
+});
+
+test('the set-up runs for another lockfile, and for one that is newer than the packages; its failure is told', async () => {
+  const sandbox = installedProject();
+  const later = new Date(Date.now() + 60_000);
+  utimesSync(join(sandbox.root, 'package-lock.json'), later, later);
+  const stale = await openWorktree(sandbox);
+  expect([stale.exists('node_modules/by-setup'), stale.exists('node_modules/dep'), stale.exists('.venv')]).toEqual([
+    true,
+    false,
+    true,
+  ]);
+  sandbox.write({ 'package-lock.json': '2', [join(sandbox.bin, 'npm')]: '#!/bin/sh\necho offline >&2; exit 1\n' });
+  const other = await openWorktree(sandbox, 'two');
+  expect([other.said[0], other.warnings[0]]).toEqual([
+    expect.stringMatching(/^Set-up: npm ci/),
+    expect.stringMatching(/^The set-up failed: .*\(offline\)/),
+  ]);
+});
+
+test('the forecast counts uncommitted work, and writes nothing in the repository', async () => {
+  const sandbox = createSandbox({ 'a.txt': '1\n2\n3\n4\n5\n', 'b.txt': 'b\n' });
+  const [one, two, three] = [
+    await openWorktree(sandbox),
+    await openWorktree(sandbox, 'two'),
+    await openWorktree(sandbox, 'three'),
+  ];
+  one.write({ 'a.txt': 'one\n2\n3\n4\n5\n', 'new.txt': 'one\n' });
+  two.write({ 'a.txt': '1\n2\n3\n4\ntwo\n', 'new.txt': 'two\n' });
+  three.write({ 'b.txt': 'three\n' });
+  three.git('commit', '-qam', 'b');
+  sandbox.write({ 'b.txt': 'main\n' });
+  sandbox.git('commit', '-qam', 'b');
+  const before = [sandbox.git('count-objects'), one.git('status', '--short')];
+  const found = await forecast([one.record, two.record, three.record], sandbox.env);
+  expect(found.get(one.record.root)).toMatchObject({
+    ahead: 0,
+    behind: 1,
+    uncommitted: 2,
+    conflicts: [],
+    clashes: new Map([[two.record.root, ['new.txt']]]),
+  });
+  expect(found.get(three.record.root)).toMatchObject({ ahead: 1, behind: 1, uncommitted: 0, conflicts: ['b.txt'] });
+  expect([sandbox.git('count-objects'), one.git('status', '--short')]).toEqual(before);
+});
+
+test('a worktree stays for a commit, a change, a detached commit, or ignored data that was made, moved in or changed', async () => {
+  const sandbox = createSandbox({ '.gitignore': '.env\ndata\nnode_modules\n', 'a.txt': 'a\n' });
+  sandbox.write({ '.env': 'A=1\n', '../old.db': 'old' });
+  const one = await openWorktree(sandbox);
+  one.write({ 'node_modules/p/index.js': '', '__pycache__/a.pyc': '', 'a.txt': 'b\n' });
+  expect(await one.remove()).toEqual({ why: 'uncommitted changes to a.txt', bytes: expect.any(Number) });
+  one.git('checkout', '-q', '--detach');
+  one.git('commit', '-qam', 'b');
+  expect((await one.remove())?.why).toBe('1 commit');
+  sandbox.git('merge', '-q', one.git('rev-parse', 'HEAD').trim());
+  mkdirSync(one.at('data'));
+  renameSync(join(sandbox.base, 'old.db'), one.at('data/old.db'));
+  one.write({ '.env': 'A=2\n' });
+  expect((await one.remove())?.why).toBe('files that no commit would hold: .env, data/old.db');
+});
