@@ -139,10 +139,8 @@ export class RecordKeeper {
   private beginTurn(id: string, prompt: string, conversation = this.record.conversation): void {
     const { command, prompts } = this.record;
     const all =
-      prompt.trim() && !prompt.startsWith(HANDOVER_OPENING)
-        ? [...prompts, excerpt(prompt, MAX_PROMPT_LENGTH, (text) => text.trim())]
       prompt.trim() && ![HANDOVER_OPENING, LANDING_OPENING].some((opening) => prompt.startsWith(opening))
-        ? [...prompts, excerpt(prompt, MAX_PROMPT_LENGTH)]
+        ? [...prompts, excerpt(prompt, MAX_PROMPT_LENGTH, (text) => text.trim())]
         : prompts;
     const isFirst = this.turnId === undefined;
     this.turnId = id;

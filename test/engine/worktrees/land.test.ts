@@ -1,12 +1,15 @@
-import { rmSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { gitAt } from '../../../src/engine/platform/git.ts';
 import { Session } from '../../../src/engine/session/session.ts';
 import { POLICIES } from '../../../src/engine/session/turn-policy.ts';
+import { ACCEPTED_FILE, AcceptedReview } from '../../../src/engine/verify/review/accepted.ts';
+import { stateDirectory } from '../../../src/engine/verify/state.ts';
 import { commitFiles, suggestMessage } from '../../../src/engine/worktrees/commit.ts';
+import { worktreeFile } from '../../../src/engine/worktrees/record.ts';
 import { NO_CHECKS, openWorktree } from '../../rig/landing.ts';
-import { createSandbox } from '../../rig/sandbox.ts';
+import { createSandbox, REPOSITORY } from '../../rig/sandbox.ts';
 
 const judge = NO_CHECKS;
 /** Fails where a line of a .txt file names a file that is not there. */
@@ -236,4 +239,19 @@ test('chosen files are committed with the rest of the index left alone, and a re
   expect(await suggestMessage(git, ['add a box. Make it blue', 'now test it'], '')).toBe(
     'add a box\n\nadd a box. Make it blue\n\nnow test it',
   );
+});
+
+test('a worktree and an accepted review that version 1 stored are read whole', () => {
+  const sandbox = createSandbox();
+  const workspace = sandbox.workspace();
+  const fixture = (name: string) => readFileSync(join(REPOSITORY, 'test/fixtures/formats', name), 'utf8');
+  const { version: _, ...record } = JSON.parse(fixture('worktree-1.json'));
+  const file = worktreeFile(workspace.home, record.root);
+  sandbox.write({
+    [file.path]: fixture('worktree-1.json'),
+    [join(stateDirectory(workspace), ACCEPTED_FILE)]: fixture('accepted-1.json'),
+  });
+  expect(file.read()).toEqual(record);
+  const review = [{ summary: 'lib.test.js: value: expected 1, now gets 2' }];
+  expect(new AcceptedReview(workspace).settle({ status: 'review', review }).status).toBe('passed');
 });
