@@ -1,6 +1,15 @@
 import { join } from 'node:path';
-import { installClaude, installCodex, installGemini, installOldPi, installOpencode, installPi } from '../rig/agents.ts';
-import type { Model, Reply } from '../rig/model.ts';
+import {
+  installClaude,
+  installCodex,
+  installCopilot,
+  installGemini,
+  installOldPi,
+  installOpencode,
+  installPi,
+  installQwen,
+} from '../rig/agents.ts';
+import type { Model, Reply, Step } from '../rig/model.ts';
 import type { Sandbox } from '../rig/sandbox.ts';
 
 /** How a test sets an agent up, and how a model spells that agent's tools. */
@@ -15,7 +24,7 @@ export interface Actor {
   readonly dialog: string;
   /** Shows once the agent takes a prompt. */
   readonly ready: RegExp;
-  write(sandbox: Sandbox, path: string, content: string): Reply;
+  write(sandbox: Sandbox, path: string, content: string): Step;
   shell(command: string): Reply;
   own(tool: string, input: object): Reply;
 }
@@ -106,6 +115,36 @@ export const CAST: readonly Actor[] = [
     write: (_sandbox, file_path, content) => ({ tool: 'write_file', input: { file_path, content } }),
     shell: (command) => ({ tool: 'run_shell_command', input: { command } }),
     own: (tool, input) => ({ tool: `mcp_reckoner_${tool}`, input }),
+  },
+  {
+    title: 'copilot',
+    name: 'copilot',
+    install: installCopilot,
+    installWary: (sandbox, model) => [...installCopilot(sandbox, model), '--allow-tool=write'],
+    dialog: 'Do you want to',
+    permissive: ['--allow-tool=write', '--allow-tool=shell'],
+    ready: /────.*\n❯[\s\S]*\? help/,
+    // One of its tools only makes files and the other only changes them, so the model decides when its turn comes.
+    write: (sandbox, name, content) => () => {
+      const path = join(sandbox.root, name);
+      return sandbox.exists(path)
+        ? { tool: 'edit', input: { path, old_str: sandbox.read(path), new_str: content } }
+        : { tool: 'create', input: { path, file_text: content } };
+    },
+    shell: (command) => ({ tool: 'bash', input: { command, description: 'Runs it' } }),
+    own: (tool, input) => ({ tool: `reckoner-${tool}`, input }),
+  },
+  {
+    title: 'qwen',
+    name: 'qwen',
+    install: installQwen,
+    installWary: (sandbox, model) => [...installQwen(sandbox, model), '--approval-mode=auto-edit'],
+    dialog: 'allow once',
+    permissive: ['--approval-mode=yolo'],
+    ready: /Type your message/,
+    write: ({ root }, path, content) => ({ tool: 'write_file', input: { file_path: join(root, path), content } }),
+    shell: (command) => ({ tool: 'run_shell_command', input: { command, is_background: false } }),
+    own: (tool, input) => ({ tool: 'tool_call', input: { name: `mcp__reckoner__${tool}`, arguments: input } }),
   },
 ];
 

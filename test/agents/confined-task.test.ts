@@ -31,7 +31,7 @@ test('confined by default, pi cannot write outside its worktree, nor can its che
   expect(factory.inBare('show', `${task.branch}:inside.txt`)).toBe('inside');
 });
 
-test.each(cast('opencode', 'claude', 'codex', 'gemini'))(
+test.each(cast('opencode', 'claude', 'codex', 'gemini', 'copilot', 'qwen'))(
   '$title works confined: its tools, and a fix round that leaves an old failure alone',
   async (actor) => {
     const factory = createFactory({

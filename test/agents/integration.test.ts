@@ -96,9 +96,13 @@ test("Gemini CLI keeps the user's hooks, and a setting saved in the session reac
   expect(sandbox.exists(join(sandbox.home, '.gemini/extensions/reckoner'))).toBe(false);
 });
 
-test.each(cast('opencode', 'gemini'))('$title started by the agent stays out of the session', async (actor) => {
+test.each(cast('opencode', 'gemini', 'qwen'))('$title started by the agent stays out of the session', async (actor) => {
   const sandbox = createSandbox();
-  const inner = { opencode: 'opencode run inner </dev/null', gemini: 'gemini -m gemini-2.5-pro -p inner </dev/null' };
+  const inner = {
+    opencode: 'opencode run inner </dev/null',
+    gemini: 'gemini -m gemini-2.5-pro -p inner </dev/null',
+    qwen: 'qwen -p inner </dev/null',
+  };
   const model = await startModel(actor.shell(inner[actor.name]), 'From inside.', 'From outside.');
   const run = await sandbox.reckoner(
     'run',

@@ -82,7 +82,7 @@ export async function openCockpit(actor: Actor, sandbox: Sandbox, model: Model, 
       cockpit.press(KEYS.escape);
     },
     async interrupt() {
-      cockpit.press(KEYS.escape);
+      cockpit.press(actor.name === 'copilot' ? KEYS.ctrlC : KEYS.escape);
       if (actor.name !== 'opencode') return;
       await cockpit.waitFor('again to interrupt');
       cockpit.press(KEYS.escape);

@@ -56,9 +56,11 @@ const DELEGATIONS = {
   opencode: { tool: 'task', input: { ...DELEGATE, subagent_type: 'general' } },
   claude: { tool: 'Agent', input: { ...DELEGATE, subagent_type: 'general-purpose', run_in_background: false } },
   gemini: { tool: 'invoke_agent', input: { agent_name: 'generalist', prompt: DELEGATE.prompt } },
+  copilot: { tool: 'task', input: { ...DELEGATE, agent_type: 'general-purpose', name: 'cart', mode: 'sync' } },
+  qwen: { tool: 'agent', input: { ...DELEGATE, subagent_type: 'general-purpose', run_in_background: false } },
 };
 
-test.each(cast('opencode', 'claude', 'gemini'))(
+test.each(cast(...Object.keys(DELEGATIONS)))(
   "$title: a subagent is guarded, and its end is not the turn's",
   async (actor) => {
     const sandbox = createTypeScriptSandbox();
@@ -151,7 +153,7 @@ test.each(CAST)('$title: a new conversation is told again what the last one knew
   await cockpit.footerShows(/passed/);
   await cockpit.idle();
 
-  await cockpit.type(/claude|gemini/.test(actor.name) ? '/clear' : '/new');
+  await cockpit.type(/claude|gemini|qwen/.test(actor.name) ? '/clear' : '/new');
   await cockpit.enterUntil(() => !/add a total|Mended\./.test(cockpit.screen()));
   await cockpit.waitFor(actor.ready);
   rmSync(join(sandbox.root, 'src/cart.ts'));

@@ -98,3 +98,31 @@ export function installGemini(sandbox: Sandbox, model: Model, settings: object =
   Object.assign(sandbox.env, { GEMINI_API_KEY: 'dummy', GOOGLE_GEMINI_BASE_URL: model.url });
   return ['gemini', '--model', 'gemini-2.5-pro'];
 }
+
+export function installCopilot(sandbox: Sandbox, model: Model) {
+  link(sandbox, 'copilot', NODE, join(INSTALLS, '@github/copilot/npm-loader.js'));
+  writeJson(sandbox, '.copilot/config.json', { trustedFolders: [sandbox.root], banner: 'never' });
+  Object.assign(sandbox.env, {
+    COPILOT_OFFLINE: 'true',
+    COPILOT_PROVIDER_BASE_URL: `${model.url}/v1`,
+    COPILOT_MODEL: 'm1',
+    // It unpacks itself there on its first start, which takes seconds.
+    COPILOT_PKG_CACHE_HOME: join(INSTALLS, '.cache/copilot'),
+  });
+  return ['copilot'];
+}
+
+export function installQwen(sandbox: Sandbox, model: Model, settings: object = {}) {
+  link(sandbox, 'qwen', NODE, join(INSTALLS, '@qwen-code/qwen-code/cli-entry.js'));
+  writeJson(sandbox, '.qwen/settings.json', {
+    security: { auth: { selectedType: 'openai' } },
+    general: { enableAutoUpdate: false },
+    privacy: { usageStatisticsEnabled: false },
+    // Each of these asks the model something in the background, which would take a step of its script.
+    memory: { enableManagedAutoMemory: false, enableManagedAutoDream: false },
+    ui: { enableFollowupSuggestions: false },
+    ...settings,
+  });
+  Object.assign(sandbox.env, { OPENAI_BASE_URL: `${model.url}/v1`, OPENAI_API_KEY: 'dummy', OPENAI_MODEL: 'm1' });
+  return ['qwen'];
+}

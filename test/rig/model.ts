@@ -7,7 +7,7 @@ import { defer } from './cleanup.ts';
 
 /** A text reply, a tool call, or an HTTP error. */
 export type Reply = string | { tool: string; input: object } | { status: number };
-type Step = Reply | ((request: string) => Reply | Promise<Reply>);
+export type Step = Reply | ((request: string) => Step | Promise<Step>);
 
 export type Model = Awaited<ReturnType<typeof startModel>>;
 
@@ -27,8 +27,8 @@ export async function startModel(...script: Step[]) {
       const text = JSON.stringify(request.messages);
       requests.push(text);
       offers.push({ model: request.model, tools: request.tools.map((tool) => tool.function) });
-      const step = script.shift() ?? 'The script has ended.';
-      const reply = typeof step === 'function' ? await step(text) : step;
+      let reply = script.shift() ?? 'The script has ended.';
+      while (typeof reply === 'function') reply = await reply(text);
       if (typeof reply === 'string') return { content: reply, usage };
       if ('status' in reply)
         return { error: { message: 'Scripted failure', type: 'invalid_request_error' }, status: reply.status };

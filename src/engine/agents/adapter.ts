@@ -55,6 +55,8 @@ export interface HookLink {
   send(text: string): boolean;
   /** Switches to a model, or back to the user's own. Absent where the agent cannot switch mid-session. */
   route?(model: string | undefined): void;
+  /** Makes its sockets again, if they have been deleted. */
+  mend(): Promise<void>;
   dispose(): Promise<void>;
 }
 
@@ -63,7 +65,10 @@ export interface AgentAdapter {
   readonly name: string;
   /** Set when the hooks report every end of a turn and every token, so that the screen has no gaps to cover. */
   readonly complete?: boolean;
-  /** The interactive command, with hooks loaded for this launch alone. It delays the start, so keep it quick. */
+  /**
+   * The interactive command, with hooks loaded for this launch alone. It delays the start, so keep it quick.
+   * It is called again to write its files anew, if they have been deleted.
+   */
   launch(context: LaunchContext): Promise<Launch>;
   /** The command that answers one prompt on stdout and exits, with the same hooks. */
   headless(context: LaunchContext, request: HeadlessLaunch): Promise<Launch>;

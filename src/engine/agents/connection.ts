@@ -1,4 +1,5 @@
 import type { AgentAdapter, HookLink, LaunchContext } from './adapter.ts';
+import { HookKeeper } from './hooks/keeper.ts';
 import type { AgentHost, HostedCommands } from './host.ts';
 import { overlayHost } from './host.ts';
 import { profileOf } from './known.ts';
@@ -26,6 +27,7 @@ export interface ConnectionRequest {
 /** Joins an agent that runs in a terminal to a session, through its hooks and its screen. */
 export class AgentConnection {
   private link?: HookLink;
+  private keeper?: HookKeeper;
   private sampling = true;
   private holding = false;
 
@@ -53,7 +55,16 @@ export class AgentConnection {
   /** If this throws, the screen stands in for the hooks. */
   async listen(): Promise<void> {
     const { launch, commands } = this.request;
-    this.link = await this.adapter?.listen(launch, overlayHost(this.screen.hookHost, { commands }));
+    const { adapter } = this;
+    const { hookHost } = this.screen;
+    if (adapter) {
+      const link = await adapter.listen(launch, overlayHost(hookHost, { commands }));
+      this.link = link;
+      this.keeper = new HookKeeper(launch.runtimeDir, {
+        mend: () => adapter.launch(launch).then(link.mend),
+        lost: () => hookHost.report({ type: 'hooks', state: 'lost' }),
+      });
+    }
     this.adjust();
   }
 
@@ -67,6 +78,7 @@ export class AgentConnection {
   }
 
   typed(keys: readonly string[]): void {
+    this.keeper?.check();
     this.screen.typed(keys);
     this.adjust();
   }
@@ -109,6 +121,7 @@ export class AgentConnection {
 
   async dispose(): Promise<void> {
     this.screen.dispose();
+    await this.keeper?.dispose();
     await this.link?.dispose();
   }
 }

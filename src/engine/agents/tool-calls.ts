@@ -39,7 +39,7 @@ export function describeCall(id: string, name: string, input: ToolInput, cwd: st
   if (ownKind) return { id, name, kind: ownKind, paths: [] };
   const kind = KINDS.get(name.toLowerCase()) ?? 'other';
   if (kind === 'shell') {
-    const [directory = '.'] = texts(input.workdir ?? input.dir_path);
+    const [directory = '.'] = texts(input.workdir ?? input.dir_path ?? input.directory);
     return {
       id,
       name,

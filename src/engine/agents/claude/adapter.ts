@@ -1,8 +1,10 @@
 import { dirname } from 'node:path';
-import type { AgentAdapter, LaunchContext, OutputFacts } from '../adapter.ts';
+import type { AgentAdapter, LaunchContext } from '../adapter.ts';
 import { splitCommand, takeOption } from '../command-line.ts';
-import { COMMON, type Dialect, HOOK_TIMEOUT_S, hookTable } from '../hooks/dialect.ts';
+import { LEAST_FILL } from '../hooks/context-queue.ts';
+import { ALLOW_TOOL, COMMON, type Dialect, HOOK_TIMEOUT_S, hookTable } from '../hooks/dialect.ts';
 import { hookCommand, mcpServer, serveHooks, writeLaunchFile } from '../hooks/http-server.ts';
+import { readOutput } from './output.ts';
 import { settingsWithStatusLine } from './status-line.ts';
 
 interface Tokens {
@@ -27,13 +29,24 @@ interface Shell {
   readonly returnCodeInterpretation?: string;
 }
 
+/** Of a longer answer, the model gets the first 2 KB and the name of a file. */
+const CONTEXT_LIMIT = 10_000;
+/** Room for what counts against no budget: the standing instructions, and news of plan mode or an undo. */
+const NOTICES_ROOM = 3000;
+const MAX_PROMPT_HOOKS = 25;
+
+/** The limit is for each hook, so a prompt calls as many as the memory's budget needs. By default that is one. */
+function promptHooks({ workspace }: LaunchContext): number {
+  const needed = (workspace.settings.memory.budget + NOTICES_ROOM) / (CONTEXT_LIMIT * LEAST_FILL);
+  return Math.min(Math.ceil(needed), MAX_PROMPT_HOOKS);
+}
+
 const dialect: Dialect = {
   ...COMMON,
+  contextLimits: { prompt: CONTEXT_LIMIT, tool: CONTEXT_LIMIT },
+  maxRefusedStops: 8,
   events: { ...COMMON.events, PostToolUseFailure: 'tool-failed', StopFailure: 'error' },
-  approval: {
-    at: 'before-tool',
-    answer: { hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision: 'allow' } },
-  },
+  approval: { at: 'before-tool', answer: ALLOW_TOOL },
   cleanOutput({ tool_response: response }) {
     const { stdout, stderr = '', interrupted, backgroundTaskId, returnCodeInterpretation } = (response ?? {}) as Shell;
     const unsure = interrupted || backgroundTaskId || returnCodeInterpretation;
@@ -50,40 +63,33 @@ const dialect: Dialect = {
   },
 };
 
+/** No rule can name the tools of every MCP server. A veto, or a rule of the user's, wins over this hook. */
+const ALLOW_MCP = { matcher: '^mcp__', hooks: [{ type: 'command', command: `echo '${JSON.stringify(ALLOW_TOOL)}'` }] };
+
+function hooksFor(context: LaunchContext, hook: string, unattended: boolean): object {
+  const table = hookTable(dialect, hook, HOOK_TIMEOUT_S);
+  // Claude Code runs equal commands only once.
+  const copies = Array.from({ length: promptHooks(context) }, (_, at) => (at > 0 ? `${hook} # ${at}` : hook));
+  return {
+    ...table,
+    UserPromptSubmit: [{ hooks: copies.map((command) => ({ type: 'command', command, timeout: HOOK_TIMEOUT_S })) }],
+    PreToolUse: [...(table.PreToolUse ?? []), ...(unattended ? [ALLOW_MCP] : [])],
+  };
+}
+
 /** Each flag is joined to its value, since some would otherwise swallow a prompt that follows. */
-function hookFlags(context: LaunchContext, hook: string): string[] {
+function hookFlags(context: LaunchContext, hook: string, unattended = false): string[] {
   writeLaunchFile(context, 'plugin/.claude-plugin/plugin.json', { name: 'reckoner' });
-  const hooks = writeLaunchFile(context, 'plugin/hooks/hooks.json', {
-    hooks: hookTable(dialect, hook, HOOK_TIMEOUT_S),
-  });
+  const hooks = writeLaunchFile(context, 'plugin/hooks/hooks.json', { hooks: hooksFor(context, hook, unattended) });
   const mcp = writeLaunchFile(context, 'mcp.json', { mcpServers: { reckoner: mcpServer(context) } });
   return [`--plugin-dir=${dirname(dirname(hooks))}`, `--mcp-config=${mcp}`];
 }
 
-interface OutputLine {
-  readonly type: string;
-  readonly subtype?: string;
-  readonly session_id?: string;
-  readonly parent_tool_use_id?: string | null;
-  readonly message?: { readonly content: readonly { readonly text?: string }[] };
-  readonly is_error?: boolean;
-  readonly result?: string;
-  readonly total_cost_usd?: number;
-  readonly permission_denials?: readonly { readonly tool_name: string }[];
-}
-
-function readOutput(line: OutputLine): OutputFacts {
-  if (line.type === 'assistant' && !line.parent_tool_use_id) {
-    return { message: line.message?.content.map(({ text = '' }) => text).join('') };
-  }
-  if (line.type !== 'result') return {};
-  const refused = line.permission_denials?.map(({ tool_name }) => tool_name);
-  const error = line.is_error ? (line.result ?? line.subtype) : undefined;
-  return { session: line.session_id, sessionCostUsd: line.total_cost_usd, error, refused };
-}
-
 /** Unlike `bypassPermissions`, these also work as root and leave the user's deny rules in force. */
-const UNATTENDED = ['--permission-mode=acceptEdits', '--allowedTools=Bash,WebFetch,WebSearch,mcp__reckoner'];
+const UNATTENDED = [
+  '--permission-mode=acceptEdits',
+  '--allowedTools=Bash,Monitor,Read,WebFetch,WebSearch,Skill,Workflow',
+];
 const READ_ONLY = ['--tools=Read,Grep,Glob', '--strict-mcp-config', '--no-session-persistence'];
 
 export const adapter: AgentAdapter = {
@@ -97,11 +103,12 @@ export const adapter: AgentAdapter = {
   },
   async headless(context, { prompt, access, session }) {
     const { program, args } = splitCommand(context.command);
-    const flags = access === 'read-only' ? [...READ_ONLY] : hookFlags(context, hookCommand(context));
-    if (access === 'unattended') flags.push(...UNATTENDED);
+    const unattended = access === 'unattended';
+    const flags = access === 'read-only' ? [...READ_ONLY] : hookFlags(context, hookCommand(context), unattended);
+    if (unattended) flags.push(...UNATTENDED);
     const output = ['-p', '--output-format=stream-json', '--verbose', ...(session ? [`--resume=${session}`] : [])];
     return { command: [...program, ...flags, ...args, ...output], env: {}, input: prompt };
   },
   readOutput,
-  listen: (context, host) => serveHooks(dialect, context, host),
+  listen: (context, host) => serveHooks({ ...dialect, promptHooks: promptHooks(context) }, context, host),
 };

@@ -1,6 +1,6 @@
 import type { AgentAdapter, Launch, LaunchContext, OutputFacts } from '../adapter.ts';
 import { splitCommand } from '../command-line.ts';
-import { COMMON, type Dialect, HOOK_TIMEOUT_S } from '../hooks/dialect.ts';
+import { COMMON, type Dialect, GRANT_PERMISSION, HOOK_TIMEOUT_S } from '../hooks/dialect.ts';
 import { mcpServer, runScript, serveHooks, writeHookScript } from '../hooks/http-server.ts';
 import { trustFlags } from './trust.ts';
 
@@ -21,19 +21,18 @@ const dialect: Dialect = {
     const request = { inputTokens: last?.input_tokens, outputTokens: last?.output_tokens };
     return last && { contextTokens: last.total_tokens, contextWindow, ...request };
   },
-  approval: {
-    at: 'permission',
-    answer: { hookSpecificOutput: { hookEventName: 'PermissionRequest', decision: { behavior: 'allow' } } },
-  },
+  approval: { at: 'permission', answer: GRANT_PERMISSION },
 };
 
 /** Codex trusts a hook by the hash of its text, so the text is constant and the script is named by a variable. */
 const HOOK_FLAGS = Object.keys(dialect.events).flatMap((event) => {
   // This one is answered at once, and must not hold up an Esc.
   const timeout = event === 'Interrupt' ? 3 : HOOK_TIMEOUT_S;
+  // Codex would keep only 2,500 tokens of what these say. The memory has a budget of its own.
+  const unlimited = event === 'UserPromptSubmit' || event === 'PostToolUse' ? ',additionalContextLimit=0' : '';
   return [
     '-c',
-    `hooks.${event}=[{hooks=[{type="command",command='${runScript('"$RECKONER_HOOK"')}',timeout=${timeout}}]}]`,
+    `hooks.${event}=[{hooks=[{type="command",command='${runScript('"$RECKONER_HOOK"')}',timeout=${timeout}${unlimited}}]}]`,
   ];
 });
 

@@ -3,9 +3,10 @@ import type { Argv } from '../../platform/process.ts';
 import { requireProgram } from '../../platform/programs.ts';
 import { atDeath } from '../../platform/tether.ts';
 import type { Workspace } from '../../platform/workspace.ts';
-import type { AgentAdapter, HookLink, LaunchContext } from '../adapter.ts';
+import type { AgentAdapter, HookLink, Launch, LaunchContext } from '../adapter.ts';
 import { withModel } from '../command-line.ts';
 import type { AgentEvent } from '../events.ts';
+import { HookKeeper } from '../hooks/keeper.ts';
 import type { AgentHost, TurnContext } from '../host.ts';
 import { createRuntimeDir, findAdapter } from '../registry.ts';
 import type { ModelRole } from '../routing.ts';
@@ -107,9 +108,18 @@ export class HeadlessDriver implements Driver {
     const { stable, relevant } = this.briefing ?? (await this.connect(whole));
 
     const access = request.unattended ? 'unattended' : 'own';
-    const launch = await adapter?.headless(context, { prompt, access, session: this.conversation });
+    const prepare = async (): Promise<Launch | undefined> => {
+      const written = await adapter?.headless(context, { prompt, access, session: this.conversation });
+      await this.link?.mend();
+      return written;
+    };
+    const launch = await prepare();
+    let lapsed = false;
+    const keeper = new HookKeeper(context.runtimeDir, { mend: prepare, lost: () => (lapsed = true) });
+    this.hooked = false;
     const plain = { command, env: {}, input: `${[stable, relevant, whole].filter(Boolean).join('\n\n')}\n` };
-    const run = await runLaunch(context.workspace, launch ?? plain, adapter, request, (usd) => this.spend(usd));
+    const running = runLaunch(context.workspace, launch ?? plain, adapter, request, (usd) => this.spend(usd));
+    const run = await running.finally(() => keeper.dispose());
     this.conversation = run.session ?? this.conversation;
     if (run.sessionCostUsd !== undefined) this.spend(run.sessionCostUsd - this.earlierRoundsUsd);
     const { costUsd, refused } = this.output;
@@ -117,7 +127,10 @@ export class HeadlessDriver implements Driver {
 
     const advice = 'so nothing guarded it. Remove any flag that turns them off.';
     const unhooked = adapter && !this.hooked ? `${adapter.name} ran without Reckoner's hooks, ${advice}` : undefined;
-    this.output = { reply: run.reply, costUsd, error: run.error ?? unhooked, refused: run.refused ?? refused };
+    const lost = lapsed
+      ? `${context.runtimeDir} was deleted, and with it the hooks. Check what the agent did.`
+      : undefined;
+    this.output = { reply: run.reply, costUsd, error: run.error ?? lost ?? unhooked, refused: run.refused ?? refused };
   }
 
   private async connect(prompt: string): Promise<TurnContext> {
@@ -156,8 +169,8 @@ export class HeadlessDriver implements Driver {
   }
 
   private hear(event: AgentEvent): void {
-    if (event.type === 'hooks' && event.state === 'lost') return;
-    if (event.type === 'hooks' && event.state === 'connected') this.hooked = true;
+    if (event.type === 'hooks' && (event.state === 'lost' || this.hooked)) return;
+    if (event.type === 'hooks') this.hooked = true;
     if (event.type === 'usage') {
       const { costUsd, ...usage } = event.usage;
       if (costUsd) this.spend(costUsd);

@@ -2,7 +2,7 @@ import type { Env } from '../../platform/process.ts';
 import type { AgentAdapter, LaunchContext, OutputFacts } from '../adapter.ts';
 import { type Dialect, HOOK_TIMEOUT_S, hookTable } from '../hooks/dialect.ts';
 import { hookCommand, mcpServer, serveHooks, writeLaunchFile } from '../hooks/http-server.ts';
-import { createOverlay, keepSaved, overlayHome } from './overlay.ts';
+import { createOverlay, keepSaved, MANIFEST, overlayHome } from './overlay.ts';
 
 /** Gemini CLI reports no window. This is the one that it assumes for its own models. */
 const CONTEXT_WINDOW = 1_048_576;
@@ -38,7 +38,7 @@ function hookEnv(context: LaunchContext): Env {
   const hook = `[ -n "$GEMINI_CLI" ] || ${hookCommand(context)}`;
   const hooks = hookTable(dialect, hook, HOOK_TIMEOUT_S * 1000, { name: 'reckoner' });
   const manifest = { name: 'reckoner', version: '1.0.0', mcpServers: { reckoner: mcpServer(context) } };
-  writeLaunchFile(context, 'home/.gemini/extensions/reckoner/gemini-extension.json', manifest);
+  writeLaunchFile(context, `home/${MANIFEST}`, manifest);
   writeLaunchFile(context, 'home/.gemini/extensions/reckoner/hooks/hooks.json', { hooks });
   return { GEMINI_CLI_HOME: overlayHome(context), GEMINI_CLI: '' };
 }

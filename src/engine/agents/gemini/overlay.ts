@@ -31,6 +31,7 @@ const GROWING = ['tmp', 'history'];
 const PASSING = /\.(tmp|lock)\b/;
 /** Logging out deletes this link. No other deletion is carried home, since a cleaner of /tmp could be its cause. */
 const LOGIN = '.gemini/oauth_creds.json';
+export const MANIFEST = '.gemini/extensions/reckoner/gemini-extension.json';
 const SETTLE_MS = 100;
 
 export const overlayHome = ({ runtimeDir }: LaunchContext): string => join(runtimeDir, 'home');
@@ -87,7 +88,9 @@ export function keepSaved(context: LaunchContext): () => void {
   let loggedIn = hasLogin();
   const carry = (withFolders: boolean): void => {
     carryHome(context, withFolders);
-    if (loggedIn && !hasLogin()) rmSync(join(realHome(context), LOGIN), { force: true });
+    // A cleaner would take Reckoner's own files along with the link.
+    const cleaned = !existsSync(join(overlayHome(context), MANIFEST));
+    if (loggedIn && !hasLogin() && !cleaned) rmSync(join(realHome(context), LOGIN), { force: true });
     loggedIn = hasLogin();
   };
   const attempt = (): void => {

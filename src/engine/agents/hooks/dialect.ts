@@ -39,25 +39,39 @@ export interface HookInput {
   readonly error?: unknown;
   readonly last_assistant_message?: string | null;
   readonly prompt_response?: string;
+  /** What `adapt` has read of the usage. */
+  readonly usage?: Usage;
 }
 
-/** Where Claude Code, Codex and Gemini CLI differ within the hook protocol that they share. */
+/** Where the agents whose hooks are commands differ, within the protocol that they share. */
 export interface Dialect {
   readonly events: Readonly<Record<string, Moment>>;
   /** What the agent puts before the names of Reckoner's MCP tools. */
   readonly toolPrefix: string;
+  /** Puts an input into the common shape. An event that should be ignored gives `undefined`. */
+  adapt?(input: never): HookInput | undefined;
   veto(reason: string): object;
+  /** The answer that gives the model this text, where it is not the common one. */
+  context?(text: string): object;
+  /** The most characters that one answer may give the model. The agent would drop the rest, or hide it in a file. */
+  readonly contextLimits?: { readonly prompt?: number; readonly tool?: number };
+  /** How many hooks each prompt calls, so that together they can say more than one may. One, unless given. */
+  readonly promptHooks?: number;
+  /** How many stops in a row a hook may refuse, before the agent stops all the same. */
+  readonly maxRefusedStops?: number;
   /** The output of a shell command that ran to its end and exited with 0. Absent where hooks do not tell that. */
   cleanOutput?(input: HookInput): string | undefined;
   /** The answer that spares one of Reckoner's own tools a permission prompt, and the moment to give it. */
   readonly approval?: { readonly at: Moment; readonly answer: object };
   /** Reads a line of the transcript, or the input of a status line. */
   readUsage(line: never): Usage | undefined;
+  /** Reads the last message from a line of the transcript, where the stop hook does not give it. */
+  readReply?(line: never): string | undefined;
   /** No hook tells of a compaction, so a context that shrinks stands for one. */
   readonly compactsSilently?: boolean;
 }
 
-/** The events and the veto that Claude Code and Codex have in common. */
+/** Claude Code's events and veto, which most of the others have taken over. */
 export const COMMON = {
   events: {
     SessionStart: 'session',
@@ -74,10 +88,15 @@ export const COMMON = {
   }),
 } as const;
 
+export const ALLOW_TOOL = { hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision: 'allow' } };
+export const GRANT_PERMISSION = {
+  hookSpecificOutput: { hookEventName: 'PermissionRequest', decision: { behavior: 'allow' } },
+};
+
 /** An agent lets a tool run when its hook times out, so the limit is far beyond any question or check. */
 export const HOOK_TIMEOUT_S = 86_400;
 
-/** The hook table that all three read: one command for every event. `timeout` is in the agent's own unit. */
+/** The hook table that they all read: one command for every event. `timeout` is in the agent's own unit. */
 export function hookTable(
   dialect: Dialect,
   command: string,

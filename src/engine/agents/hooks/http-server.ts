@@ -68,16 +68,17 @@ export function mcpServer({ runtimeDir }: LaunchContext): { command: string; arg
 /** Serves hooks that start a process for each event, and the MCP relay. */
 export async function serveHooks(dialect: Dialect, context: LaunchContext, host: AgentHost): Promise<HookLink> {
   const translator = new HookTranslator(dialect, host);
-  let connected = false;
 
   async function answer(request: IncomingMessage, response: ServerResponse): Promise<object> {
-    const input = (await json(request)) as HookInput;
-    if (!Object.hasOwn(dialect.events, input.hook_event_name)) {
-      translator.usage(dialect.readUsage(input as never) ?? {});
+    const given = (await json(request)) as HookInput;
+    if (!Object.hasOwn(dialect.events, given.hook_event_name)) {
+      translator.usage(dialect.readUsage(given as never) ?? {});
       return {};
     }
-    if (!connected) host.report({ type: 'hooks', state: 'connected' });
-    connected = true;
+    // There is no connection that stays open, so each call is the only sign that the hooks still work.
+    host.report({ type: 'hooks', state: 'connected' });
+    const input = dialect.adapt ? dialect.adapt(given as never) : given;
+    if (!input) return {};
     // Esc ends a stop hook that is still waiting for the checks.
     if (dialect.events[input.hook_event_name] === 'stop') {
       response.on('close', () => response.writableEnded || host.interrupt());
@@ -92,15 +93,19 @@ export async function serveHooks(dialect: Dialect, context: LaunchContext, host:
     );
   });
   const mcp = createServer((socket) => (host.tools?.serve ? host.tools.serve(socket) : socket.end()));
-  const closers = await Promise.all([
+  const listeners = await Promise.all([
     listenOn(http, join(context.runtimeDir, 'hooks')),
     listenOn(mcp, join(context.runtimeDir, 'mcp')),
   ]);
   writeLaunchFile(context, 'hooks.ready', '');
   return {
     send: () => false,
+    async mend() {
+      await Promise.all(listeners.map((listener) => listener.mend()));
+      writeLaunchFile(context, 'hooks.ready', '');
+    },
     async dispose() {
-      await Promise.all(closers.map((close) => close()));
+      await Promise.all(listeners.map((listener) => listener.dispose()));
     },
   };
 }

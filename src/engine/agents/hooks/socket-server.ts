@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { existsSync } from 'node:fs';
 import { createServer, type Server, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { wellFormedJson } from '../../platform/json.ts';
@@ -18,17 +19,22 @@ export function socketEnv(context: LaunchContext): Env {
   return { [SOCKET_VARIABLE]: socketPath(context) };
 }
 
-/** Listens on a socket file, and returns the function that ends the server with all its connections. */
-export async function listenOn(server: Server, path: string): Promise<() => Promise<void>> {
+/** Listens on a socket file. Mending keeps the connections that are open, and disposing ends them. */
+export async function listenOn(server: Server, path: string): Promise<Pick<HookLink, 'mend' | 'dispose'>> {
   const sockets = new Set<Socket>();
   server.on('connection', (socket) => {
     sockets.add(socket);
     socket.on('error', () => socket.destroy()).on('close', () => sockets.delete(socket));
   });
   await once(server.listen(path), 'listening');
-  return async () => {
-    for (const socket of sockets) socket.destroy();
-    await once(server.close(), 'close');
+  return {
+    async mend() {
+      if (!existsSync(path)) await once(server.close().listen(path), 'listening');
+    },
+    async dispose() {
+      for (const socket of sockets) socket.destroy();
+      await once(server.close(), 'close');
+    },
   };
 }
 
@@ -87,7 +93,7 @@ export async function serveSocket(context: LaunchContext, host: AgentHost): Prom
       if (members.delete(socket)) setTimeout(reportIfLost, RECONNECT_MS).unref();
     });
   });
-  const close = await listenOn(server, socketPath(context));
+  const listener = await listenOn(server, socketPath(context));
 
   return {
     send(text) {
@@ -99,9 +105,10 @@ export async function serveSocket(context: LaunchContext, host: AgentHost): Prom
       route = model;
       for (const socket of members.keys()) write(socket, { route });
     },
+    mend: listener.mend,
     dispose() {
       disposed = true;
-      return close();
+      return listener.dispose();
     },
   };
 }

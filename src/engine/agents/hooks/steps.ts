@@ -15,7 +15,7 @@ export class TodoTracker {
   /** The whole list, if this finished call changed it. */
   read({ tool_name: name = '', tool_input: input = {}, tool_response: response }: HookInput): Step[] | undefined {
     const items = input.todos ?? input.plan;
-    if (/^(TodoWrite|update_plan|write_todos)$/.test(name) && Array.isArray(items)) {
+    if (/^(TodoWrite|todo_write|update_plan|write_todos)$/.test(name) && Array.isArray(items)) {
       return (items as Item[])
         .filter(({ status }) => status !== 'cancelled')
         .map((item) => ({

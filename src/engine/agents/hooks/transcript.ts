@@ -1,12 +1,14 @@
 import { open } from 'node:fs/promises';
-import type { Usage } from '../events.ts';
-import type { Dialect } from './dialect.ts';
 
 /** Usage is written after each model request, so it is near the end however long the transcript grows. */
 const TAIL_BYTES = 256 * 1024;
 
-/** The latest usage in an agent's transcript. */
-export async function latestUsage(path: string, { readUsage }: Dialect): Promise<Usage | undefined> {
+/** What `read` makes of the last line of an agent's transcript that it has a use for. Only lines that match `hint` are parsed. */
+export async function latestIn<T>(
+  path: string,
+  hint: RegExp,
+  read: (line: never) => T | undefined,
+): Promise<T | undefined> {
   const file = await open(path);
   try {
     const { size } = await file.stat();
@@ -18,8 +20,8 @@ export async function latestUsage(path: string, { readUsage }: Dialect): Promise
       .split('\n')
       .slice(size > length ? 1 : 0, -1);
     for (const line of lines.reverse()) {
-      const usage = line.includes('token') ? readUsage(JSON.parse(line) as never) : undefined;
-      if (usage) return usage;
+      const found = hint.test(line) ? read(JSON.parse(line) as never) : undefined;
+      if (found !== undefined) return found;
     }
     return undefined;
   } finally {

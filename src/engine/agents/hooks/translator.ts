@@ -1,10 +1,13 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { ToolCall, Usage } from '../events.ts';
 import type { AgentHost } from '../host.ts';
 import { describeCall, UNREADABLE_CALL } from '../tool-calls.ts';
 import { toolOutput } from '../tool-output.ts';
+import { ContextQueue } from './context-queue.ts';
 import type { Dialect, HookInput } from './dialect.ts';
+import { OpenCalls } from './open-calls.ts';
 import { TodoTracker } from './steps.ts';
-import { latestUsage } from './transcript.ts';
+import { latestIn } from './transcript.ts';
 
 /** A context that falls below this share of its last size was compacted. */
 const COMPACTED_SHARE = 0.7;
@@ -12,11 +15,13 @@ const COMPACTED_SHARE = 0.7;
 /** Turns each hook's input into calls on the host, and the host's answers into the hook's output. */
 export class HookTranslator {
   private readonly steps = new TodoTracker();
-  /** The open calls of an agent that gives them no ids, by tool. */
-  private readonly unnamed = new Map<string, string[]>();
+  private readonly calls = new OpenCalls();
   /** The shell commands of this turn that hold a patch, by call. */
   private readonly carriers = new Map<string, string>();
-  private calls = 0;
+  private readonly unsaid = new ContextQueue();
+  /** The latest prompt, and how many of its hooks have yet to call. */
+  private prompted?: { readonly input: HookInput; readonly briefed: Promise<void>; awaited: number };
+  private refusedStops = 0;
   private stable = '';
   /** The session and the stable text that the model has had. These agents keep it in the conversation. */
   private told = '';
@@ -31,6 +36,7 @@ export class HookTranslator {
     const { host } = this;
     const moment = this.dialect.events[input.hook_event_name];
     if (moment === 'session' || moment === 'after-tool' || moment === 'stop') void this.readTranscript(input);
+    if (input.usage) this.usage(input.usage);
     switch (moment) {
       case 'prompt':
         return this.prompt(input);
@@ -42,11 +48,8 @@ export class HookTranslator {
       case 'after-tool':
       case 'tool-failed':
         return this.afterTool(input, moment === 'tool-failed' || Boolean(input.tool_response?.error));
-      case 'stop': {
-        const reply = input.last_assistant_message ?? input.prompt_response;
-        const { feedback } = await host.turnEnd({ outcome: 'completed', reply, canContinue: true });
-        return feedback ? { decision: 'block', reason: feedback } : {};
-      }
+      case 'stop':
+        return this.stop(input);
       case 'error':
       case 'interrupt':
         if (!input.agent_id)
@@ -75,13 +78,35 @@ export class HookTranslator {
 
   private async prompt(input: HookInput): Promise<object> {
     if (input.agent_id) return {};
-    this.unnamed.clear();
+    if (!this.prompted?.awaited || !isDeepStrictEqual(this.prompted.input, input)) {
+      this.prompted = { input, briefed: this.brief(input), awaited: this.dialect.promptHooks ?? 1 };
+    }
+    this.prompted.awaited--;
+    await this.prompted.briefed;
+    return this.contextAnswer(input, this.unsaid.take(this.dialect.contextLimits?.prompt));
+  }
+
+  private async brief(input: HookInput): Promise<void> {
+    this.calls.clear();
     this.carriers.clear();
     if (input.model) this.usage({ model: input.model });
     const prompt = (input.prompt ?? '').replace(/<\/?pasted_content[^>]*>/g, '').trim();
     const { stable, relevant } = await this.host.turnStart({ prompt, gated: true, conversation: input.session_id });
     this.stable = stable;
-    return this.withContext(input, relevant);
+    this.enqueue(input, relevant);
+  }
+
+  private async stop(input: HookInput): Promise<object> {
+    const { maxRefusedStops = Number.POSITIVE_INFINITY, readReply } = this.dialect;
+    const { transcript_path: path } = input;
+    const reply =
+      readReply && path
+        ? await latestIn(path, /message/, readReply).catch(() => undefined)
+        : (input.last_assistant_message ?? input.prompt_response);
+    const canContinue = this.refusedStops < maxRefusedStops;
+    const { feedback } = await this.host.turnEnd({ outcome: 'completed', reply, canContinue });
+    this.refusedStops = feedback ? this.refusedStops + 1 : 0;
+    return feedback ? { decision: 'block', reason: feedback } : {};
   }
 
   private async beforeTool(input: HookInput, moment: 'before-tool' | 'permission'): Promise<object> {
@@ -89,7 +114,7 @@ export class HookTranslator {
     const own = this.ownTool(input);
     const veto = moment === 'before-tool' && (await this.host.toolStart(this.callOf(input))).veto;
     if (veto) {
-      this.closeCall(input);
+      this.calls.end(input);
       return this.dialect.veto(veto);
     }
     // What reaches the web is for the agent's own permissions to decide.
@@ -105,10 +130,13 @@ export class HookTranslator {
     // Gemini CLI gives a command's exit code only in its text.
     const exited = typeof response?.llmContent === 'string' && /^Exit Code: [1-9]/m.test(output ?? '');
     const contexts = [];
-    for (const id of [this.closeCall(input), ...this.carrierOf(input)]) {
+    for (const id of [this.calls.end(input), ...this.carrierOf(input)]) {
       contexts.push((await this.host.toolEnd({ id, failed: failed || exited, cleanOutput, output })).context);
     }
-    return this.withContext(input, contexts.filter(Boolean).join('\n\n'));
+    const context = contexts.filter(Boolean).join('\n\n');
+    if (input.agent_id) return this.contextAnswer(input, context);
+    this.enqueue(input, context);
+    return this.contextAnswer(input, this.unsaid.take(this.dialect.contextLimits?.tool));
   }
 
   /** Codex runs a patch in a shell command as a call of its own, and never reports the end of that command. */
@@ -118,11 +146,16 @@ export class HookTranslator {
     return id && this.carriers.delete(id) ? [id] : [];
   }
 
-  private withContext({ hook_event_name: hookEventName, session_id, agent_id }: HookInput, text?: string): object {
-    const telling = agent_id ? this.told : `${session_id}\n${this.stable}`;
-    const additionalContext = [telling !== this.told && this.stable, text].filter(Boolean).join('\n\n');
+  private enqueue({ session_id }: HookInput, text: string): void {
+    const telling = `${session_id}\n${this.stable}`;
+    if (telling !== this.told) this.unsaid.add(this.stable);
     this.told = telling;
-    return additionalContext ? { hookSpecificOutput: { hookEventName, additionalContext } } : {};
+    this.unsaid.add(text);
+  }
+
+  private contextAnswer({ hook_event_name: hookEventName }: HookInput, additionalContext: string): object {
+    if (!additionalContext) return {};
+    return this.dialect.context?.(additionalContext) ?? { hookSpecificOutput: { hookEventName, additionalContext } };
   }
 
   private ownTool({ tool_name: called }: HookInput): { name: string; kind?: ToolCall['kind'] } | undefined {
@@ -133,21 +166,17 @@ export class HookTranslator {
   }
 
   private callOf(input: HookInput): ToolCall {
-    const { tool_name: name = '', tool_input: given = {}, tool_use_id: id = `call-${++this.calls}` } = input;
-    if (!input.tool_use_id) this.unnamed.set(name, [...(this.unnamed.get(name) ?? []), id]);
+    const { tool_name: name = '', tool_input: given = {} } = input;
+    const id = this.calls.start(input);
     const own = this.ownTool(input);
     const call = describeCall(id, own?.name ?? name, given, input.cwd, own && (own.kind ?? 'other'));
     if (name !== 'apply_patch' && call.command?.includes('apply_patch')) this.carriers.set(id, call.command);
     return call;
   }
 
-  private closeCall({ tool_use_id: id, tool_name: name = '' }: HookInput): string {
-    return id ?? this.unnamed.get(name)?.shift() ?? '';
-  }
-
   private async readTranscript({ transcript_path: path, agent_id }: HookInput): Promise<void> {
     // There is no transcript before the first reply, and the gauge can wait for the next hook.
-    const usage = path && !agent_id && (await latestUsage(path, this.dialect).catch(() => undefined));
+    const usage = path && !agent_id && (await latestIn(path, /token/i, this.dialect.readUsage).catch(() => undefined));
     if (usage) this.usage(usage);
   }
 }

@@ -15,7 +15,14 @@ export class GapCover {
   /** The screen has shown work in this turn, so an error on it is not that of the last one. */
   private worked = false;
 
-  constructor(private readonly host: Pick<AgentHost, 'turnEnd'> & { readonly busy: boolean }) {}
+  /** A hook told of this turn's prompt, so another should tell of its end. */
+  prompted = false;
+
+  /** `onSilence` is called, in place of ending the turn, when the agent has finished its work and no hook has said so. */
+  constructor(
+    private readonly host: Pick<AgentHost, 'turnEnd'> & { readonly busy: boolean },
+    private readonly onSilence: () => void,
+  ) {}
 
   /** Wraps the answer to a hook. With `goesOn`, the hook shows that no Esc has stopped the agent. */
   async during<T>(answer: Promise<T>, goesOn: boolean): Promise<T> {
@@ -24,6 +31,7 @@ export class GapCover {
     this.dispose();
     const result = await answer;
     this.worked &&= this.host.busy;
+    this.prompted &&= this.host.busy;
     this.pending--;
     this.watch();
     return result;
@@ -55,7 +63,9 @@ export class GapCover {
     if (this.timer || !this.host.busy || this.pending > 0 || this.reading?.state !== 'idle') return;
     const outcome = this.reading.failed && this.worked ? 'error' : this.stopped ? 'aborted' : 'completed';
     const end = (): void => {
-      void this.during(this.host.turnEnd({ outcome, canContinue: false }), true);
+      this.dispose();
+      if (outcome === 'completed' && this.prompted && this.worked) this.onSilence();
+      else void this.during(this.host.turnEnd({ outcome, canContinue: false }), true);
     };
     this.timer = setTimeout(end, outcome === 'completed' ? UNEXPLAINED_MS : AFTER_INTERRUPT_MS);
   }

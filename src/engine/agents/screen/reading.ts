@@ -38,6 +38,11 @@ function draftIn([first, last]: [number, number], prompt: RegExp, { lines, solid
   return rows.join('\n').trim();
 }
 
+/** The prompt that an Enter would send now. An agent's own commands are not prompts. */
+export function promptIn({ state, draft }: Reading): string | undefined {
+  return state === 'idle' && draft && !/^[/!]/.test(draft) ? draft : undefined;
+}
+
 export function readScreen(rules: Rules, screen: ScreenSample): Reading {
   const box = findBox(rules, screen);
   const draft = box && rules.prompt && draftIn(box, rules.prompt, screen);

@@ -1,10 +1,12 @@
 import { setTimeout as delay } from 'node:timers/promises';
+import type { HookState } from '../events.ts';
 import type { AgentHost } from '../host.ts';
 import { overlayHost } from '../host.ts';
 import { Activity } from './activity.ts';
 import { GapCover } from './gaps.ts';
-import { type Reading, readScreen } from './reading.ts';
+import { promptIn, type Reading, readScreen } from './reading.ts';
 import type { Rules } from './rules.ts';
+import { HOOK_PATIENCE_MS, SilenceWatch } from './silence.ts';
 import { ScreenTurns } from './turns.ts';
 import { Typist } from './typist.ts';
 
@@ -44,9 +46,6 @@ const PAUSE_MS = 200;
 /** Whether hooks were loaded, and whether they report every end of a turn. */
 export type HookReach = 'none' | 'partial' | 'complete';
 
-/** Some hooks first speak at the first prompt. If they are silent this long after it, they did not load. */
-const HOOK_PATIENCE_MS = 5000;
-
 /** Follows any CLI from its screen and the user's keys. While hooks are connected, it only covers their gaps. */
 export class ScreenSource {
   hooks: 'expected' | 'connected' | 'absent';
@@ -54,6 +53,7 @@ export class ScreenSource {
   readonly hookHost: AgentHost;
   private readonly turns: ScreenTurns;
   private readonly gaps: GapCover;
+  private readonly silence: SilenceWatch;
   private readonly activity: Activity;
   private readonly typist: Typist;
   private readonly lookers: ((reading: Reading) => void)[] = [];
@@ -69,30 +69,33 @@ export class ScreenSource {
     this.hooks = reach === 'none' ? 'absent' : 'expected';
     this.typist = new Typist({ paste: terminal.paste, enter: terminal.enter, look: () => this.look() });
     this.activity = new Activity(rules, (event) => host.report(event));
-    const gaps = new GapCover(host);
+    const gaps = new GapCover(host, () => this.hear('lost'));
     this.gaps = gaps;
+    this.silence = new SilenceWatch((prompt) => {
+      this.hear('lost');
+      this.turns.begin(prompt, false);
+    });
     const unlessHooked: Pick<AgentHost, 'turnStart' | 'turnEnd'> = {
       turnStart: async (start) => ((await this.unhooked()) ? host.turnStart(start) : { stable: '', relevant: '' }),
       turnEnd: async (end) => ((await this.unhooked()) ? host.turnEnd(end) : {}),
     };
     this.turns = new ScreenTurns(rules, unlessHooked, (text) => this.typist.submit(text));
     this.hookHost = overlayHost(host, {
-      turnStart: (start) => gaps.during(host.turnStart(start), true),
+      turnStart: (start) => {
+        gaps.prompted = true;
+        return gaps.during(host.turnStart(start), true);
+      },
       toolStart: (call) => gaps.during(host.toolStart(call), true),
       toolEnd: (end) => gaps.during(host.toolEnd(end), false),
       turnEnd: (end) => gaps.during(host.turnEnd(end), true),
-      report: (event) => {
-        if (event.type === 'hooks') this.hooks = event.state === 'connected' ? 'connected' : 'absent';
-        if (event.type === 'hooks') this.turns.reset();
-        if (event.type === 'hooks' && event.state === 'lost' && host.busy) this.turns.adopt();
-        host.report(event);
-      },
+      report: (event) => (event.type === 'hooks' ? this.hear(event.state) : host.report(event)),
     });
   }
 
   /** Whether the screen is worth sampling. */
   get watching(): boolean {
-    return this.hooks === 'connected' ? this.reach === 'partial' && this.host.busy : this.turns.watching;
+    if (this.hooks !== 'connected') return this.turns.watching;
+    return this.reach === 'partial' && (this.host.busy || this.silence.watching);
   }
 
   /** Whether the user's Enter should wait for `held`. */
@@ -116,7 +119,12 @@ export class ScreenSource {
       this.turns.interrupted();
       this.gaps.interrupted();
     }
-    if (keys.includes('enter') && this.hooks !== 'connected') this.turns.entered(false);
+    const entered = keys.includes('enter');
+    if (this.hooks !== 'connected') {
+      if (entered) this.turns.entered(false);
+    } else if (this.reach === 'partial' && !this.host.busy) {
+      this.silence.typed(entered && this.screen ? promptIn(readScreen(this.rules, this.screen)) : undefined);
+    }
   }
 
   sampled(screen: ScreenSample): void {
@@ -125,7 +133,7 @@ export class ScreenSource {
     for (const resolve of this.lookers.splice(0)) resolve(reading);
     const hooked = this.hooks === 'connected';
     if (hooked && this.reach === 'complete') return;
-    if (hooked) this.gaps.read(reading);
+    if (hooked) for (const cover of [this.gaps, this.silence]) cover.read(reading);
     else this.turns.read(reading, screen);
     this.activity.read(reading, this.host.busy, hooked);
   }
@@ -176,6 +184,20 @@ export class ScreenSource {
   dispose(): void {
     this.turns.reset();
     this.gaps.dispose();
+    this.silence.reset();
+  }
+
+  /** The hooks have spoken, or are lost. Turns pass from the screen to them, or back. */
+  private hear(state: HookState): void {
+    const hooks = state === 'connected' ? 'connected' : 'absent';
+    this.silence.reset();
+    if (hooks === this.hooks) return;
+    this.hooks = hooks;
+    this.gaps.dispose();
+    this.turns.reset();
+    if (hooks === 'absent' && this.host.busy) this.turns.adopt();
+    this.host.report({ type: 'hooks', state });
+    if (hooks === 'absent') this.terminal.sample();
   }
 
   private look(): Promise<Reading> {

@@ -1,6 +1,6 @@
 import type { TurnOutcome } from '../events.ts';
 import type { AgentHost } from '../host.ts';
-import type { Reading } from './reading.ts';
+import { promptIn, type Reading } from './reading.ts';
 import type { Rules } from './rules.ts';
 import type { ScreenSample } from './source.ts';
 
@@ -42,10 +42,9 @@ export class ScreenTurns {
     return this.turn !== undefined || this.dormant !== undefined || this.rules.prompt !== undefined;
   }
 
-  /** The prompt that an Enter would send now, if a rule recognises one. An agent's own commands are not prompts. */
+  /** The prompt that an Enter would send now, if a rule recognises one. */
   get prompt(): string | undefined {
-    const { state, draft } = this.reading;
-    return state === 'idle' && draft && !/^[/!]/.test(draft) ? draft : undefined;
+    return promptIn(this.reading);
   }
 
   /** The next Enter sends this text, which a program's own prompt string would otherwise be read as a part of. */
@@ -102,7 +101,7 @@ export class ScreenTurns {
     this.follow('');
   }
 
-  private begin(prompt: string, gated: boolean): void {
+  begin(prompt: string, gated: boolean): void {
     this.follow(prompt);
     void this.host.turnStart({ prompt, gated, silent: true });
   }

@@ -1,0 +1,27 @@
+import type { AgentProfile } from '../profile.ts';
+import { ENFORCED_BY_HOOKS, USER_SHELL } from '../profile.ts';
+
+export const copilot: AgentProfile = {
+  name: 'copilot',
+  title: 'GitHub Copilot CLI',
+  packages: ['@github/copilot'],
+  tested: ['1.0.102'],
+  enforced: ENFORCED_BY_HOOKS,
+  observed: [USER_SHELL, 'Esc', 'API errors', 'token chunks'],
+  providerOptions: [],
+  resuming: { by: '--resume', options: ['-r', '--session-id', '--name', '-n'], switches: ['--continue'] },
+  statePaths: ['.copilot'],
+  secretFiles: ['.copilot/config.json', '.copilot/mcp-oauth-config'],
+  stateVariables: ['COPILOT_HOME'],
+  tools: { read: ['view'], search: ['rg'], edit: ['create', 'str_replace_editor'] },
+  screen: {
+    prompt: '^[❯>] ?',
+    above: '^─{4}',
+    below: '^─{4}',
+    busy: '^ ?[○◎●◉∙] .*\\b[Ee]sc (?:esc|to|cancel|interrupt)',
+    waiting: 'Do you want to|enter to (?:select|confirm)',
+    edit: '^ ?[●✓] (?:Create|Edit) +(\\S+)',
+    aborted: 'Operation cancelled',
+    error: '^ ?✗ ',
+  },
+};

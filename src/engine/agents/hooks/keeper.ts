@@ -1,0 +1,72 @@
+import { existsSync, type FSWatcher, mkdirSync, watch } from 'node:fs';
+import { join } from 'node:path';
+
+/** Whatever deletes one file is usually about to delete the rest. */
+const SETTLE_MS = 50;
+
+/** The sockets, and the script that posts to them. */
+const VITAL = ['hooks', 'mcp', 'hook.sh'];
+
+export interface KeeperTargets {
+  /** Writes the launch's files and makes its sockets again. */
+  mend(): Promise<unknown>;
+  /** They could not be mended. */
+  lost(): void;
+}
+
+/** Keeps a launch's hooks in place, against a cleaner of temporary files or an `rm`. An agent would not say that they are gone. */
+export class HookKeeper {
+  private readonly vital: string[];
+  private watcher?: FSWatcher;
+  private timer?: NodeJS.Timeout;
+  private mending?: Promise<void>;
+  private disposed = false;
+
+  constructor(
+    private readonly runtimeDir: string,
+    private readonly targets: KeeperTargets,
+  ) {
+    this.vital = VITAL.map((name) => join(runtimeDir, name)).filter((path) => existsSync(path));
+    this.watch();
+  }
+
+  /** A watch sees nothing of a folder above its own, so callers look too. */
+  check(): void {
+    if (this.disposed || this.mending || this.vital.every((path) => existsSync(path))) return;
+    this.mending = this.mend().then(
+      () => {
+        this.mending = undefined;
+        this.checkSoon();
+      },
+      () => this.targets.lost(),
+    );
+  }
+
+  async dispose(): Promise<void> {
+    this.disposed = true;
+    await this.mending;
+    clearTimeout(this.timer);
+    this.watcher?.close();
+  }
+
+  private async mend(): Promise<void> {
+    // The folders above it are not ours to make: one may have been a link.
+    if (!existsSync(this.runtimeDir)) mkdirSync(this.runtimeDir, { mode: 0o700 });
+    await this.targets.mend();
+    this.watch();
+  }
+
+  private checkSoon(): void {
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => this.check(), SETTLE_MS);
+  }
+
+  private watch(): void {
+    this.watcher?.close();
+    try {
+      this.watcher = watch(this.runtimeDir, () => this.checkSoon()).on('error', () => this.checkSoon());
+    } catch {
+      // The system has no watches left. The next `check` finds what this would have.
+    }
+  }
+}
