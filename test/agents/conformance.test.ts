@@ -64,6 +64,7 @@ test.each(CAST)('$title conforms: fail, feed back, fix, lesson, tool, veto, plan
   expect(sandbox.read('notes.md')).toBe('one\ntwo\n');
   expect(requests).toHaveLength(11);
   await cockpit.quit();
+  expect(cockpit.screen()).toContain(`To resume with Reckoner: reckoner -- ${actor.name} `);
 
   // The next agent of the cast gets the lesson, and goes through a fix round without a screen.
   const next = CAST[(CAST.indexOf(actor) + 1) % CAST.length] as Actor;

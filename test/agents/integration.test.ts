@@ -1,11 +1,11 @@
-import { lstatSync } from 'node:fs';
+import { lstatSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { askAgent } from '../../src/engine/agents/run-once.ts';
 import type { Argv } from '../../src/engine/platform/process.ts';
 import { installGemini, installOpencode } from '../rig/agents.ts';
 import { startModel } from '../rig/model.ts';
-import { createSandbox } from '../rig/sandbox.ts';
+import { BINARY, createSandbox } from '../rig/sandbox.ts';
 import { CAST, cast } from './cast.ts';
 import { openCockpit } from './stage.ts';
 
@@ -159,4 +159,66 @@ test("a path inside opencode's patch is guarded", async () => {
   );
   expect(run.stdout + run.stderr).toContain('vetoed apply_patch');
   expect([sandbox.exists('fine.txt'), sandbox.exists('.env')]).toEqual([false, false]);
+});
+
+test.each(cast('claude', 'codex'))('$title is told all of a large memory budget with the prompt', async (actor) => {
+  const notes = Array.from(
+    { length: 40 },
+    (_, at) => `- Invoice note-${at}: ${'round half to even, '.repeat(25)}${at}`,
+  );
+  const sandbox = createSandbox({ '.reckoner/memory/preferences.md': `# Preferences\n\n${notes.join('\n')}\n` });
+  sandbox.configure('[memory]\nbudget = 60000\n');
+  const model = await startModel('Done.');
+  await sandbox.reckoner('run', '--prompt', 'round the invoice', '--', ...actor.install(sandbox, model));
+  expect(new Set(model.requests[0].match(/note-\d+/g)).size).toBe(notes.length);
+});
+
+test("unattended, Claude Code uses skills, workflows and the user's MCP tools, but for those that they deny", async () => {
+  const sandbox = createSandbox({
+    '.claude/skills/mine/SKILL.md': '---\nname: mine\ndescription: Mine\nallowed-tools: Read\n---\nFrom my skill.\n',
+    'cart.py': 'def total_price(items): pass\n',
+  });
+  const mine = { command: process.execPath, args: [BINARY, 'mcp'] };
+  const model = await startModel(
+    { tool: 'Skill', input: { skill: 'mine' } },
+    { tool: 'mcp__mine__repo_map', input: { mode: 'symbols' } },
+    { tool: 'mcp__mine__remember', input: { category: 'codebase', note: 'Never stored.' } },
+    { tool: 'Workflow', input: { script: 'export const meta = { name: "w", description: "d" }; return 1' } },
+    'Done.',
+  );
+  const flags = [`--mcp-config=${JSON.stringify({ mcpServers: { mine } })}`, '--disallowedTools=mcp__mine__remember'];
+  const agent = [...claude.install(sandbox, model), ...flags];
+  const run = await sandbox.reckoner('run', '--unattended', '--prompt', 'go', '--', ...agent);
+  expect(run.code, run.stdout + run.stderr).toBe(0);
+  expect(model.requests[2]).toMatch(/From my skill.*def total_price/);
+  expect((await sandbox.reckoner('memory', 'recent')).stdout).not.toContain('Never stored.');
+});
+
+test('when the user switches Claude Code’s hooks off, the footer says so and the screen takes the turn', async () => {
+  const sandbox = createSandbox({
+    '.reckoner/toolchain.toml': '[text]\ntest = "! grep -Hn BAD a.txt"\n',
+    'a.txt': '\n',
+  });
+  const settings = join(sandbox.home, '.claude/settings.json');
+  sandbox.write({ [settings]: '{}' });
+  const model = await startModel(claude.shell('cat .env'), 'Hello.');
+  const cockpit = await openCockpit(claude, sandbox, model, [...claude.install(sandbox, model), ...claude.permissive]);
+
+  // Deleted files are mended without a word.
+  const runtime = join(sandbox.home, '.reckoner/run', sandbox.sessions()[0].id);
+  await expect.poll(() => sandbox.exists(join(runtime, 'hooks.ready'))).toBe(true);
+  for (const name of ['hook.sh', 'hooks']) rmSync(join(runtime, name));
+  await cockpit.prompt('show the key');
+  await cockpit.waitFor(/\.env[\s\S]*y once/);
+  cockpit.press('n');
+  await cockpit.waitFor('Hello.');
+  await cockpit.idle();
+
+  sandbox.write({ [settings]: '{ "disableAllHooks": true }' });
+  // Claude Code gives no sign of having read its settings again.
+  model.script.push(claude.shell('echo BAD > a.txt; sleep 3'), 'Broke it.', claude.shell('echo > a.txt'), 'Mended.');
+  await cockpit.prompt('break it');
+  await cockpit.footerShows(/hooks.*not connected/);
+  await cockpit.waitFor('Mended.');
+  await cockpit.footerShows(/passed/);
 });

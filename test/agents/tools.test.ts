@@ -16,9 +16,9 @@ test.each(CAST)('$title maps the code and fetches a page, and the footer shows t
 
   model.script.push(actor.own('repo_map', { mode: 'symbols' }), actor.own('web_fetch', { url: site.url }), 'Read it.');
   await cockpit.prompt('look around');
-  // These two ask the user before a tool reaches the web, and Reckoner leaves that question in place.
-  if (actor.name === 'claude' || actor.name === 'codex') {
-    await cockpit.waitFor(/Do you want to proceed|Allow the reckoner MCP/);
+  // These ask the user before a tool reaches the web, and Reckoner leaves that question in place.
+  if (['claude', 'codex', 'copilot'].includes(actor.name)) {
+    await cockpit.waitFor(/Do you want to|Allow the reckoner MCP/);
     expect(held).toEqual([]);
     await cockpit.enterUntil(() => held.length > 0);
   }

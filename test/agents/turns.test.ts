@@ -67,8 +67,10 @@ test.each(cast(...Object.keys(DELEGATIONS)))(
     const write = (content: string) => actor.write(sandbox, 'src/cart.ts', content);
     const finish =
       actor.name === 'gemini' ? { tool: 'complete_task', input: { result: { response: 'Written.' } } } : 'Written.';
+    // Some agents refuse to overwrite a file that only their subagent has seen.
+    const mend = actor.shell(`echo '${FIXED.trim()}' > src/cart.ts`);
     const child = [actor.shell('echo KEY=1 > .env'), write(BROKEN), finish];
-    const model = await startModel(DELEGATIONS[actor.name], ...child, 'Done.', write(FIXED), 'Mended.');
+    const model = await startModel(DELEGATIONS[actor.name], ...child, 'Done.', mend, 'Mended.');
     const cockpit = await openCockpit(actor, sandbox, model, [...actor.install(sandbox, model), ...actor.permissive]);
 
     await cockpit.prompt('delegate the cart');

@@ -36,3 +36,14 @@ test('a run whose hooks never fire is an error', async () => {
   const result = await installHookCaller(createSandbox(), 'return "done";')();
   expect(result).toMatchObject({ outcome: 'error', error: expect.stringContaining("without Reckoner's hooks") });
 });
+
+test('hooks whose files and sockets are deleted in mid-run come back', async () => {
+  const script = `
+    const { existsSync, rmSync } = require('node:fs');
+    hook('UserPromptSubmit', { prompt: 'go' });
+    rmSync(require('node:path').dirname(plugin), { recursive: true });
+    while (!existsSync(plugin + '/../hooks.ready')) execSync('sleep 0.02');
+    return hook('PreToolUse', { tool_name: 'Write', tool_input: { file_path: '.env' }, tool_use_id: '1' });`;
+  const { reply, outcome } = await installHookCaller(createSandbox(), script)();
+  expect([outcome, reply.hookSpecificOutput.permissionDecision]).toEqual(['completed', 'deny']);
+});

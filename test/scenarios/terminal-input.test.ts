@@ -23,6 +23,18 @@ test('T1, T15: kitty flags reach the terminal, hotkeys stay ours, and the flags 
   ]);
 });
 
+test('after the leader the terminal is asked for base keys, and the agent sees nothing of that', async () => {
+  const { cockpit, reads } = await startPuppet({ modern: true });
+  cockpit.press(KEYS.leader);
+  await cockpit.waitFor(() => cockpit.output().includes('\x1b[>29u'));
+  // The key of P on a Russian layout.
+  cockpit.press('\x1b[1079::112;;1079u');
+  await cockpit.waitFor('MODE plan');
+  expect(cockpit.output()).toContain('\x1b[<u');
+  cockpit.press(KEYS.leader, '\x1b[92;5u', '\x1b[1079::112;;1079u');
+  expect(await reads('з')).toBe('\x1cз');
+});
+
 test('T2: without the kitty keyboard none is claimed, and modifyOtherKeys is mirrored', async () => {
   const { cockpit, print, type, reads, link } = await startPuppet();
   await print('\x1b[>7u\x1b[?u\x1b[>4;2m\x1b[c');

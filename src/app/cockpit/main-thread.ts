@@ -8,7 +8,7 @@ import { detectDepth } from '../../engine/terminal/colour.ts';
 import { EmbeddedTerminal } from '../../engine/terminal/embedded.ts';
 import { HostTerminal } from '../../engine/terminal/host-terminal.ts';
 import { KeyReader } from '../../engine/terminal/key-reader.ts';
-import { describeKey } from '../../engine/terminal/keys.ts';
+import { describeKey, type Key } from '../../engine/terminal/keys.ts';
 import { Palette } from '../../engine/terminal/palette.ts';
 import { lastWords, screenText } from '../../engine/terminal/screen-text.ts';
 import { chosenThemeName, DEFAULT_THEME } from '../panel/choices.ts';
@@ -23,6 +23,7 @@ import { layoutFor } from './layout.ts';
 import { PanelThread } from './panel-thread.ts';
 import type { FromPanel, PanelStart, ToPanel } from './protocol.ts';
 import type { Registration } from './registration.ts';
+import { resumeHint } from './resume-hint.ts';
 import { surviveFaults } from './safety-net.ts';
 import { Sampler } from './sampler.ts';
 import { followSshAgent } from './ssh-agent.ts';
@@ -70,11 +71,14 @@ export class MainThread {
     this.terminal = new EmbeddedTerminal(this.host, agent, options);
     this.panel = new PanelThread(start, { message: (each) => this.obey(each), failure: (error) => this.fail(error) });
     this.sampler = new Sampler(this.terminal, (screen) => tell({ type: 'screen', screen }));
-    this.typing = new Typing({ send: (keys) => this.terminal.send(keys), sample: () => this.sampler.take(), tell });
+    this.typing = new Typing({ send: (keys) => this.send(keys), sample: () => this.sampler.take(), tell });
     this.agentView = new AgentView(this.host, this.terminal, this.typing);
     this.router = new KeyRouter({
       agentView: (keys) => this.agentView.take(keys),
-      panel: (key, serial) => tell({ type: 'key', key, serial }),
+      panel: (key, serial) => {
+        this.terminal.askForBaseKeys(settings.keys.leader.includes(key.name) && !this.terminal.modes.wantsBaseKeys);
+        tell({ type: 'key', key, serial });
+      },
       report: (raw) => this.terminal.hear(raw),
     });
     const { leader, mode, orient } = settings.keys;
@@ -115,10 +119,12 @@ export class MainThread {
     for (const part of [this.reader, this.typing, this.sampler, terminal]) part.dispose();
     // An agent that dies on the alternate screen leaves the reason there.
     if (terminal.screen.alternate && (code === 0 || ending.reason)) terminal.screen.write('\x1b[?1049l');
-    const words = lastWords(terminal.screen, this.palette).toString('base64');
+    const last = lastWords(terminal.screen, this.palette);
     ending.sweep();
     await this.panel.close({ code, unasked: !ending.reason, screen: this.screenAsText() });
-    this.registration.leave(await ending.staysListed(watched, this.start));
+    const listed = await ending.staysListed(watched, this.start);
+    const words = Buffer.concat([last, Buffer.from(resumeHint(this.start.request, listed))]).toString('base64');
+    this.registration.leave(listed);
     await clients.end(ending.reason === 'restart' ? { type: 'restarting' } : { type: 'ended', code, words, untidy });
   }
 
@@ -198,6 +204,16 @@ export class MainThread {
     }
   }
 
+  private send(keys: readonly Key[]): void {
+    this.terminal.send(keys);
+    // Ctrl+C is what a user tries on an agent that some other key has stopped.
+    const key = keys.find(({ name, released }) => !released && (name === 'ctrl+z' || name === 'ctrl+c'));
+    if (!key) return;
+    void this.agent.stopsUnnoticed(key.name === 'ctrl+z').then(async (stopped) => {
+      if (stopped && !this.suspended) await this.suspend();
+    });
+  }
+
   private async suspend(): Promise<void> {
     this.suspended = true;
     if (!(await this.clients.handBack({ type: 'suspend' }))) this.wake();
@@ -226,10 +242,11 @@ export class MainThread {
         break;
       case 'capture':
         router.capture(message.captured, message.serial);
+        if (!message.captured) terminal.askForBaseKeys(false);
         terminal.showCursor(!message.captured);
         break;
       case 'pass':
-        this.agentView.take([message.key]);
+        this.agentView.take([terminal.inAgentsEncoding(message.key)]);
         break;
       case 'scrollback':
         this.agentView.history.open();
@@ -280,6 +297,7 @@ export class MainThread {
   private fail(error: unknown): void {
     this.fault = `Reckoner stopped, and the agent runs on without it: ${oneLine(messageOf(error))}`;
     this.router.release();
+    this.terminal.askForBaseKeys(false);
     this.typing.holdEnter(false);
     this.typing.release(true);
     this.sampler.everyMs = 0;

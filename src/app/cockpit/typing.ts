@@ -1,4 +1,4 @@
-import type { Key } from '../../engine/terminal/keys.ts';
+import { type Key, legacyText } from '../../engine/terminal/keys.ts';
 import type { ToPanel } from './protocol.ts';
 
 export interface TypingTargets {
@@ -13,15 +13,13 @@ const HOLD_MS = 5000;
 
 const NOT_TYPING = new Set(['mouse', 'wheelup', 'wheeldown', 'modifier', 'focus', 'blur']);
 const INTERRUPTS = new Set(['escape', 'ctrl+c']);
-const LEGACY: Readonly<Record<string, string>> = { enter: '\r', escape: '\x1b', tab: '\t', backspace: '\x7f' };
 
 export const isTyping = ({ name, released }: Key): boolean => !released && !NOT_TYPING.has(name);
 
-function legacyText({ name, text, raw }: Key): string {
+function typedText(key: Key): string {
   // A line end in a paste is no Enter.
-  if (name === 'paste') return (text ?? '').replace(/[\x00-\x1f\x7f]/g, ' ');
-  const control = /^ctrl\+[a-z]$/.test(name) ? String.fromCharCode(name.charCodeAt(5) & 31) : undefined;
-  return text ?? LEGACY[name] ?? control ?? raw;
+  if (key.name === 'paste') return (key.text ?? '').replace(/[\x00-\x1f\x7f]/g, ' ');
+  return legacyText(key) ?? key.raw;
 }
 
 /** Gives the agent its keys, tells the panel of them, and holds an Enter back when the panel has asked for that. */
@@ -83,7 +81,7 @@ export class Typing {
     if (keys.length === 0) return;
     this.targets.tell({
       type: 'typed',
-      text: keys.map(legacyText).join(''),
+      text: keys.map(typedText).join(''),
       keys: keys.map(({ name }) => name),
       time: this.sentAt,
     });

@@ -1,4 +1,4 @@
-import type { Key } from '../../engine/terminal/keys.ts';
+import { asCommand, type Key } from '../../engine/terminal/keys.ts';
 import { directKeys } from '../features/catalog.ts';
 import type { Action, LeaderKey } from '../features/types.ts';
 import { KEY_MENU } from './key-menu.tsx';
@@ -56,17 +56,18 @@ export class Keyboard {
       [...this.actions].find(([each]) => wanted(each))?.[1];
     const leader = keys.leader.includes(key.name);
     const direct = find((each) => directKeys(keys, each).includes(key.name));
-    if (!leader && this.questions.takes(key)) return this.targets.question(key);
+    const command = asCommand(key);
+    if (!leader && this.questions.takes(command)) return this.targets.question(command);
     if (leader) this.setAside = this.questions.current;
     this.questions.disarm();
 
     if (overlays.top === KEY_MENU) {
       // Any key but one that scrolls ends the menu, and one of Reckoner's own goes on to the agent.
-      const action = find(({ name }) => keys.menu[name] === key.name);
+      const action = find(({ name }) => keys.menu[name] === command.name);
       if (!action && /^(page|wheel)?(up|down)$/.test(key.name)) return this.targets.overlay(key);
       overlays.close(KEY_MENU);
       if (action) return action(this.panel);
-      if (/^[1-9]$/.test(key.name)) return this.onDigit?.(this.panel, Number(key.name));
+      if (/^[1-9]$/.test(command.name)) return this.onDigit?.(this.panel, Number(command.name));
       return (leader || direct) && post({ type: 'pass', key });
     }
     if (leader) return overlays.push(KEY_MENU);

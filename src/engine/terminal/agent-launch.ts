@@ -3,6 +3,7 @@ import type { Argv, Env } from '../platform/process.ts';
 /**
  * The kernel ignores Ctrl+Z for a process with no shell above it, and an agent that has put its screen away would
  * then wait for ever. So the agent is the one job of this script, which passes a stop on to us and stops as well.
+ * (Where the shell does not notice the stop, `AgentPty` does.)
  * bash finds its terminal through stderr, and breaks out of a loop when a job stops.
  */
 const JOB_CONTROL = `set -m

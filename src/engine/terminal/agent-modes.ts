@@ -12,6 +12,8 @@ const DRAWING_MODES = [25, 2026];
 
 const MAX_KEYBOARD_STACK = 16;
 const KITTY_FLAGS = 31;
+/** Every key is reported as a sequence, with its text and its base key. */
+const BASE_KEYS = 0b11101;
 
 /** The input modes that the agent has asked for, beyond those that xterm tracks. */
 export class AgentModes {
@@ -19,6 +21,8 @@ export class AgentModes {
   changed = true;
   otherKeys = 0;
   schemeReports = false;
+  /** Reckoner waits for a key of its own, which it must know on any layout. */
+  wantsBaseKeys = false;
   /** Kitty keyboard flags, for the main screen and for the alternate one. */
   private stacks: [number[], number[]] = [[0], [0]];
 
@@ -71,7 +75,8 @@ export class AgentModes {
     // On our alternate screen the wheel would press Up, which at a prompt means the last command.
     if (!mouse && !this.screen.alternate && facts.modes.get(WHEEL_KEYS)) flipped.push(-WHEEL_KEYS);
     const keypad = modes.applicationKeypad;
-    return { flipped, keypad, kitty: facts.kitty ? this.kitty : 0, otherKeys: this.otherKeys };
+    const kitty = this.kitty | (this.wantsBaseKeys ? BASE_KEYS : 0);
+    return { flipped, keypad, kitty: facts.kitty ? kitty : 0, otherKeys: this.otherKeys };
   }
 
   private get stack(): number[] {

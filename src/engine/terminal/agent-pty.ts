@@ -2,9 +2,10 @@ import { existsSync, readSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import type { SocketConstructorOpts } from 'node:net';
 import { dirname, join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
 import { ReadStream } from 'node:tty';
 import { readText } from '../platform/files.ts';
-import { type Argv, type Env, killGroup } from '../platform/process.ts';
+import { type Argv, type Env, killGroup, runProcess } from '../platform/process.ts';
 import { shellLaunch } from './agent-launch.ts';
 import type { Size } from './geometry.ts';
 import { PtyWriter } from './pty-writer.ts';
@@ -52,6 +53,9 @@ const FULL_READ = process.platform === 'darwin' ? 1024 : 4095;
 /** The most that is taken in at a time, which is also about what a pty can hold. Keys are read in between. */
 const BATCH = 1 << 16;
 
+/** The waits between looks at an agent that may be about to stop. It has its screen to put away first. */
+const STOP_LOOKS_MS = [100, 100, 200, 400, 800, 1600];
+
 /** `more` is true when the agent is surely in the middle of printing. The bytes are reused afterwards. */
 export type OutputListener = (data: Uint8Array, more: boolean) => void;
 
@@ -70,6 +74,8 @@ export class AgentPty {
   private listener: OutputListener = (data) => void this.early.push(data.slice());
   private open = true;
   private running = true;
+  /** The agent has stopped, and the shell above it does not know. */
+  private unnoticed = false;
 
   constructor({ command, cwd, env, size, runtimeDir }: AgentPtyOptions) {
     const { native, helper } = loadNative();
@@ -118,17 +124,58 @@ export class AgentPty {
     if (!this.reader.destroyed) this.native.resize(this.pty.fd, cols, rows, 0, 0);
   }
 
+  /**
+   * Whether the agent has stopped without a word from its shell, or with `soon` does so in the next seconds. The /bin/sh
+   * of macOS never notices a stopped job. One that does takes the terminal back at once, so that the job is not seen
+   * twice as both stopped and in front.
+   */
+  async stopsUnnoticed(soon: boolean): Promise<boolean> {
+    let seen = false;
+    for (const ms of STOP_LOOKS_MS) {
+      await delay(ms, undefined, { ref: false });
+      const stopped = /^\s*T.*\+/.test(await this.jobState());
+      if (stopped && seen) {
+        this.unnoticed = true;
+        return true;
+      }
+      if (!stopped && !soon) break;
+      seen = stopped;
+    }
+    return false;
+  }
+
   /** Lets a stopped agent go on. The second signal is for a script that had not yet stopped at the first. */
   wake(): void {
+    if (this.unnoticed) killGroup(this.job, 'SIGCONT');
+    this.unnoticed = false;
     killGroup(this.pty.pid, 'SIGCONT');
     setTimeout(() => this.running && killGroup(this.pty.pid, 'SIGCONT'), 200).unref();
   }
 
   /** Signals the agent and the processes of its job. */
   kill(signal: 'SIGHUP' | 'SIGKILL'): void {
-    const job = Number(readText(this.pidFile));
+    const { job } = this;
     killGroup(job, signal);
+    if (this.unnoticed) killGroup(job, 'SIGCONT');
     if (this.running) killGroup(this.pty.pid, job && signal === 'SIGHUP' ? 'SIGCONT' : signal);
+  }
+
+  private get job(): number {
+    return Number(readText(this.pidFile));
+  }
+
+  /** As `ps` gives it: `T` for stopped, and `+` for having the terminal. Empty if there is no telling. */
+  private async jobState(): Promise<string> {
+    if (!this.running) return '';
+    const asking = runProcess(['/bin/ps', '-o', 'stat=', '-p', String(this.job)], {
+      cwd: '/',
+      env: {},
+      untethered: true,
+    });
+    return asking.then(
+      ({ stdout }) => stdout.toString(),
+      () => '',
+    );
   }
 
   /** Reads on for as long as reads are this long, so that a frame of the agent's is parsed and painted whole. */

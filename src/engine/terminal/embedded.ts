@@ -6,7 +6,7 @@ import { Compositor, type View } from './compositor.ts';
 import type { Layer, Size } from './geometry.ts';
 import { OWN_CURSOR_COLOUR } from './host-modes.ts';
 import type { HostTerminal } from './host-terminal.ts';
-import { type Key, PASTE_END, PASTE_START } from './keys.ts';
+import { type Key, legacyText, PASTE_END, PASTE_START } from './keys.ts';
 import { encodeMouse } from './mouse.ts';
 import { Pacer } from './pacer.ts';
 import type { Palette } from './palette.ts';
@@ -76,6 +76,18 @@ export class EmbeddedTerminal {
     for (const key of keys) raw += this.encode(key);
     this.pty.write(Buffer.from(raw, 'latin1'));
     this.pacer.typed();
+  }
+
+  /** A terminal tells of a letter's base key only when it is asked to. */
+  askForBaseKeys(wanted: boolean): void {
+    this.modes.wantsBaseKeys = wanted;
+    this.mirrorModes();
+  }
+
+  /** A key that came while base keys were asked for, as the agent expects it. */
+  inAgentsEncoding(key: Key): Key {
+    const text = this.host.facts.kitty && !this.modes.kitty && key.base ? legacyText(key) : undefined;
+    return text === undefined ? key : { ...key, raw: Buffer.from(text).toString('latin1') };
   }
 
   /** Pastes text without control characters, and presses no Enter. Unbracketed, a newline would be one. */

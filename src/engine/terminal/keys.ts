@@ -13,6 +13,8 @@ export interface Key {
   readonly text?: string;
   /** The key without its modifiers, which may be let go first. Only where the encoding can report a release. */
   readonly base?: string;
+  /** What the key types on a US keyboard, if it typed a character of another script and the terminal said so. */
+  readonly latin?: string;
   readonly released?: boolean;
   readonly mouse?: Mouse;
 }
@@ -58,6 +60,14 @@ function named(base: string, held: number): string {
 
 const character = (code: number): string => (code > 0 && code <= 0x10ffff ? String.fromCodePoint(code) : 'unknown');
 
+const UNSHIFTED = "`1234567890-=[]\\;',./";
+const SHIFTED = '~!@#$%^&*()_+{}|:"<>?';
+
+function onUsKeyboard(code: number, shift: number): string {
+  const plain = character(code);
+  return shift ? (SHIFTED[UNSHIFTED.indexOf(plain)] ?? plain.toUpperCase()) : plain;
+}
+
 /** A key by its code point: `CSI code:shifted:latin ; modifiers ; text u`, or xterm's `CSI 27 ; modifiers ; code ~`. */
 function coded(codes: readonly number[], held: number, typed: readonly number[]): Omit<Key, 'raw'> {
   const [code = 0, shifted, latin] = codes;
@@ -68,7 +78,20 @@ function coded(codes: readonly number[], held: number, typed: readonly number[])
   if ([...base].length > 1) return { name: named(base, held), base };
   const upper = shifted ? character(shifted) : base.toUpperCase();
   const text = typed[0] ? typed.map(character).join('') : held ? upper : base;
-  return { name: text, text, base };
+  return { name: text, text, base, ...(latin && code > 127 && { latin: onUsKeyboard(latin, held) }) };
+}
+
+/** A key as a command, which is the same on every layout. */
+export function asCommand(key: Key): Key {
+  return key.latin ? { ...key, name: key.latin, text: key.latin } : key;
+}
+
+const LEGACY: Readonly<Record<string, string>> = { enter: '\r', escape: '\x1b', tab: '\t', backspace: '\x7f' };
+
+/** What a terminal without keyboard modes sends for a key, if it has a way to. */
+export function legacyText({ name, text }: Key): string | undefined {
+  const control = /^ctrl\+[a-z[\\\]^_]$/.test(name) ? String.fromCharCode(name.charCodeAt(5) & 31) : undefined;
+  return text ?? LEGACY[name] ?? (name === 'ctrl+space' ? '\0' : control);
 }
 
 function sequence(raw: string): Omit<Key, 'raw'> {

@@ -26,7 +26,7 @@ test('what Gemini saves reaches the real home, through a link into dotfiles too,
   sandbox.write({
     [overlay('policies/auto-saved.toml')]: 'saved',
     [overlay('extensions/installed/file')]: 'installed',
-    [overlay('extensions/reckoner/file')]: 'ours',
+    [overlay('extensions/reckoner/gemini-extension.json')]: 'ours',
   });
   expect(sandbox.exists(real('oauth_creds.json'))).toBe(true);
   rmSync(overlay('oauth_creds.json'));
@@ -38,4 +38,20 @@ test('what Gemini saves reaches the real home, through a link into dotfiles too,
   expect(
     ['oauth_creds.json', 'policies/removed.toml', 'extensions/reckoner'].filter((path) => sandbox.exists(real(path))),
   ).toEqual([]);
+});
+
+test('a cleaner that empties the overlay does not sign the user out', () => {
+  const sandbox = createSandbox({}, { git: false });
+  const context = {
+    command: ['gemini'] as const,
+    workspace: sandbox.workspace(),
+    runtimeDir: join(sandbox.base, 'run'),
+  };
+  const login = join(sandbox.home, '.gemini/oauth_creds.json');
+  sandbox.write({ [login]: 'login' });
+  createOverlay(context);
+  const stop = keepSaved(context);
+  rmSync(join(overlayHome(context), '.gemini/oauth_creds.json'));
+  stop();
+  expect(sandbox.read(login)).toBe('login');
 });

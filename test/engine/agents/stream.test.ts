@@ -10,6 +10,7 @@ prompt = '^mine> '
 busy = '^thinking'
 waiting = 'Allow\\?'
 edit = '^wrote (\\S+)'
+error = '^ERROR'
 `;
 
 beforeEach(() => void vi.useFakeTimers());
@@ -137,6 +138,40 @@ test('with hooks, the stream ends only a turn that they leave open', async () =>
   stream.typed(['escape']);
   await show('mine> |', 1000);
   expect(log.slice(1)).toEqual(['end aborted']);
+});
+
+test('a prompt that no hook tells of hands the turn to the screen, until a hook speaks again', async () => {
+  const { stream, log, events, show } = follow('mine', 'partial');
+  const states = () => events.filter(({ type }) => type === 'hooks').map(({ state }) => state);
+  stream.hookHost.report({ type: 'hooks', state: 'connected' });
+  for (const draft of ['/help', '@fi']) {
+    await show(`mine> ${draft}|`);
+    stream.typed(['enter']);
+    await show(draft === '/help' ? 'mine> |' : 'mine> @file|', 60_000);
+  }
+  expect(states()).toEqual(['connected']);
+
+  stream.typed(['enter']);
+  await show('thinking\n|', 6000);
+  expect(states()).toEqual(['connected', 'lost']);
+  await show('mine> |', 1000);
+  expect(log).toEqual(['start @file', 'end completed']);
+  stream.hookHost.report({ type: 'hooks', state: 'connected' });
+  expect(states().at(-1)).toBe('connected');
+});
+
+test.each([
+  ['in silence, the hooks are lost', 'done', 'end completed', 1],
+  ['with an error on the screen, they are not', 'ERROR 400', 'end error', 0],
+])('when a turn that a hook began ends %s', async (_how, row, end, lost) => {
+  const { stream, log, events, show } = follow('mine', 'partial');
+  stream.hookHost.report({ type: 'hooks', state: 'connected' });
+  await show('mine> go|');
+  await stream.hookHost.turnStart({ prompt: 'go', gated: true });
+  await show('thinking\n|');
+  await show(`${row}\nmine> |`, 20_000);
+  expect(log).toEqual(['start go (gated)', end]);
+  expect(events.filter(({ state }) => state === 'lost')).toHaveLength(lost);
 });
 
 test('a rule that is no regular expression names its place', () => {

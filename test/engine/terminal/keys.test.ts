@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { KeyReader } from '../../../src/engine/terminal/key-reader.ts';
-import { canonicalName, parseKeys } from '../../../src/engine/terminal/keys.ts';
+import { asCommand, canonicalName, parseKeys } from '../../../src/engine/terminal/keys.ts';
 
 const SPELLINGS = {
   'ctrl+t': ['\x14', '\x1b[116;5u', '\x1b[116;69:2u', '\x1b[27;5;116~', '\x1b[1077::116;5u'],
@@ -78,4 +78,16 @@ test('settings may spell a key in any order and case', () => {
     'G',
     'ctrl++',
   ]);
+});
+
+test.each([
+  ['\x1b[1079::112u', 'з', 'p'],
+  ['\x1b[1074:1042:100;2;1042u', 'В', 'D'],
+  ['\x1b[1093::91u', 'х', '['],
+  ['\x1b[233:50:50u', 'é', '2'],
+  // Dvorak has its own Latin letters, which count as they are printed.
+  ['\x1b[112::114u', 'p', 'p'],
+])('%j types %s, and as a command is %s', (raw, text, command) => {
+  const [key] = parseKeys(raw).keys;
+  expect([key.text, asCommand(key).name]).toEqual([text, command]);
 });

@@ -18,10 +18,10 @@ export const copilot: AgentProfile = {
     prompt: '^[❯>] ?',
     above: '^─{4}',
     below: '^─{4}',
-    busy: '^ ?[○◎●◉∙] .*\\b[Ee]sc (?:esc|to|cancel|interrupt)',
+    busy: '^─{4}.*\\n─{4}.*\\n ?[○◎●◉∙] |\\(Esc to cancel',
     waiting: 'Do you want to|enter to (?:select|confirm)',
-    edit: '^ ?[●✓] (?:Create|Edit) +(\\S+)',
+    edit: '^ ?[●✓] (?:Create|Edit)(?: +Create)? +(\\S+)',
     aborted: 'Operation cancelled',
-    error: '^ ?✗ ',
+    error: '^ ?✗ (?:\\d{3} |Execution failed|.*\\b[Ee]rror\\b)',
   },
 };

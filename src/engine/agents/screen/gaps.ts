@@ -14,6 +14,8 @@ export class GapCover {
   private stopped = false;
   /** The screen has shown work in this turn, so an error on it is not that of the last one. */
   private worked = false;
+  /** The fewest rows of errors that the screen has shown in this turn. */
+  private errorsBefore = 0;
 
   /** A hook told of this turn's prompt, so another should tell of its end. */
   prompted = false;
@@ -45,12 +47,13 @@ export class GapCover {
   }
 
   read(reading: Reading): void {
-    const failedBefore = this.reading?.failed;
+    const failedBefore = this.failed;
     this.reading = reading;
+    this.errorsBefore = Math.min(reading.marks.error, this.worked ? this.errorsBefore : Number.POSITIVE_INFINITY);
     this.worked = this.host.busy && (this.worked || reading.state === 'working');
     // If no hook follows a permission dialog, the user refused.
     if (reading.state === 'waiting') this.stopped = true;
-    if (reading.state !== 'idle' || (reading.failed && !failedBefore)) this.dispose();
+    if (reading.state !== 'idle' || (this.failed && !failedBefore)) this.dispose();
     this.watch();
   }
 
@@ -59,12 +62,17 @@ export class GapCover {
     this.timer = undefined;
   }
 
+  private get failed(): boolean {
+    return this.reading !== undefined && (this.reading.failed || this.reading.marks.error > this.errorsBefore);
+  }
+
   private watch(): void {
     if (this.timer || !this.host.busy || this.pending > 0 || this.reading?.state !== 'idle') return;
-    const outcome = this.reading.failed && this.worked ? 'error' : this.stopped ? 'aborted' : 'completed';
+    const outcome = this.failed && this.worked ? 'error' : this.stopped ? 'aborted' : 'completed';
     const end = (): void => {
       this.dispose();
-      if (outcome === 'completed' && this.prompted && this.worked) this.onSilence();
+      const unexplained = outcome === 'completed' && this.reading?.marks.error === 0;
+      if (unexplained && this.prompted && this.worked) this.onSilence();
       else void this.during(this.host.turnEnd({ outcome, canContinue: false }), true);
     };
     this.timer = setTimeout(end, outcome === 'completed' ? UNEXPLAINED_MS : AFTER_INTERRUPT_MS);

@@ -6,6 +6,8 @@ export interface Reading {
   readonly state: 'working' | 'waiting' | 'idle' | 'unknown';
   /** The program's status says that its last turn failed. */
   readonly failed: boolean;
+  /** How many rows tell of a turn that was aborted, and of one that ended in an error. */
+  readonly marks: { readonly aborted: number; readonly error: number };
   /** The text in the input box. Absent unless the cursor is in one. */
   readonly draft?: string;
   /** The rows outside the input box that hold text. */
@@ -48,7 +50,9 @@ export function readScreen(rules: Rules, screen: ScreenSample): Reading {
   const draft = box && rules.prompt && draftIn(box, rules.prompt, screen);
   const output = screen.lines.filter((line, y) => line.trim() && !(box && y >= box[0] && y <= box[1]));
   const status = /(?:^|:)state=(\w+)/.exec(screen.programStatus ?? '')?.[1];
-  const reading = { draft, output, failed: status === 'error' };
+  const rowsOf = (rule?: RegExp): number => output.filter((row) => rule?.test(row)).length;
+  const marks = { aborted: rowsOf(rules.aborted), error: rowsOf(rules.error) };
+  const reading = { draft, output, marks, failed: status === 'error' };
   if (status && status !== 'clear') return { ...reading, state: STATES[status] ?? 'idle' };
 
   const end = [screen.title, ...output.slice(-LAST_ROWS)].join('\n');

@@ -74,6 +74,7 @@ export class ScreenSource {
     this.silence = new SilenceWatch((prompt) => {
       this.hear('lost');
       this.turns.begin(prompt, false);
+      terminal.sample();
     });
     const unlessHooked: Pick<AgentHost, 'turnStart' | 'turnEnd'> = {
       turnStart: async (start) => ((await this.unhooked()) ? host.turnStart(start) : { stable: '', relevant: '' }),
@@ -195,9 +196,10 @@ export class ScreenSource {
     this.hooks = hooks;
     this.gaps.dispose();
     this.turns.reset();
-    if (hooks === 'absent' && this.host.busy) this.turns.adopt();
     this.host.report({ type: 'hooks', state });
-    if (hooks === 'absent') this.terminal.sample();
+    if (hooks === 'connected' || !this.host.busy) return;
+    this.turns.adopt();
+    this.terminal.sample();
   }
 
   private look(): Promise<Reading> {

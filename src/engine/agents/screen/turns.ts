@@ -13,8 +13,8 @@ const QUIET_MS = 1000;
 
 interface Turn {
   readonly prompt: string;
-  /** How many rows told of an abort or an error when the turn began. */
-  readonly marks: readonly number[];
+  /** Those that the screen showed when the turn began. */
+  readonly marks: Reading['marks'];
   worked: boolean;
   interrupted: boolean;
 }
@@ -22,7 +22,7 @@ interface Turn {
 /** Finds the turns of a program that has no hooks, from its screen and the user's Enter. */
 export class ScreenTurns {
   private turn?: Turn;
-  private reading: Reading = { state: 'unknown', failed: false, output: [] };
+  private reading: Reading = { state: 'unknown', failed: false, marks: { aborted: 0, error: 0 }, output: [] };
   private screen?: ScreenSample;
   private timer?: NodeJS.Timeout;
   /** The prompt of a turn that silence ended with no prompt on the screen. More output takes it up again. */
@@ -108,13 +108,8 @@ export class ScreenTurns {
 
   private follow(prompt: string): void {
     this.dormant = undefined;
-    this.turn = { prompt, marks: this.marks(), worked: false, interrupted: false };
+    this.turn = { prompt, marks: this.reading.marks, worked: false, interrupted: false };
     this.endIn(this.rules.prompt || this.screen?.programStatus ? START_MS : QUIET_MS);
-  }
-
-  private marks(): number[] {
-    const { output } = this.reading;
-    return [this.rules.aborted, this.rules.error].map((rule) => output.filter((row) => rule?.test(row)).length);
   }
 
   private endIn(ms: number | undefined): void {
@@ -123,9 +118,9 @@ export class ScreenTurns {
   }
 
   private outcomeOf({ marks, interrupted }: Turn): TurnOutcome {
-    const [aborted, error] = this.marks().map((count, at) => count > (marks[at] ?? 0));
-    if (aborted || (interrupted && this.rules.prompt)) return 'aborted';
-    return error || this.reading.failed ? 'error' : 'completed';
+    const now = this.reading.marks;
+    if (now.aborted > marks.aborted || (interrupted && this.rules.prompt)) return 'aborted';
+    return now.error > marks.error || this.reading.failed ? 'error' : 'completed';
   }
 
   private async end(): Promise<void> {

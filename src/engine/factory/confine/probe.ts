@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { messageOf } from '../../platform/errors.ts';
 import { type Argv, runProcess } from '../../platform/process.ts';
+import { findProgram } from '../../platform/programs.ts';
 import { clip, oneLine, shellQuote } from '../../platform/text.ts';
 import type { Workspace } from '../../platform/workspace.ts';
 import { BUBBLEWRAP } from './bubblewrap.ts';
@@ -17,6 +18,13 @@ export interface Probe {
 
 const PROBE_TIMEOUT_MS = 60_000;
 
+/** Ubuntu ships this profile switched off. It gives user namespaces to bubblewrap alone. */
+const ALLOW_NAMESPACES =
+  'It needs user namespaces, which a container may forbid, as AppArmor does on Ubuntu 24.04. There, run: ' +
+  'sudo apt-get install apparmor-profiles && ' +
+  'sudo install -m 644 /usr/share/apparmor/extra-profiles/bwrap-userns-restrict /etc/apparmor.d && ' +
+  'sudo apparmor_parser -r /etc/apparmor.d/bwrap-userns-restrict';
+
 /** Really starts the sandbox, since an installed one may still be forbidden its namespaces. */
 export async function probeConfinement(workspace: Workspace): Promise<Probe> {
   const { confinement, container } = workspace.settings;
@@ -29,7 +37,9 @@ export async function probeConfinement(workspace: Workspace): Promise<Probe> {
   if (process.platform === 'darwin') {
     return attempt(workspace, 'seatbelt', () => [...SEATBELT, 'true'], 'Run Reckoner outside any other sandbox.');
   }
-  const remedy = 'Install it, and allow it user namespaces: sudo apt-get install bubblewrap';
+  const remedy = findProgram(BUBBLEWRAP[0], workspace.env)
+    ? ALLOW_NAMESPACES
+    : 'Install it: sudo apt-get install bubblewrap';
   return attempt(workspace, 'bubblewrap', () => [...BUBBLEWRAP, 'true'], remedy);
 }
 

@@ -1,0 +1,31 @@
+import { spawnSync } from 'node:child_process';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { probeConfinement } from '../../src/engine/factory/confine/probe.ts';
+import { BINARY, createSandbox } from '../rig/sandbox.ts';
+
+const MUSL = `const fs = require('node:fs'), { existsSync, readFileSync } = fs, maps = '/proc/self/maps';
+fs.existsSync = (path) => path === maps || existsSync(path);
+fs.readFileSync = (path, ...rest) => path === maps ? '7f00-7f01 r-xp 0 /lib/ld-musl-x86_64.so.1' : readFileSync(path, ...rest);`;
+
+test.each([
+  ["Object.defineProperty(process, 'platform', { value: 'win32' });", /^reckoner: Windows .* WSL 2\.\n$/],
+  [MUSL, /^reckoner: Linux with musl.* glibc.*\n$/],
+])('a system that cannot run Reckoner gets one line that says what to use (%#)', (pose, line) => {
+  const { root, env } = createSandbox({ 'pose.cjs': pose }, { git: false });
+  const { status, stderr } = spawnSync(process.execPath, ['-r', join(root, 'pose.cjs'), BINARY, 'doctor'], { env });
+  expect([status, stderr.toString()]).toEqual([2, expect.stringMatching(line)]);
+});
+
+test.runIf(process.platform === 'linux')(
+  'a bubblewrap that is there and may not start is no case for installing it',
+  async () => {
+    const sandbox = createSandbox({}, { git: false });
+    sandbox.env.PATH = sandbox.bin;
+    expect((await probeConfinement(sandbox.workspace())).message).toContain('sudo apt-get install bubblewrap');
+    sandbox.write({
+      [join(sandbox.bin, 'bwrap')]: '#!/bin/sh\necho "setting up uid map: Permission denied" >&2; exit 1\n',
+    });
+    expect((await probeConfinement(sandbox.workspace())).message).toMatch(/uid map.*AppArmor.*apparmor_parser -r/);
+  },
+);
