@@ -126,6 +126,104 @@ fn is_three() {
 }
 `;
 
+/** rustup's stand-ins look for toolchains under HOME, so the toolchain's own programs go on PATH. */
+function exposeRust({ env }: Sandbox) {
+  const sysroot = execFileSync('rustc', ['--print', 'sysroot'], { encoding: 'utf8' }).trim();
+  env.PATH = [join(sysroot, 'bin'), env.PATH, dirname(findProgram('rustc', process.env))].join(delimiter);
+}
+
+test('cargo builds no dependency again for a baseline, and passes no file that it did not compile', async () => {
+  const manifest = (name: string) => `[package]\nname = "${name}"\nversion = "0.1.0"\nedition = "2021"\n`;
+  const dependency = createSandbox({ 'Cargo.toml': manifest('tax'), 'src/lib.rs': '' });
+  const log = join(dependency.base, 'builds');
+  const counter = `fn main() { let old = std::fs::read_to_string("${log}").unwrap_or_default();
+    std::fs::write("${log}", old + "built ").unwrap(); }`;
+  dependency.write({ 'build.rs': counter });
+  dependency.git('add', '.');
+  dependency.git('commit', '-m', 'Count builds');
+  const sandbox = createSandbox({
+    '.gitignore': 'target\n',
+    'Cargo.toml': `${manifest('cart')}[dependencies]\ntax = { git = "file://${dependency.root}" }\n`,
+    'src/lib.rs': `${crate('3')}#[test]\nfn fine() {}\n`,
+  });
+  exposeRust(sandbox);
+  execFileSync('cargo', ['fetch', '--quiet'], { cwd: sandbox.root, env: sandbox.env });
+  const { turn } = openSession(sandbox);
+  const sound = sandbox.read('src/lib.rs');
+  expect((await turn({ 'src/lib.rs': sound.replace(' 3\n', ' 4\n') })).introduced).toEqual(containing('is_three'));
+  expect(dependency.read('../builds')).toBe('built ');
+  expect((await turn({ 'src/lib.rs': sound })).status).toBe('passed');
+  expect((await turn({ 'benches/a.rs': 'nonsense(' })).verdict.note).toBe('no check compiles benches/a.rs');
+});
+
+const SUM = 'int sum(void) { return THREE; }\n';
+
+test.each([
+  ['make', { Makefile: 'test: $(wildcard src/*.c)\n\t@$(CC) $^ -o t\n\t@./t\n' }],
+  [
+    'CMake',
+    {
+      'CMakeLists.txt': `cmake_minimum_required(VERSION 3.20)\nproject(t C)\noption(BUILD_TESTS "" OFF)\nif(BUILD_TESTS)
+enable_testing()\nadd_executable(t src/main.c src/sum.c)\nadd_test(sums t)\nadd_test(fine true)\nendif()\n`,
+    },
+  ],
+])('%s passes only the sources and headers that it compiles', async (_name, files) => {
+  const sandbox = createSandbox({
+    ...files,
+    'src/three.h': '#define THREE 3\n',
+    'src/sum.c': `#include "three.h"\n${SUM}`,
+    'src/main.c': 'int sum(void);\nint main(void) { return sum() != 3; }\n',
+  });
+  const { turn } = openSession(sandbox);
+  expect((await turn({ 'src/three.h': '#define THREE 4\n' })).status).toBe('failed');
+  expect((await turn({ 'src/three.h': '#define THREE (3)\n' })).status).toBe('passed');
+  for (const file of ['examples/one.c', 'src/unused.h']) {
+    const { verdict } = await turn({ [file]: 'nonsense(\n' });
+    expect(verdict).toMatchObject({ status: 'unchecked', note: `no check compiles ${file}` });
+  }
+  expect(sandbox.exists('t')).toBe(false);
+});
+
+test('PHPUnit, with an autoloader that finds the project by its own place', async () => {
+  const sandbox = createSandbox({
+    '.gitignore': 'vendor\n.phpunit*\n',
+    'composer.json': '{}',
+    'phpunit.xml': `<phpunit bootstrap="vendor/autoload.php">
+<testsuites><testsuite name="all"><directory>tests</directory></testsuite></testsuites></phpunit>`,
+    'vendor/autoload.php': "<?php require dirname(__DIR__) . '/cart.php';",
+    'cart.php': '<?php const TOTAL = 3;',
+    'tests/CartTest.php': `<?php class CartTest extends PHPUnit\\Framework\\TestCase {
+  function testOld() { $this->assertSame(1, 2); }
+  function testTotal() { $this->assertSame(3, TOTAL); }
+}`,
+  });
+  expect(await breakAndFix(sandbox, { 'cart.php': '<?php const TOTAL = 4;' })).toEqual({
+    fresh: containing('tests/CartTest.php:3: CartTest > testTotal: Failed asserting that 4 is identical to 3'),
+    old: containing('tests/CartTest.php:2: CartTest > testOld'),
+  });
+});
+
+test('rake, which reruns only the files that failed', async () => {
+  const suite = (name: string, body: string) =>
+    `require 'minitest/autorun'\nrequire 'cart'\nclass ${name} < Minitest::Test\n${body}\nend\n`;
+  const sandbox = createSandbox({
+    'cart.gemspec': '',
+    Rakefile: "require 'rake/testtask'\nRake::TestTask.new { |task| task.pattern = 'test/*_test.rb' }\n",
+    'lib/cart.rb': 'TOTAL = 3\n',
+    'test/cart_test.rb': suite('Cart', 'def test_old() assert false end\ndef test_total() assert_equal 3, TOTAL end'),
+  });
+  sandbox.write({
+    'test/tax_test.rb': suite('Tax', `def test_rate() File.write('${sandbox.base}/runs', '.', mode: 'a') end`),
+  });
+  sandbox.git('add', '.');
+  sandbox.git('commit', '-m', 'Count runs');
+  expect(await breakAndFix(sandbox, { 'lib/cart.rb': 'TOTAL = 4\n' })).toEqual({
+    fresh: containing('test/cart_test.rb:5: Cart > test_total: Expected: 3'),
+    old: containing('test/cart_test.rb:4: Cart > test_old'),
+  });
+  expect(sandbox.read('../runs')).toBe('..');
+});
+
 test('cargo', async () => {
   const sandbox = createSandbox({
     '.gitignore': 'target\nCargo.lock\n',
@@ -133,11 +231,7 @@ test('cargo', async () => {
     Makefile: 'test:\n\tcargo fmt --check\n\tcargo test\n',
     'src/lib.rs': crate('3'),
   });
-  // rustup's stand-ins look for toolchains under HOME, so the toolchain's own programs go on PATH.
-  const sysroot = execFileSync('rustc', ['--print', 'sysroot'], { encoding: 'utf8' }).trim();
-  sandbox.env.PATH = [join(sysroot, 'bin'), sandbox.env.PATH, dirname(findProgram('rustc', process.env))].join(
-    delimiter,
-  );
+  exposeRust(sandbox);
   expect(await breakAndFix(sandbox, { 'src/lib.rs': crate('4') })).toEqual({
     fresh: containing('src/lib.rs:12: is_three: assertion `left == right` failed'),
     old: containing('src/lib.rs:7: old'),

@@ -34,6 +34,10 @@ export interface Language {
   readonly homeCaches?: readonly (readonly [path: string, marker?: string])[];
   /** Makes an ignored folder usable in a copy of the project. `undefined` if it is not this language's packages. */
   lendPackages?(loan: PackageLoan): Promise<void> | undefined;
+  /** Whether these packages find the project by where they really lie, so that a link to them would lead out of a copy. */
+  locatesProject?(packages: string): boolean;
+  /** A file that marks a folder of output with full paths in it, which from a copy would build the project itself. */
+  readonly fixedBuild?: string;
   /** Absent for a language whose checks Reckoner does not find by itself. */
   readonly checking?: Checking;
   /** Absent for one that the code tools cannot parse. */

@@ -29,7 +29,7 @@ const NO_TEST = 'NoTestButTheBuild';
 
 /** Where the failures are the compiler's, building shows them, and no test needs to run. */
 function buildArguments(by: Rerun['by'], paths: readonly (string | undefined)[]): string[] | undefined {
-  if (by === 'exact-names' || by === 'classes') return [NO_TEST];
+  if (by === 'exact-names') return [NO_TEST];
   if (by !== 'go-names' || paths.includes(undefined)) return undefined;
   return ['-run', NO_TEST, ...new Set(paths.map((path = '') => `./${posix.normalize(posix.dirname(path))}`))];
 }

@@ -58,7 +58,10 @@ function gapFor(file: string, results: readonly CheckResult[], subject: Subject)
   if (sound.some(isTest)) return undefined;
 
   const silent = readers.filter((result) => !sound.includes(result.check) && !result.check.guessed);
-  const owed = silent.find(({ check, status }) => status !== 'empty' && (isTest(check) || sound.length === 0));
+  const isLeftOut = results.some(({ check }) => leftOutBy(check));
+  const owed = silent.find(
+    ({ check, status }) => status !== 'empty' && (isTest(check) || (sound.length === 0 && !isLeftOut)),
+  );
   if (owed) return { status: 'unknown', note: owed.advisory ?? shortfallOf(owed) ?? '' };
   if (sound.some(({ kind, compiles }) => kind === 'typecheck' || compiles)) return undefined;
 
@@ -67,7 +70,7 @@ function gapFor(file: string, results: readonly CheckResult[], subject: Subject)
   if (subject.declined.some((check) => isTest(check) && speaksFor(check, file))) {
     return { status: 'unchecked', note: 'the tests are not approved' };
   }
-  if (results.some(({ check }) => leftOutBy(check))) return { status: 'unchecked', note: `no check compiles ${file}` };
+  if (isLeftOut) return { status: 'unchecked', note: `no check compiles ${file}` };
   if (sound.length === 0) return { status: 'unchecked', note: '' };
   return subject.hasStrayTests(file)
     ? { status: 'unchecked', note: 'only linters ran; no check runs the tests' }

@@ -12,7 +12,7 @@ import {
 } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { foldersOf, namePattern } from '../languages/registry.ts';
+import { foldersOf, LANGUAGES, namePattern } from '../languages/registry.ts';
 import { digest } from '../platform/digest.ts';
 
 // Checks read more than a checkpoint holds: installed packages, and what a build wrote. These are the ways to tell
@@ -30,9 +30,10 @@ export function holdsPackages(path: string): boolean {
   return PACKAGES.test(basename(path)) || existsSync(join(path, 'pyvenv.cfg'));
 }
 
-/** Whether a check does without this ignored folder, as with a cache. */
+/** Whether a copy does without this ignored folder, as with a cache. */
 export function isDispensable(path: string): boolean {
-  return CACHES.test(basename(path)) || DISPENSABLE.test(basename(path));
+  if (CACHES.test(basename(path)) || DISPENSABLE.test(basename(path))) return true;
+  return LANGUAGES.some(({ fixedBuild }) => fixedBuild && existsSync(join(path, fixedBuild)));
 }
 
 /** All that is in a folder but caches, level by level, with paths from that folder. */

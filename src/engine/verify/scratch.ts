@@ -6,7 +6,7 @@ import type { Loan } from '../languages/language.ts';
 import { LANGUAGES } from '../languages/registry.ts';
 import { atDeath } from '../platform/tether.ts';
 import type { Workspace } from '../platform/workspace.ts';
-import { holdsPackages, isDispensable } from './ignored-folders.ts';
+import { holdsPackages, isDispensable, mirror } from './ignored-folders.ts';
 import type { Trees } from './trees.ts';
 
 /** Ignored folders other than packages, such as generated code, are copied until this much is spent. */
@@ -65,6 +65,8 @@ export class Scratch {
       const lend = LANGUAGES.map(({ lendPackages }) => lendPackages?.({ from, to, root: project.root, copy }));
       const lending = lend.filter((each) => each !== undefined);
       if (lending.length > 0) await Promise.all(lending);
+      else if (LANGUAGES.some(({ locatesProject }) => locatesProject?.(from)))
+        await mirror(from, to, { links: () => true, goesOn: () => true });
       else if (holdsPackages(from)) await symlink(from, to);
       else {
         const options = {

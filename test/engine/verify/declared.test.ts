@@ -232,3 +232,28 @@ test('no script makes detection fail, or lets an upload into a check that needs 
   });
   fc.assert(property, { seed: 7, numRuns: 150 });
 });
+
+test('a step for some versions, a matrix of systems and a constant of the workflow add nothing', () => {
+  const job = `env: { OLDEST: old, MODE: strict }
+strategy: { matrix: { php: [8.1, 8.2], job: [{ target: arm }, { target: x86 }] } }
+steps:
+  - { uses: some/setup@v1, with: { version: "\${{ env.OLDEST }}" } }
+  - { if: matrix.php >= 8.2, run: "composer exec phpunit -- --exclude-group a", env: { T: "\${{ matrix.job.target }}" } }
+  - { if: matrix.php == 8.1, run: "composer exec phpunit -- --exclude-group=a" }`;
+  expect(summary({ 'composer.json': '{}', ...workflow(job) })).toEqual(['test MODE=strict phpunit --exclude-group a']);
+});
+
+test('what a build appends to its output is a part of that build', () => {
+  const files = scripts({ build: 'tsup && cat extra.d.ts >> dist/a.d.ts', test: 'npm run build && tsd' });
+  expect(summary(files)).toEqual(['typecheck tsup => cat extra.d.ts >> dist/a.d.ts => tsd']);
+});
+
+test('CTest runs with the option that builds the tests, and beside a makefile if CI uses CMake', () => {
+  const files = { 'CMakeLists.txt': 'enable_testing()\n', Makefile: 'test:\n\t./demo\n' };
+  const job = 'steps:\n  - run: mkdir out && cd out && cmake .. -DENABLE_TESTS=1 -DSKIP_TESTS=ON && make test';
+  expect(summary(files)).toEqual(['test ./demo']);
+  expect(summary({ ...files, ...workflow(job) })).toEqual([
+    'test ./demo',
+    expect.stringMatching(/^test\? cmake -S \. -B .*" -DENABLE_TESTS=ON => cmake --build .* => ctest /),
+  ]);
+});

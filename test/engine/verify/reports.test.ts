@@ -117,6 +117,33 @@ const FORMATS: [string, string, ...string[]][] = [
     'file:///p/t.js|4|t|AssertionError',
   ],
   [
+    "AVA's own report",
+    `  Uncaught exception in b.js\n\n  Error: gone\n\n  ✘ b.js exited with a non-zero exit code: 1\n  ✔ a › good
+  ✘ [fail]: a › sums\n  ✘ [fail]: a › throws Error thrown in test\n  ─\n
+  a › sums\n\n  a.js:4\n\n   4: t.is(a, 1);\n\n  Difference (- actual, + expected):\n\n  - 2\n  + 1\n\n  › file://a.js:4:4\n\n\n
+  a › throws\n\n  Error thrown in test:\n\n  TypeError {\n  }\n\n  TypeError: no\n      at f (file:///p/f.js:1:3)
+      at file:///p/a.js:5:2\n      at Test.run (file:///p/node_modules/ava/lib/test.js:5:3)\n\n  ─\n\n  2 tests failed`,
+    'b.js|||Error: gone',
+    'a.js|4|sums|Difference (- actual, + expected):',
+    'file:///p/a.js|5|throws|TypeError: no',
+  ],
+  [
+    "Gradle's full form",
+    'CartTest > total FAILED\n    AssertionError: expected:<3>\n        at shop.CartTest.total(CartTest.java:4)\n\nBUILD FAILED',
+    'src/test/java/shop/CartTest.java|4|CartTest > total|AssertionError: expected:<3>',
+  ],
+  [
+    'a panic in the standard library',
+    `test t ... FAILED\n---- t stdout ----\nthread 't' panicked at /rustc/1/time.rs:2:1:\noverflow\nstack backtrace:
+   0: panic\n             at /rustc/1/time.rs:2:1\n   1: parse\n             at ./src/a.rs:7:3\ntest result: FAILED. 0 passed; 1 failed`,
+    'src/a.rs|7|t|overflow',
+  ],
+  [
+    'the linker',
+    "ld: t.c:(.text+0x1): undefined reference to `f'\nld: t.c:(.text+0x9): undefined reference to `f'\nmake: *** [t] Error 1",
+    "|||undefined reference to `f'",
+  ],
+  [
     'subtests',
     '<testsuite><testcase name="t"><failure>a</failure><failure>b</failure></testcase></testsuite>',
     '||t|a',
@@ -190,4 +217,13 @@ test('wherever lines move, exactly the added failures are new', () => {
     expect(without(old, now)).toEqual([]);
   });
   fc.assert(property, { seed: 5 });
+});
+
+test.each([
+  ['> Task :test NO-SOURCE', 0],
+  ['> Task :test\nA > b SKIPPED', 0],
+  ['> Task :test\nA > b SKIPPED\nA > c PASSED', 1],
+  ['> Task :a:test UP-TO-DATE\n> Task :b:test NO-SOURCE', undefined],
+])('of Gradle, %j ran %s tests', async (printed, ran) => {
+  expect((await parseOutput({ stdout: `${printed}\nBUILD SUCCESSFUL` })).ran).toBe(ran);
 });

@@ -37,6 +37,10 @@ function maven(call: Call): Form | undefined {
   };
 }
 
+const LOGGING = `allprojects { tasks.withType(Test).configureEach { testLogging { exceptionFormat = "full"; events "passed", "skipped", "failed" } } }`;
+/** Left to itself, Gradle prints neither why a test failed nor whether any passed. Only a script can ask for that. */
+const TELLING = `--init-script "$(echo '${LOGGING}' >"$RECKONER_CACHE.gradle" && echo "$RECKONER_CACHE.gradle")"`;
+
 function gradle(call: Call): Form | undefined {
   const command = withGoals(call, /^(?:-[xpPD]|--(?:tests|project-dir|exclude-task|console|warning-mode))$/, (task) =>
     /(?:^|:)(?:test\w*|check|build|\w+(?:Test|Check)|detekt|lint\w*)$/.test(task) ? task : undefined,
@@ -44,11 +48,16 @@ function gradle(call: Call): Form | undefined {
   if (!command) return undefined;
   const tests = /[ :](?:test\w*|check|build|\w+Test)(?: |$)/.test(command);
   // A build scan is an upload.
+  const plain = command.replace(/ --scan| --console[= ]\w+/g, '');
+  // In a build of several projects, each that has none of the named tests would fail.
+  const isAlone = !/\binclude\b/.test(call.folder.read('settings.gradle') + call.folder.read('settings.gradle.kts'));
+  const some = `${plain} $(printf -- '--tests %s ' "$@")`;
   return {
     name: 'gradle',
     kind: tests ? 'test' : 'lint',
-    command: command.replace(/ --scan| --console[= ]\w+/g, ''),
-    flags: '--continue --console=plain',
+    command: plain,
+    flags: `--continue --console=plain ${TELLING}`,
+    rerun: isAlone && plain.endsWith(' test') ? { command: some, by: 'classes' } : undefined,
   };
 }
 

@@ -3,7 +3,9 @@ import { type Finding, linesAfter, NAME_SEPARATOR, type Report, splitError, tota
 
 /** The first frame of a stack that lies in the test's own class. */
 function placeIn(trace: string, suite: string): Pick<Finding, 'file' | 'line'> {
-  const outer = suite.replace(/\$.*/, '');
+  // Gradle names the class without its package.
+  const simple = suite.replace(/\$.*/, '');
+  const outer = new RegExp(`at (?:app//)?([\\w.]+\\.${simple.replace(/\W/g, '')})[.$]`).exec(trace)?.[1] ?? simple;
   const [, name, line] =
     new RegExp(`\\b(${outer.replace(/.*\./, '').replace(/\W/g, '')}\\.\\w+):(\\d+)`).exec(trace) ?? [];
   const folder = `src/test/${name?.endsWith('.kt') ? 'kotlin' : 'java'}/${outer.split('.').slice(0, -1).join('/')}`;
@@ -32,6 +34,16 @@ function findingAt(lines: readonly string[], at: number): Finding | undefined {
   return finding(suite, name, linesAfter(lines, at, /^\[|^Running |^Results|Time elapsed/));
 }
 
+/** A test task that is up to date prints nothing of its tests, so there may be no count. */
+function gradleCount(lines: readonly string[]): number | undefined {
+  const outcomes = lines.flatMap((line) => /^\S.* > .* (PASSED|SKIPPED|FAILED)$/.exec(line)?.[1] ?? []);
+  const tasks = lines.filter((line) => /^> Task \S*:test(?: |$)/.test(line));
+  if (tasks.some((line) => /UP-TO-DATE|FROM-CACHE/.test(line))) return undefined;
+  if (outcomes.some((outcome) => outcome !== 'FAILED')) return outcomes.filter((each) => each !== 'SKIPPED').length;
+  const hasNone = tasks.length > 0 && outcomes.length === 0 && tasks.every((line) => /NO-SOURCE|SKIPPED/.test(line));
+  return hasNone ? 0 : totalOf(lines, /^(\d+) tests? completed/);
+}
+
 /** What Maven's Surefire and Gradle print. */
 export function parseJvmText(lines: readonly string[]): Report | undefined {
   if (!lines.some((line) => /^(?:\[\w+\] )?BUILD (?:SUCCESS|FAIL)|^(?:\[\w+\] )?Tests run: /.test(line)))
@@ -39,7 +51,7 @@ export function parseJvmText(lines: readonly string[]): Report | undefined {
   const tests = lines.flatMap((_line, at) => findingAt(lines, at) ?? []);
   const totals = lines.filter((line) => /^(?:\[\w+\] )?Tests run: [\d\w ,:]+$/.test(line) && !line.includes('Time'));
   const skipped = totalOf(totals, /Skipped: (\d+)/) ?? 0;
-  const completed = totalOf(lines, /^(\d+) tests? completed/);
+  const completed = gradleCount(lines);
   const all =
     totalOf(totals, /Tests run: (\d+)/) ??
     completed ??

@@ -8,6 +8,7 @@ import { unbuiltByMake } from './unbuilt.ts';
 export const c: Language = {
   name: 'c',
   aliases: ['cpp', 'make'],
+  fixedBuild: 'CMakeCache.txt',
   checking: {
     source: /\.(?:c|cc|cpp|cxx|h|hh|hpp)$/,
     manifest: /^(?:CMakeLists\.txt|(?:GNUm|[Mm])akefile|\.?[Jj]ustfile)$/,

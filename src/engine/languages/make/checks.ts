@@ -18,7 +18,12 @@ function ctest(call: Call): Form | undefined {
   if (!call.folder.has(/^CMakeLists\.txt$/)) return undefined;
   const { output, configure, build } = cmakeBuild(call);
   const filters = call.line.match(/ -(?:R|E|L|LE) [\w.-]+(?= |$)/g)?.join('') ?? '';
-  return { command: `ctest --test-dir ${output} --output-on-failure${filters}`, prepare: [configure, build] };
+  const command = `ctest --test-dir ${output} --output-on-failure`;
+  return {
+    command: command + filters,
+    prepare: [configure, build],
+    rerun: { command: `${command} -R "^($(IFS='|'; echo "$*"))\\$"`, by: 'exact-names' },
+  };
 }
 
 function compile(call: Call): Form | undefined {

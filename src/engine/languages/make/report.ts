@@ -22,10 +22,16 @@ function ctest(lines: readonly string[], at: number): Finding[] {
   if (!code) return [];
   const output = linesAfter(lines, at, /^ *Start +\d+: |^ *\d+\/\d+ Test |^\d+% tests passed/, 5000);
   const inner = output.flatMap((_line, row) => googleTest(output, row) ?? []);
-  const telling = output.findIndex((line) => /fail|error|assert|expect/i.test(line));
-  return inner.length > 0
-    ? inner
-    : [{ suite: 'ctest', code, ...splitError([...output.slice(Math.max(telling, 0)), how].join('\n')) }];
+  if (inner.length > 0) return inner;
+  const said = output.filter((line) => !/\b(?:PASS(?:ED)?|OK|ok)\b/.test(line));
+  const telling = said.slice(
+    Math.max(
+      said.findIndex((line) => /fail|error|assert|expect/i.test(line)),
+      0,
+    ),
+  );
+  const [, file, row] = /([^\s:]+\.(?:c|cc|cpp|cxx)):(\d+)/.exec(telling[0] ?? '') ?? [];
+  return [{ suite: 'ctest', file, line: Number(row) || undefined, code, ...splitError([...telling, how].join('\n')) }];
 }
 
 const COMPILE_ERROR = /^\S+\.(?:c|cc|cpp|cxx|h|hh|hpp):\d+:\d+: (?:fatal )?error: /;

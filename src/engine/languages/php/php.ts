@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Language } from '../language.ts';
 import { detection } from './checks.ts';
 import { parsePhpunitText } from './report.ts';
@@ -7,6 +9,7 @@ export const php: Language = {
   setup: { 'composer.lock': 'composer install --no-interaction' },
   movablePackages: { folder: /^vendor$/, marker: 'composer/installed.json', manifest: /^composer\.json$/ },
   programFolders: ['vendor/bin'],
+  locatesProject: (packages) => existsSync(join(packages, 'autoload.php')),
   checking: {
     source: /\.php$/,
     manifest: /^composer\.json$/,

@@ -1,16 +1,23 @@
-import { delimiter, join } from 'node:path';
+import { delimiter, dirname, join, relative } from 'node:path';
 import type { Env } from '../../platform/process.ts';
 import { isWithin } from '../../platform/real-path.ts';
+import type { Folder } from '../folder.ts';
 import type { CheckRun } from '../language.ts';
+
+/** The folders that editable installs add to the path, or in which the finders of setuptools look for a package. */
+function editablePaths(packages: Folder): string[] {
+  return packages.names.flatMap((name) => {
+    if (name.endsWith('.pth')) return packages.read(name).split(/\r?\n/);
+    const mapping = /^__editable__.*\.py$/.test(name) ? /^MAPPING\b.*/m.exec(packages.read(name))?.[0] : undefined;
+    return [...(mapping ?? '').matchAll(/: '([^']+)'/g)].map(([, path = '']) => dirname(path));
+  });
+}
 
 /** An editable install points at the project. In a copy, the same folders of the copy must come first. */
 function pythonPath({ check: { directory = '' }, project, copy = project.root, env }: CheckRun): string {
-  const packages = ['.venv', 'venv']
-    .flatMap((venv) => [venv, join(directory, venv)])
-    .flatMap((venv) => project.at(join(venv, 'lib')).below(2));
-  const editable = packages.flatMap((folder) =>
-    folder.names.filter((name) => name.endsWith('.pth')).flatMap((name) => folder.read(name).split(/\r?\n/)),
-  );
+  const active = [env.VIRTUAL_ENV, env.CONDA_PREFIX].flatMap((path) => (path ? relative(project.root, path) : []));
+  const environments = [...['.venv', 'venv'].flatMap((venv) => [venv, join(directory, venv)]), ...active];
+  const editable = environments.flatMap((venv) => project.at(join(venv, 'lib')).below(2)).flatMap(editablePaths);
   const inside = (path: string): boolean => isWithin(path, project.root);
   const own = [...(env.PYTHONPATH?.split(delimiter) ?? []), ...editable.filter(inside)];
   const mapped = own.map((path) => (inside(path) ? copy + path.slice(project.root.length) : path));

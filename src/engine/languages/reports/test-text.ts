@@ -12,9 +12,9 @@ const vitest: Reader = (lines, at) => {
 };
 
 const pytest: Reader = (lines, at) => {
-  const [, file, name, message = 'failed'] =
+  const [, file, name, message] =
     /^(?:FAILED|ERROR) (\S+?\.py)(?:::(.+?))?(?: - (.*))?$/.exec(lines[at] as string) ?? [];
-  return file ? { file, code: name?.replaceAll('::', NAME_SEPARATOR), message } : undefined;
+  return file ? { file, code: name?.replaceAll('::', NAME_SEPARATOR), message: message || 'failed' } : undefined;
 };
 
 const unittest: Reader = (lines, at) => {

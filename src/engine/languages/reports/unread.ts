@@ -4,7 +4,7 @@ const FAILURE =
   /^\s*(?:not ok\b|[✖✗✘×]|E {2,})|\b(?:error|fail(?:ed|ure|s)?|fatal|panic(?:ked)?|exception|traceback|assert(?:ion)?|segmentation fault)\b|[a-z](?:Error|Exception)\b/i;
 /** What mentions failure without describing one: counts, passes, and a launcher's word on an exit code. */
 const ASIDE =
-  /\b\d+ +(?:\w+ ){0,2}(?:errors?|problems?|warnings?|offenses?|issues?|fail\w*)\b|\b(?:errors?|fail\w*)[:=]? +\d+\b(?![:.])|^\s*(?:ok\b|PASS|[✓✔])|^g?make(?:\[\d+\])?: |^npm (?:ERR|error)|ELIFECYCLE|exit (?:code|status)|could not compile|build failed|\bwarning\b|^\s*[$>] /i;
+  /\b\d+ +(?:\w+ ){0,2}(?:errors?|problems?|warnings?|offenses?|issues?|fail\w*)\b|\b(?:errors?|fail\w*)[:=]? +\d+\b(?![:.])|^\s*(?:ok\b|PASS|[✓✔])|^g?make(?:\[\d+\])?: |^npm (?:ERR|error)|ELIFECYCLE|exit (?:code|status)|could not compile|type checking failed|build failed|\bwarning\b|^\s*[$>] /i;
 /** Something that starts as a finding does, with a place. */
 const PLACE = /^[^\s:]+(?::\d+|\(\d+[,)])/;
 const [BEFORE, AFTER, MAX_QUOTED, MAX_UNREAD] = [3, 10, 30, 50];

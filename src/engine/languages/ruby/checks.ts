@@ -11,17 +11,23 @@ function rspec(call: Call): Form {
 }
 
 /** A Rakefile is a program, so only the names of its tasks tell what they do. */
-function rake({ words }: Call): Form | undefined {
+function rake({ words, text }: Call): Form | undefined {
   const tasks = words.slice(1).flatMap(({ value }) => (/^-|=/.test(value) ? [] : value));
   if (tasks.length > 0 && tasks.every((task) => /^(?:rubocop|standard|lint)$/.test(task))) return { kind: 'lint' };
-  return tasks.every((task) => /^(?:default|ci|compile|rubocop|standard|(?:test|spec)(?::(?!prepare)\w+)?)$/.test(task))
-    ? {}
-    : undefined;
+  const known = /^(?:default|ci|compile|rubocop|standard|(?:test|spec)(?::(?!prepare)\w+)?)$/;
+  if (!tasks.every((task) => known.test(task))) return undefined;
+  // The test tasks of Rake and RSpec each take a glob.
+  const files = '"{$(IFS=,; echo "$*")}"';
+  return { rerun: { command: `${text} TEST=${files} SPEC=${files}`, by: 'files' } };
 }
 
 const TOOLS: readonly Tool[] = [
   { match: /^rspec/, kind: 'test', form: rspec },
-  { match: /^rails test/, kind: 'test' },
+  {
+    match: /^rails test/,
+    kind: 'test',
+    form: ({ line, text }) => (line === 'rails test' ? { rerun: { command: `${text} "$@"`, by: 'files' } } : {}),
+  },
   { match: /^rake(?!.* (?:db:|release|deploy|publish))/, kind: 'test', form: rake },
   {
     match: /^(?:rubocop|standardrb)/,

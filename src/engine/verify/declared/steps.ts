@@ -57,6 +57,8 @@ export interface Step {
 
 const MAX_DEPTH = 12;
 const CHANGES_SHELL = /^(?:cd|pushd|popd|export|source|\.|trap|unset|eval|ulimit|umask|shopt)(?: |$)/;
+/** Ends in a redirection to a file below its folder, which gives even `cat` a part in a build. */
+const WRITES_INSIDE = />>? *(?:\.\/)?(?!.*(?:\.\.|node_modules))\w[\w./-]*$/;
 const KINDS: readonly CheckKind[] = ['test', 'typecheck', 'lint', 'format'];
 
 export const isCheck = (role: string | undefined): role is CheckKind => KINDS.includes(role as CheckKind);
@@ -116,6 +118,8 @@ function stepsOfPlain({ assignments, words }: Plain, place: Place): Step[] {
 /** Commands that share a shell run as one step, which is what the weightiest of them is. */
 function asOneStep(text: string, command: string, place: Place): Step[] {
   const inner = commandsIn(text).flatMap((plain) => stepsOfPlain(plain, place));
+  if (inner.length === 0 && place.purpose === 'build' && WRITES_INSIDE.test(text))
+    return [{ role: 'build', text: command, place }];
   const having = (role: Step['role']): Step[] => inner.filter((step) => step.role === role);
   const [formatters, others, builds, unknown] = [having('format'), having('other'), having('build'), having('unknown')];
   // `test -z "$(gofmt -l .)"` and its like only turn a list of files into an exit code.

@@ -30,7 +30,7 @@ const NOT_NOW =
   /(?:==|(?<!!)contains\(|(?<!!)startsWith\()[^&|]*(?:windows|macos|nightly|beta|refs\/tags|schedule|release)|!= *'(?:Linux|ubuntu)|failure\(\)|^false$/i;
 /** These describe CI's machine and accounts. Here they would point at nothing, or at the user's own. */
 const MACHINE_VARIABLE =
-  /TOKEN|SECRET|PASSWORD|KEY$|HOST$|PORT$|^PATH$|HOME$|_DIR$|COLOR|TOOLCHAIN|WRAPPER|VERSION$|INCREMENTAL|BACKTRACE|^(?:PG|DB_|DATABASE|POSTGRES|MYSQL|CI$|CC$|CXX$|GOOS|GOARCH)/;
+  /TOKEN|SECRET|PASSWORD|KEY$|HOST$|PORT$|^PATH$|HOME$|_DIR$|COLOR|TOOLCHAIN|WRAPPER|VERSION$|INCREMENTAL|BACKTRACE|^(?:PIP_|UV_|PG|DB_|DATABASE|POSTGRES|MYSQL|CI$|CC$|CXX$|GOOS|GOARCH)/;
 const MAX_VARIANTS = 12;
 
 const tableAt = (document: unknown, ...keys: string[]): Values => {
@@ -49,7 +49,9 @@ function runsOnChanges(workflow: unknown): boolean {
 function variantsOf(job: unknown): Values[] {
   const { include, exclude: _exclude, ...axes } = tableAt(job, 'strategy', 'matrix');
   const isPlatform = (key: string, value: unknown): boolean =>
-    /^(?:os|platform|runner|rust|toolchain|compiler|shard|target|arch)|version/i.test(key) || /^\d/.test(String(value));
+    /^(?:os|platform|runner|rust|toolchain|compiler|shard|target|arch)|version/i.test(key) ||
+    /^\d/.test(String(value)) ||
+    Object.entries(tableAt(value)).some(([inner, each]) => isPlatform(inner, each));
   const rows =
     Object.keys(axes).length === 0 ? [include ?? []].flat().filter((row) => !ELSEWHERE.test(JSON.stringify(row))) : [];
   const first = Object.entries(tableAt(rows[0])).map(([key, value]) => [key, isPlatform(key, value) ? UNKNOWN : value]);
@@ -77,6 +79,14 @@ function portable(env: Values, context: Values): Record<string, string> {
   return Object.fromEntries(
     all.filter(([name, value]) => /^\w+$/.test(name) && !MACHINE_VARIABLE.test(name) && !/\$|:\/\/|^\//.test(value)),
   );
+}
+
+/** A variable that the workflow's own expressions read, and no shell of it, is a constant such as a version. */
+function withoutConstants(env: Values, workflow: unknown): Values {
+  const text = JSON.stringify(workflow);
+  const isConstant = (name: string): boolean =>
+    text.includes(`env.${name} `) && !text.includes(`$${name}`) && !text.includes(`\${${name}`);
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !isConstant(name)));
 }
 
 function textOfStep(step: unknown): string | undefined {
@@ -107,7 +117,7 @@ function readJob(root: Folder, workflow: unknown, job: unknown, origin: string):
       const directory = settings.map((each) => valueAt(each, 'working-directory')).find(Boolean) ?? '.';
       const [text, folder] = [textOfStep(step), root.resolve(filled(directory, context))];
       // The variables of a job with services lead to those services.
-      const own = valueAt(job, 'services') ? {} : portable(env, context);
+      const own = valueAt(job, 'services') ? {} : portable(withoutConstants(env, workflow), context);
       const keys = [...String(valueAt(step, 'if')).matchAll(/matrix\.([\w-]+)/g)];
       const forSome = keys.some(([, key = '']) => (matrix[key] ?? UNKNOWN) === UNKNOWN);
       return text && folder && !skipped(step) ? { text: filled(text, context), folder, env: own, forSome } : [];
