@@ -1,7 +1,7 @@
 import { Box } from 'ink';
 import type { ReactElement, ReactNode } from 'react';
 import { useContext } from 'react';
-import type { TaskDetail, Totals } from '../engine/factory/observe/board.ts';
+import type { BoardStep, TaskDetail, Totals } from '../engine/factory/observe/board.ts';
 import type { TaskView } from '../engine/factory/state/database.ts';
 import type { Question } from '../engine/platform/notices.ts';
 import { clip, dollars, oneLine } from '../engine/platform/text.ts';
@@ -45,7 +45,8 @@ const STATE_TONES: Readonly<Record<string, Tone>> = {
 const STEP_MARKS = { done: ['✓', 'success'], current: ['▸', 'peak'], ahead: ['○', 'muted'] } as const;
 const LEVEL_TONES: Readonly<Record<string, Tone>> = { error: 'error', warning: 'warning' };
 /** About three rows of them. */
-const MAX_STEPS = 24;
+const MAX_STEPS = 9;
+const MAX_STEP_LABEL = 32;
 
 export function Figures({
   totals: { tasks, costUsd, fixRounds, repeatedLessons },
@@ -193,6 +194,22 @@ export function SessionDetail({
   );
 }
 
+/** Of a long list, those around the one that is running. */
+function Steps({ steps }: { readonly steps: readonly BoardStep[] }): ReactElement {
+  const next = steps.findIndex(({ state }) => state !== 'done');
+  const from = Math.max(0, Math.min(next < 0 ? steps.length : next - 2, steps.length - MAX_STEPS));
+  return (
+    <Box flexWrap="wrap" columnGap={2}>
+      {steps.slice(from, from + MAX_STEPS).map(({ label, state }, at) => (
+        <Styled key={at} tone={STEP_MARKS[state][1]} wrap="truncate">
+          {`${STEP_MARKS[state][0]}\u00a0${clip(oneLine(label), MAX_STEP_LABEL)}`}
+        </Styled>
+      ))}
+      {steps.length > MAX_STEPS && <Styled tone="dim">{`of ${steps.length}`}</Styled>}
+    </Box>
+  );
+}
+
 export function TaskProgress({ task, detail }: { readonly task: TaskView; readonly detail: TaskDetail }): ReactElement {
   const { rows } = useContext(ViewportContext);
   const { prUrl, error, branch } = task;
@@ -206,10 +223,9 @@ export function TaskProgress({ task, detail }: { readonly task: TaskView; readon
     <>
       <Box flexDirection="column" flexShrink={0}>
         <Heading label="pipeline" />
-        <Box flexWrap="wrap" columnGap={2}>
-          {detail.pipeline.slice(0, MAX_STEPS).map(({ id, state }) => (
-            <Styled key={id} tone={STEP_MARKS[state][1]} wrap="truncate">{`${STEP_MARKS[state][0]}\u00a0${id}`}</Styled>
-          ))}
+        <Steps steps={detail.pipeline} />
+        <Box paddingLeft={2}>
+          <Steps steps={detail.plan} />
         </Box>
         <Styled tone={error ? 'error' : 'muted'} wrap="truncate">
           {error ?? prUrl ?? branch}

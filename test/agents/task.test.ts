@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { installOpencode, installPi } from '../rig/agents.ts';
-import { createFactory, startGitHub } from '../rig/factory.ts';
+import { createFactory } from '../rig/factory.ts';
+import { startGitHub } from '../rig/github.ts';
 import { startModel } from '../rig/model.ts';
 import { expose } from '../rig/programs.ts';
 

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { startBeads } from '../rig/beads.ts';
-import { createFactory, startGitHub } from '../rig/factory.ts';
+import { createFactory } from '../rig/factory.ts';
+import { startGitHub } from '../rig/github.ts';
 import { expose } from '../rig/programs.ts';
 
 async function withGitHub(files?: Record<string, string>) {

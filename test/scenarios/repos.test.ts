@@ -2,6 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { cpSync, readdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { BoardSource } from '../../src/engine/factory/observe/board.ts';
+import { withDatabase } from '../../src/engine/factory/state/database.ts';
 import { Sqlite } from '../../src/engine/platform/sqlite.ts';
 import { createFactory } from '../rig/factory.ts';
 import { createSandbox, REPOSITORY } from '../rig/sandbox.ts';
@@ -135,4 +137,18 @@ test("the clone has the origin's kind of objects, whatever git would choose", as
   factory.agent('echo one > one.txt');
   expect((await factory.task('--prompt', 'work', '--no-pr')).code).toBe(0);
   expect(factory.inBare('rev-parse', '--show-object-format')).toBe('sha1');
+});
+
+test('the second stored format opens with its upstream and its rounds', async () => {
+  const factory = createFactory();
+  const sql = new Sqlite(join(factory.home, '.reckoner/tasks.db'), 0);
+  sql.exec(factory.read(join(REPOSITORY, 'test/fixtures/formats/tasks-v2.sql')));
+  sql.dispose();
+  await withDatabase(factory.workspace(), (database) => {
+    expect(database.repo('shop').upstream).toBe('https://github.invalid/acme/shop.git');
+    expect(new BoardSource(database).detail(database.task('0000cafe')).pipeline).toEqual([
+      { label: 'Fix the test check', state: 'done' },
+      { label: 'Address the review', state: 'current' },
+    ]);
+  });
 });

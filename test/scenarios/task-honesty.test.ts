@@ -20,7 +20,7 @@ test('a step that gives up leaves a draft that says so first and closes nothing,
   factory.file('database', '');
   expect(await factory.json('resume', task.id)).toMatchObject({ code: 0, state: 'done', prUrl: task.prUrl });
   expect(factory.inOrigin('show', `${task.branch}:done.txt`)).toBe('alpha\nbeta\ngamma');
-  expect(gh.calls()).toMatch(/pr edit .*\npr ready/);
+  expect(gh.calls()).toMatch(/PATCH .*\npr ready/);
   expect(gh.body()).toMatch(/^## Summary[\s\S]*\nCloses #7\n[\s\S]*alpha is slow[\s\S]*beta is slow/);
 });
 
@@ -106,17 +106,45 @@ test('a rate limit is waited out, and a used-up quota is not', async () => {
 
 const SCRAMBLED = { '.gitattributes': 'private/** filter=scramble\n' };
 
-test("a filter that only the user's clone has stops a task before it starts, or else before the push", async () => {
-  const factory = createFactory(SCRAMBLED);
-  factory.git('config', 'filter.scramble.clean', 'tr a-z n-za-m');
-  factory.agent('mkdir private; echo clear > private/a; git add -A; git commit -qm a; rm -r private .gitattributes');
-  const refused = await factory.reckoner('task', '.', '--prompt', 'a', '--', 'agent');
-  expect([refused.code, factory.prompts()]).toEqual([2, []]);
-  expect(refused.stderr).toContain('the filter "scramble"');
+test("a filter that only the user's clone has applies, with the key in that clone", async () => {
+  const factory = createFactory({
+    ...SCRAMBLED,
+    '.reckoner/toolchain.toml': '[x]\nlint = "! grep -Hn TODO private/*"\n',
+  });
+  const scramble = 'tr a-z $(cat "$(git rev-parse --git-dir)/key")';
+  factory.write({
+    '.git/key': 'n-za-m',
+    '.git/info/attributes': '*.pem.txt filter=scramble\n',
+    'private/old.txt': 'salary\nTODO\n',
+  });
+  for (const kind of ['clean', 'smudge']) factory.git('config', `filter.scramble.${kind}`, scramble);
+  factory.git('add', '-A');
+  factory.git('commit', '-qm', 'old');
+  factory.git('push', '-q', 'origin', 'main');
+  factory.agent('head -1 private/old.txt | tee private/new a.pem.txt > seen; echo more >> private/old.txt');
+  const task = await factory.task('--prompt', 'copy');
+  expect(task.error).toBeNull();
+  const pushed = ['seen', 'private/new', 'a.pem.txt', 'private/old.txt'].map((path) =>
+    factory.inOrigin('show', `${task.branch}:${path}`),
+  );
+  expect(pushed).toEqual(['salary', 'fnynel', 'fnynel', 'fnynel\nTODO\nzber']);
+
+  factory.agent(
+    'git rm -q .gitattributes; echo clear > private/a; git add private/a; git commit -qm a; git checkout -q HEAD^ .gitattributes; mv private/a private/b',
+  );
+  expect((await factory.task('--prompt', 'a')).error).toContain('private/a has to go through the filter');
+
+  factory.git('config', 'filter.scramble.smudge', 'cat');
+  const asked = factory.prompts().length;
+  expect((await factory.task('--prompt', 'a')).error).toMatch(
+    /filter "scramble" does not work.*private\/old.*skip_filters/,
+  );
+  expect(factory.prompts()).toHaveLength(asked);
 
   factory.configure('[confinement]\nenabled = false\n[task]\nskip_filters = ["scramble"]\n');
+  factory.agent('echo clear > private/a');
   expect((await factory.task('--prompt', 'a')).error).toContain('private/a has to go through the filter');
-  expect(factory.inOrigin('branch')).toBe('* main');
+  expect(factory.inOrigin('branch').split('\n')).toHaveLength(2);
 });
 
 test('a global filter applies, and one that fails lets nothing through in clear', async () => {

@@ -65,7 +65,7 @@ test('a task says what it leaves out of your clone, and --base builds on it', as
   factory.write({ 'draft.txt': 'x' });
   factory.agent('ls *.txt > seen');
   const { stderr } = await factory.task('--prompt', 'look', '--no-pr');
-  expect(stderr).toMatch(/without 1 commit of your wip.*--base wip[\s\S]*uncommitted[\s\S]*upstream/);
+  expect(stderr).toMatch(/set-upstream[\s\S]*without 1 commit of your wip.*--base wip[\s\S]*uncommitted/);
 
   const local = await factory.task('--prompt', 'look', '--base', 'wip', '--draft');
   expect(factory.inOrigin('show', `${local.branch}:seen`)).toBe('wip.txt');

@@ -3,7 +3,7 @@ import { withoutPrompt } from '../../engine/agents/resume.ts';
 import { excerpt } from '../../engine/platform/excerpt.ts';
 import type { JsonFile } from '../../engine/platform/json-file.ts';
 import type { Argv } from '../../engine/platform/process.ts';
-import { redact } from '../../engine/platform/redact.ts';
+import { MASK, redact, redactCommand } from '../../engine/platform/redact.ts';
 import type { SessionEvent } from '../../engine/session/events.ts';
 import { exitCodeOf } from '../../engine/verify/verdict.ts';
 import { LANDING_OPENING } from '../../engine/worktrees/landing/setbacks.ts';
@@ -23,11 +23,8 @@ const MAX_PROMPT_LENGTH = 1000;
 const MAX_FILES = 1000;
 const MAX_SAID = 300;
 
-const SECRET_FLAG = /^--?[\w-]*(key|token|secret|password)(=|$)/i;
-
 function withoutSecrets(command: Argv): Argv | undefined {
-  const line = command.join(' ');
-  return redact(line) === line && !command.some((word) => SECRET_FLAG.test(word)) ? command : undefined;
+  return redactCommand(command).some((word) => word.includes(MASK)) ? undefined : command;
 }
 
 /** Keeps the session's record true, which is all that the board and the scripts know of it. */

@@ -28,6 +28,8 @@ export interface HeadlessLaunch {
   readonly access: Access;
   /** The conversation to continue, as an earlier run's output named it. */
   readonly session?: string;
+  /** A later launch may continue this conversation, so it has to outlast `runtimeDir`. */
+  readonly lasting?: boolean;
 }
 
 /** What one JSON line of a headless run says. */

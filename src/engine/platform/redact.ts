@@ -1,8 +1,10 @@
+import type { Argv } from './process.ts';
+
 /**
  * Every pattern here takes linear time: it starts at a fixed word or at the start of a run of characters, and what it
  * looks at without consuming is bounded.
  */
-const MASK = '[redacted]';
+export const MASK = '[redacted]';
 
 const PRIVATE_KEY = /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----[\s\S]*?(?:-----END [A-Z ]{1,40}-----|$)/g;
 
@@ -64,6 +66,21 @@ export function redact(text: string): string {
   result = result.replace(PRIVATE_KEY, MASK).replace(ISSUED, MASK);
   for (const pattern of INTRODUCED) result = result.replace(pattern, `$1${MASK}`);
   return result.replace(ASSIGNED, maskAssigned).replace(RUN, maskRandom);
+}
+
+const SECRET_FLAG = /^--?[\w-]*(?:key|token|secret|password)(?==|$)/i;
+
+/** A command as it may be stored. If any word then holds `MASK`, it cannot be run again from there. */
+export function redactCommand([program, ...args]: Argv): Argv {
+  const masked = args.map((word, at) => {
+    const before = args[at - 1] ?? '';
+    if (SECRET_FLAG.test(word) && word.includes('=')) return word.replace(/=.*/s, `=${MASK}`);
+    if (SECRET_FLAG.test(before) && !before.includes('=')) return MASK;
+    // Some secrets show only by the word before them, as in `-u me:password`.
+    const pair = ` ${redact(before)} ${word}`;
+    return redact(pair) === pair ? word : MASK;
+  });
+  return [redact(program), ...masked];
 }
 
 const LOGIN = /:\/\/([^\s:/@]{0,200}):([^\s/]{1,200})@([\w.-]{1,200})/g;

@@ -54,10 +54,11 @@ function sessionEntry(session: SessionRecord, number: number, worktree?: Worktre
   };
 }
 
-function taskEntry(task: TaskView): Entry {
-  const { id, status: state, branch, costUsd, label: says } = task;
+function taskEntry(task: TaskView, doing?: string): Entry {
+  const { id, status: state, branch, costUsd, label } = task;
+  const says = doing ? `${doing} ⠄ ${label}` : label;
   const calls = state === 'waiting';
-  const rank = calls ? 0 : isActive(state) ? 1 : 3;
+  const rank = calls ? 0 : isActive(state) || state === 'watching' ? 1 : 3;
   return {
     id,
     name: id,
@@ -137,10 +138,10 @@ export function LiveBoard({ workspace, current, onGo }: LiveBoardProps): ReactEl
       ...sessions.map((each) =>
         sessionEntry(each, withNumbers.indexOf(each) + 1, worktreeFacts(home, each, sessions, standings)),
       ),
-      ...tasks.map(taskEntry),
+      ...tasks.map((each) => taskEntry(each, database.doing(each))),
     ];
     return { entries: all.sort((a, b) => a.rank - b.rank), totals };
-  }, [home, source, standings, ticks]);
+  }, [home, database, source, standings, ticks]);
   // Until the user picks a row, the board follows the first.
   const selected = Math.max(
     0,

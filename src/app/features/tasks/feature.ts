@@ -1,16 +1,17 @@
 import type { Command, Feature } from '../types.ts';
-import { LIMIT_OPTIONS, TASK_OPTIONS } from './options.ts';
+import { LIMIT_OPTIONS, RUN_OPTIONS, TASK_OPTIONS } from './options.ts';
 
 const commands: readonly Command[] = [
   {
     name: 'task',
     summary: 'Turn a prompt, a spec or an epic into a pull request, unattended',
     args: '<repo>',
-    options: TASK_OPTIONS,
+    options: { ...TASK_OPTIONS, ...RUN_OPTIONS },
     examples: [
       'task . --prompt "fix the login timeout" -- pi',
       'task shop --spec docs/auth-spec.md --prd docs/auth-prd.md',
       'task shop --epic beads-abc',
+      'task shop --issue 12 --detach --watch',
       'task shop --prompt "audit for N+1 queries" --no-pr',
     ],
     load: async () => (await import('./task.ts')).task,
@@ -38,11 +39,30 @@ const commands: readonly Command[] = [
   },
   {
     name: 'resume',
-    summary: 'Take up a task where it stopped',
+    summary: 'Take up a task where it stopped, or for another round on its pull request',
     args: '<task>',
-    options: { '--answer <choice>': 'answer the question that it is waiting at', ...LIMIT_OPTIONS },
-    examples: ['resume reck-a3f7c1d2', 'resume a3f7 --answer approve', 'resume a3f7 --max-budget-usd 25'],
+    options: {
+      '--prompt <text>': 'more to do, on the same branch',
+      '--answer <choice>': 'answer the question that it is waiting at',
+      ...RUN_OPTIONS,
+      ...LIMIT_OPTIONS,
+    },
+    examples: [
+      'resume reck-a3f7c1d2',
+      'resume a3f7 --prompt "cover the empty cart too"',
+      'resume a3f7 --watch',
+      'resume a3f7 --answer approve',
+      'resume a3f7 --max-budget-usd 25',
+    ],
     load: async () => (await import('./task.ts')).resume,
+  },
+  {
+    name: 'publish',
+    summary: 'Push a task that ran with --no-pr, and open its pull request',
+    args: '<task>',
+    options: { '--draft': 'open the pull request as a draft', ...RUN_OPTIONS },
+    examples: ['publish reck-a3f7c1d2'],
+    load: async () => (await import('./task.ts')).publish,
   },
   {
     name: 'cancel',
@@ -100,9 +120,13 @@ const commands: readonly Command[] = [
   },
   {
     name: 'repo',
-    summary: "Set a repository's working clone or its set-up command",
-    args: '<set-working-dir|set-setup> <repo> <value>',
-    examples: ['repo set-working-dir shop ~/src/shop', 'repo set-setup shop "make deps"'],
+    summary: "Set a repository's working clone, its set-up command or its upstream",
+    args: '<set-working-dir|set-setup|set-upstream> <repo> <value>',
+    examples: [
+      'repo set-working-dir shop ~/src/shop',
+      'repo set-setup shop "make deps"',
+      'repo set-upstream shop upstream',
+    ],
     load: async () => (await import('./repos.ts')).repo,
   },
   {

@@ -18,11 +18,14 @@ const STATE_ACTIVITIES: Readonly<Record<string, Activity>> = {
   linting: 'verifying',
 };
 
+const WAITING: Partial<TaskProgress> = { state: 'waiting', activity: 'fetching' };
+
 /** One line under a task's output that shows what it is doing. It moves from the first event until `dispose`. */
 export class LiveLine {
   private readonly colors: Palette;
   private readonly began = Date.now();
   private progress: TaskProgress = { id: '', state: 'pending', activity: 'fetching' };
+  private waits = false;
   private timer?: NodeJS.Timeout;
 
   constructor(workspace: Workspace) {
@@ -31,6 +34,7 @@ export class LiveLine {
 
   hear(event: TaskEvent): void {
     this.progress = { ...this.progress, ...changeFor(event) };
+    this.waits = event.type === 'notice' ? (event.waits ?? this.waits) : false;
     this.timer ??= setInterval(() => this.draw(), FRAME_MS);
   }
 
@@ -47,7 +51,7 @@ export class LiveLine {
 
   private draw(): void {
     const elapsed = Date.now() - this.began;
-    const progress = { ...this.progress, elapsed: duration(elapsed) };
+    const progress = { ...this.progress, ...(this.waits && WAITING), elapsed: duration(elapsed) };
     const line = taskLine(
       progress,
       Math.floor(elapsed / FRAME_MS),
@@ -59,7 +63,7 @@ export class LiveLine {
 }
 
 function changeFor(event: TaskEvent): Partial<TaskProgress> {
-  if (event.type === 'begun') return { id: event.id };
+  if (event.type === 'begun' || event.type === 'under-way') return { id: event.id };
   if (event.type === 'cost') return { cost: cost(event.costUsd) };
   if (event.type === 'state')
     return { state: event.to, activity: STATE_ACTIVITIES[event.to] ?? 'running', step: undefined };

@@ -21,3 +21,9 @@ export const TASK_OPTIONS: Readonly<Record<string, string>> = {
   '--pipeline <file>': 'run this .dot pipeline instead of deriving one',
   ...LIMIT_OPTIONS,
 };
+
+/** The flags of the commands that run a task at once. */
+export const RUN_OPTIONS: Readonly<Record<string, string>> = {
+  '--detach': 'queue it in the background, and return',
+  '--watch': 'then take up review comments and failed CI as they come, for three rounds at most',
+};

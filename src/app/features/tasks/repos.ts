@@ -1,7 +1,7 @@
 import { rm } from 'node:fs/promises';
 import { dropCheckpoints } from '../../../engine/checkpoints/store.ts';
 import { syncRepo, withRepoLock } from '../../../engine/factory/repos/clone.ts';
-import { addRepo, cloneAt, resolveRepo, unsavedWork } from '../../../engine/factory/repos/registry.ts';
+import { addRepo, cloneAt, resolveRepo, setUpstream, unsavedWork } from '../../../engine/factory/repos/registry.ts';
 import { withDatabase } from '../../../engine/factory/state/database.ts';
 import { isActive } from '../../../engine/factory/state/records.ts';
 import { byAction } from '../../cli/actions.ts';
@@ -57,6 +57,18 @@ export const repo = byAction('repo', {
         ? `Finished branches of ${name} go to ${workingDir}.`
         : `${name} has no working clone now.`;
       return { text, data: database.repo(name) };
+    }),
+  'set-upstream': ({ workspace, args: [name = '', address = ''], signal }) =>
+    withDatabase(workspace, async (database) => {
+      const repo = await setUpstream(
+        database,
+        await resolveRepo(database, name, workspace, signal),
+        address,
+        workspace,
+        signal,
+      );
+      const text = `Tasks of ${repo.name} start from ${repo.upstream ?? repo.url}, and propose their work there.`;
+      return { text, data: repo };
     }),
   'set-setup': ({ workspace, args: [name = '', setup = ''] }) =>
     withDatabase(workspace, (database) => {

@@ -8,30 +8,35 @@ import type { CommandResult, Handler } from '../types.ts';
 const RECENT = 10;
 
 /** The command that a user would most likely want next. */
-export function nextStep(database: Database, { id, status, repo, branch, prUrl }: TaskView): string | undefined {
+export function nextStep(database: Database, { id, status, repo, branch }: TaskView): string | undefined {
   if (status === 'waiting') return `reckoner resume ${id} --answer CHOICE`;
   if (status === 'failed' || status === 'cancelled' || status === 'interrupted') return `reckoner resume ${id}`;
+  if (status === 'watching') return `reckoner cancel ${id}`;
   if (status !== 'done') return `reckoner logs ${id} --follow`;
   const clone = database.findRepo(repo);
-  const unpushed = !prUrl && database.stored(id, 'checked') && database.stored(id, 'options')?.pr === false;
+  const unpushed = database.stored(id, 'checked') && database.stored(id, 'options')?.pr === false;
   if (!clone || !unpushed) return undefined;
   const fetch = `git fetch ${shellQuote(clone.path)} ${branch}:${branch}`;
   // The bare clone lacks old files, so the base comes from the origin, unless the user's clone is its own.
-  return clone.url === clone.localDir ? fetch : `git fetch origin && ${fetch}`;
+  const remote = database.stored(id, 'options')?.upstream;
+  return clone.url === clone.localDir ? fetch : `git fetch ${shellQuote(remote ?? 'origin')} && ${fetch}`;
 }
 
 /** All that is known of a task, as `--json` gives it. */
 export function taskData(database: Database, task: TaskView) {
   const { id } = task;
   const [reply, checks] = [database.stored(id, 'result')?.reply, database.stored(id, 'checked')?.checks];
-  return { ...task, logs: join(database.places.logs, id), reply, checks, transitions: database.transitions(id) };
+  const rounds = (database.stored(id, 'rounds') ?? []).map(({ label, status, said }) => ({ label, status, said }));
+  const [doing, logs] = [database.doing(task), join(database.places.logs, id)];
+  return { ...task, doing, logs, reply, checks, rounds, transitions: database.transitions(id) };
 }
 
 function one(database: Database, task: TaskView): CommandResult {
   const data = taskData(database, task);
   const facts = {
     task: `${task.id}  ${task.label}`,
-    state: task.status === 'interrupted' ? `interrupted in ${task.state}: its process is gone` : task.state,
+    state: task.status === 'interrupted' ? `interrupted in ${task.state}: its process is gone` : task.status,
+    now: data.doing,
     error: task.error,
     repository: task.repo,
     schedule: task.schedule,
@@ -40,6 +45,7 @@ function one(database: Database, task: TaskView): CommandResult {
     cost: task.costUsd === null ? 'not reported by the agent' : cost(task.costUsd),
     steps: `${task.steps}${task.node ? `, at ${task.node}` : ''}`,
     'fix rounds': String(task.fixRounds),
+    'later rounds': data.rounds.map(({ label, status }) => `${clip(label, 40)} (${status})`).join('; '),
     started: `${new Date(task.createdAt).toDateString()} ${clock(task.createdAt)}`,
     worktree: task.worktree,
     logs: data.logs,
@@ -64,8 +70,13 @@ export const status: Handler = ({ workspace, args: [id], options }) =>
     const now = Date.now();
     const rows = tasks.map((task) => [
       ...[task.id, task.repo, task.status === 'running' && task.node ? `running ${clip(task.node, 20)}` : task.status],
-      ...[duration(now - task.createdAt), cost(task.costUsd), clip(task.label, 50)],
+      ...[
+        duration(now - task.createdAt),
+        cost(task.costUsd),
+        clip(task.label, 50),
+        clip(database.doing(task) ?? '', 60),
+      ],
     ]);
-    const table = columns([['TASK', 'REPOSITORY', 'STATE', 'AGE', 'COST', 'INTENT'], ...rows]);
+    const table = columns([['TASK', 'REPOSITORY', 'STATE', 'AGE', 'COST', 'INTENT', ''], ...rows]);
     return { text: tasks.length > 0 ? table : 'No tasks yet. Start one: reckoner task . --prompt "..."', data: tasks };
   });

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { withDatabase } from '../../../engine/factory/state/database.ts';
 import { isActive } from '../../../engine/factory/state/records.ts';
 import type { TaskObserver } from '../../../engine/factory/task/events.ts';
-import { cancelTask, pruneTask } from '../../../engine/factory/task/resume.ts';
+import { cancelTask, pruneTask } from '../../../engine/factory/task/stop.ts';
 import { runProcess } from '../../../engine/platform/process.ts';
 import type { Workspace } from '../../../engine/platform/workspace.ts';
 import { bytes, columns } from '../../cli/columns.ts';
@@ -15,9 +15,10 @@ function quietly({ signal, print, options }: CommandContext): TaskObserver {
 
 export const cancel: Handler = (context) =>
   withDatabase(context.workspace, async (database) => {
-    const { id, branch } = database.task(context.args[0] ?? '');
+    const { id, branch, status } = database.task(context.args[0] ?? '');
     await cancelTask(database, id, context.workspace, quietly(context));
     const data = taskData(database, database.task(id));
+    if (status === 'watching' && data.state === 'done') return { text: `${id} is not watched any more.`, data };
     if (data.state === 'done') return { text: `${id} is done, so there is nothing to cancel.`, data, exitCode: 1 };
     return { text: `Cancelled ${id}. Its work is on ${branch}.\nTo go on: reckoner resume ${id}`, data };
   });

@@ -82,9 +82,14 @@ const run: Handler = async (context) => {
     import('../../../engine/factory/schedule/run.ts'),
   ]);
   const { json, verbose } = context.options;
-  return runSchedule(context.workspace, nameOf(context), ({ name, repo, options, agent }, workspace) =>
-    task({ ...context, workspace, args: [repo], options: { ...options, json, verbose }, agent }, name),
+  const result = await runSchedule(
+    context.workspace,
+    nameOf(context),
+    context.signal,
+    ({ name, repo, options, agent }, workspace) =>
+      task({ ...context, workspace, args: [repo], options: { ...options, json, verbose }, agent }, name),
   );
+  return typeof result === 'string' ? { text: result, data: { skipped: true, message: result } } : result;
 };
 
 export const schedule = byAction('schedule', { list, add, remove, run });

@@ -15,6 +15,13 @@ import type { AgentReply, RunOptions } from '../run-once.ts';
 import { runLaunch } from '../run-once.ts';
 import type { Driver, RoundEnd, RunningTurn } from './driver.ts';
 
+/** A conversation that the agent keeps among its own. One without an id has yet to begin. */
+export interface Conversation {
+  readonly id?: string;
+  /** Of an agent that reports the cost of the whole conversation, and not that of a run. */
+  readonly costUsd?: number;
+}
+
 export interface HeadlessRequest extends RunOptions {
   readonly command: Argv;
   /** Overrides recognition of the agent. */
@@ -26,12 +33,15 @@ export interface HeadlessRequest extends RunOptions {
   readonly role?: ModelRole;
   /** Lets the agent edit and run commands without its own prompts. Reckoner's gate still judges every call. */
   readonly unattended?: boolean;
+  /** The turn is part of this conversation, which the output then names. */
+  readonly conversation?: Conversation;
 }
 
 /** What the agent's runs came to. */
 export interface HeadlessOutput extends AgentReply {
   /** Tools that the agent's own permissions refused, there being nobody to ask. */
   readonly refused?: readonly string[];
+  readonly conversation?: Conversation;
 }
 
 /** An agent that is known to be there, with its model chosen. */
@@ -73,6 +83,7 @@ export class HeadlessDriver implements Driver {
     private readonly session: Pick<AgentHost, 'report' | 'tools'>,
   ) {
     this.context = { command: agent.command, workspace, runtimeDir: createRuntimeDir() };
+    this.conversation = request.conversation?.id;
     this.keepRuntimeDir = atDeath(['rm', '-rf', '--', this.context.runtimeDir]);
   }
 
@@ -108,8 +119,9 @@ export class HeadlessDriver implements Driver {
     const { stable, relevant } = this.briefing ?? (await this.connect(whole));
 
     const access = request.unattended ? 'unattended' : 'own';
+    const lasting = request.conversation !== undefined;
     const prepare = async (): Promise<Launch | undefined> => {
-      const written = await adapter?.headless(context, { prompt, access, session: this.conversation });
+      const written = await adapter?.headless(context, { prompt, access, session: this.conversation, lasting });
       await this.link?.mend();
       return written;
     };
@@ -121,7 +133,8 @@ export class HeadlessDriver implements Driver {
     const running = runLaunch(context.workspace, launch ?? plain, adapter, request, (usd) => this.spend(usd));
     const run = await running.finally(() => keeper.dispose());
     this.conversation = run.session ?? this.conversation;
-    if (run.sessionCostUsd !== undefined) this.spend(run.sessionCostUsd - this.earlierRoundsUsd);
+    const earlierUsd = this.earlierRoundsUsd + (request.conversation?.costUsd ?? 0);
+    if (run.sessionCostUsd !== undefined) this.spend(run.sessionCostUsd - earlierUsd);
     const { costUsd, refused } = this.output;
     this.earlierRoundsUsd = costUsd ?? 0;
 
@@ -130,7 +143,9 @@ export class HeadlessDriver implements Driver {
     const lost = lapsed
       ? `${context.runtimeDir} was deleted, and with it the hooks. Check what the agent did.`
       : undefined;
-    this.output = { reply: run.reply, costUsd, error: run.error ?? lost ?? unhooked, refused: run.refused ?? refused };
+    const conversation = lasting ? { id: this.conversation, costUsd: run.sessionCostUsd } : undefined;
+    const error = run.error ?? lost ?? unhooked;
+    this.output = { reply: run.reply, costUsd, error, refused: run.refused ?? refused, conversation };
   }
 
   private async connect(prompt: string): Promise<TurnContext> {

@@ -27,12 +27,13 @@ export const adapter: AgentAdapter = {
   name: 'pi',
   complete: true,
   launch: async (context) => withExtension(context),
-  async headless(context, { prompt: input, access, session }) {
+  async headless(context, { prompt: input, access, session, lasting }) {
     const flags = ['-p', '--mode', 'json'];
     if (access === 'read-only') {
       return { command: withFlags(context, ...flags, '--no-session', '--tools', 'read,grep,find,ls'), env: {}, input };
     }
-    flags.push('--session-dir', join(context.runtimeDir, 'sessions'), ...(session ? ['--continue'] : []));
+    if (lasting) flags.push(...(session ? ['--session', session] : []));
+    else flags.push('--session-dir', join(context.runtimeDir, 'sessions'), ...(session ? ['--continue'] : []));
     return { ...withExtension(context, ...flags), input };
   },
   readOutput,

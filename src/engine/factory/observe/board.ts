@@ -13,8 +13,16 @@ export interface Totals {
   readonly repeatedLessons: number;
 }
 
+export interface BoardStep {
+  readonly label: string;
+  readonly state: 'done' | 'current' | 'ahead';
+}
+
 export interface TaskDetail {
-  readonly pipeline: readonly { readonly id: string; readonly state: 'done' | 'current' | 'ahead' }[];
+  /** The pipeline's steps, then the later rounds. */
+  readonly pipeline: readonly BoardStep[];
+  /** The list that the agent keeps for the step that is running. */
+  readonly plan: readonly BoardStep[];
   /** The latest rows of its events and its output, oldest first. */
   readonly log: readonly LogRow[];
 }
@@ -41,19 +49,31 @@ export class BoardSource {
     return { tasks, totals };
   }
 
-  detail({ id, node, state }: TaskView): TaskDetail {
+  detail({ id, node, state, status }: TaskView): TaskDetail {
     const { pipeline } = checkPipeline(readText(this.fileOf(id, 'pipeline.dot')) ?? '');
     const completed = new Set(this.database.stored(id, 'progress')?.completed);
     const steps = [...(pipeline?.nodes.values() ?? [])].filter(({ kind }) => kind !== 'start' && kind !== 'exit');
     const rows = ['events', 'stdout'].flatMap((name) =>
       readJsonLines<LogRow>(this.fileOf(id, `${name}.jsonl`), TAIL_BYTES),
     );
+    const stateOf = (step: string): BoardStep['state'] =>
+      step === node && state !== 'done' ? 'current' : completed.has(step) ? 'done' : 'ahead';
+    const [rounds, round] = [this.database.stored(id, 'rounds') ?? [], this.database.stored(id, 'round')];
+    const plan = (status === 'running' && this.database.stored(id, 'plan')) || [];
+    const at = plan.findIndex(({ done }) => !done);
     return {
-      pipeline: steps.map((step) => ({
-        id: step.id,
-        state: step.id === node && state !== 'done' ? 'current' : completed.has(step.id) ? 'done' : 'ahead',
+      pipeline: [
+        ...steps.map((step) => ({ label: step.label, state: stateOf(step.id) })),
+        ...rounds.map(({ label }) => ({ label, state: 'done' }) as const),
+        ...(round
+          ? [{ label: round.label, state: node?.startsWith('round_') || round.said ? 'current' : 'ahead' } as const]
+          : []),
+      ],
+      plan: plan.map(({ text, done }, index) => ({
+        label: text,
+        state: done ? 'done' : index === at ? 'current' : 'ahead',
       })),
-      log: rows.filter(({ level }) => level !== 'debug').sort((a, b) => a.time.localeCompare(b.time)),
+      log: rows.sort((a, b) => a.time.localeCompare(b.time)),
     };
   }
 

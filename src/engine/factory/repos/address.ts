@@ -56,8 +56,3 @@ export function checkName(name: string): string {
   if (NAME.test(name)) return name;
   throw new SetupError(`"${name}" cannot name a repository. Use letters, digits, dots and dashes.`);
 }
-
-/** `HOST/OWNER/NAME` for a web address. gh finds that of an ssh address itself, since it may use a host alias. */
-export function hostedName(address: string): string | undefined {
-  return /^https?:\/\/(?:[^/@]*@)?([^/]+\/[^/]+\/[^/]+?)(?:\.git)?\/*$/.exec(address)?.[1];
-}

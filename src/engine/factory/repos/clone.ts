@@ -13,7 +13,7 @@ import type { Workspace } from '../../platform/workspace.ts';
 import type { Database } from '../state/database.ts';
 import type { Repo } from '../state/records.ts';
 import { isLocal } from './address.ts';
-import { bareGit, fetchFrom, NO_NESTED_FETCH } from './git.ts';
+import { type Author, bareGit, fetchFrom, NO_NESTED_FETCH } from './git.ts';
 
 /** Notes of pipelines and gates. They are kept with the task's logs. */
 export const NOTE_FOLDERS = ['.pas', '.foundry/runs'];
@@ -31,7 +31,7 @@ const EXCLUDED = [
 /** Names the last commit whose files are all in the clone. */
 const FILLED = 'refs/reckoner/filled';
 
-export const upstreamOf = (branch: string): string => `refs/remotes/origin/${branch}`;
+export const remoteRef = (branch: string, remote = 'origin'): string => `refs/remotes/${remote}/${branch}`;
 
 /** Fetches, and changes to the list of worktrees, go one at a time: git does not order them itself. */
 export function withRepoLock<T>(
@@ -41,11 +41,6 @@ export function withRepoLock<T>(
   signal?: AbortSignal,
 ): Promise<T> {
   return whileLocked(join(database.places.locks, `repo-${name.toLowerCase()}`), work, signal);
-}
-
-export interface Author {
-  readonly name: string;
-  readonly email: string;
 }
 
 /** Who a task's commits are by: whom the settings name, else the user of this git `config`, else Reckoner. */
@@ -73,6 +68,20 @@ async function createClone(git: Git, url: string): Promise<void> {
   await git(['init', '--quiet', '--bare', '--template='], { env });
 }
 
+async function configure(git: Git, config: Readonly<Record<string, string>>): Promise<void> {
+  for (const [key, value] of Object.entries(config)) await git(['config', '--replace-all', '--', key, value]);
+}
+
+/** Files are fetched from it only when they are needed. It is safe to repeat. */
+export function addRemote(git: Git, remote: string, url: string): Promise<void> {
+  return configure(git, {
+    [`remote.${remote}.url`]: url,
+    [`remote.${remote}.fetch`]: `+refs/heads/*:${remoteRef('*', remote)}`,
+    [`remote.${remote}.promisor`]: 'true',
+    [`remote.${remote}.partialCloneFilter`]: 'blob:none',
+  });
+}
+
 /** Makes `path` a bare partial clone of `url`, with nothing fetched. It is safe to repeat. */
 export async function configureClone(path: string, url: string, workspace: Workspace): Promise<void> {
   await mkdir(join(path, 'info'), { recursive: true, mode: 0o700 });
@@ -81,16 +90,13 @@ export async function configureClone(path: string, url: string, workspace: Works
   const { name, email } = authorOf(workspace);
   const config = {
     'core.repositoryFormatVersion': '1',
-    'remote.origin.url': url,
-    'remote.origin.fetch': `+refs/heads/*:${upstreamOf('*')}`,
-    'remote.origin.promisor': 'true',
-    'remote.origin.partialCloneFilter': 'blob:none',
     // Packing would remove the folder of refs that a running task's sandbox has mounted.
     'gc.packRefs': 'false',
     'user.name': name,
     'user.email': email,
   };
-  for (const [key, value] of Object.entries(config)) await git(['config', '--replace-all', '--', key, value]);
+  await configure(git, config);
+  await addRemote(git, 'origin', url);
   await writeFile(join(path, 'info', 'exclude'), `${EXCLUDED.join('\n')}\n`);
 }
 
@@ -102,8 +108,8 @@ function unreachable(url: string, error: unknown): SetupError {
 }
 
 /** The branch that the origin's HEAD names, or else its only or most usual one. */
-async function defaultBranchOf(git: Git, url: string): Promise<string> {
-  const refs = await git(['ls-remote', '--symref', 'origin', 'HEAD', 'refs/heads/*']);
+async function defaultBranchOf(git: Git, url: string, remote: string): Promise<string> {
+  const refs = await git(['ls-remote', '--symref', remote, 'HEAD', 'refs/heads/*']);
   const branches = [...refs.matchAll(/^\w+\trefs\/heads\/(.+)$/gm)].map(([, name = '']) => name);
   const head = /^ref: refs\/heads\/(.+)\tHEAD$/m.exec(refs)?.[1];
   const branch = [head, 'main', 'master', branches[0]].find((name) => name && branches.includes(name));
@@ -112,12 +118,12 @@ async function defaultBranchOf(git: Git, url: string): Promise<string> {
 }
 
 /** Fetches every branch and the files of the default one, which it returns. The caller holds the lock. */
-export async function fetchAll(git: Git, url: string): Promise<string> {
+export async function fetchAll(git: Git, url: string, remote = 'origin'): Promise<string> {
   try {
     refuseShallow(url);
-    const branch = await defaultBranchOf(git, url);
-    await fetchFrom(git, 'origin', '--prune', '--force');
-    await fill(git, await commitOf(git, upstreamOf(branch)));
+    const branch = await defaultBranchOf(git, url, remote);
+    await fetchFrom(git, remote, '--prune', '--force');
+    await fill(git, await commitOf(git, remoteRef(branch, remote)), remote);
     return branch;
   } catch (error) {
     throw error instanceof SetupError ? error : unreachable(url, error);
@@ -125,20 +131,20 @@ export async function fetchAll(git: Git, url: string): Promise<string> {
 }
 
 /** Fetches a commit's missing files in one request, so that tasks starting together do not each do it. */
-async function fill(git: Git, commit: string): Promise<void> {
+export async function fill(git: Git, commit: string, remote = 'origin'): Promise<void> {
   const objects = await git(['rev-list', '--objects', '--no-object-names', '--missing=print', `${commit}^{tree}`]);
   const missing = objects.match(/(?<=^\?)\w+/gm);
   if (missing) {
     const fetch = ['fetch', '--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules', '--stdin'];
     const options = { input: `${missing.join('\n')}\n`, env: NO_NESTED_FETCH };
-    await git(['-c', 'fetch.negotiationAlgorithm=noop', ...fetch, 'origin'], options);
+    await git(['-c', 'fetch.negotiationAlgorithm=noop', ...fetch, remote], options);
   }
   await git(['update-ref', FILLED, commit]);
 }
 
 /** The newest commit that can be checked out without the network. */
 export async function filledCommit(git: Git, branch: string): Promise<string> {
-  return (await commitOf(git, FILLED)) || commitOf(git, upstreamOf(branch));
+  return (await commitOf(git, FILLED)) || commitOf(git, remoteRef(branch));
 }
 
 /**
@@ -157,7 +163,7 @@ export async function freshTip(
   if (repo.syncedAt <= since) {
     refuseShallow(repo.url);
     const syncedAt = Date.now();
-    const refspec = `+refs/heads/${branch}:${upstreamOf(branch)}`;
+    const refspec = `+refs/heads/${branch}:${remoteRef(branch)}`;
     try {
       await fetchFrom(git, 'origin', refspec);
     } catch {
@@ -166,37 +172,39 @@ export async function freshTip(
     }
     database.updateRepo(name, { syncedAt, defaultBranch: branch });
   }
-  const commit = await commitOf(git, upstreamOf(branch));
+  const commit = await commitOf(git, remoteRef(branch));
   if (commit !== known) await fill(git, commit);
   return { branch, commit };
 }
 
 /**
- * Fetches what `--base` names: a branch of the user's `clone` if that has one, or else a branch or tag of the origin.
- * `branch` is what the pull request goes to. The caller holds the lock.
+ * Fetches what `base` names: a branch of the user's clone if that has one, or else a branch or tag of the `upstream`
+ * or the origin. Without it, that is the default branch. `branch` is what the pull request goes to. The caller holds
+ * the lock.
  */
 export async function fetchBase(
   git: Git,
   repo: Repo,
-  base: string,
+  base?: string,
   clone?: string,
 ): Promise<{ branch: string; commit: string; unpushed: number }> {
-  const fallback = await fetchAll(git, repo.url);
-  const name = base.replace(/^origin\//, '');
-  const pushed = await commitOf(git, upstreamOf(name));
+  const { upstream } = repo;
+  const remote = upstream ? 'upstream' : 'origin';
+  const fallback = await fetchAll(git, upstream ?? repo.url, remote);
+  const name = base?.replace(new RegExp(`^${remote}/`), '') ?? fallback;
+  const pushed = await commitOf(git, remoteRef(name, remote));
   const listed = clone && name === base ? await git(['ls-remote', clone, `refs/heads/${base}`]) : '';
   const [local = ''] = listed.split('\t', 1);
   if (clone && local && local !== pushed) {
     refuseShallow(clone);
     await fetchFrom(git, clone, '--no-tags', `+refs/heads/${base}:refs/reckoner/base`);
   }
-  const unpushed = local
-    ? Number(await git(['rev-list', '--count', local, '--not', pushed || upstreamOf(fallback)]))
-    : 0;
+  const known = pushed || remoteRef(fallback, remote);
+  const unpushed = local ? Number(await git(['rev-list', '--count', local, '--not', known])) : 0;
   // A local branch that is only behind stands for the origin's.
   const commit = unpushed > 0 ? local : pushed || local || (await commitOf(git, `refs/tags/${base}`));
   if (!commit) throw new SetupError(`There is no branch or tag "${base}" to start from. Check the name, or push it.`);
-  await fill(git, commit);
+  await fill(git, commit, remote);
   return { branch: pushed ? name : fallback, commit, unpushed };
 }
 
@@ -213,7 +221,7 @@ export async function syncRepo(
     const branch = await fetchAll(git, repo.url);
     database.updateRepo(repo.name, { syncedAt, defaultBranch: branch });
     await git(['gc', '--auto', '--quiet']);
-    return { branch, commit: await commitOf(git, upstreamOf(branch)) };
+    return { branch, commit: await commitOf(git, remoteRef(branch)) };
   };
   return withRepoLock(database, repo.name, work, signal);
 }

@@ -1,18 +1,27 @@
-import { existsSync } from 'node:fs';
-import { mkdtemp, rm } from 'node:fs/promises';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { SetupError } from '../../platform/errors.ts';
+import { messageOf } from '../../platform/errors.ts';
 import { readText } from '../../platform/files.ts';
-import type { Git } from '../../platform/git.ts';
-import { gitAt } from '../../platform/git.ts';
+import { fieldsOf, type Git, onPaths } from '../../platform/git.ts';
 import { locateProject } from '../../platform/project.ts';
+import { shellQuote } from '../../platform/text.ts';
 import type { Workspace } from '../../platform/workspace.ts';
 import type { Repo } from '../state/records.ts';
-import { bareGit } from './git.ts';
-import { ownCloneOf, parseConfig, usersConfig } from './own-clone.ts';
+import { bareGit, configOf } from './git.ts';
+import { ownCloneOf, usersConfig } from './own-clone.ts';
 
-// A content filter, such as git-crypt's, rewrites a file on its way into a commit. Where it is not set up, git commits
-// the file as it is and says nothing.
+// A content filter, such as git-crypt's, rewrites a file on its way into a commit and out of one. Its command may run
+// files of the project's, so those of the user's clone are lent only to the git inside a task's sandbox.
+
+const COMMANDS = ['clean', 'smudge', 'process'] as const;
+
+export interface Filter {
+  readonly name: string;
+  /** By the names in `COMMANDS`. */
+  readonly commands: Readonly<Record<string, string>>;
+  /** Only the user's clone has it like this. */
+  readonly lent: boolean;
+}
 
 export function filtersIn(config: ReadonlyMap<string, string>): string[] {
   const names = [...config].flatMap(
@@ -21,68 +30,65 @@ export function filtersIn(config: ReadonlyMap<string, string>): string[] {
   return [...new Set(names)];
 }
 
-/** The settings that a task's git has: the user's global ones, and none of their clone's. */
-export async function tasksConfig(git: Git): Promise<Map<string, string>> {
-  return parseConfig(await git(['config', '--null', '--list']));
-}
-
-const namedIn = (attributes: string): string[] =>
-  [...attributes.replace(/^\s*#.*/gm, '').matchAll(/\sfilter=(\S+)/g)].map(([, name = '']) => name);
-
-/** The attributes that only the user's clone has. */
-function privateAttributes(repo: Repo): string | undefined {
+function gitDirOfClone(repo: Repo): string | undefined {
   const clone = ownCloneOf(repo);
-  const file = clone && join(locateProject(clone).commonDir ?? clone, 'info', 'attributes');
-  return file && existsSync(file) ? file : undefined;
+  return clone && locateProject(clone).commonDir;
 }
 
-async function appliedFilters(repo: Repo, git: Git): Promise<string[]> {
-  const file = privateAttributes(repo);
-  const unseen = namedIn((file && readText(file)) ?? '');
-  return filtersIn(await tasksConfig(git)).filter((name) => !unseen.includes(name));
+/** A filter finds its keys and settings by asking git, so it is shown the clone's git directory. */
+function asInClone(command: string, kind: string, gitDir: string): string {
+  const path = kind === 'process' ? gitDir : gitDir.replaceAll('%', '%%');
+  return `export GIT_DIR=${shellQuote(path)}; unset GIT_WORK_TREE GIT_INDEX_FILE; ${command}`;
 }
 
-/** Throws if the user's clone puts files through a filter that a task would not. */
-export async function refuseMissingFilters(repo: Repo, { env, settings }: Workspace): Promise<void> {
-  const clone = ownCloneOf(repo);
-  const own = clone ? filtersIn(await usersConfig(repo, env)) : [];
-  if (!clone || own.length === 0) return;
-  const handled = [...(await appliedFilters(repo, bareGit(repo.path, env))), ...settings.task.skip_filters];
-  const missing = own.filter((name) => !handled.includes(name));
-  if (missing.length === 0) return;
-  const search = ['grep', '--no-color', '--no-line-number', '-h', 'filter=', '--', ':(glob)**/.gitattributes'];
-  const file = privateAttributes(repo);
-  const attributes = `${await gitAt(clone, env)(search, { accept: [0, 1] })}\n${(file && readText(file)) ?? ''}`;
-  const name = namedIn(attributes).find((each) => missing.includes(each));
-  if (!name) return;
-  throw new SetupError(
-    `Your clone puts files through the filter "${name}", which a task cannot, so it would commit them unfiltered. ` +
-      `Set the filter up in your global git config, or add "${name}" to task.skip_filters for tasks that leave those files alone.`,
-  );
+/** The filters that a task's git has: the user's global ones, and those of their clone that they have not skipped. */
+export async function filtersOf(repo: Repo, { env, settings }: Workspace): Promise<Filter[]> {
+  const [users, global] = await Promise.all([usersConfig(repo, env), configOf(bareGit(repo.path, env))]);
+  const gitDir = gitDirOfClone(repo) ?? '';
+  const differs = (name: string): boolean =>
+    COMMANDS.some((kind) => users.get(`filter.${name}.${kind}`) !== global.get(`filter.${name}.${kind}`));
+  const own = filtersIn(users).filter((name) => gitDir && differs(name) && !settings.task.skip_filters.includes(name));
+  return [...new Set([...own, ...filtersIn(global)])].map((name) => {
+    const lent = own.includes(name);
+    const commands = COMMANDS.flatMap((kind) => {
+      const command = (lent ? users : global).get(`filter.${name}.${kind}`);
+      if (!command) return [];
+      // Git LFS writes to the repository that it is shown.
+      return [[kind, lent && name !== 'lfs' ? asInClone(command, kind, gitDir) : command]];
+    });
+    return { name, lent, commands: Object.fromEntries(commands) };
+  });
 }
 
-/** The first of `paths` that needs a filter which tasks lack, by the attributes of any of these commits. */
-export async function findUnfiltered(
-  repo: Repo,
-  git: Git,
-  commits: readonly string[],
-  paths: readonly string[],
-): Promise<{ path: string; filter: string } | undefined> {
-  const applied = await appliedFilters(repo, git);
-  const file = privateAttributes(repo);
-  const config = file ? ['-c', `core.attributesFile=${file}`] : [];
-  const scratch = await mkdtemp(join(repo.path, 'attributes-'));
-  const env = { GIT_INDEX_FILE: join(scratch, 'index') };
-  const input = paths.map((path) => `${path}\0`).join('');
-  try {
-    for (const commit of commits) {
-      await git(['read-tree', commit], { env });
-      const listing = await git([...config, 'check-attr', '--cached', '--stdin', '-z', 'filter'], { env, input });
-      for (const [, path = '', filter = ''] of listing.matchAll(/([^\0]*)\0filter\0([^\0]*)\0/g))
-        if (!/^(unspecified|unset|set|)$/.test(filter) && !applied.includes(filter)) return { path, filter };
+/** Gives the bare clone the attributes that only the user's clone has. No task can write there. */
+export function copyPrivateAttributes(repo: Repo): void {
+  const gitDir = gitDirOfClone(repo);
+  const [text, copy] = [gitDir && readText(join(gitDir, 'info', 'attributes')), join(repo.path, 'info', 'attributes')];
+  if (!gitDir || text === readText(copy)) return;
+  mkdirSync(join(repo.path, 'info'), { recursive: true });
+  if (text === undefined) rmSync(copy, { force: true });
+  else writeFileSync(copy, text);
+}
+
+/**
+ * Writes the files of a new checkout again that need a lent filter, and throws unless it gives back what is stored.
+ * `inside` runs in the sandbox.
+ */
+export async function checkOutFiltered(inside: Git, filters: readonly Filter[]): Promise<void> {
+  for (const { name } of filters.filter(({ lent }) => lent)) {
+    const paths = fieldsOf(await inside(['ls-files', '-z', '--', `:(attr:filter=${name})`]));
+    if (paths.length === 0) continue;
+    try {
+      await onPaths(inside, ['rm', '--quiet', '--cached', '--force'], paths);
+      await onPaths(inside, ['checkout', '--quiet', 'HEAD'], paths);
+      await onPaths(inside, ['add', '--renormalize'], paths);
+      const [changed] = fieldsOf(await inside(['diff-index', '--cached', '-z', '--name-only', 'HEAD']));
+      if (changed) throw new Error(`it would change ${changed}, which nobody edited`);
+    } catch (error) {
+      throw new Error(
+        `Your clone's filter "${name}" does not work in a task (${messageOf(error)}). ` +
+          `Add "${name}" to task.skip_filters for tasks that leave its files alone.`,
+      );
     }
-    return undefined;
-  } finally {
-    await rm(scratch, { recursive: true, force: true });
   }
 }

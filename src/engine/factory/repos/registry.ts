@@ -9,8 +9,9 @@ import { expandPath } from '../places.ts';
 import type { Database } from '../state/database.ts';
 import type { Repo } from '../state/records.ts';
 import { addressKey, checkName, cleanAddress, isUrl, nameFrom, refuseSecret } from './address.ts';
-import { configureClone, fetchAll, withRepoLock } from './clone.ts';
+import { addRemote, configureClone, fetchAll, withRepoLock } from './clone.ts';
 import { bareGit } from './git.ts';
+import { ownCloneOf } from './own-clone.ts';
 
 export interface NewRepo {
   readonly address: string;
@@ -19,8 +20,8 @@ export interface NewRepo {
   readonly setup?: string;
 }
 
-const originIn = (path: string, { env }: Workspace): Promise<string> =>
-  gitAt(path, env)(['config', '--local', '--get', 'remote.origin.url'], { accept: [0, 1, 128] });
+const originIn = (path: string, { env }: Workspace, remote = 'origin'): Promise<string> =>
+  gitAt(path, env)(['config', '--local', '--get', `remote.${remote}.url`], { accept: [0, 1, 128] });
 
 /** The top of the clone at a path that the user typed. */
 export function cloneAt(path: string, { userHome, cwd }: Workspace): string {
@@ -52,7 +53,7 @@ export async function addRepo(
     } else {
       const [path, now] = [join(database.places.repos, `${name}.git`), Date.now()];
       const defaultBranch = await createClone(path, url, workspace, signal);
-      const own = { workingDir: workingDir ?? null, localDir: null, setup: given.setup ?? null };
+      const own = { workingDir: workingDir ?? null, localDir: null, upstream: null, setup: given.setup ?? null };
       database.addRepo({ name, url, path: realpathSync(path), defaultBranch, ...own, createdAt: now, syncedAt: now });
     }
     return database.repo(name);
@@ -105,6 +106,36 @@ export async function resolveRepo(
     repo = await addRepo(database, { address, name }, workspace, signal);
   }
   if (localDir && repo.localDir !== localDir) database.updateRepo(repo.name, { localDir });
+  return database.repo(repo.name);
+}
+
+/** Has a fork's tasks start from `given`, which is an address or a remote of the user's clone. Empty undoes that. */
+export async function setUpstream(
+  database: Database,
+  repo: Repo,
+  given: string,
+  workspace: Workspace,
+  signal: AbortSignal,
+): Promise<Repo> {
+  const clone = ownCloneOf(repo);
+  const address = !given || isAddress(given) ? given : clone && (await originIn(clone, workspace, given));
+  if (given && !address) throw new SetupError(`Your clone has no remote named "${given}". Give the upstream's URL.`);
+  const url = address && cleanAddress(address, workspace, isAddress(given) ? workspace.cwd : (clone ?? workspace.cwd));
+  const upstream = url && addressKey(url) !== addressKey(repo.url) ? url : null;
+  if (upstream) {
+    refuseSecret(upstream);
+    const git = bareGit(repo.path, workspace.env, signal);
+    const fetch = async (): Promise<void> => {
+      await addRemote(git, 'upstream', upstream);
+      await fetchAll(git, upstream, 'upstream').catch(async (error) => {
+        if (repo.upstream) await addRemote(git, 'upstream', repo.upstream);
+        else await git(['config', '--remove-section', 'remote.upstream']);
+        throw error;
+      });
+    };
+    await withRepoLock(database, repo.name, fetch, signal);
+  }
+  database.updateRepo(repo.name, { upstream });
   return database.repo(repo.name);
 }
 

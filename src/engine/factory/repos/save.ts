@@ -3,8 +3,7 @@ import { join } from 'node:path';
 import type { Git } from '../../platform/git.ts';
 import { commitOf, runGit } from '../../platform/git.ts';
 import type { Workspace } from '../../platform/workspace.ts';
-import type { Author } from './clone.ts';
-import { bareGit } from './git.ts';
+import { type Author, authorVariables, bareGit } from './git.ts';
 import type { Worktree } from './worktree.ts';
 
 // Git reads a worktree through filters and nested repositories that the task could have written. So whatever looks
@@ -81,14 +80,15 @@ export async function saveWork(
   worktree: Worktree,
   workspace: Workspace,
   message: string,
-  { name, email }: Author,
+  author: Author,
 ): Promise<Saved> {
   const ref = `refs/heads/${worktree.branch}`;
   const git = bareGit(worktree.repo.path, workspace.env);
   const inside = gitInside(worktree, workspace);
   const tree = await stage(worktree, git, inside);
   const head = await inside(['rev-parse', '--revs-only', 'HEAD']);
-  if (!/^[0-9a-f]+$/.test(tree + head)) throw new Error(`git gave no tree for ${worktree.root}.`);
+  const merging = await inside(['rev-parse', '--quiet', '--verify', 'MERGE_HEAD'], { accept: [0, 1] });
+  if (!/^[0-9a-f]+$/.test(tree + head + merging)) throw new Error(`git gave no tree for ${worktree.root}.`);
 
   let parents = await parentsOf(git, await commitOf(git, ref), head);
   const describe = async (commit = '') =>
@@ -100,12 +100,16 @@ export async function saveWork(
     [parentTree] = await describe(parents[0]);
   }
 
-  const env = { GIT_AUTHOR_NAME: name, GIT_AUTHOR_EMAIL: email, GIT_COMMITTER_NAME: name, GIT_COMMITTER_EMAIL: email };
+  // The agent has resolved a merge, and not committed it.
+  if (merging && !parents.includes(merging)) parents.push(merging);
+
+  const env = authorVariables(author);
   const create = ['commit-tree', ...parents.flatMap((parent) => ['-p', parent]), tree];
   const commit =
     parents.length === 1 && parentTree === tree ? (parents[0] as string) : await git(create, { input: message, env });
   await worktree.moveBranch(git, commit);
   worktree.pointAtBranch();
+  if (merging) await inside(['merge', '--quit']);
   return { commit, tree };
 }
 

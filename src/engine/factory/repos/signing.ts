@@ -1,5 +1,6 @@
 import { messageOf } from '../../platform/errors.ts';
 import type { Git } from '../../platform/git.ts';
+import { NOT_PUBLIC } from './git.ts';
 
 const FIELDS = ['%H', '%T', '%P', '%an', '%ae', '%aI', '%cn', '%ce', '%cI'].join('%n');
 
@@ -7,7 +8,7 @@ export const signsCommits = (config: ReadonlyMap<string, string>): boolean =>
   /^(true|yes|on|1)$/i.test(config.get('commit.gpgsign') ?? '');
 
 /**
- * Makes the commits after `base` again with the user's signature, and gives the new tip. It runs outside the sandbox,
+ * Makes the commits after `base` that are not public again with the user's signature, and gives the new tip. It runs outside the sandbox,
  * which has no keys, and touches only objects. Commits that are signed already keep their ids.
  */
 export async function signCommits(
@@ -26,6 +27,7 @@ export async function signCommits(
     '--no-show-signature',
     `--format=${FIELDS}`,
     `${base}..${tip}`,
+    ...NOT_PUBLIC,
   ];
   const renamed = new Map<string, string>();
   for (const entry of (await git(log)).split('\0').filter(Boolean)) {

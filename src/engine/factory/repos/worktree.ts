@@ -8,7 +8,8 @@ import type { Env } from '../../platform/process.ts';
 import type { Project } from '../../platform/project.ts';
 import type { Database } from '../state/database.ts';
 import type { Repo } from '../state/records.ts';
-import { filledCommit, freshTip, withRepoLock } from './clone.ts';
+import { fetchBase, filledCommit, freshTip, withRepoLock } from './clone.ts';
+import { copyPrivateAttributes } from './filters.ts';
 import { bareGit } from './git.ts';
 
 /** The text of a short, ordinary file. A task may have put a link or a pipe in its place. */
@@ -55,6 +56,11 @@ export class Worktree {
   async createFresh(since: number, signal: AbortSignal): Promise<{ branch: string; commit: string }> {
     const { database, repo } = this;
     const git = bareGit(repo.path, this.env, signal);
+    if (repo.upstream) {
+      const base = await withRepoLock(database, repo.name, () => fetchBase(git, repo), signal);
+      await this.createAt(base.commit, signal);
+      return base;
+    }
     const known = await filledCommit(git, repo.defaultBranch);
     await this.register(git, known, signal);
     // The files of the last fetch are written while the new one is on the wire; then only the difference is left.
@@ -148,6 +154,7 @@ export class Worktree {
   private async register(git: Git, commit: string, signal: AbortSignal): Promise<void> {
     await this.discard();
     this.unlock();
+    copyPrivateAttributes(this.repo);
     const head = this.branch ? ['--no-track', '-B', this.branch] : ['--detach'];
     const add = () => git(['worktree', 'add', '--quiet', '--no-checkout', ...head, this.root, commit]);
     await withRepoLock(this.database, this.repo.name, add, signal);

@@ -8,8 +8,8 @@ import type { Documents } from './documents.ts';
 import { isActive, type Repo, type Task, type TaskState, type Transition } from './records.ts';
 import { openSchema } from './schema.ts';
 
-/** A task as it is shown: one whose process died in an active state is `interrupted`. */
-export type TaskView = Task & { readonly status: TaskState | 'interrupted' };
+/** A task as it is shown: one whose process died in an active state is `interrupted`. One that is done may be `watching` its pull request. */
+export type TaskView = Task & { readonly status: TaskState | 'interrupted' | 'watching' };
 
 export interface TaskFilter {
   readonly repo?: string;
@@ -125,9 +125,26 @@ export class Database {
     return row && JSON.parse(row.json);
   }
 
+  /** The step that a living task is at, or what it waits for. */
+  doing({ id, status }: TaskView): string | undefined {
+    return isActive(status) || status === 'watching' ? this.stored(id, 'doing') : undefined;
+  }
+
   /** The lock that a task's process holds for as long as it lives. */
   taskLock(id: string): string {
     return join(this.places.locks, id);
+  }
+
+  /** The lock of the process that watches a task's pull request. */
+  watchLock(id: string): string {
+    return join(this.places.locks, `${id}-watch`);
+  }
+
+  /** The living task that has been queued longest. */
+  firstInQueue(): string | undefined {
+    const query = `SELECT task FROM documents JOIN tasks ON id = task
+                   WHERE state = 'pending' AND name = 'queued' ORDER BY CAST(json AS INTEGER), task`;
+    return this.sql.all<{ task: string }>(query).find(({ task }) => isLocked(this.taskLock(task)))?.task;
   }
 
   /** What SQLite finds wrong with the file, if anything. */
@@ -141,6 +158,8 @@ export class Database {
   }
 
   private view(task: Task): TaskView {
+    if (task.state === 'done' && task.prUrl && isLocked(this.watchLock(task.id)))
+      return { ...task, status: 'watching' };
     if (!isActive(task.state) || isLocked(this.taskLock(task.id))) return { ...task, status: task.state };
     // It may have ended between the read and the look at its lock.
     const now = this.record(task.id);

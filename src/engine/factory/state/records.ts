@@ -10,6 +10,8 @@ export interface Repo {
   readonly workingDir: string | null;
   /** The clone that `task .` was last typed in. Reckoner never writes there. */
   readonly localDir: string | null;
+  /** The address of the repository that this one is a fork of, if the user wants tasks proposed there. */
+  readonly upstream: string | null;
   /** Overrides the `task.setup` setting. */
   readonly setup: string | null;
   readonly createdAt: number;
@@ -22,7 +24,7 @@ export const ACTIVE_STATES = ['pending', 'provisioning', 'running', 'linting', '
 
 export type ActiveState = (typeof ACTIVE_STATES)[number];
 
-/** `waiting`: stopped at a human node. All but `done` can be resumed. */
+/** `waiting`: stopped at a human node. */
 export type TaskState = ActiveState | 'waiting' | 'done' | 'failed' | 'cancelled';
 
 export function isActive(state: string): state is ActiveState {
@@ -40,6 +42,8 @@ export interface TaskOptions {
   readonly draft?: boolean;
   /** The branch or tag to start from, in place of the default branch. */
   readonly base?: string;
+  /** The repository's upstream when the task began. */
+  readonly upstream?: string;
   /** The clone that the user named as the repository. */
   readonly typedIn?: string;
   readonly keepWorktree: boolean;

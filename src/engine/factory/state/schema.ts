@@ -16,6 +16,7 @@ const MIGRATIONS = [
    CREATE TABLE transitions (task TEXT NOT NULL, "from" TEXT, "to" TEXT NOT NULL, at INTEGER NOT NULL, detail TEXT NOT NULL);
    CREATE INDEX transitions_by_task ON transitions (task);
    CREATE TABLE documents (task TEXT NOT NULL, name TEXT NOT NULL, json TEXT NOT NULL, PRIMARY KEY (task, name));`,
+  'ALTER TABLE repos ADD COLUMN upstream TEXT;',
 ];
 
 /** "RECK", in the header field that SQLite keeps for a file's owner. */

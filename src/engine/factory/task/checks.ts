@@ -1,4 +1,5 @@
-import { count } from '../../platform/text.ts';
+import { redact } from '../../platform/redact.ts';
+import { count, oneLine } from '../../platform/text.ts';
 import type { SessionEvent } from '../../session/events.ts';
 import type { HeadlessResult, Session } from '../../session/session.ts';
 import { describeFailure, describeVerdict } from '../../verify/describe.ts';
@@ -6,9 +7,9 @@ import type { TaskStart } from '../../verify/turn-checks.ts';
 import type { CheckResult, Verdict } from '../../verify/types.ts';
 import { mayOpenPullRequest } from '../../verify/verdict.ts';
 import type { Checked } from '../state/documents.ts';
+import { outwaiting } from './agent-waits.ts';
 import type { Meter } from './meter.ts';
 import { modelFor } from './models.ts';
-import { outwaiting } from './passing-errors.ts';
 import type { TaskRun } from './task-run.ts';
 
 const MAX_LOGGED_FAILURES = 100;
@@ -46,7 +47,12 @@ export function recordEvent(run: TaskRun, event: SessionEvent): void {
   } else if (type === 'tool-start') {
     const { name, command, paths } = event.call;
     log.row('events', 'debug', `${name} ${command ?? paths.join(' ')}`, { type });
-  } else if (type === 'vetoed') log.row('events', 'warning', `vetoed ${event.call.name}: ${event.reason}`, { type });
+  } else if (type === 'steps')
+    run.store(
+      'plan',
+      event.steps.map((step) => ({ ...step, text: oneLine(redact(step.text)) })),
+    );
+  else if (type === 'vetoed') log.row('events', 'warning', `vetoed ${event.call.name}: ${event.reason}`, { type });
   else if (type === 'fault') log.row('events', 'error', `${event.part} failed: ${event.message}`, { type });
   else if (type === 'notice') log.row('events', event.level, event.message, { type });
   run.observer.emit({ type: 'session', event });

@@ -21,9 +21,13 @@ async function keepNotes({ worktree, log }: TaskRun): Promise<void> {
 
 /**
  * Removes the worktree if git confirms that its work is on the branch. Otherwise says why not. Without a workspace,
- * nothing of the task's can have run there.
+ * nothing of the task's can have run there. Once it is `checked`, its ignored files are only what the checks left.
  */
-export async function removeWorktree(run: TaskRun, workspace: Workspace | undefined): Promise<string | undefined> {
+export async function removeWorktree(
+  run: TaskRun,
+  workspace: Workspace | undefined,
+  { checked = false } = {},
+): Promise<string | undefined> {
   const { worktree } = run;
   try {
     if (worktree.exists && run.stored('start') && run.stored('worktree')) {
@@ -32,7 +36,7 @@ export async function removeWorktree(run: TaskRun, workspace: Workspace | undefi
         : 'it could not be read';
       if (reason) return reason;
       await keepNotes(run);
-      if (workspace && run.task.state !== 'done') await setIgnoredAside(run, workspace);
+      if (workspace && !checked && run.task.state !== 'done') await setIgnoredAside(run, workspace);
     }
     // From here on, what is left at the path is not the task's work, and a resume starts from the branch.
     run.store('worktree', undefined);

@@ -32,9 +32,11 @@ async function save(run: TaskRun, workspace: Workspace, message: string): Promis
   return saveWork(run.worktree, workspace, message, authorOf(workspace, await run.usersConfig()));
 }
 
+const labelOf = (run: TaskRun): string => run.stored('subject') ?? run.task.label;
+
 /** Keeps the work safe on the branch, in a commit that gives way to the next one. No hook runs. */
 export function commitUnfinished(run: TaskRun, workspace: Workspace): Promise<Saved> {
-  const { label } = run.task;
+  const label = labelOf(run);
   return save(run, workspace, messageFor(run, `reck: ${label}`, label, UNFINISHED));
 }
 
@@ -59,7 +61,7 @@ async function hooksFolder(run: TaskRun, workspace: Workspace): Promise<string |
 }
 
 /** Commits the work as the repository's own people would. Its hooks run in the sandbox, and may change the files. */
-export async function commitFinished(run: TaskRun, workspace: Workspace, label = run.task.label): Promise<Saved> {
+export async function commitFinished(run: TaskRun, workspace: Workspace, label = labelOf(run)): Promise<Saved> {
   const [convention, hooks] = await Promise.all([conventionIn(run), hooksFolder(run, workspace)]);
   const message = messageFor(run, subjectOf(label, convention), label);
   if (!hooks) return save(run, workspace, message);

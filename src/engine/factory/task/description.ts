@@ -5,14 +5,19 @@ import { nameIgnored } from './ignored-work.ts';
 import type { TaskRun } from './task-run.ts';
 
 const MAX_FILES = 100;
-/** GitHub refuses a body of more than 65,536 characters, and there are at most eight sections of this size. */
-const MAX_SECTION = 7500;
+/** GitHub refuses a body of more than 65,536 characters, and there are at most nine sections of this size. */
+const MAX_SECTION = 6500;
+const COLUMNS = 100;
 const TEMPLATE = /^(\.github\/|docs\/)?pull_request_template(\.md|\.txt)?$/i;
 const ASKS_FOR_SUMMARY =
   /^#{1,6} .*\b(summary|description|describe|what|changes|overview)\b.*\n(\s*<!--[\s\S]*?-->\n)*/im;
 
 /** Text from the user, the agent or the project is fenced, so that none of it can mention anyone or close an issue. */
 const quoted = (text: string): string => fenced(clip(text, MAX_SECTION), 'text');
+
+/** GitHub does not wrap what is fenced. */
+export const prose = (text: string): string =>
+  quoted(clip(text, MAX_SECTION).replace(new RegExp(`(?=.{${COLUMNS + 1}})(.{1,${COLUMNS}}) `, 'g'), '$1\n'));
 
 /** A reason for which the pull request is a draft. */
 export interface Caveat {
@@ -23,7 +28,7 @@ export interface Caveat {
 const STATUS = { done: 'done', unchanged: 'changed nothing', failed: 'FAILED' };
 
 /** The steps share the section. Where a step's words do not fit, its warnings go first. */
-function accountOf(steps: readonly StepRecord[]): string {
+function accountOf(steps: readonly Pick<StepRecord, 'label' | 'status' | 'said'>[], first = 1): string {
   const room = Math.floor(MAX_SECTION / steps.length) - 120;
   const fit = (said: string): string => {
     const warnings = said
@@ -33,7 +38,7 @@ function accountOf(steps: readonly StepRecord[]): string {
   };
   return steps
     .map(({ label, status, said }, at) =>
-      `${at + 1}. ${label}: ${STATUS[status]}\n${room > 20 ? fit(said) : ''}`.trim(),
+      `${at + first}. ${label}: ${STATUS[status]}\n${room > 20 ? fit(said) : ''}`.trim(),
     )
     .join('\n\n');
 }
@@ -53,11 +58,22 @@ function inTemplate(summary: string, template?: string): string {
   return `## Summary\n\n${summary}\n\n${template ?? ''}`.trim();
 }
 
+export function describeCaveats(caveats: readonly Caveat[]): string {
+  return caveats.map(({ says, details }) => `${says}\n\n${prose(clip(details.join('\n'), 1500))}`).join('\n\n');
+}
+
+export function describeChecks({ summary, checks }: Checked): string {
+  const ran = checks.map(
+    ({ name, command, result }) => `${name}: ${result}${command && `  $ ${clip(oneLine(command), 100)}`}`,
+  );
+  return quoted([summary, ...ran].join('\n'));
+}
+
 /** The body of the pull request. With `partial`, it closes no issue. */
 export async function describeTask(
   run: TaskRun,
   commit: string,
-  { summary, checks, fixes }: Checked,
+  checked: Checked,
   caveats: readonly Caveat[],
   partial: boolean,
 ): Promise<string> {
@@ -67,25 +83,27 @@ export async function describeTask(
   const steps = run.stored('steps') ?? [];
   const reply = run.stored('result')?.reply;
   const ignored = run.stored('ignored');
-  const ran = checks.map(
-    ({ name, command, result }) => `${name}: ${result}${command && `  $ ${clip(oneLine(command), 100)}`}`,
-  );
-  const told = [
-    quoted(text),
-    closes.map((issue) => `${partial ? 'Part of' : 'Closes'} ${issue}`).join('\n'),
-    steps.length > 1 && `What each step reported:\n\n${quoted(accountOf(steps))}`,
-    steps.length <= 1 && reply && `The agent's account:\n\n${quoted(reply)}`,
+  const round = run.stored('round');
+  const rounds = [
+    ...(run.stored('rounds') ?? []),
+    ...(round?.said === undefined ? [] : [{ label: round.label, status: 'done', said: round.said } as const]),
   ];
-  const warnings = caveats.map(({ says, details }) => `${says}\n\n${fenced(clip(details.join('\n'), 2000), 'text')}`);
+  const told = [
+    prose(text),
+    closes.map((issue) => `${partial ? 'Part of' : 'Closes'} ${issue}`).join('\n'),
+    steps.length > 1 && `What each step reported:\n\n${prose(accountOf(steps))}`,
+    steps.length <= 1 && reply && `The agent's account:\n\n${prose(reply)}`,
+    rounds.length > 0 && `Later rounds:\n\n${prose(accountOf(rounds, 2))}`,
+  ];
   const cost = costUsd === null ? '' : `, ${dollars(costUsd)}`;
   const sections = [
-    warnings.length > 0 && `## Review first\n\n${warnings.join('\n\n')}`,
+    caveats.length > 0 && `## Review first\n\n${describeCaveats(caveats)}`,
     inTemplate(told.filter(Boolean).join('\n\n'), await templateOf(run)),
     `## Changes\n\n${quoted(diffstat)}`,
-    fixes && `After the steps, the formatters and fix rounds changed:\n\n${quoted(fixes)}`,
+    checked.fixes && `After the steps, the formatters and fix rounds changed:\n\n${quoted(checked.fixes)}`,
     ignored &&
       `The task also made files that git ignores, which are not in this branch:\n\n${quoted(nameIgnored(ignored))}`,
-    `## Checks\n\n${quoted([summary, ...ran].join('\n'))}`,
+    `## Checks\n\n${describeChecks(checked)}`,
     `## Context\n\nTask \`${id}\`, by Reckoner: ${count(run.task.steps, 'step')}, ${count(fixRounds, 'fix round')}${cost}.`,
     '**An agent wrote this change. It needs human review before it is merged.**',
   ];

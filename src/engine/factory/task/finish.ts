@@ -3,6 +3,7 @@ import { readText } from '../../platform/files.ts';
 import type { Session } from '../../session/session.ts';
 import { nestedRepositories, type Saved } from '../repos/save.ts';
 import type { Checked, Documents } from '../state/documents.ts';
+import { followBase } from './catch-up.ts';
 import { checkTask } from './checks.ts';
 import { commitFinished, commitUnfinished } from './commits.ts';
 import { ignoredFolderOf, nameIgnored, setIgnoredAside } from './ignored-work.ts';
@@ -48,8 +49,13 @@ export async function checkAndCommit(
   { session, meter, start, intent }: Finishing,
 ): Promise<(Saved & { checked: Checked }) | undefined> {
   const { workspace } = session;
-  const baseTree = await run.git(['rev-parse', `${run.task.baseCommit}^{tree}`]);
-  const { tree: asWritten } = await commitUnfinished(run, workspace);
+  const { tree: asWritten, commit } = await commitUnfinished(run, workspace);
+  await followBase(run, commit);
+  // Work that a round has taken back altogether still has to reach the pull request.
+  const baseTree = run.stored('pushed') ? '' : await run.git(['rev-parse', `${run.task.baseCommit}^{tree}`]);
+  const earlierFixes = run.stored('checked')?.fixes;
+  const later = run.stored('round')?.prompt;
+  const asked = later ? `${intent}\n\n# What was asked since, and is done\n\n${later}` : intent;
   let tree = asWritten;
   let checked = run.stored('checked');
   if (checked?.tree !== tree) await setIgnoredAside(run, workspace);
@@ -60,15 +66,19 @@ export async function checkAndCommit(
       run.move('linting');
       const { fixRounds } = run.task;
       const written = tree;
-      const against = { ...start, tree: await session.buildTree((store) => startTreeOf(run, store, written)) };
-      const findings = await checkTask(run, session, meter, against, intent + noteOnIgnored(run));
+      const against = {
+        ...start,
+        tree: await session.buildTree((store) => startTreeOf(run, workspace, store, written)),
+      };
+      const findings = await checkTask(run, session, meter, against, asked + noteOnIgnored(run));
       ({ tree } = await commitUnfinished(run, workspace));
       // A fix may lean on an ignored file as well.
       if (run.task.fixRounds > fixRounds && (await setIgnoredAside(run, workspace)).length > 0) continue;
       if (tree === baseTree) return undefined;
       const fixes =
         tree === asWritten ? undefined : await run.git(['diff-tree', '-r', '--stat=100,70,50', asWritten, tree]);
-      checked = { ...findings, tree, fixes };
+      const changedChecks = JSON.stringify(session.checks()) !== JSON.stringify(start.checks);
+      checked = { ...findings, tree, changedChecks, fixes: [earlierFixes, fixes].filter(Boolean).join('\n') };
       run.store('checked', checked);
     }
     const saved = await commitFinished(run, workspace);

@@ -3,8 +3,7 @@ import { delimiter, join } from 'node:path';
 import type { Argv, Env } from '../../platform/process.ts';
 import type { Workspace } from '../../platform/workspace.ts';
 import { authorOf } from '../repos/clone.ts';
-import { filtersIn, tasksConfig } from '../repos/filters.ts';
-import { bareGit } from '../repos/git.ts';
+import { filtersOf } from '../repos/filters.ts';
 import { usersConfig } from '../repos/own-clone.ts';
 import type { Worktree } from '../repos/worktree.ts';
 
@@ -18,16 +17,13 @@ const quoted = (text: string): string => `"${text.replace(/[\\"]/g, '\\$&').repl
 
 async function writeSettings(worktree: Worktree, workspace: Workspace): Promise<void> {
   const { repo } = worktree;
-  const [users, tasks] = await Promise.all([
-    usersConfig(repo, workspace.env),
-    tasksConfig(bareGit(repo.path, workspace.env)),
-  ]);
+  const [users, applied] = await Promise.all([usersConfig(repo, workspace.env), filtersOf(repo, workspace)]);
   const { name, email } = authorOf(workspace, users);
   // Where a filter fails and is not required, git commits the file as it is. A required one has to work both ways.
-  const filters = filtersIn(tasks).map((filter) => {
-    const smudge = tasks.get(`filter.${filter}.smudge`) || 'cat';
-    return `[filter ${quoted(filter)}]\nrequired = true\nsmudge = ${quoted(smudge)}`;
-  });
+  const filters = applied.flatMap((filter) => [
+    `[filter ${quoted(filter.name)}]\nrequired = true`,
+    ...Object.entries({ smudge: 'cat', ...filter.commands }).map(([kind, command]) => `${kind} = ${quoted(command)}`),
+  ]);
   const sections = [
     `[include]\npath = ${quoted(setupConfigOf(worktree))}`,
     `[user]\nname = ${quoted(name)}\nemail = ${quoted(email)}`,
@@ -36,7 +32,7 @@ async function writeSettings(worktree: Worktree, workspace: Workspace): Promise<
   worktree.writeOwn('task-config', `${sections.join('\n')}\n`);
 }
 
-/** Gives the commands of a worktree the user's name and the set-up's settings, and has them sign nothing. */
+/** Gives the commands of a worktree the user's name, their filters and the set-up's settings, and has them sign nothing. */
 export async function withGitSettings(worktree: Worktree, workspace: Workspace): Promise<Workspace> {
   await writeSettings(worktree, workspace);
   const here = `includeIf.gitdir:${worktree.gitDir.replace(/[\\*?[]/g, '\\$&')}.path`;

@@ -1,6 +1,18 @@
-import { dollars } from '../../platform/text.ts';
+import { count, dollars } from '../../platform/text.ts';
 import type { Session } from '../../session/session.ts';
 import type { TaskRun } from './task-run.ts';
+
+function budgetUsedUp({ options }: TaskRun, spent: number): string {
+  return `The budget of ${dollars(options.maxBudgetUsd)} is used up (${dollars(spent)} spent). Resume with a higher --max-budget-usd.`;
+}
+
+/** Why no step may start after `steps` of them, if that is so. */
+export function whyExhausted(run: TaskRun, steps: number): string | undefined {
+  const { maxSteps, maxBudgetUsd } = run.options;
+  if (steps >= maxSteps) return `The limit of ${count(maxSteps, 'step')} is reached. Resume with a higher --max-steps.`;
+  const spent = run.task.costUsd ?? 0;
+  return spent < maxBudgetUsd ? undefined : budgetUsedUp(run, spent);
+}
 
 /** Adds up what the agent reports having spent, in the task's record, so that no stop can reset it. */
 export class Meter {
@@ -28,18 +40,11 @@ export class Meter {
     });
   }
 
-  /** Why nothing more may be spent, if that is so. */
-  exhausted(): string | undefined {
-    const { maxBudgetUsd } = this.run.options;
-    if (this.spent < maxBudgetUsd) return undefined;
-    return `The budget of ${dollars(maxBudgetUsd)} is used up (${dollars(this.spent)} spent). Resume with a higher --max-budget-usd.`;
-  }
-
   /** Runs `work` with a signal that also aborts when the task passes its budget, or `work` passes `limitUsd`. */
   async within<T>(limitUsd: number | undefined, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
     const [overspent, before] = [new AbortController(), this.spent];
     this.onSpend = () => {
-      if (this.spent > this.run.options.maxBudgetUsd) overspent.abort(new Error(this.exhausted()));
+      if (this.spent > this.run.options.maxBudgetUsd) overspent.abort(new Error(budgetUsedUp(this.run, this.spent)));
       else if (limitUsd !== undefined && this.spent - before > limitUsd) {
         overspent.abort(new StepOverBudget(`it passed its own budget of ${dollars(limitUsd)}`));
       }

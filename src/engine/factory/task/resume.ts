@@ -1,33 +1,27 @@
 import { join } from 'node:path';
-import { setTimeout as delay } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 import { SetupError } from '../../platform/errors.ts';
 import { readText } from '../../platform/files.ts';
-import { tryLock, whileLocked } from '../../platform/lock.ts';
-import { TETHER_MS } from '../../platform/tether.ts';
+import { tryLock } from '../../platform/lock.ts';
+import { MASK } from '../../platform/redact.ts';
 import type { Workspace } from '../../platform/workspace.ts';
+import { reachesForge } from '../forge/gh.ts';
 import { readSource } from '../intent/source-file.ts';
 import type { Pipeline } from '../pipeline/graph.ts';
 import { parsePipeline } from '../pipeline/parse.ts';
 import { redactSource } from '../pipeline/quote.ts';
 import { answersOf, matchAnswer } from '../pipeline/verdict.ts';
 import type { Database } from '../state/database.ts';
+import type { Round } from '../state/documents.ts';
 import { isActive, type Task, type TaskOptions } from '../state/records.ts';
-import { removeWorktree } from './clean-up.ts';
-import { commitUnfinished } from './commits.ts';
-import { drive, windDown } from './drive.ts';
+import { drive } from './drive.ts';
 import type { TaskObserver } from './events.ts';
-import { enterTask } from './sandbox.ts';
+import { describeCi, readFeedback, refuseEnded, roundFor } from './feedback.ts';
+import { roundOfPrompt } from './round.ts';
 import { checkAgent, storable } from './start.ts';
+import { LOCK_WAIT_MS, optionsOf, outliveCommands } from './stop.ts';
 import { TaskRun } from './task-run.ts';
-
-/** `status` holds a task's lock for an instant to see whether it is free. */
-const LOCK_WAIT_MS = 500;
-
-function optionsOf(database: Database, id: string): TaskOptions {
-  return database.stored(id, 'options') as TaskOptions;
-}
-
-const MASK = '[redacted]';
+import { type WatchEnd, watchPullRequest } from './watch.ts';
 
 /** The copy in the logs, which the user may have edited, or the original where that only adds its secrets back. */
 function pipelineOf(database: Database, id: string, { pipelineFile }: TaskOptions): Pipeline {
@@ -36,7 +30,8 @@ function pipelineOf(database: Database, id: string, { pipelineFile }: TaskOption
   const typed = database.stored(id, 'typed')?.source;
   const originals = [pipelineFile && readText(pipelineFile)?.replace(/\r\n?/g, '\n'), typed];
   const original = originals.find((source) => source && redactSource(source) === kept);
-  if (original === undefined && kept.includes(MASK) && !typed?.includes(MASK)) {
+  // A pipeline that has ended runs no more.
+  if (original === undefined && kept.includes(MASK) && !typed?.includes(MASK) && !database.stored(id, 'result')) {
     throw new SetupError(`${file} has ${MASK} where a secret was masked. Write the value there, and resume.`);
   }
   return parsePipeline(original ?? kept, file);
@@ -51,89 +46,122 @@ function answerFor(task: Task, pipeline: Pipeline, typed: string): string {
   return answer;
 }
 
-/** Lets the commands of a process that was killed notice it and end. */
-async function outliveCommands({ state }: Task): Promise<void> {
-  if (isActive(state)) await delay(TETHER_MS);
+export interface Resumption {
+  readonly options: Partial<TaskOptions>;
+  readonly answer?: string;
+  /** More to do, in the user's words. */
+  readonly prompt?: string;
+  /** Only publishes work that is done. */
+  readonly publish?: boolean;
 }
 
-/** Takes a task up where it stopped. What it has used of its budgets stays used. */
-export async function resumeTask(
+/** The task with the options that it has from now on. Nothing is stored yet. */
+async function reopenWith(
   database: Database,
   id: string,
-  changes: Partial<TaskOptions> & { answer?: string },
+  { variables, ...given }: Partial<TaskOptions>,
   host: Workspace,
   observer: TaskObserver,
-): Promise<void> {
+): Promise<TaskRun> {
+  const stored = optionsOf(database, id);
+  const unmasked = database.stored(id, 'typed')?.variables;
+  const merged = { ...stored, ...given, variables: { ...stored.variables, ...unmasked, ...variables } };
+  if (merged.agent.some((word) => word.includes(MASK))) {
+    throw new SetupError(`The agent's command held a secret, which was not kept. Add it again, as in: -- AGENT`);
+  }
+  const agent = await checkAgent(merged.agent, merged.agentName, host);
+  return new TaskRun(database, id, { ...merged, agent }, host, observer);
+}
+
+function refusePublishing({ database, id, task }: TaskRun): void {
+  if (task.state !== 'done' && !database.stored(id, 'checked'))
+    throw new SetupError(`${id} has not passed its checks. To finish and publish it: reckoner resume ${id}`);
+  if (!database.stored(id, 'checked')) throw new SetupError(`${id} changed nothing, so there is nothing to publish.`);
+  if (task.state === 'done' && task.prUrl && optionsOf(database, id).pr)
+    throw new SetupError(`${id} is published already, as ${task.prUrl}`);
+}
+
+/** The round that a resume begins, or why there is nothing to do. With neither, it goes on where it stopped. */
+async function roundOf(run: TaskRun, { prompt, publish }: Resumption): Promise<Round | string | undefined> {
+  const { id, state, prUrl } = run.task;
+  if (publish) refusePublishing(run);
+  const done = state === 'done';
+  if (done && !publish && prompt === undefined && !(prUrl && run.options.pr)) {
+    const publishing = run.stored('checked') && !run.options.pr ? `, or run: reckoner publish ${id}` : '.';
+    throw new SetupError(
+      `${id} is done, so there is nothing to resume. Say what else to do with --prompt${publishing}`,
+    );
+  }
+  if (run.options.pr) await (prUrl ? refuseEnded(run) : reachesForge(run.forge));
+  if (prompt !== undefined) return roundOfPrompt(prompt, run.stored('round'));
+  const dropped = !run.stored('round') && run.stored('rounds')?.at(-1)?.status === 'failed';
+  if (publish || !prUrl || !run.options.pr || !(done || dropped)) return undefined;
+  const feedback = await readFeedback(run);
+  const nothing = done ? `${describeCi(feedback)}, and no comment waits for an answer.` : undefined;
+  return (await roundFor(run, feedback)) ?? nothing;
+}
+
+async function goOn(
+  idle: TaskRun,
+  typed: string | undefined,
+  findRound: () => Promise<Round | string | undefined>,
+): Promise<string | undefined> {
+  const { database, id, options } = idle;
   const release = tryLock(database.taskLock(id), LOCK_WAIT_MS);
   if (!release) throw new SetupError(`${id} is running. Follow it with: reckoner logs ${id} --follow`);
   try {
-    const task = database.record(id);
-    if (task.state === 'done') throw new SetupError(`${id} is done, so there is nothing to resume. Start a new task.`);
-    const { answer: typed, variables, ...given } = changes;
-    const stored = optionsOf(database, id);
-    const unmasked = database.stored(id, 'typed');
-    const merged = { ...stored, ...given, variables: { ...stored.variables, ...unmasked?.variables, ...variables } };
-    if (merged.agent.some((word) => word.includes(MASK))) {
-      throw new SetupError(
-        `The agent's command held a secret, which was not kept. Give it again: resume ${id} -- AGENT`,
-      );
-    }
-    const options = { ...merged, agent: await checkAgent(merged.agent, merged.agentName, host) };
+    const { task } = idle;
     const pipeline = pipelineOf(database, id, options);
     const answer = typed === undefined ? undefined : answerFor(task, pipeline, typed);
+    const round = await findRound();
+    if (typeof round === 'string') return round;
     await outliveCommands(task);
-    database.store(id, 'cancel', undefined);
-    database.store(id, 'options', storable(options));
-    if (variables) database.store(id, 'typed', { source: unmasked?.source ?? '', variables: options.variables });
-    await drive(database, id, options, host, observer, (run) => {
+    idle.store('cancel', undefined);
+    keepOptions(idle);
+    await drive(idle, (run) => {
+      // Until there is a finished commit, all the work goes into the one that is named for the task.
+      if (round && run.stored('checked') && (task.state === 'done' || task.prUrl)) run.store('subject', round.label);
+      if (round) run.store('round', round);
       run.move('pending', `resumed from ${isActive(task.state) ? `an interruption in ${task.state}` : task.state}`);
       return { pipeline, answer };
     });
+    return undefined;
   } finally {
     release();
   }
 }
 
-async function reopen(database: Database, id: string, host: Workspace, observer: TaskObserver) {
-  const run = new TaskRun(database, id, optionsOf(database, id), host, observer);
-  if (!run.worktree.exists || !run.stored('worktree')) return { run };
-  run.worktree.reclaim();
-  return { run, workspace: await enterTask(run) };
+function keepOptions(run: TaskRun): void {
+  const { variables } = run.options;
+  const [masked, typed] = [storable(run.options), run.stored('typed')];
+  run.store('options', masked);
+  if (typed || !isDeepStrictEqual(masked.variables, variables))
+    run.store('typed', { source: typed?.source ?? '', variables });
 }
 
-/** Stops a task, here or in the process that runs it, and returns once its work is on its branch. */
-export async function cancelTask(
+/**
+ * Takes a task up where it stopped, or for another round. What it has used of its budgets stays used. Says why, if its
+ * pull request asks for nothing.
+ */
+export async function resumeTask(
   database: Database,
   id: string,
-  host: Workspace,
-  observer: TaskObserver,
-): Promise<void> {
-  database.store(id, 'cancel', true);
-  const stop = async (): Promise<void> => {
-    const task = database.record(id);
-    if (task.state === 'done' || task.state === 'cancelled') return;
-    await outliveCommands(task);
-    const { run, workspace } = await reopen(database, id, host, observer);
-    await windDown(run, workspace, { state: 'cancelled', detail: 'Cancelled.' });
-  };
-  await whileLocked(database.taskLock(id), stop, observer.signal);
-}
-
-/** Commits what is in a stopped task's worktree, and removes that. Says why, if it has to stay. */
-export async function pruneTask(
-  database: Database,
-  id: string,
+  how: Resumption,
   host: Workspace,
   observer: TaskObserver,
 ): Promise<string | undefined> {
-  const release = tryLock(database.taskLock(id), LOCK_WAIT_MS);
-  if (!release) return 'its task is running';
-  try {
-    const { run, workspace } = await reopen(database, id, host, observer);
-    const done = run.task.state === 'done';
-    if (workspace && !done && run.stored('start')) await commitUnfinished(run, workspace);
-    return await removeWorktree(run, workspace);
-  } finally {
-    release();
-  }
+  const run = await reopenWith(database, id, how.options, host, observer);
+  return goOn(run, how.answer, () => roundOf(run, how));
+}
+
+/** Runs a round for whatever the pull request of a task that is done comes to ask. */
+export async function watchTask(
+  database: Database,
+  id: string,
+  options: Partial<TaskOptions>,
+  host: Workspace,
+  observer: TaskObserver,
+): Promise<WatchEnd> {
+  const run = await reopenWith(database, id, options, host, observer);
+  return watchPullRequest(run, async (round) => void (await goOn(run, undefined, async () => round)));
 }

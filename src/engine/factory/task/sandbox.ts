@@ -6,6 +6,8 @@ import { locateProject } from '../../platform/project.ts';
 import { loadSettings } from '../../platform/settings/load.ts';
 import type { Workspace } from '../../platform/workspace.ts';
 import { confineTask } from '../confine/confine.ts';
+import { checkOutFiltered, filtersOf } from '../repos/filters.ts';
+import { gitInside } from '../repos/save.ts';
 import type { Worktree } from '../repos/worktree.ts';
 import { withGitSettings } from './git-settings.ts';
 import type { TaskRun } from './task-run.ts';
@@ -29,7 +31,7 @@ export async function enterWorktree(
 }
 
 /** The project's settings are those that the task started with, whatever the agent has since done to their file. */
-export function enterTask(run: TaskRun, untouched = false): Promise<Workspace> {
+export async function enterTask(run: TaskRun, untouched = false): Promise<Workspace> {
   const { host, repo, worktree, options, log, id } = run;
   const [live, kept] = [join(worktree.root, PROJECT_CONFIG), join(log.directory, 'start')];
   if (untouched && existsSync(live)) cpSync(live, join(kept, PROJECT_CONFIG), { dereference: true });
@@ -38,5 +40,10 @@ export function enterTask(run: TaskRun, untouched = false): Promise<Workspace> {
   );
   const marked = { ...host, clones, env: { ...host.env, RECKONER_TASK_ID: id } };
   const agentState = agentStatePaths(options.agent, host, options.agentName);
-  return worktree.onBranch(() => enterWorktree(marked, worktree, agentState, untouched ? worktree.root : kept));
+  const workspace = await worktree.onBranch(() =>
+    enterWorktree(marked, worktree, agentState, untouched ? worktree.root : kept),
+  );
+  const justCheckedOut = !run.stored('worktree');
+  if (justCheckedOut) await checkOutFiltered(gitInside(worktree, workspace), await filtersOf(repo, workspace));
+  return workspace;
 }

@@ -7,69 +7,89 @@ import type { Pipeline } from '../pipeline/graph.ts';
 import { freshProgress } from '../pipeline/progress.ts';
 import { runPipeline } from '../pipeline/run.ts';
 import { answersOf } from '../pipeline/verdict.ts';
-import { isLocal } from '../repos/address.ts';
-import { proposalLink } from '../repos/forge.ts';
-import { type Saved, treeOf } from '../repos/save.ts';
-import type { Checked } from '../state/documents.ts';
-import { afterPublishing, closeEpic } from './afterwards.ts';
-import { caveatsOf } from './caveats.ts';
+import { treeOf } from '../repos/save.ts';
+import type { Documents } from '../state/documents.ts';
+import { advanceTo, catchUp } from './catch-up.ts';
 import { recordEvent } from './checks.ts';
-import { signBranch } from './commits.ts';
-import { describeTask } from './description.ts';
+import { removeWorktree } from './clean-up.ts';
 import { checkAndCommit, type Finishing } from './finish.ts';
-import { refuseLeaks } from './leaks.ts';
-import { Meter } from './meter.ts';
+import { Meter, whyExhausted } from './meter.ts';
 import { prepareWorktree } from './provision.ts';
-import { propose, pushBranch } from './pull-request.ts';
+import { keepUnpushed, onlyReply, publish, type Work } from './publish.ts';
+import { runRound } from './round.ts';
 import { Steps } from './steps.ts';
-import type { TaskRun } from './task-run.ts';
-
-export interface Ending {
-  readonly state: 'done' | 'waiting' | 'failed' | 'cancelled';
-  readonly detail: string;
-}
+import type { Ending, TaskRun } from './task-run.ts';
 
 export interface TaskWork {
   readonly pipeline: Pipeline;
   /** For the human node that the task is waiting at. */
   readonly answer?: string;
+  /** Others' commits have just been merged in. */
+  readonly caughtUp?: boolean;
 }
 
-const NOTHING: Ending = { state: 'done', detail: 'Nothing was changed, so there is nothing to publish.' };
-
-/** Work that may be published. `gaveUp` says why it is only a part of what was asked. */
-type Work = Saved & { readonly checked: Checked; readonly gaveUp?: string };
-
-/** Takes a task from its worktree to its end. Each stage is skipped if an earlier process finished it. */
-export async function runStages(run: TaskRun, workspace: Workspace, job: TaskWork): Promise<Ending> {
+/**
+ * Takes a task from its worktree to its end. Each stage is skipped if an earlier process finished it. Gives `undefined`
+ * where it merged others' commits in: the worktree is then gone, and the stages have to run again in a new one.
+ */
+export async function runStages(run: TaskRun, workspace: Workspace, job: TaskWork): Promise<Ending | undefined> {
+  const isNew = run.stored('worktree') !== 'prepared';
+  const checkedBefore = run.stored('checked')?.tree;
   await prepareWorktree(run, workspace);
   const session = new Session(workspace, POLICIES.taskStep);
   const cancel = (): void => session.cancel();
   run.signal.addEventListener('abort', cancel);
-  let result: Ending | Work;
+  let result: Ending | Work | undefined;
   try {
     session.on((event) => recordEvent(run, event));
-    if (!run.stored('start')) await session.beginTask();
-    const start = run.stored('start') ?? { checks: session.checks() };
-    run.store('start', start);
-    result = await work(
-      run,
-      { session, meter: new Meter(run, session), start, intent: intentOf(run, job.pipeline) },
-      job,
-    );
+    const start = await noteStart(run, session, isNew);
+    const intent = intentOf(run, job.pipeline);
+    result = await work(run, { session, meter: new Meter(run, session), start, intent }, job);
   } finally {
     run.signal.removeEventListener('abort', cancel);
     await session.dispose();
   }
-  return 'state' in result ? result : publish(run, workspace, result);
+  if (!result) return onlyReply(run);
+  if ('state' in result) return result;
+  if (!run.options.pr) return keepUnpushed(run, result);
+  if (result.commit === run.stored('pushed') && run.stored('round')?.before === result.tree) return onlyReply(run);
+  if (job.caughtUp) return publish(run, workspace, result, []);
+
+  // A person who approved what had been checked already would, on a busy base, be asked again without end.
+  const final =
+    result.gaveUp !== undefined || (checkedBefore !== undefined && checkedBefore === run.stored('approved')?.tree);
+  const { commit, conflicts } = await catchUp(run, result.commit, !final);
+  if (commit === result.commit) return publish(run, workspace, result, conflicts);
+  const reason = await removeWorktree(run, workspace, { checked: true });
+  if (reason) {
+    run.notice(`Nothing is merged in after all, since the worktree has to stay: ${reason}.`);
+    return publish(run, workspace, result, conflicts);
+  }
+  run.store('subject', `Adapt the work to what is new on ${run.task.baseBranch}`);
+  await advanceTo(run, commit);
+  return undefined;
 }
 
-/** What the fix rounds are told that the task was. */
+/** Notes what the work is judged against: the project's checks, and the packages that the set-up installed. */
+async function noteStart(run: TaskRun, session: Session, newWorktree: boolean): Promise<Documents['start']> {
+  const known = run.stored('start');
+  if (!known || (newWorktree && run.stored('checked'))) await session.beginTask();
+  const start = known && !known.outdated ? known : { checks: session.checks() };
+  run.store('start', start);
+  return start;
+}
+
+/** What the fix rounds and later rounds are told that the task was. */
 function intentOf({ options, task }: TaskRun, { attributes, nodes }: Pipeline): string {
   return options.variables.goal ?? attributes.get('goal') ?? nodes.get('work')?.prompt ?? task.label;
 }
 
-async function work(run: TaskRun, finishing: Finishing, { pipeline, answer }: TaskWork): Promise<Ending | Work> {
+/** Gives `undefined` if there is no work to show for it. */
+async function work(
+  run: TaskRun,
+  finishing: Finishing,
+  { pipeline, answer }: TaskWork,
+): Promise<Ending | Work | undefined> {
   const { session, meter } = finishing;
   if (!run.stored('result')) {
     run.move('running', run.options.agent[0]);
@@ -86,11 +106,12 @@ async function work(run: TaskRun, finishing: Finishing, { pipeline, answer }: Ta
     run.store('result', { reply: steps.reply });
     run.update({ node: null });
   }
+  const stopped = await runRound(run, finishing, pipeline);
+  if (stopped) return { state: 'failed', detail: stopped };
 
   const finished = await checkAndCommit(run, finishing);
-  if (!finished) return NOTHING;
   const approved = run.stored('approved');
-  if (!approved || approved.tree === finished.tree) return finished;
+  if (!finished || !approved || approved.tree === finished.tree) return finished;
   run.notice('The work has changed since it was approved, so it is put to you again.');
   run.store('progress', { ...(run.stored('progress') ?? freshProgress(pipeline)), next: approved.node });
   run.store('result', undefined);
@@ -104,7 +125,7 @@ async function work(run: TaskRun, finishing: Finishing, { pipeline, answer }: Ta
 async function partialWork(run: TaskRun, finishing: Finishing, reason: string): Promise<Ending | Work> {
   const failed: Ending = { state: 'failed', detail: reason };
   const last = run.stored('progress')?.last;
-  const gaveUp = last?.outcome.status === 'fail' && !last.outcome.unanswered && !finishing.meter.exhausted();
+  const gaveUp = last?.outcome.status === 'fail' && !last.outcome.unanswered && !whyExhausted(run, 0);
   if (!gaveUp || run.options.pipelineFile || !run.options.pr) return failed;
   try {
     const finished = await checkAndCommit(run, finishing);
@@ -113,36 +134,4 @@ async function partialWork(run: TaskRun, finishing: Finishing, reason: string): 
     run.signal.throwIfAborted();
     return { state: 'failed', detail: `${reason} ${messageOf(error)}` };
   }
-}
-
-async function publish(
-  run: TaskRun,
-  workspace: Workspace,
-  { commit: unsigned, checked, gaveUp }: Work,
-): Promise<Ending> {
-  if (run.options.pr) await refuseLeaks(run, workspace, unsigned);
-  const commit = await signBranch(run, unsigned);
-  if (!run.options.pr) {
-    await closeEpic(run);
-    return { state: 'done', detail: 'Committed, and not pushed.' };
-  }
-  const { branch, baseBranch } = run.task;
-  const mayExist = run.database.transitions(run.id).some(({ to }) => to === 'publishing');
-  run.move('publishing', branch);
-  const caveats = await caveatsOf(run, commit, checked, gaveUp);
-  for (const { says, details } of caveats) run.notice(`${says} ${details.join(', ')}`);
-  const partial = gaveUp !== undefined || Boolean(run.stored('steps')?.some(({ status }) => status === 'unchanged'));
-  const body = await describeTask(run, commit, checked, caveats, partial);
-  await pushBranch(run, commit);
-  const prUrl = await propose(run, { body, draft: Boolean(run.options.draft) || caveats.length > 0, mayExist });
-  if (prUrl) run.move('pr_open', prUrl, { prUrl });
-  if (gaveUp) return { state: 'failed', detail: `${gaveUp} What was done is ${prUrl ? 'in a draft' : 'pushed'}.` };
-  await closeEpic(run);
-  await afterPublishing(run, workspace);
-  if (prUrl) return { state: 'done', detail: '' };
-  const { url } = run.repo;
-  const next = isLocal(url)
-    ? 'The origin is a folder, which has no pull requests.'
-    : `Propose it at ${proposalLink(url, branch, baseBranch)}`;
-  return { state: 'done', detail: `Pushed. ${next}` };
 }

@@ -4,7 +4,9 @@ import { join } from 'node:path';
 import { joinPaths, splitPaths } from '../../checkpoints/paths.ts';
 import type { CheckpointStore } from '../../checkpoints/store.ts';
 import { saveTurn } from '../../checkpoints/turns.ts';
-import { gitAt, runGit } from '../../platform/git.ts';
+import { runGit } from '../../platform/git.ts';
+import type { Workspace } from '../../platform/workspace.ts';
+import { gitInside } from '../repos/save.ts';
 import type { TaskRun } from './task-run.ts';
 
 const GITLINK = '160000';
@@ -26,20 +28,27 @@ async function changedPaths({ repo, host, signal }: TaskRun, base: string, tree:
  * The checkpoint that a task started from, made afterwards: the files as they are, with those that differ between
  * `tree` and the base commit put back. Taking it beforehand would hold the agent until every file had been hashed.
  */
-export async function startTreeOf(run: TaskRun, store: CheckpointStore, tree: string): Promise<string> {
+export async function startTreeOf(
+  run: TaskRun,
+  workspace: Workspace,
+  store: CheckpointStore,
+  tree: string,
+): Promise<string> {
   const base = run.task.baseCommit ?? '';
   const [now, { old, added }] = await Promise.all([store.snapshot(), changedPaths(run, base, tree)]);
-  const scratch = await mkdtemp(join(run.log.directory, 'scratch-'));
+  const scratch = await mkdtemp(join(run.worktree.gitDir, 'start-'));
+  const own = await mkdtemp(join(run.log.directory, 'scratch-'));
   const files = join(scratch, 'files');
   try {
-    // Checkpoints hold bytes as they are on disk, so the old files go through a real checkout, with its line ends.
+    // Checkpoints hold bytes as they are on disk, so the old files go through a real checkout, with its line ends and
+    // its filters, which only the sandbox has.
     await mkdir(files);
-    const project = gitAt(files, run.host.env, run.signal, run.repo.path);
-    const env = { GIT_WORK_TREE: files, GIT_INDEX_FILE: join(scratch, 'base') };
-    await project(['read-tree', base], { env });
-    await project(['checkout-index', '-z', '--stdin'], { env, input: old });
+    const inside = gitInside(run.worktree, workspace);
+    const env = { GIT_INDEX_FILE: join(scratch, 'base') };
+    await inside(['read-tree', base], { env });
+    await inside(['checkout-index', '-z', '--stdin', `--prefix=${files}/`], { env, input: old });
 
-    const options = { cwd: files, env: { ...env, GIT_INDEX_FILE: join(scratch, 'start') } };
+    const options = { cwd: files, env: { GIT_WORK_TREE: files, GIT_INDEX_FILE: join(own, 'index') } };
     const shadow = (args: string[], input?: Buffer) =>
       store.shadow.git(['-c', 'core.splitIndex=false', ...args], { ...options, input });
     await shadow(['read-tree', now.tree]);
@@ -51,6 +60,6 @@ export async function startTreeOf(run: TaskRun, store: CheckpointStore, tree: st
     await saveTurn(store.shadow.dir, { ...entry, kind: 'manual', files: 0, undoable: false });
     return before.tree;
   } finally {
-    await rm(scratch, { recursive: true, force: true });
+    for (const folder of [scratch, own]) await rm(folder, { recursive: true, force: true });
   }
 }

@@ -7,27 +7,29 @@ import { SetupError } from '../../platform/errors.ts';
 import { tryLock } from '../../platform/lock.ts';
 import type { Argv } from '../../platform/process.ts';
 import { requireProgram } from '../../platform/programs.ts';
-import { redact } from '../../platform/redact.ts';
+import { redact, redactCommand } from '../../platform/redact.ts';
 import type { Workspace } from '../../platform/workspace.ts';
 import { probeConfinement } from '../confine/probe.ts';
+import { reachesForge, readIssue } from '../forge/gh.ts';
 import { checkIntent, type Derivation, derive, type Intent } from '../intent/intent.ts';
+import type { Waiter } from '../passing-errors.ts';
 import { redactSource } from '../pipeline/quote.ts';
 import { isLocal } from '../repos/address.ts';
 import { syncRepo } from '../repos/clone.ts';
-import { refuseMissingFilters } from '../repos/filters.ts';
-import { hostOf, reachesForge, readIssue } from '../repos/forge.ts';
+import { unusedUpstream } from '../repos/own-clone.ts';
 import { cloneNamed, isAddress, resolveRepo } from '../repos/registry.ts';
 import type { Database } from '../state/database.ts';
 import { TaskLog } from '../state/log.ts';
 import type { Repo, TaskOptions } from '../state/records.ts';
 import { drive } from './drive.ts';
 import type { TaskObserver } from './events.ts';
+import { TaskRun } from './task-run.ts';
 
 export interface TaskRequest {
   /** A repository's name, a clone's path or a URL. */
   readonly target: string;
   readonly intent: Intent;
-  readonly options: Omit<TaskOptions, 'handOff' | 'pipelineFile' | 'typedIn'>;
+  readonly options: Omit<TaskOptions, 'handOff' | 'pipelineFile' | 'typedIn' | 'upstream'>;
   readonly schedule?: string;
 }
 
@@ -52,14 +54,11 @@ export async function checkAgent([program, ...args]: Argv, name: string | undefi
 
 /** As they are stored: without secrets. */
 export function storable(options: TaskOptions): TaskOptions {
-  const [program, ...args] = options.agent;
-  const isSecret = (index: number): boolean => /^--[\w-]*(?:key|token|secret|password)$/.test(args[index - 1] ?? '');
   const variables = Object.entries(options.variables).map(([name, value]) => [
     name,
     redact(`${name}=${value}`).slice(name.length + 1),
   ]);
-  const agent: Argv = [program, ...args.map((word, index) => (isSecret(index) ? '[redacted]' : redact(word)))];
-  return { ...options, agent, variables: Object.fromEntries(variables) };
+  return { ...options, agent: redactCommand(options.agent), variables: Object.fromEntries(variables) };
 }
 
 const beadsDirectory = (repo: Repo, { target }: TaskRequest, { cwd }: Workspace): string =>
@@ -70,7 +69,7 @@ export async function preflight(
   database: Database,
   request: TaskRequest,
   host: Workspace,
-  signal: AbortSignal,
+  { signal, onWait }: Waiter,
 ): Promise<{ repo: Repo; agent: Argv; derived: Derivation }> {
   const { target, intent, options } = request;
   checkIntent(intent);
@@ -82,13 +81,13 @@ export async function preflight(
   const early = intent.epic || intent.issue ? undefined : await derive(intent, host);
   const repo = await resolveRepo(database, target, host, signal);
   if (!existsSync(repo.path)) await syncRepo(database, repo, host, signal);
-  const access = { repo, env: host.env, signal };
-  const [proposes] = await Promise.all([!options.pr || reachesForge(access), refuseMissingFilters(repo, host)]);
+  const forge = { url: repo.upstream ?? repo.url, env: host.env, signal, onWait };
+  const [proposes, fork] = await Promise.all([!options.pr || reachesForge(forge), unusedUpstream(repo, host.env)]);
   const beads = { cwd: beadsDirectory(repo, request, host), env: host.env };
-  const derived = early ?? (await derive(intent, beads, intent.issue && (await readIssue(access, intent.issue))));
-  if (proposes || isLocal(repo.url)) return { repo, agent, derived };
-  const warning = `gh has no login for ${hostOf(repo.url)}, so the branch will be pushed, and you open the pull request.`;
-  return { repo, agent, derived: { ...derived, warnings: [...derived.warnings, warning] } };
+  const derived = early ?? (await derive(intent, beads, intent.issue && (await readIssue(forge, intent.issue))));
+  const byHand = `gh has no login for ${forge.url}, so the branch will be pushed, and you open the pull request.`;
+  const warnings = [...derived.warnings, ...(fork ? [fork] : []), ...(proposes || isLocal(forge.url) ? [] : [byHand])];
+  return { repo, agent, derived: { ...derived, warnings } };
 }
 
 /** Records a new task and runs it. Returns its id once it has ended or stopped. */
@@ -98,7 +97,8 @@ export async function startNewTask(
   host: Workspace,
   observer: TaskObserver,
 ): Promise<string> {
-  const { repo, agent, derived } = await preflight(database, request, host, observer.signal);
+  const onWait = (message: string): void => observer.emit({ type: 'notice', level: 'warning', message });
+  const { repo, agent, derived } = await preflight(database, request, host, { signal: observer.signal, onWait });
   const { label, source, pipeline, request: goal, issues, told, warnings } = derived;
   const { target, intent, schedule = null } = request;
   const id = `reck-${randomBytes(4).toString('hex')}`;
@@ -106,7 +106,8 @@ export async function startNewTask(
   const variables = { ...(goal && { goal }), ...request.options.variables };
   const handOff = !schedule && !isAddress(target);
   const typedIn = isAddress(target) ? cloneNamed(target, host) : undefined;
-  const options = { ...request.options, agent, variables, handOff, typedIn, pipelineFile: intent.pipeline };
+  const upstream = repo.upstream ?? undefined;
+  const options = { ...request.options, agent, variables, handOff, typedIn, upstream, pipelineFile: intent.pipeline };
   const [masked, maskedOptions] = [redactSource(source), storable(options)];
   const hidesNothing = masked === source && isDeepStrictEqual(maskedOptions.variables, variables);
   const typed = hidesNothing ? undefined : { source, variables };
@@ -117,7 +118,7 @@ export async function startNewTask(
     const epic = issues && { directory: beadsDirectory(repo, request, host), issues };
     const record = { id, repo: repo.name, label, branch, baseBranch: repo.defaultBranch, worktree: null, schedule };
     database.addTask(record, { options: maskedOptions, intent: told, typed, epic });
-    await drive(database, id, options, host, observer, (run) => {
+    await drive(new TaskRun(database, id, options, host, observer), (run) => {
       for (const warning of warnings) run.notice(warning);
       return { pipeline };
     });

@@ -1,6 +1,4 @@
-import { SetupError } from '../../platform/errors.ts';
 import { redact } from '../../platform/redact.ts';
-import { count, endOf, oneLine, plainText } from '../../platform/text.ts';
 import type { Session } from '../../session/session.ts';
 import { runShell } from '../../worktrees/setup.ts';
 import type { Pipeline, PipelineNode } from '../pipeline/graph.ts';
@@ -17,22 +15,15 @@ import {
   succeeded,
 } from '../pipeline/verdict.ts';
 import { treeOf } from '../repos/save.ts';
+import { lastWords, MAX_REPLY, runAgentTurn, tail } from './agent-turn.ts';
 import { brief, UNCHANGED, variablesOf } from './briefing.ts';
 import { commitFinished, HooksRefused } from './commits.ts';
-import { type Meter, StepOverBudget } from './meter.ts';
-import { modelFor } from './models.ts';
-import { outwaiting } from './passing-errors.ts';
+import { type Meter, whyExhausted } from './meter.ts';
 import { takeStatusFile } from './status-file.ts';
 import type { TaskRun } from './task-run.ts';
 
 const TOOL_TIMEOUT_MS = 5 * 60_000;
-/** How much of the end of a step's output the context keeps. */
-const MAX_RESULT = 6000;
-/** The agent's last answer can be the whole result of a task, so more of it is kept. */
-const MAX_REPLY = 100_000;
 
-const tail = (text: string, length = MAX_RESULT): string =>
-  endOf(redact(plainText(endOf(text, 4 * length))).trim(), length);
 const works = ({ kind, prompt, command }: PipelineNode): boolean => Boolean(prompt || command) || kind === 'human';
 const broken = (reason: string): Outcome => ({ status: 'fail', unanswered: true, reason });
 
@@ -59,9 +50,7 @@ export class Steps implements Performer {
   }
 
   exhausted(steps: number): string | undefined {
-    const { maxSteps } = this.run.options;
-    if (steps < maxSteps) return this.meter.exhausted();
-    return `The limit of ${count(maxSteps, 'step')} is reached. Resume with a higher --max-steps.`;
+    return whyExhausted(this.run, steps);
   }
 
   save(progress: Progress): void {
@@ -75,7 +64,7 @@ export class Steps implements Performer {
     const total = [...pipeline.nodes.values()].filter(works).length;
     const done = progress.completed.filter((other) => works(pipeline.nodes.get(other) ?? node)).length;
     run.update({ node: id });
-    run.record({ type: 'step-start', node: id, label, done, total }, `step ${id}: ${label}`);
+    run.beginStep({ node: id, label, done, total });
 
     const variables = variablesOf(pipeline, run.options.variables, progress);
     takeStatusFile(run.worktree.root, node);
@@ -140,30 +129,19 @@ export class Steps implements Performer {
 
   private async runAgent(node: PipelineNode, variables: Variables, progress: Progress): Promise<Outcome> {
     const { run, pipeline, session } = this;
-    const { agent: command, agentName, variables: given } = run.options;
     const choices = choicesOf(node);
     const mustChange = pipeline.attributes.get('require_changes') === 'true' && choices.length === 0;
-    const goals = [expand(pipeline.attributes.get('goal') ?? '', variables), given.goal];
+    const goals = [expand(pipeline.attributes.get('goal') ?? '', variables), run.options.variables.goal];
     const again = this.interrupted === node.id || progress.retries > 0;
-    const timeoutMs = node.timeoutMs ?? session.workspace.settings.task.step_timeout_minutes * 60_000;
-    const role = node.kind === 'conditional' ? 'review' : 'build';
-    const turn = {
-      command,
-      agentName,
-      timeoutMs,
-      role,
-      model: modelFor(run, node),
-      unattended: true,
-    } as const;
-
-    const { reply, error, refused } = await outwaiting(run, node.id, (onOutput, waited) => {
-      const prompt = brief({ node, variables, goals, progress, choices, mustChange, again: again || waited });
-      return this.meter.within(node.maxBudgetUsd, (signal) => session.run({ ...turn, prompt, signal, onOutput }));
-    }).catch((cause) => {
-      if (!(cause instanceof StepOverBudget || cause instanceof SetupError)) throw cause;
-      return { reply: '', error: cause.message, refused: undefined };
+    const steered = choices.length === 0 && this.takeGuidance();
+    const guidance = run.stored('guidance');
+    const { reply, error } = await runAgentTurn(run, session, this.meter, {
+      id: node.id,
+      node,
+      continues: steered && run.stored('conversation')?.node === node.id,
+      prompt: (waited) =>
+        brief({ node, variables, goals, guidance, progress, choices, mustChange, again: again || waited }),
     });
-    if (refused?.length) run.notice(`The agent's own permissions refused: ${refused.join(', ')}.`);
     const written = takeStatusFile(run.worktree.root, node);
     if (error) return broken(error);
 
@@ -171,6 +149,16 @@ export class Steps implements Performer {
     const updates = { [`${node.id}.result`]: tail(reply), ...written?.updates };
     const outcome = written ?? outcomeOfReply(node, reply);
     return { ...(await this.account(node, outcome, tail(reply), mustChange)), updates };
+  }
+
+  /** What the user said on resuming goes to the steps that are left, where there are any, and needs no round. */
+  private takeGuidance(): boolean {
+    const { run } = this;
+    const round = run.stored('round');
+    if (!round || round.before) return false;
+    run.store('guidance', [run.stored('guidance'), round.prompt].filter(Boolean).join('\n\n'));
+    run.store('round', undefined);
+    return true;
   }
 
   /** Notes a step for the pull request. One that was to change something, and silently did not, has failed. */
@@ -187,11 +175,6 @@ export class Steps implements Performer {
     return outcome;
   }
 }
-
-const lastWords = (reply: string): string => {
-  const words = endOf(oneLine(tail(reply).replace(/\W*FAIL\W*$/, '')), 300);
-  return words && ` (${words})`;
-};
 
 function outcomeOfReply(node: PipelineNode, reply: string): Outcome {
   const choices = choicesOf(node);

@@ -5,6 +5,7 @@ import type { ProcessOptions } from '../../platform/process.ts';
 import { redact } from '../../platform/redact.ts';
 import { clip, oneLine } from '../../platform/text.ts';
 import type { Workspace } from '../../platform/workspace.ts';
+import type { Forge } from '../forge/gh.ts';
 import { bareGit } from '../repos/git.ts';
 import { usersConfig } from '../repos/own-clone.ts';
 import { Worktree } from '../repos/worktree.ts';
@@ -16,6 +17,11 @@ import type { TaskEvent, TaskObserver } from './events.ts';
 
 const MAX_DETAIL = 2000;
 
+export interface Ending {
+  readonly state: 'done' | 'waiting' | 'failed' | 'cancelled';
+  readonly detail: string;
+}
+
 /** One process's work on a task: its record, its logs and its worktree. The process holds the task's lock. */
 export class TaskRun {
   readonly repo: Repo;
@@ -24,6 +30,10 @@ export class TaskRun {
   readonly signal: AbortSignal;
   /** On the bare clone. */
   readonly git: Git;
+  /** The remote of the bare clone that has the base branch, and that repository for gh. */
+  readonly baseRemote: string;
+  readonly forge: Forge;
+  private doing?: string;
   private readonly warned = new Set<string>();
   private config?: Promise<ReadonlyMap<string, string>>;
 
@@ -42,6 +52,8 @@ export class TaskRun {
     this.worktree = new Worktree(database, this.repo, path, host.env, task.branch);
     this.signal = observer.signal;
     this.git = bareGit(this.repo.path, host.env, this.signal);
+    this.baseRemote = options.upstream ? 'upstream' : 'origin';
+    this.forge = { url: options.upstream ?? this.repo.url, env: host.env, signal: this.signal, onWait: this.onWait };
   }
 
   /** As it is now. */
@@ -72,12 +84,40 @@ export class TaskRun {
     const detail = clip(oneLine(redact(why)), MAX_DETAIL);
     const error = to === 'failed' || to === 'waiting' || to === 'cancelled' ? detail : null;
     const { from } = this.database.transition(this.id, to, detail, { ...changes, error });
+    this.setDoing(undefined);
     this.record(
       { type: 'state', from, to, detail },
       detail ? `${to}: ${detail}` : to,
       to === 'failed' ? 'error' : 'info',
     );
   }
+
+  beginStep(step: Omit<Extract<TaskEvent, { type: 'step-start' }>, 'type'>): void {
+    const { node, label, done, total } = step;
+    this.store('plan', undefined);
+    this.setDoing(total > 1 ? `${Math.min(done + 1, total)}/${total} ${label}` : undefined);
+    this.record({ type: 'step-start', ...step }, `step ${node}: ${label}`);
+  }
+
+  /** Keeps a line for `status` and the board, until the task moves on. */
+  setDoing(text: string | undefined): void {
+    if (text === undefined || text !== this.doing) this.store('doing', text && oneLine(redact(text)));
+    this.doing = text;
+  }
+
+  /** Tells everyone what the task is waiting for, unless that is what they were told last. */
+  announce(text: string, level: 'info' | 'warning' = 'info'): void {
+    if (text === this.doing) return;
+    const message = oneLine(redact(text));
+    this.setDoing(text);
+    this.record({ type: 'notice', level, message, waits: true }, message, level);
+  }
+
+  readonly onWait = (message: string, waited: Promise<unknown>): void => {
+    const before = this.doing;
+    this.announce(message, 'warning');
+    waited.then(() => this.setDoing(before)).catch(() => {});
+  };
 
   /** Said once in a run, however often it comes up. */
   notice(text: string, level: 'info' | 'warning' = 'warning'): void {

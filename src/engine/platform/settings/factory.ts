@@ -41,10 +41,12 @@ export const factorySettings = {
       60,
       'The time limit of an agent step that sets none.',
     ),
+    max_detached: setting(z.int().check(z.positive()), 2, 'How many tasks with --detach run at once. The rest wait.'),
+    watch_minutes: setting(z.number().check(z.positive()), 120, '--watch ends once nothing has come up for this long.'),
     skip_filters: setting(
       z.array(z.string()),
       [],
-      'Content filters that tasks start without. Files that need one are never pushed.',
+      'Content filters of your clone that tasks go without. Changes to their files are never pushed.',
     ),
     models: setting(z.record(z.string(), z.string()), {}, 'Renames the models of pipelines, as in sonnet = "a/b".'),
   }),

@@ -57,7 +57,7 @@ async function askAtTerminal(
 }
 
 /** Shows a task while `work` runs it: a live line under its history at a terminal, or plain lines elsewhere. */
-export async function watching<T>(context: CommandContext, work: (observer: TaskObserver) => Promise<T>): Promise<T> {
+export async function showing<T>(context: CommandContext, work: (observer: TaskObserver) => Promise<T>): Promise<T> {
   const { workspace, options, signal, print } = context;
   const attended = Boolean(process.stdout.isTTY && !options.json && workspace.env.TERM !== 'dumb');
   // Node undoes what nohup arranges, so a task that writes to no terminal has to outlive one by itself.

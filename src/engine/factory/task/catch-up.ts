@@ -1,0 +1,141 @@
+import { messageOf } from '../../platform/errors.ts';
+import { commitOf } from '../../platform/git.ts';
+import { count } from '../../platform/text.ts';
+import { isAncestor, mergeTrees } from '../../worktrees/merge.ts';
+import { authorOf, fill, remoteRef, withRepoLock } from '../repos/clone.ts';
+import { authorVariables, fetchFrom } from '../repos/git.ts';
+import type { TaskRun } from './task-run.ts';
+
+// While a task works, its base branch moves on, and people push to its own branch. All of this is done among git's
+// objects, outside the sandbox. The worktree is then made anew, so that its packages and submodules follow.
+
+/** Where the task's base branch is tracked. */
+export const baseRefOf = ({ task, baseRemote }: TaskRun): string => remoteRef(task.baseBranch, baseRemote);
+
+async function fetchBranch(run: TaskRun, remote: string, branch: string): Promise<string> {
+  const { git, database, repo, signal } = run;
+  const fetch = async (): Promise<string> => {
+    await fetchFrom(git, remote, `+refs/heads/${branch}:${remoteRef(branch, remote)}`);
+    return commitOf(git, remoteRef(branch, remote));
+  };
+  return withRepoLock(database, repo.name, fetch, signal);
+}
+
+/** The tips of the base branch, and of the task's own as the origin has it. Either is empty if it cannot be fetched. */
+export interface Tips {
+  readonly base: string;
+  readonly pushed: string;
+}
+
+export async function fetchTips(run: TaskRun): Promise<Tips> {
+  const { branch, baseBranch, baseCommit, prUrl } = run.task;
+  const attempt = (remote: string, name: string): Promise<string> =>
+    fetchBranch(run, remote, name).catch((error) => {
+      run.signal.throwIfAborted();
+      run.notice(`What is new on ${name} is not known: ${messageOf(error)}`);
+      return '';
+    });
+  const base = await attempt(run.baseRemote, baseBranch);
+  // Git in the sandbox cannot fetch the files that it misses.
+  if (base && base !== baseCommit) await fill(run.git, base, run.baseRemote);
+  const wasPushed = prUrl || (await commitOf(run.git, remoteRef(branch)));
+  return { base, pushed: wasPushed ? await attempt('origin', branch) : '' };
+}
+
+/** Where the branch has come to hold more of its base, that is no part of the task's work. */
+export async function followBase(run: TaskRun, commit: string): Promise<void> {
+  const { git } = run;
+  const baseCommit = run.task.baseCommit ?? '';
+  const shared = await git(['merge-base', baseRefOf(run), commit], { accept: [0, 1, 128] });
+  if (!shared || shared === baseCommit || !(await isAncestor(git, baseCommit, shared))) return;
+  await fill(git, shared, run.baseRemote);
+  run.update({ baseCommit: shared });
+}
+
+/** Moves the branch of a task that has no worktree to a commit that brings in others' work. */
+export async function advanceTo(run: TaskRun, commit: string): Promise<void> {
+  const start = run.stored('start');
+  // Others may have changed the project's checks, and theirs then hold. The task's own changes to them never do.
+  if (start && !run.stored('checked')?.changedChecks) run.store('start', { ...start, outdated: true });
+  await run.worktree.moveBranch(run.git, commit);
+  await followBase(run, commit);
+}
+
+/** Before another round: takes the branch as the origin has it, even if someone has rebased it. */
+export async function adoptPushed(run: TaskRun): Promise<void> {
+  const { git, worktree, task } = run;
+  const own = await commitOf(git, `refs/heads/${task.branch}`);
+  const { pushed } = await fetchTips(run);
+  if (!pushed || pushed === own || worktree.exists) return;
+  if (own !== run.stored('pushed') && !(await isAncestor(git, own, pushed))) return;
+  run.notice(`Going on from what others have pushed to ${task.branch}.`, 'info');
+  await advanceTo(run, pushed);
+  run.store('pushed', pushed);
+}
+
+async function commitTree(run: TaskRun, tree: string, parents: readonly string[], message: string): Promise<string> {
+  const env = authorVariables(authorOf(run.host, await run.usersConfig()));
+  return run.git(['commit-tree', ...parents.flatMap((parent) => ['-p', parent]), tree], { input: `${message}\n`, env });
+}
+
+async function withPushed(run: TaskRun, commit: string, pushed: string): Promise<string> {
+  const { branch, id } = run.task;
+  if (!pushed || (await isAncestor(run.git, pushed, commit))) return commit;
+  if (await isAncestor(run.git, commit, pushed)) return pushed;
+  await fill(run.git, pushed);
+  const { tree, conflicts } = await mergeTrees(run.git, commit, pushed);
+  if (conflicts.length === 0) return commitTree(run, tree, [commit, pushed], `Merge branch 'origin/${branch}'`);
+  throw new Error(
+    `Others have pushed to the branch, and ${conflicts.join(', ')} now conflicts, so nothing was pushed. ` +
+      `To have the agent settle that: reckoner resume ${id} --prompt "merge origin/${branch}"`,
+  );
+}
+
+/** The files in which a commit conflicts with the base branch. */
+export async function conflictsWith(run: TaskRun, commit: string, base: string): Promise<readonly string[]> {
+  return !base || (await isAncestor(run.git, base, commit)) ? [] : (await mergeTrees(run.git, commit, base)).conflicts;
+}
+
+export interface CaughtUp {
+  /** The work with all that others have added and that merges cleanly. No branch has it yet. */
+  readonly commit: string;
+  readonly conflicts: readonly string[];
+}
+
+async function withBase(run: TaskRun, commit: string, { base, pushed }: Tips, merges: boolean): Promise<CaughtUp> {
+  const { git, options } = run;
+  const { baseBranch, baseCommit } = run.task;
+  const gained = base && base !== baseCommit ? Number(await git(['rev-list', '--count', base, '--not', commit])) : 0;
+  if (gained === 0) return { commit, conflicts: [] };
+  const { tree, conflicts } = await mergeTrees(git, commit, base);
+  // A task that was told to start from a tag, or from unpushed commits, stays on them.
+  const follows =
+    (options.base?.replace(/^(?:origin|upstream)\//, '') ?? baseBranch) === baseBranch &&
+    (await isAncestor(git, baseCommit ?? '', base));
+  const news = `${baseBranch} has gained ${count(gained, 'commit')}`;
+  if (conflicts.length > 0 || !follows || !merges) {
+    run.notice(`${news}, which the checks ran without.`, 'info');
+    return { commit, conflicts };
+  }
+  run.notice(`${news}. Merging, and checking again.`, 'info');
+  const [parents, ...message] = (await git(['log', '-1', '--no-show-signature', '--format=%P%n%B', commit])).split(
+    '\n',
+  );
+  // One commit that nobody has seen needs no merge commit.
+  if (!pushed && parents === baseCommit)
+    return { commit: await commitTree(run, tree, [base], message.join('\n')), conflicts };
+  return { commit: await commitTree(run, tree, [commit, base], `Merge branch '${baseBranch}'`), conflicts };
+}
+
+/** Fetches what others have added. Unless it `merges`, it only finds the conflicts. */
+export async function catchUp(run: TaskRun, commit: string, merges: boolean): Promise<CaughtUp> {
+  const tips = await fetchTips(run);
+  const own = merges ? await withPushed(run, commit, tips.pushed) : commit;
+  try {
+    return await withBase(run, own, tips, merges);
+  } catch (error) {
+    run.signal.throwIfAborted();
+    run.notice(`Whether the work conflicts with ${run.task.baseBranch} is not known: ${messageOf(error)}`);
+    return { commit: own, conflicts: [] };
+  }
+}

@@ -1,0 +1,49 @@
+import { expect, test } from 'vitest';
+import { createFactory, type Factory } from '../rig/factory.ts';
+
+/** A shell line with which someone else pushes a commit to a branch. */
+const pushes = ({ root }: Factory, branch: string, script: string) =>
+  `(cd "${root}"; git fetch -q; git checkout -q --detach origin/${branch}; ${script}; git add -A; git commit -qm theirs; git push -q origin HEAD:${branch})`;
+
+test('a base that moved is merged in and checked, and a later round keeps what others pushed', async () => {
+  const factory = createFactory({
+    name: 'old\n',
+    '.reckoner/toolchain.toml': `[x]\nlint = '! grep -Hnvf name /dev/null $(ls *.txt)'\n`,
+  });
+  factory.agent(`case "$prompt" in
+    *use.txt:1*) cp name use.txt;;
+    *) cp name use.txt; ${pushes(factory, 'main', 'echo new > name')};;
+  esac`);
+  const task = await factory.task('--prompt', 'use the name');
+  expect(task).toMatchObject({ state: 'done', fixRounds: 1, baseCommit: factory.inOrigin('rev-parse', 'main') });
+  expect(factory.inOrigin('diff', '--name-only', 'main', task.branch)).toBe('use.txt');
+  expect(factory.inOrigin('show', `${task.branch}:use.txt`)).toBe('new');
+  expect(factory.inOrigin('rev-list', '--merges', task.branch)).toBe('');
+
+  const token = `ghp_${'a1B2'.repeat(9)}`;
+  factory.agent(
+    `touch mine; ${pushes(factory, task.branch, 'touch suggested')}; ${pushes(factory, 'main', `echo ${token} > public`)}`,
+  );
+  const round = await factory.json('resume', task.id, '--prompt', 'add mine');
+  expect(round).toMatchObject({ state: 'done', worktree: null, rounds: [{ label: 'add mine', status: 'done' }] });
+  expect(factory.inOrigin('diff', '--name-only', 'main', task.branch)).toBe('mine\nsuggested\nuse.txt');
+  expect(factory.prompts().at(-1)).toMatch(/^add mine\n[\s\S]*use the name/m);
+});
+
+test('detached tasks wait for a slot in order, and a prompt steers a step that gave up', async () => {
+  const factory = createFactory(undefined, '[task]\nmax_detached = 1');
+  factory.agent(`case "$prompt" in *"use sqlite"*) touch db; exit;; esac
+    until [ -e "$SCRATCH/go" ] || [ ! -d "$SCRATCH" ]; do sleep 0.05; done; echo FAIL`);
+  const first = await factory.task('--prompt', 'first', '--detach');
+  const second = await factory.task('--prompt', 'second', '--detach');
+  await expect.poll(async () => (await factory.json('status', second.id)).doing).toMatch(/^Queued/);
+  expect((await factory.reckoner('task', '.', '--spec', 'none.md', '--detach', '--', 'agent')).code).toBe(2);
+  factory.file('go', '');
+  await factory.reckoner('logs', second.id, '--follow');
+  const [later, earlier] = await factory.json('status');
+  expect([earlier.id, earlier.state, later.state]).toEqual([first.id, 'failed', 'failed']);
+  expect(factory.prompts().map((prompt) => /^(first|second)$/m.exec(prompt)?.[0])).toEqual(['first', 'second']);
+
+  expect(await factory.json('resume', first.id, '--prompt', 'use sqlite')).toMatchObject({ state: 'done', rounds: [] });
+  expect(factory.inOrigin('log', '--format=%s', `main..${first.branch}`)).toBe('reck: first');
+});
