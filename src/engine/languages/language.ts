@@ -73,6 +73,8 @@ export interface PackageLoan {
 export interface CheckRun {
   readonly check: Check;
   readonly project: Folder;
+  /** The repository's main work tree, which is the project's root unless that is a linked one. */
+  readonly mainRoot: string;
   /** Set when it runs in a copy, whose packages are the user's own, linked in. No tool may bring them up to date. */
   readonly copy?: string;
   readonly env: Env;

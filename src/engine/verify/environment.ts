@@ -11,6 +11,7 @@ export function checkRunOf(check: Check, workspace: Workspace, copy: string | un
   return {
     check,
     project: openFolder(project.root, env),
+    mainRoot: project.mainRoot,
     copy,
     env,
     scratch,

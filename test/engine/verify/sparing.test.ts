@@ -81,3 +81,14 @@ test('nothing in a copy leads back to the code of the project', async () => {
   const { PYTHONPATH } = pythonEnvironment(checkRunOf({ command: 'pytest' }, workspace, copy, ''));
   expect(PYTHONPATH.split(':')).toContain(join(copy, 'python'));
 });
+
+test("in a linked work tree, an editable install of the main one imports this tree's code", () => {
+  const sandbox = plain({});
+  const linked = join(sandbox.base, 'linked');
+  sandbox.write({ '.venv/lib/python3.12/site-packages/cart.pth': `${sandbox.root}/python\n`, '../linked/a.py': '' });
+  sandbox.env.VIRTUAL_ENV = join(sandbox.root, '.venv');
+  const main = sandbox.workspace();
+  const workspace = { ...main, project: { ...main.project, root: linked } };
+  const { PYTHONPATH } = pythonEnvironment(checkRunOf({ command: 'python -m unittest' }, workspace, undefined, ''));
+  expect(PYTHONPATH.split(':')).toEqual([join(linked, 'python'), join(linked, 'src'), linked]);
+});

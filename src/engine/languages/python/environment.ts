@@ -13,21 +13,24 @@ function editablePaths(packages: Folder): string[] {
   });
 }
 
-/** An editable install points at the project. In a copy, the same folders of the copy must come first. */
-function pythonPath({ check: { directory = '' }, project, copy = project.root, env }: CheckRun): string {
+/** An editable install points at one tree. In a copy or another work tree, the same folders there must come first. */
+function pythonPath({ check: { directory = '' }, project, mainRoot, copy = project.root, env }: CheckRun): string {
   const active = [env.VIRTUAL_ENV, env.CONDA_PREFIX].flatMap((path) => (path ? relative(project.root, path) : []));
   const environments = [...['.venv', 'venv'].flatMap((venv) => [venv, join(directory, venv)]), ...active];
   const editable = environments.flatMap((venv) => project.at(join(venv, 'lib')).below(2)).flatMap(editablePaths);
-  const inside = (path: string): boolean => isWithin(path, project.root);
-  const own = [...(env.PYTHONPATH?.split(delimiter) ?? []), ...editable.filter(inside)];
-  const mapped = own.map((path) => (inside(path) ? copy + path.slice(project.root.length) : path));
+  const treeOf = (path: string): string | undefined => [project.root, mainRoot].find((root) => isWithin(path, root));
+  const own = [...(env.PYTHONPATH?.split(delimiter) ?? []), ...editable.filter(treeOf)];
+  const mapped = own.map((path) => {
+    const tree = treeOf(path);
+    return tree ? copy + path.slice(tree.length) : path;
+  });
   return [...mapped, join(copy, directory, 'src'), join(copy, directory)].join(delimiter);
 }
 
 export function pythonEnvironment(run: CheckRun): Env {
-  const { check, copy, scratch } = run;
+  const { check, project, mainRoot, copy, scratch } = run;
   // As under `python -m pytest`, the project's own modules can be imported.
-  const needsPath = copy || (check.command === 'pytest' && check.flags);
+  const needsPath = copy || project.root !== mainRoot || (check.command === 'pytest' && check.flags);
   return {
     PYTHONDONTWRITEBYTECODE: '1',
     RUFF_CACHE_DIR: join(scratch, 'ruff'),
