@@ -21,6 +21,8 @@ export function narrate(event: SessionEvent): string | undefined {
       return `fix round ${event.round}`;
     case 'lesson':
       return `lesson (${event.entry.resolved ? 'fixed' : 'unresolved'}): ${event.entry.summary}`;
+    case 'moved':
+      return event.away ? `The agent works in its worktree ${event.root}. Run undo and diff there.` : undefined;
     case 'offer':
       return offerWithCommands(event);
     case 'notice':

@@ -1,5 +1,5 @@
 import { findAdapter } from '../../engine/agents/registry.ts';
-import { resumeCommand } from '../../engine/agents/resume.ts';
+import { backInWorktree, resumeCommand } from '../../engine/agents/resume.ts';
 import { AGENT_VARIABLE } from '../../engine/platform/presence.ts';
 import { requireProgram } from '../../engine/platform/programs.ts';
 import { AgentPty } from '../../engine/terminal/agent-pty.ts';
@@ -22,7 +22,8 @@ export async function runCockpit(request: StartRequest, onReachable: (name: stri
   const server = new ControlServer();
   const env = { ...request.workspace.env, ...followSshAgent(runtimeDir, request.workspace.env), RECKONER_SESSION: id };
   const workspace = { ...request.workspace, env };
-  const context = { command: resumeCommand(command, adapter?.name, record.conversation), workspace, runtimeDir, plan };
+  const { cwd, command: again } = backInWorktree(command, adapter?.name, workspace.cwd, record.path);
+  const context = { command: resumeCommand(again, adapter?.name, record.conversation), workspace, runtimeDir, plan };
 
   let agent: AgentPty;
   try {
@@ -30,7 +31,7 @@ export async function runCockpit(request: StartRequest, onReachable: (name: stri
     const launch = (await adapter?.launch(context)) ?? { command: context.command, env: {} };
     onReachable(record.name);
     const options = {
-      cwd: workspace.cwd,
+      cwd,
       env: { ...env, [AGENT_VARIABLE]: '1', ...launch.env },
       size: layoutFor(size).agent,
       runtimeDir,

@@ -1,4 +1,4 @@
-import { mkdirSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { basename } from 'node:path';
 import { SetupError } from '../../engine/platform/errors.ts';
 import { installedPath } from '../../engine/platform/install.ts';
@@ -42,7 +42,8 @@ export function register(request: StartRequest, agentName: string | undefined): 
       prompts: [],
       ...earlier,
       ...(again === 'handover' && { command: undefined, conversation: undefined, context: undefined }),
-      ...({ id, cwd, path: project.root, plan, agentName, agent: agentName ?? basename(command[0]) } as const),
+      path: earlier && existsSync(earlier.path) ? earlier.path : project.root,
+      ...({ id, cwd, plan, agentName, agent: agentName ?? basename(command[0]) } as const),
       ...({ pid: process.pid, build: installedPath('.'), state: request.prompt ? 'working' : 'idle' } as const),
       ...({ lastScreen: undefined, attached: request.awaitsClient === true, question: undefined } as const),
     };

@@ -3,6 +3,7 @@ import { canResume } from '../../engine/agents/resume.ts';
 import { messageOf } from '../../engine/platform/errors.ts';
 import { count } from '../../engine/platform/text.ts';
 import type { SessionEvent } from '../../engine/session/events.ts';
+import { adoptWorktree } from '../../engine/worktrees/agents-own.ts';
 import type { AgentExit, PanelStart } from '../cockpit/protocol.ts';
 import { dropOldBuilds } from '../sessions/pinned-build.ts';
 import type { SessionRecord } from '../sessions/records.ts';
@@ -69,6 +70,9 @@ export class DetachedLife {
 
   hear(event: SessionEvent): void {
     if (event.type === 'turn-end') this.meanwhile.turns++;
+    if (event.type === 'moved' && event.away) adoptWorktree(this.start.request.workspace, event.root);
+    if (event.type === 'moved' || event.type === 'folder')
+      this.keeper.change({ path: this.panel.session.workspace.project.root });
     if (event.type === 'lesson') this.meanwhile.lessons++;
     if (event.type === 'vetoed') this.meanwhile.vetoes++;
     if (event.type === 'turn-end' && event.outcome === 'error' && USAGE_LIMIT.test(event.reply ?? '')) {

@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { count } from '../../engine/platform/text.ts';
 import { HOLD_REASONS } from '../../engine/session/after-verdict.ts';
@@ -42,6 +43,15 @@ export function reduce(state: State, event: SessionEvent, now: number): State {
       return { ...state, compacting: event.active };
     case 'git':
       return isDeepStrictEqual(state.git, event.status) ? state : { ...state, git: event.status };
+    case 'moved':
+      return withNotice(
+        state,
+        event.away
+          ? `Following the agent into its worktree ${basename(event.root)}.`
+          : 'The agent is back in the folder that it started in.',
+        'accent',
+        now,
+      );
     case 'usage':
       return { ...state, usage: { ...state.usage, ...event.usage } };
     case 'steps':

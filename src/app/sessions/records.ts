@@ -23,7 +23,7 @@ export interface SessionRecord {
   /** Absent if it held a secret. */
   readonly command?: Argv;
   readonly cwd: string;
-  /** The top of its work tree. */
+  /** The top of the work tree that its agent is in, which may be one that the agent made. */
   readonly path: string;
   readonly plan: boolean;
   readonly startedAt: number;

@@ -44,6 +44,8 @@ export type AgentEvent =
   | { readonly type: 'agent'; readonly name?: string; readonly command: Argv }
   | { readonly type: 'hooks'; readonly state: HookState }
   | { readonly type: 'token' }
+  /** The folder that the agent works in has changed, or is first known. */
+  | { readonly type: 'folder'; readonly path: string }
   /** The screen shows an edit. With hooks, edits are tool calls instead. */
   | { readonly type: 'edit'; readonly path: string }
   | { readonly type: 'waiting'; readonly waiting: boolean }

@@ -42,6 +42,8 @@ export interface AgentProfile {
     /** On its screen while it loads the conversation. A prompt that it takes meanwhile goes without that. */
     readonly loading?: RegExp;
   };
+  /** The flags with which it makes a worktree for itself, and whether a name may follow them. */
+  readonly ownWorktree?: { readonly flags: readonly string[]; readonly takesName: boolean };
   /** How to read its screen. */
   readonly screen: ScreenRules;
   /** Where it keeps its own state, relative to HOME. It must be able to write there. */

@@ -1,4 +1,6 @@
+import { existsSync } from 'node:fs';
 import type { Argv } from '../platform/process.ts';
+import { isWithin } from '../platform/real-path.ts';
 import { splitCommand } from './command-line.ts';
 import { profileOf } from './known.ts';
 
@@ -32,4 +34,23 @@ export function withoutPrompt(command: Argv, prompt: string): Argv {
   const isPrompt = (word = ''): boolean => word.replace(/^--prompt[\w-]*=/, '').trim() === prompt.trim();
   const kept = args.filter((word, at) => !isPrompt(word) && !(PROMPT_FLAGS.includes(word) && isPrompt(args[at + 1])));
   return prompt.trim() ? [...program, ...kept] : command;
+}
+
+/**
+ * How to start an agent again that may have made a worktree for itself, at `folder`. Given its flag once more it would
+ * make another, where it cannot find its conversation. So it starts in the first, without the flag.
+ */
+export function backInWorktree(
+  command: Argv,
+  agent: string | undefined,
+  cwd: string,
+  folder = cwd,
+): { command: Argv; cwd: string } {
+  const { flags = [], takesName = false } = profileOf(agent)?.ownWorktree ?? {};
+  const { program, args } = splitCommand(command);
+  const isOfFlag = (word: string, at: number): boolean =>
+    flags.includes(word.split('=')[0] ?? '') ||
+    (takesName && flags.includes(args[at - 1] ?? '') && !word.startsWith('-'));
+  if (!args.some(isOfFlag) || isWithin(cwd, folder) || !existsSync(folder)) return { command, cwd };
+  return { command: [...program, ...args.filter((word, at) => !isOfFlag(word, at))], cwd: folder };
 }

@@ -27,6 +27,8 @@ export type SessionEvent =
   | { readonly type: 'turn-end'; readonly outcome: TurnOutcome; readonly rounds: number; readonly reply?: string }
   /** The branch or the uncommitted files have changed. Without a status, git cannot say. */
   | { readonly type: 'git'; readonly status?: GitStatus }
+  /** The agent has gone to work in a worktree of its own, or has come back. */
+  | { readonly type: 'moved'; readonly root: string; readonly away: boolean }
   | QuestionEvent
   | Notice
   | Fault;

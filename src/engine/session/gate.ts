@@ -79,6 +79,15 @@ export class Gate {
     this.emit({ type: 'guardrails', enabled: this.enabled });
   }
 
+  /** Goes on from where the gate of another work tree stands. */
+  takeOver({ mode, told, off, approved }: Gate): void {
+    this.mode = mode;
+    this.told = told;
+    this.off.clear();
+    for (const rule of off) this.off.add(rule);
+    for (const key of approved) this.approved.add(key);
+  }
+
   setMode(mode: Mode): void {
     this.mode = mode;
     this.emit({ type: 'mode', mode });

@@ -21,6 +21,8 @@ export interface Parts {
   readonly workspace: Workspace;
   readonly emit: Emit<SessionEvent>;
   readonly ask: Ask;
+  /** Resolves once the tree has its packages. It never rejects. */
+  readonly ready: Promise<unknown>;
   readonly history: History;
   readonly verification: Verification;
   readonly learning: Learning;
@@ -32,7 +34,7 @@ const loadPatternSearch = async (): Promise<PatternSearch> =>
   (await import('../tools/code/pattern-search.ts')).patternSearch;
 
 export function createParts(
-  session: Pick<Parts, 'workspace' | 'emit' | 'ask'>,
+  session: Pick<Parts, 'workspace' | 'emit' | 'ask' | 'ready'>,
   { attended, followsUp }: TurnPolicy,
   inTurn: () => boolean,
 ): Parts {
@@ -75,7 +77,7 @@ export function createParts(
     learning.restored(event);
   }
 
-  return { workspace, emit, ask, history, verification, learning, gate, toolbox };
+  return { ...session, history, verification, learning, gate, toolbox };
 }
 
 /** Does ahead of time what the next turn will need, which may take as long as the checks. */

@@ -32,7 +32,8 @@ import type { Failure, ReviewItem, Verdict } from '../verify/types.ts';
 import type { SessionEvent } from './events.ts';
 import { LiveHost } from './live-host.ts';
 import type { Parts } from './parts.ts';
-import { createParts, disposeParts, learnFrom, prepareParts } from './parts.ts';
+import { learnFrom, prepareParts } from './parts.ts';
+import { Places } from './places.ts';
 import { Questions } from './questions.ts';
 import { transcribe } from './transcribe.ts';
 import type { TurnResult } from './turn.ts';
@@ -50,10 +51,10 @@ export type HeadlessResult = TurnResult & HeadlessOutput;
 export class Session {
   /** What an agent in a terminal reports to. `connect` hands it to that agent's hooks and screen. */
   readonly host: LiveHost;
-  private readonly parts: Parts;
+  private readonly places: Places;
   private readonly turns: Turns;
   private readonly questions: Questions;
-  private readonly status: StatusWatch;
+  private status: StatusWatch;
   private readonly listeners = new Set<(event: SessionEvent) => void>();
   private readonly closing = new AbortController();
   /** Cancels the checks that the user asked for. */
@@ -64,18 +65,23 @@ export class Session {
   private prepared = false;
 
   constructor(
-    readonly workspace: Workspace,
+    workspace: Workspace,
     private readonly policy: TurnPolicy,
   ) {
     const emit = (event: SessionEvent): void => this.emit(event);
     const closing = this.closing.signal;
     this.questions = new Questions(emit, closing);
-    this.parts = createParts({ workspace, emit, ask: this.questions.ask }, policy, () => this.busy);
-    this.status = new StatusWatch(workspace, policy.attended, (status) => {
-      this.parts.learning.recall.setStatus(status);
-      emit({ type: 'git', status });
+    this.places = new Places({
+      workspace,
+      emit,
+      ask: this.questions.ask,
+      policy,
+      closing,
+      inTurn: () => this.busy,
+      onMove: () => this.moved(),
     });
-    this.turns = new Turns(this.parts, {
+    this.status = this.watchStatus();
+    this.turns = new Turns(this.places, {
       closing,
       // A user must not wait for git, so their prompts go with the status that is being followed.
       readStatus: async () => policy.attended || this.status.refresh(),
@@ -89,6 +95,15 @@ export class Session {
       interrupt,
       tools: this.tools,
     });
+  }
+
+  /** Of the work tree that the agent is in. */
+  get workspace(): Workspace {
+    return this.parts.workspace;
+  }
+
+  private get parts(): Parts {
+    return this.places.here;
   }
 
   /** Returns the function that unsubscribes. A listener that throws disturbs nothing. */
@@ -121,7 +136,7 @@ export class Session {
     this.cancel();
     void this.host.turnEnd({ outcome: 'aborted', canContinue: false });
     await this.turns.finish();
-    await disposeParts(this.parts);
+    await this.places.dispose();
     await this.status.dispose();
     await guarded(this.parts.emit, 'hooks', () => this.connection?.dispose());
     this.connection = undefined;
@@ -219,7 +234,7 @@ export class Session {
 
   setMode(mode: Mode): void {
     if (mode === 'plan' && this.mode !== 'plan') this.turns.current?.turn.planModeBegan();
-    this.parts.gate.setMode(mode);
+    for (const { gate } of this.places.all) gate.setMode(mode);
     this.connection?.route(mode === 'plan');
   }
 
@@ -229,7 +244,7 @@ export class Session {
   }
 
   setGuardrails(enabled: boolean, rule?: Guardrail): void {
-    this.parts.gate.setEnabled(enabled, rule);
+    for (const { gate } of this.places.all) gate.setEnabled(enabled, rule);
   }
 
   /** Lets the call whose question last went unanswered run once. Returns that call, if there is one. */
@@ -313,7 +328,7 @@ export class Session {
   }
 
   setVerifies(enabled: boolean): void {
-    this.parts.verification.setEnabled(enabled);
+    for (const { verification } of this.places.all) verification.setEnabled(enabled);
   }
 
   /** Whether new failures wait for the send key, where they would go back to the agent by themselves. */
@@ -322,7 +337,7 @@ export class Session {
   }
 
   setHoldsFeedback(holds: boolean): void {
-    this.parts.verification.setHoldsFeedback(holds);
+    for (const { verification } of this.places.all) verification.setHoldsFeedback(holds);
   }
 
   /** Keeps the packages and build output that a task starts with, for `finishTask` to judge against. */
@@ -382,12 +397,12 @@ export class Session {
   }
 
   get agent(): SessionAgent | undefined {
-    return this.parts.learning.log.agent;
+    return this.places.home.learning.log.agent;
   }
 
   /** Takes up, or takes back, what the last `offer` event spoke of. Resolves to what the user is told. */
   answerOffer(answer: 'yes' | 'no'): Promise<string> {
-    return this.parts.learning.offers.answer(answer);
+    return this.places.offering.learning.offers.answer(answer);
   }
 
   /** What the last turn was told. */
@@ -408,7 +423,12 @@ export class Session {
 
   /** The tools that the agent is offered. */
   get tools(): Pick<Toolbox, 'list' | 'call' | 'serve'> {
-    return this.parts.toolbox;
+    const { toolbox } = this.places.home;
+    return {
+      list: () => toolbox.list(),
+      call: (name, input, signal) => this.parts.toolbox.call(name, input, signal),
+      serve: (stream) => toolbox.serve(stream, this.tools),
+    };
   }
 
   /** The latest step list: that of the `tasks` tool, or the agent's own. */
@@ -420,7 +440,8 @@ export class Session {
     request: HeadlessRequest,
     how: Pick<TurnOrder, 'policy' | 'task'>,
   ): Promise<HeadlessResult> {
-    const { workspace, tools } = this;
+    const { tools } = this;
+    const { workspace } = this.places.home;
     const { prompt, signal, role = this.mode } = request;
     signal?.throwIfAborted();
     const agent = await findHeadlessAgent(workspace, request, role);
@@ -439,12 +460,30 @@ export class Session {
 
   private report(event: AgentEvent): void {
     const { learning, toolbox } = this.parts;
-    if (event.type === 'agent') learning.log.agent = { command: event.command, name: event.name };
+    if (event.type === 'agent') this.places.home.learning.log.agent = { command: event.command, name: event.name };
+    else if (event.type === 'folder') this.places.arrive(event.path);
     else if (event.type === 'hooks') this.turns.setHooks(event.state);
     else if (event.type === 'steps') toolbox.steps = { steps: event.steps };
     else if (event.type === 'compaction' && !event.active) learning.recall.forget();
     this.emit(event);
     if (event.type === 'hooks') this.connection?.adjust();
+  }
+
+  private watchStatus(): StatusWatch {
+    const { workspace, learning, emit } = this.parts;
+    return new StatusWatch(workspace, this.policy.attended, (status) => {
+      learning.recall.setStatus(status);
+      emit({ type: 'git', status });
+    });
+  }
+
+  private moved(): void {
+    void this.status.dispose();
+    this.status = this.watchStatus();
+    this.status.setPaused(this.busy);
+    void this.status.refresh();
+    this.emit({ type: 'moved', root: this.workspace.project.root, away: this.parts !== this.places.home });
+    this.emit({ type: 'outstanding', failures: this.outstanding(), review: this.review() });
   }
 
   private setBusy(busy: boolean): void {
@@ -455,7 +494,7 @@ export class Session {
 
   private emit(event: SessionEvent): void {
     const row = transcribe(event, this.workspace.project.root);
-    if (row) this.parts.learning.log.add(...row);
+    if (row) this.places.home.learning.log.add(...row);
     for (const listener of this.listeners) {
       try {
         listener(event);

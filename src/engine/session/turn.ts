@@ -38,6 +38,8 @@ export interface TurnRequest extends Omit<TurnStart, 'silent'> {
   readonly policy: TurnPolicy;
   /** What the turn is judged against, in place of its own start. */
   readonly task?: TaskStart;
+  /** The turn began in another work tree, where its prompt was heard. */
+  readonly joins?: boolean;
   /** Stops the checks. */
   readonly signal: AbortSignal;
   /** The state of the agent's hooks, if they have spoken. */
@@ -96,7 +98,7 @@ export async function runTurn(
       policy.checked ? { checks: new TurnChecks(verification, id, task), inherited: verification.failures } : undefined,
     );
   // Finding the checks need not hold up the prompt of an agent that cannot write yet.
-  const judging = gated ? started.then(fixChecks) : fixChecks();
+  const judging = gated ? Promise.all([started, parts.ready]).then(fixChecks) : fixChecks();
   const checkpointed = Promise.all([started, judging]).then(async ([taken, fixed]) => {
     if (taken) await attempt('verify', () => fixed?.checks.noteStart());
   });
@@ -107,7 +109,7 @@ export async function runTurn(
     record: async () => (await started) && history.record(recording, request.hooks() === 'connected'),
   });
   let planStart: Promise<PlanStart | undefined> | undefined;
-  learning.turnStarted(prompt, request.conversation);
+  learning.turnStarted(request.joins ? '' : prompt, request.conversation);
   const driver = drive({
     // Where nothing will be checked, only a tool that may write waits for the checkpoint.
     checkpointed: policy.checked ? checkpointed : Promise.resolve(),

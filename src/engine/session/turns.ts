@@ -3,9 +3,11 @@ import type { HookState } from '../agents/events.ts';
 import { guarded } from '../platform/notices.ts';
 import { gaveUp } from './after-verdict.ts';
 import type { Parts } from './parts.ts';
+import type { Places } from './places.ts';
 import { offerRevert } from './plan-breach.ts';
+import type { RoamingResult } from './roaming-turn.ts';
+import { runRoamingTurn } from './roaming-turn.ts';
 import type { TurnHandle, TurnRequest, TurnResult } from './turn.ts';
-import { runTurn } from './turn.ts';
 
 /** What a caller says of a turn. The rest is the session's. */
 export type TurnOrder = Pick<TurnRequest, 'prompt' | 'gated' | 'conversation' | 'policy' | 'task'> & {
@@ -27,13 +29,13 @@ export class Turns {
   /** Resolves when the latest turn is over. */
   idle: Promise<unknown> = Promise.resolve();
   private hooks?: HookState;
-  /** The agent could not fix what is outstanding. That is a lesson, unless the user accepts it first. */
-  private unresolved = false;
+  /** Where the agent could not fix what is outstanding. That is a lesson, unless the user accepts it first. */
+  private unresolved?: Parts;
   /** Withdraws the offer to revert what the last turn changed in plan mode. */
   private offer?: AbortController;
 
   constructor(
-    private readonly parts: Parts,
+    private readonly places: Places,
     private readonly options: TurnsOptions,
   ) {}
 
@@ -49,7 +51,7 @@ export class Turns {
       hooks: () => this.hooks,
       beforeBriefing: () => Promise.all([recordedUnresolved, readStatus()]),
     };
-    const running = runTurn(this.parts, request, (turn) => {
+    const running = runRoamingTurn(this.places, request, (turn) => {
       this.current = { turn, driver: drive(turn) };
       onBusy(true);
       return this.current.driver;
@@ -73,18 +75,18 @@ export class Turns {
     await this.recordUnresolved();
   }
 
-  private followUp({ held, breach }: TurnResult): void {
-    this.unresolved = gaveUp(held);
+  private followUp({ held, breach, place }: RoamingResult): void {
+    this.unresolved = gaveUp(held) ? place : undefined;
     if (!breach) return;
     const offer = new AbortController();
     this.offer = offer;
-    void guarded(this.parts.emit, 'guardrails', () => offerRevert(this.parts, breach, offer.signal));
+    void guarded(place.emit, 'guardrails', () => offerRevert(place, breach, offer.signal));
   }
 
   private async recordUnresolved(): Promise<void> {
     if (!this.unresolved) return;
-    this.unresolved = false;
-    const { emit, learning, verification } = this.parts;
+    const { emit, learning, verification } = this.unresolved;
+    this.unresolved = undefined;
     await guarded(emit, 'memory', () => learning.recordUnresolved(verification.outstanding));
   }
 }

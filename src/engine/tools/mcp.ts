@@ -5,7 +5,7 @@ import type { ToolListing, ToolResult } from './catalog.ts';
 
 declare const RECKONER_VERSION: string;
 
-interface ServedTools {
+export interface ServedTools {
   list(): readonly ToolListing[];
   /** Never rejects. `signal` aborts when the client cancels the call or goes away. */
   call(name: string, input: unknown, signal: AbortSignal): Promise<ToolResult>;

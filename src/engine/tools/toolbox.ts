@@ -9,6 +9,7 @@ import { redact } from '../platform/redact.ts';
 import { plainText } from '../platform/text.ts';
 import type { Workspace } from '../platform/workspace.ts';
 import { listTools, readCall, type ToolListing, type ToolResult, type ToolUse } from './catalog.ts';
+import type { ServedTools } from './mcp.ts';
 import { readSteps, type StepList } from './steps.ts';
 import type { PageReader } from './web/fetch.ts';
 
@@ -44,10 +45,10 @@ export class Toolbox implements HostedTools {
     return listTools();
   }
 
-  /** Speaks MCP on a stream until it closes. */
-  serve(stream: Duplex): void {
+  /** Speaks MCP on a stream until it closes, for these tools or those that stand in for them. */
+  serve(stream: Duplex, tools: ServedTools = this): void {
     import('./mcp.ts')
-      .then(({ serveMcp }) => serveMcp(this, stream, stream))
+      .then(({ serveMcp }) => serveMcp(tools, stream, stream))
       .catch((error) => this.emit({ type: 'fault', part: 'tools', message: messageOf(error) }));
   }
 

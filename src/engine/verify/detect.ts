@@ -5,6 +5,7 @@ import type { Folder } from '../languages/folder.ts';
 import { CHECKED_LANGUAGES, openFolder } from '../languages/registry.ts';
 import { SetupError } from '../platform/errors.ts';
 import { ignoreMatcher } from '../platform/ignore.ts';
+import type { Project } from '../platform/project.ts';
 import { isWithin } from '../platform/real-path.ts';
 import { toolchainSchema } from '../platform/settings/verify.ts';
 import { readToml } from '../platform/toml.ts';
@@ -149,11 +150,17 @@ function detected(root: Folder, defaults: Partial<Record<string, Commands>>): Ch
   return uniquelyNamed(checks.map((check) => ({ ...check, unrelated: unrelated.get(check.directory) })));
 }
 
+/** A worktree that an agent made for itself lacks the user's uncommitted files, and is checked as their tree is. */
+export function toolchainFile({ root, mainRoot }: Project): string {
+  const [own = '', main = ''] = [root, mainRoot].map((top) => join(top, '.reckoner', 'toolchain.toml'));
+  return existsSync(own) ? own : main;
+}
+
 /** The checks of a project: those of its `toolchain.toml`, or else what it declares; then drop-in linters. */
 export function findChecks(workspace: Workspace): Check[] {
   const { project, env, settings, userHome } = workspace;
   const root = openFolder(project.root, env);
-  const file = join(project.root, '.reckoner', 'toolchain.toml');
+  const file = toolchainFile(project);
   const written = readToml(file);
   const toolchain = written && Object.entries(validate(toolchainSchema, written, file));
   // The folders of a home directory are projects of their own.

@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
-import { extname, join } from 'node:path';
+import { extname } from 'node:path';
 import type { Workspace } from '../platform/workspace.ts';
 import { Baselines, type VerifyTools } from './baseline.ts';
 import { judgeFileSizes } from './built-in.ts';
 import { CheckRun, excused } from './check-run.ts';
+import { toolchainFile } from './detect.ts';
 import type { Subject } from './evidence.ts';
 import { clean, type Judged, verdictOf } from './judge.ts';
 import { TEST_FILE } from './paths.ts';
@@ -101,7 +102,7 @@ export class Verifier {
   /** A project that lists its own checks has said that no others are to run. */
   private async subjectOf({ declined }: VerifyRequest, changed: string[], judged: readonly Judged[]): Promise<Subject> {
     const { workspace } = this;
-    const listed = existsSync(join(workspace.project.root, '.reckoner', 'toolchain.toml'));
+    const listed = existsSync(toolchainFile(workspace.project));
     const tested = judged.some(({ result }) => result.check.kind === 'test');
     const files = listed || tested ? [] : await listFiles(workspace).catch(() => []);
     const extensions = new Set(files.filter((path) => TEST_FILE.test(path)).map((path) => extname(path)));

@@ -93,11 +93,12 @@ export async function discardWorktree(home: string, record: WorktreeRecord, env:
   return tip;
 }
 
-/** Removes a worktree if nothing would be lost with it. Otherwise notes why it stays, and returns that. */
+/** Removes a worktree if nothing would be lost with it, unless the agent made it. Otherwise notes why it stays, and returns that. */
 export async function removeIfLanded(home: string, record: WorktreeRecord, env: Env): Promise<WorktreeRecord['kept']> {
   const why = await unlandedIn(record, env).catch(
     (error) => `work that git could not account for (${messageOf(error)})`,
   );
+  if (!why && record.agentsOwn) return void worktreeFile(home, record.root).remove();
   if (!why) return void (await discardWorktree(home, record, env));
   const kept = { why, bytes: await sizeOf(record.root, env) };
   changeWorktree(home, record, { kept });

@@ -1,5 +1,6 @@
 import { SetupError } from '../../../engine/platform/errors.ts';
 import { requireProgram } from '../../../engine/platform/programs.ts';
+import { isWithin } from '../../../engine/platform/real-path.ts';
 import { Session } from '../../../engine/session/session.ts';
 import { POLICIES } from '../../../engine/session/turn-policy.ts';
 import { readSteps } from '../../../engine/tools/steps.ts';
@@ -18,7 +19,7 @@ export const handover: Handler = async ({ workspace: here, args, agent: command,
   const found = findSession(home, name);
   if (found.prompts.length === 0)
     throw new SetupError(`${found.name} has had no prompt, so there is nothing to hand over.`);
-  const workspace = await workspaceAt(found.cwd, here);
+  const workspace = await workspaceAt(isWithin(found.cwd, found.path) ? found.cwd : found.path, here);
   requireProgram(command, env);
   if (cockpit && found.id === env.RECKONER_SESSION) {
     // This process is about to end, so another one sees the hand-over through.

@@ -15,6 +15,7 @@ export const claude: AgentProfile = {
     switches: ['--continue', '-c', '--fork-session'],
     keepsCost: true,
   },
+  ownWorktree: { flags: ['--worktree', '-w'], takesName: true },
   statePaths: ['.claude', '.claude.json', '.cache/claude-cli-nodejs', '.local/state/claude'],
   secretFiles: ['.claude/.credentials.json'],
   stateVariables: ['CLAUDE_CONFIG_DIR'],

@@ -10,6 +10,7 @@ export const codex: AgentProfile = {
   observed: [USER_SHELL, 'input to a running command', 'API errors', 'token chunks'],
   providerOptions: ['-p', '--profile', '-c', '--config', '--local-provider'],
   resuming: { by: 'resume', options: ['fork'], switches: ['--last'] },
+  ownWorktree: { flags: ['--worktree'], takesName: false },
   statePaths: ['.codex'],
   secretFiles: ['.codex/auth.json'],
   stateVariables: ['CODEX_HOME'],

@@ -9,6 +9,7 @@ import type { AgentEvent } from '../events.ts';
 import { HookKeeper } from '../hooks/keeper.ts';
 import type { AgentHost, TurnContext } from '../host.ts';
 import { createRuntimeDir, findAdapter } from '../registry.ts';
+import { backInWorktree } from '../resume.ts';
 import type { ModelRole } from '../routing.ts';
 import { routeCommand } from '../routing.ts';
 import type { AgentReply, RunOptions } from '../run-once.ts';
@@ -74,6 +75,7 @@ export class HeadlessDriver implements Driver {
   private link?: HookLink;
   private hooked = false;
   private conversation?: string;
+  private firstFolder?: string;
   private earlierRoundsUsd = 0;
 
   constructor(
@@ -111,8 +113,11 @@ export class HeadlessDriver implements Driver {
   }
 
   private async run(feedback: string | undefined): Promise<void> {
-    const { context, request } = this;
-    const { adapter, command } = this.agent;
+    const { request } = this;
+    const { adapter } = this.agent;
+    const { workspace } = this.context;
+    const { command, cwd } = backInWorktree(this.agent.command, adapter?.name, workspace.cwd, this.firstFolder);
+    const context = { ...this.context, command, workspace: { ...workspace, cwd } };
     // An agent with no conversation to go on with needs the task along with the failures, and with no earlier ones.
     const whole = [request.prompt, feedback].filter(Boolean).join('\n\n');
     const prompt = this.conversation && feedback ? feedback : whole;
@@ -186,6 +191,7 @@ export class HeadlessDriver implements Driver {
   private hear(event: AgentEvent): void {
     if (event.type === 'hooks' && (event.state === 'lost' || this.hooked)) return;
     if (event.type === 'hooks') this.hooked = true;
+    if (event.type === 'folder') this.firstFolder ??= event.path;
     if (event.type === 'usage') {
       const { costUsd, ...usage } = event.usage;
       if (costUsd) this.spend(costUsd);

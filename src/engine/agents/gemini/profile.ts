@@ -10,6 +10,7 @@ export const gemini: AgentProfile = {
   observed: [USER_SHELL, 'Esc', 'token chunks', 'automatic compaction'],
   providerOptions: [],
   resuming: { by: '--resume', options: ['-r', '--session-id'], switches: [], loading: /^\s*[⠀-⣿] Resuming session/ },
+  ownWorktree: { flags: ['--worktree', '-w'], takesName: true },
   statePaths: ['.gemini'],
   secretFiles: ['.gemini/oauth_creds.json'],
   stateVariables: ['GEMINI_CLI_HOME'],

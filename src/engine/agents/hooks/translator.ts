@@ -22,6 +22,7 @@ export class HookTranslator {
   /** The latest prompt, and how many of its hooks have yet to call. */
   private prompted?: { readonly input: HookInput; readonly briefed: Promise<void>; awaited: number };
   private refusedStops = 0;
+  private folder?: string;
   private stable = '';
   /** The session and the stable text that the model has had. These agents keep it in the conversation. */
   private told = '';
@@ -37,6 +38,10 @@ export class HookTranslator {
     const moment = this.dialect.events[input.hook_event_name];
     if (moment === 'session' || moment === 'after-tool' || moment === 'stop') void this.readTranscript(input);
     if (input.usage) this.usage(input.usage);
+    if (input.cwd && !input.agent_id && input.cwd !== this.folder) {
+      this.folder = input.cwd;
+      host.report({ type: 'folder', path: input.cwd });
+    }
     switch (moment) {
       case 'prompt':
         return this.prompt(input);
