@@ -19,11 +19,16 @@ export async function openWorktree(sandbox: Sandbox, name = 'one', base?: string
   const said: string[] = [];
   const report = (line: string) => void said.push(line);
   const user = sandbox.workspace();
-  const { record, workspace, warnings } = await createWorktree(user, { names: [name], base, signal, report });
+  const { record, workspace, warnings, isLikeOrigin } = await createWorktree(user, {
+    names: [name],
+    base,
+    signal,
+    report,
+  });
   const at = (path: string) => join(record.root, path);
   const told: string[] = [];
   return {
-    ...{ record, workspace, warnings, said, told, at },
+    ...{ record, workspace, warnings, isLikeOrigin, said, told, at },
     write: (files: Record<string, string | Buffer>) =>
       sandbox.write(Object.fromEntries(Object.entries(files).map(([path, data]) => [at(path), data]))),
     read: (path: string) => sandbox.read(at(path)),

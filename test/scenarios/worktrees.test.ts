@@ -114,7 +114,6 @@ test('a landing that is killed at any point leaves the base before or after it, 
     });
     const [, signal] = await once(landing, 'exit');
     rmSync(join(sandbox.home, 'kill'), { force: true });
-    console.log(at, power, signal, sandbox.read(join(sandbox.home, 'count')).length, sandbox.git('status', '--short'));
     const tip = sandbox.git('rev-parse', 'main');
     if (tip !== before) expect(sandbox.git('show', `${tip.trim()}:new/c.txt`)).toBe('C\n');
     for (const [name, text] of Object.entries(mine)) expect(sandbox.read(name)).toBe(text);

@@ -5,6 +5,9 @@ import { LineGatherer } from '../../engine/platform/line-gatherer.ts';
 import type { Argv } from '../../engine/platform/process.ts';
 import { requireProgram } from '../../engine/platform/programs.ts';
 import { plainText } from '../../engine/platform/text.ts';
+import type { Workspace } from '../../engine/platform/workspace.ts';
+import { Session } from '../../engine/session/session.ts';
+import { POLICIES } from '../../engine/session/turn-policy.ts';
 import { removeIfLanded } from '../../engine/worktrees/clean-up.ts';
 import { createWorktree } from '../../engine/worktrees/create.ts';
 import { freeNames, listSessions } from './records.ts';
@@ -21,6 +24,13 @@ function commandFrom(command: Argv, before: string, now: string): Argv {
   return [spell(command[0]), ...command.slice(1).map(spell)];
 }
 
+/** It only saves time, so a failure is no reason not to start. */
+async function borrowBaseline(user: Workspace, worktree: Workspace): Promise<void> {
+  const [lender, borrower] = [new Session(user, POLICIES.run), new Session(worktree, POLICIES.run)];
+  await borrower.borrowBaseline(lender).catch(() => {});
+  await Promise.all([lender.dispose(), borrower.dispose()]);
+}
+
 /** Makes a worktree, with its progress on stderr, and has `start` begin the session there. */
 export async function startInWorktree<T>(
   order: SessionOrder,
@@ -34,7 +44,7 @@ export async function startInWorktree<T>(
   const interruption = new AbortController();
   const interrupt = (): void => interruption.abort(new SetupError('Interrupted. The worktree was removed again.'));
   process.once('SIGINT', interrupt);
-  const { name, record, workspace, warnings } = await createWorktree(user, {
+  const { name, record, workspace, warnings, isLikeOrigin } = await createWorktree(user, {
     names,
     base,
     signal: interruption.signal,
@@ -46,6 +56,7 @@ export async function startInWorktree<T>(
   });
   tell([`${name} works in ${record.root}, on ${record.branch}.`, ...warnings, ''].join('\n'));
   try {
+    if (isLikeOrigin) await borrowBaseline(user, workspace);
     return await start({ ...order, name, workspace, warnings, command: commandFrom(command, user.cwd, workspace.cwd) });
   } catch (error) {
     await removeIfLanded(user.home, record, user.env);

@@ -378,6 +378,11 @@ export class Session {
     return verification.takeAsBaseline(result.verdict);
   }
 
+  /** Takes over the baseline of a session whose work tree has the same files and packages. */
+  borrowBaseline(lender: Session): Promise<void> {
+    return this.parts.verification.borrowFrom(lender.parts.verification);
+  }
+
   /** The verdict on what `change` does to the files, with every check in full. No agent takes part. */
   verifyChange(change: () => Promise<void>, signal: AbortSignal): Promise<Verdict> {
     return this.parts.verification.runOnChange(change, signal);

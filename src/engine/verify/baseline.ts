@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import type { Check } from '../languages/check.ts';
 import { rerunArguments } from '../languages/rerun.ts';
 import { readText } from '../platform/files.ts';
+import { borrowedState } from './borrowed.ts';
 import { isBlank, isUnread, moved, pair, without } from './compare.ts';
 import { titleOf } from './edits.ts';
 import { restoreFolders } from './past-folders.ts';
@@ -100,6 +101,11 @@ export class Baselines {
     const { renames } = await this.delta(base.tree);
     const candidates = await this.possiblyOld(failures, base.tree);
     if (candidates.length === 0 && (!check.guessed || check.kind === 'test')) return { fresh: failures, unsure: [] };
+
+    const borrowed = this.parts.results.find(check, borrowedState(await this.stateOf(base.tree)));
+    const isOld =
+      borrowed && readable(borrowed) && without(failures, without(borrowed.failures, base.outstanding)).length === 0;
+    if (isOld && !failures.some(isUnread)) return { fresh: [], unsure: [] };
 
     const asThen = candidates.map((each) => ({ ...each, file: renames.get(each.file ?? '') ?? each.file }));
     // Where a test ended the run, those that ran before it may be the cause. Errors of the build have no such order.

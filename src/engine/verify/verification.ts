@@ -4,6 +4,7 @@ import { type Emit, guarded } from '../platform/notices.ts';
 import type { Workspace } from '../platform/workspace.ts';
 import { AgentRuns } from './agent-runs.ts';
 import { impliedApproval } from './approval.ts';
+import { borrowResults } from './borrowed.ts';
 import { signatureOf, without } from './compare.ts';
 import { ConcurrentEdits } from './concurrent-edits.ts';
 import { findChecks, findChecksOrNone } from './detect.ts';
@@ -137,6 +138,11 @@ export class Verification {
     if (!this.last && this.failures.length + this.review.length > 0) this.announce();
     if (!this.enabled || !workspace.settings.verify.warm_baseline || this.orders > 0) return;
     await this.warmUp.start(this.detect().filter(readTrust(workspace)));
+  }
+
+  /** Takes over what another work tree with the same files knows of them. */
+  borrowFrom(lender: Verification): Promise<void> {
+    return borrowResults(lender.verifier.parts, this.verifier.parts, this.detect());
   }
 
   /** The files are about to change, so a baseline that is still being taken, or a suite that runs on, would be of no tree. */

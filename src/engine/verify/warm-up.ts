@@ -1,4 +1,5 @@
 import type { Check } from '../languages/check.ts';
+import { borrowedState } from './borrowed.ts';
 import type { ConcurrentEdits } from './concurrent-edits.ts';
 import { keyOf } from './key.ts';
 import { allEnded, type Builds } from './runner.ts';
@@ -49,6 +50,7 @@ export class WarmUp {
         !check.writes &&
         this.tried.get(keyOf(check)) !== state &&
         !results.find(check, state) &&
+        !results.find(check, borrowedState(state)) &&
         (results.durationOf(check) ?? 0) <= budgetMs,
     );
     await allEnded(

@@ -32,6 +32,8 @@ export interface NewWorktree {
   readonly record: WorktreeRecord;
   /** In the folder that answers to the user's own. */
   readonly workspace: Workspace;
+  /** It has the very files and packages of the user's tree. */
+  readonly isLikeOrigin: boolean;
   /** What the user must know before they rely on it. */
   readonly warnings: readonly string[];
 }
@@ -116,7 +118,7 @@ export async function createWorktree(user: Workspace, order: WorktreeOrder): Pro
     const place = { root, origin: project.root, port: await freePort(home) };
     // An earlier worktree of this name may have left failures behind.
     rmSync(stateDirectory(enterWorktree(user, place)), { recursive: true, force: true });
-    const { failure } = await install(enterWorktree(user, place), [donor], order);
+    const { failure, reinstalled } = await install(enterWorktree(user, place), [donor], order);
     const { untracked } = await readUncommitted(gitAt(root, env));
     const carried = [...new Set([...brought, ...untracked.filter((path) => !isInstalled(path))])];
     const record = { ...place, branch, base, carried, readyAt: Date.now() };
@@ -129,7 +131,8 @@ export async function createWorktree(user: Workspace, order: WorktreeOrder): Pro
         `The worktree lacks your uncommitted changes to ${count(left.length, 'file')}: ${listPaths(left)}.`,
     ];
     const workspace = enterWorktree(user, record, relative(project.root, realpathSync(user.cwd)));
-    return { name, record, workspace, warnings: warnings.filter((line) => typeof line === 'string') };
+    const isLikeOrigin = !failure && !reinstalled && left.length === 0 && commit === (await readHead(user)).commit;
+    return { name, record, workspace, isLikeOrigin, warnings: warnings.filter((line) => typeof line === 'string') };
   } catch (error) {
     await deleteWorktree(project, root);
     await git(['update-ref', '-d', `refs/heads/${branch}`, commit], { accept: [0, 1] });

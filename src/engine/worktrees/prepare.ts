@@ -1,9 +1,10 @@
+import { LANGUAGES } from '../languages/registry.ts';
 import { gitAt } from '../platform/git.ts';
 import type { Env } from '../platform/process.ts';
 import type { Workspace } from '../platform/workspace.ts';
 import type { Donor } from './included.ts';
 import { type Copied, copyPackages } from './packages.ts';
-import { runSetup, setupCommand } from './setup.ts';
+import { installCommand, runSetup, setupCommand } from './setup.ts';
 import { readUncommitted } from './status.ts';
 
 export interface Progress {
@@ -20,6 +21,8 @@ export async function readDonor(root: string, env: Env): Promise<Donor> {
 
 export interface Installed {
   readonly copied: readonly Copied[];
+  /** Packages that might have been copied were installed afresh. */
+  readonly reinstalled: boolean;
   /** Why the set-up command did not succeed. */
   readonly failure?: string;
 }
@@ -36,5 +39,9 @@ export async function install(
   const copied = [...have, ...fresh];
   const command = setupCommand(worktree, languagesOf(copied));
   if (command) report(`Set-up: ${command}`);
-  return { copied, failure: await runSetup(worktree, command, { signal, onOutput }) };
+  const missing = LANGUAGES.filter(
+    (language) => language.movablePackages && !copied.some((each) => each.language === language),
+  );
+  const reinstalled = missing.some((language) => installCommand(language, worktree.project.root));
+  return { copied, reinstalled, failure: await runSetup(worktree, command, { signal, onOutput }) };
 }
