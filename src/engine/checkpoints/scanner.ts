@@ -1,6 +1,7 @@
 import { constants, type Stats } from 'node:fs';
 import { relative } from 'node:path';
 import { SetupError } from '../platform/errors.ts';
+import { linkedWorktrees } from '../platform/project.ts';
 import { realPath } from '../platform/real-path.ts';
 import type { Workspace } from '../platform/workspace.ts';
 import { MODES } from './change.ts';
@@ -113,6 +114,9 @@ export class Scanner {
   /** Git does not look inside a nested repository, so new directories are walked here, a level at a time. */
   private async walk(pass: Pass, start: readonly BytePath[]): Promise<void> {
     const verdicts = new Map<BytePath, boolean>();
+    // A worktree of this repository that lies inside it, as an agent's own may, has checkpoints of its own.
+    const inside = start.length > 0 ? linkedWorktrees(this.workspace.project) : [];
+    const worktrees = new Set(inside.map(({ root }) => toBytePath(relative(this.shadow.root, root))));
     for (let level = start; level.length > 0; ) {
       this.requireRoom(pass, level.length);
       const found: [BytePath, Stats, key: BytePath][] = [];
@@ -132,6 +136,10 @@ export class Scanner {
         if (!stats.isDirectory() && this.take(pass, path, stats, ignored)) continue;
         verdicts.set(key, ignored);
         if (!stats.isDirectory()) continue;
+        if (worktrees.has(path)) {
+          pass.skipped.set(path, { reason: 'nested repository', stamp: '' });
+          continue;
+        }
         const children = ignored ? undefined : this.disk.list(path);
         if (children) pass.directories.set(path, stats);
         else pass.skipped.set(path, { reason: ignored ? 'ignored directory' : 'unreadable', stamp: stampOf(stats) });

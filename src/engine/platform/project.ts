@@ -1,6 +1,6 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { readText } from './files.ts';
+import { namesIn, readText } from './files.ts';
 
 export interface Project {
   /** The top of the git work tree, or the starting directory outside git. */
@@ -36,4 +36,14 @@ export function directoryKey(path: string): string {
   const { createHash } = process.getBuiltinModule('node:crypto');
   const name = basename(path).replace(/[^\w-]/g, '_');
   return `${name.slice(0, 40)}-${createHash('sha256').update(path).digest('hex').slice(0, 12)}`;
+}
+
+/** The git directories of a repository's linked worktrees, each with the top of its files. */
+export function linkedWorktrees({ commonDir }: Project): { gitDir: string; root: string }[] {
+  if (!commonDir) return [];
+  return namesIn(join(commonDir, 'worktrees')).flatMap((name) => {
+    const gitDir = join(commonDir, 'worktrees', name);
+    const pointer = readText(join(gitDir, 'gitdir'))?.trim();
+    return pointer ? [{ gitDir, root: dirname(resolve(gitDir, pointer)) }] : [];
+  });
 }

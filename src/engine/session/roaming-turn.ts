@@ -25,7 +25,7 @@ export interface RoamingResult extends TurnResult {
 /** The higher, the more the user needs to know of it. */
 function weightOf({ verdict, changed }: TurnResult): number {
   const trouble = verdict ? [0, 3, 1].indexOf(exitCodeOf(verdict)) + Number(verdict.status === 'failed') : 0;
-  return 2 * trouble + Number(changed.length > 0);
+  return 4 * trouble + 2 * Number(verdict !== undefined) + Number(changed.length > 0);
 }
 
 export function runRoamingTurn(
@@ -134,7 +134,9 @@ export function runRoamingTurn(
     const standing = [...new Map(results.map((result) => [result.place, result])).values()].filter(
       ({ place }) => !places.isGone(place),
     );
-    const [decisive] = standing.toReversed().sort((a, b) => weightOf(b) - weightOf(a));
+    const [decisive] = standing
+      .toReversed()
+      .sort((a, b) => weightOf(b) - weightOf(a) || Number(b.place === places.here) - Number(a.place === places.here));
     places.forgetGone();
     const { emit } = places.home;
     if (decisive && weightOf(decisive) > 0) places.moveTo(decisive.place);

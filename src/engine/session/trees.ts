@@ -7,7 +7,10 @@ import type { Trees } from '../verify/trees.ts';
 export function treesOf(store: CheckpointStore): Trees {
   return {
     current: async () => (await store.snapshot()).tree,
-    skipped: async () => [...(await store.details(await store.lastSnapshot())).skipped.keys()].map(displayPath),
+    async skipped() {
+      const { skipped } = await store.details(await store.snapshot());
+      return [...skipped].flatMap(([path, { reason }]) => (reason === 'nested repository' ? [] : displayPath(path)));
+    },
     ignored: async () => [...(await store.details(await store.lastSnapshot())).ignored].map(displayPath),
     changes: (from, to) => store.changes(from, to),
     renames: (from, to) => store.renames(from, to),

@@ -1,10 +1,9 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { readBranch } from '../platform/head.ts';
-import { locateProject } from '../platform/project.ts';
+import { linkedWorktrees, locateProject } from '../platform/project.ts';
 import { isWithin, realPath } from '../platform/real-path.ts';
 import type { Workspace } from '../platform/workspace.ts';
-import { linkedWorktrees } from './checkout.ts';
 import { worktreeFile } from './record.ts';
 
 /** A file's time may lag the clock by this much. */
@@ -20,7 +19,7 @@ export interface AgentsWorktree {
  * is never the user's main tree, nor one that Reckoner made for another session.
  */
 export function findAgentsWorktree({ home, project, confine }: Workspace, path: string): AgentsWorktree | undefined {
-  const others = confine || !project.commonDir ? [] : linkedWorktrees(project);
+  const others = confine ? [] : linkedWorktrees(project);
   if (others.length === 0) return undefined;
   const real = realPath(path);
   const around = others

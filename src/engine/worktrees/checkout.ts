@@ -1,10 +1,9 @@
 import { cpSync, existsSync, mkdirSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import { dirname, join, resolve } from 'node:path';
-import { namesIn, readText } from '../platform/files.ts';
+import { dirname, join } from 'node:path';
 import { commitOf, fieldsOf, gitAt } from '../platform/git.ts';
 import type { Env } from '../platform/process.ts';
-import { locateProject, type Project } from '../platform/project.ts';
+import { linkedWorktrees, locateProject, type Project } from '../platform/project.ts';
 
 /** Where git-crypt and transcrypt keep their keys. They look in each worktree's own git directory. */
 const FILTER_KEYS = ['git-crypt', 'crypt'];
@@ -64,15 +63,6 @@ async function addSubmodules(root: string, donors: readonly string[], env: Env):
     if (url) await gitAt(target, env)(['config', 'remote.origin.url', url]);
     await addSubmodules(target, sources, env);
   }
-}
-
-/** The git directories of a repository's linked worktrees, each with the top of its files. */
-export function linkedWorktrees({ commonDir = '' }: Project): { gitDir: string; root: string }[] {
-  return namesIn(join(commonDir, 'worktrees')).flatMap((name) => {
-    const gitDir = join(commonDir, 'worktrees', name);
-    const pointer = readText(join(gitDir, 'gitdir'))?.trim();
-    return pointer ? [{ gitDir, root: dirname(resolve(gitDir, pointer)) }] : [];
-  });
 }
 
 /** Deletes a worktree, whatever it holds. Unlike `git worktree prune`, it leaves alone those whose disk is away. */

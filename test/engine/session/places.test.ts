@@ -33,6 +33,7 @@ test('a turn that writes in two trees gets the failures of both at once, and end
   for (const text of ['BADhere', 'BADthere', `That is in ${other}.`]) expect(feedback).toContain(text);
   await write(sandbox.root, 'mended\n');
   await stop(false);
+  expect(all('changed').flatMap(({ paths }) => paths.filter((path) => path.includes('other/')))).toEqual([]);
   expect([all('turn-start').length, all('turn-end').map(({ rounds }) => rounds)]).toEqual([1, [1]]);
   expect([
     all('verify-end').at(-1)?.verdict?.status,
