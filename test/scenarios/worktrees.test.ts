@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { KEYS, startReckoner } from '../rig/driver.ts';
+import { createFactory } from '../rig/factory.ts';
 import { BINARY, createSandbox, type Sandbox } from '../rig/sandbox.ts';
 import { installToldAgent } from '../rig/told-agent.ts';
 
@@ -65,6 +66,34 @@ test('two sessions work apart, are shown to conflict, land in turn from the boar
   expect((await sandbox.reckoner('sessions')).stdout).toMatch(/two: Kept \(1 MB\)/);
   await sandbox.reckoner('stop', 'two', '--discard');
   expect([sandbox.sessions(), existsSync(two.path), sandbox.git('branch')]).toEqual([[], false, '* main\n']);
+});
+
+test('--pr pushes the work merged with the origin, twice, and leaves the base alone', async () => {
+  const factory = createFactory(PROJECT);
+  factory.write({
+    [join(factory.bin, 'gh')]:
+      '#!/bin/sh\necho "$@" >> ~/gh; case "$*" in *body-file*) cat > ~/body;; esac; echo https://example.test/pull/1\n',
+  });
+  await work(factory, 'one', 'edit b.txt one');
+  factory.git('commit', '-q', '--allow-empty', '-m', 'theirs');
+  factory.git('push', '-q', 'origin', 'main');
+  factory.git('reset', '-q', 'HEAD^');
+  expect(await factory.json('land', 'one', '--pr')).toMatchObject({ code: 0, url: 'https://example.test/pull/1' });
+  await factory.reckoner('send', 'one', 'edit b.txt two');
+  expect(await factory.json('land', 'one', '--pr')).toMatchObject({ code: 0 });
+  expect(factory.inOrigin('log', '--first-parent', '--format=%s', 'main..reckoner/one').split('\n')).toEqual([
+    'edit b.txt two',
+    "Merge branch 'main' into reckoner/one",
+    'edit b.txt one',
+  ]);
+  expect(factory.read(join(factory.home, 'gh')).match(/pr create/g)).toHaveLength(1);
+  expect(factory.read(join(factory.home, 'body'))).toMatch(/What was asked[\s\S]*edit b.txt one[\s\S]*verify: passed/);
+  await factory.reckoner('stop', 'one');
+  expect([factory.exists('b.txt'), factory.sessions(), factory.git('branch')]).toEqual([
+    false,
+    [],
+    '* main\n  reckoner/one\n',
+  ]);
 });
 
 /**

@@ -15,12 +15,12 @@ import { operationIn, readUncommitted, workIn } from './status.ts';
 /** How many of these commits' ancestors the user's own branches, tags and remotes lack. */
 async function countUnlanded(
   git: Git,
-  { branch, base, landed }: WorktreeRecord,
+  { branch, base, pushed }: WorktreeRecord,
   tips: readonly string[],
 ): Promise<number> {
   const target = base && (await commitOf(git, `refs/heads/${base}`));
   const safe = target ? [target] : [`--exclude=${branch}`, '--branches', '--remotes'];
-  const published = landed?.url ? [landed.commit] : [];
+  const published = pushed ? [pushed.commit] : [];
   return Number(await git(['rev-list', '--count', ...tips, '--not', ...safe, ...published]));
 }
 
@@ -76,7 +76,7 @@ async function sizeOf(root: string, env: Env): Promise<number> {
 
 /** Deletes a worktree and its branch, whatever they hold. Returns the branch's last commit, if it had one. */
 export async function discardWorktree(home: string, record: WorktreeRecord, env: Env): Promise<string> {
-  const { root, origin, branch, landed } = record;
+  const { root, origin, branch, pushed } = record;
   const repository = [root, origin]
     .filter((path) => existsSync(path))
     .map(locateProject)
@@ -86,8 +86,7 @@ export async function discardWorktree(home: string, record: WorktreeRecord, env:
   if (repository) await deleteWorktree(repository, root);
   else rmSync(root, { recursive: true, force: true });
   // Git refuses if the user has the branch checked out. One with a pull request stays for the next round.
-  if (git && tip && !landed?.url)
-    await git(['branch', '--quiet', '--delete', '--force', branch ?? ''], { accept: [0, 1] });
+  if (git && tip && !pushed) await git(['branch', '--quiet', '--delete', '--force', branch ?? ''], { accept: [0, 1] });
   await dropCheckpoints(home, root);
   worktreeFile(home, root).remove();
   return tip;

@@ -31,15 +31,15 @@ export type MergedCommit =
   { readonly commit: string } | { readonly commit?: undefined; readonly conflicts: readonly string[] };
 
 /**
- * The commit that has all of `base` and of `work`. That is one of them if it has the other already, and otherwise a new
+ * The commit that has all of `first` and of `second`. That is one of them if it has the other already, and otherwise a new
  * merge in the user's name, signed if they sign their commits. No file, index or branch is touched.
  */
-export async function mergeCommits(git: Git, base: string, work: string, message: string): Promise<MergedCommit> {
-  if (await isAncestor(git, base, work)) return { commit: work };
-  if (await isAncestor(git, work, base)) return { commit: base };
-  const { tree, conflicts } = await mergeTrees(git, base, work);
+export async function mergeCommits(git: Git, first: string, second: string, message: string): Promise<MergedCommit> {
+  if (await isAncestor(git, first, second)) return { commit: second };
+  if (await isAncestor(git, second, first)) return { commit: first };
+  const { tree, conflicts } = await mergeTrees(git, first, second);
   if (conflicts.length > 0) return { conflicts };
   const signs = (await git(['config', '--type=bool', '--default=false', 'commit.gpgSign'])) === 'true';
-  const create = ['commit-tree', ...(signs ? ['-S'] : []), '-p', base, '-p', work, tree];
+  const create = ['commit-tree', ...(signs ? ['-S'] : []), '-p', first, '-p', second, tree];
   return { commit: await git(create, { input: `${message}\n` }) };
 }

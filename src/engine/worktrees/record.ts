@@ -21,7 +21,9 @@ export interface WorktreeRecord {
   /** When it was ready. A file that has changed since is the agent's work. */
   readonly readyAt: number;
   /** The last commit of its own that was landed or published, and the session's last prompt at that time. */
-  landed?: { readonly commit: string; readonly prompt?: string; readonly url?: string };
+  landed?: { readonly commit: string; readonly prompt?: string };
+  /** The last commit that was pushed, and the address of its pull request. */
+  pushed?: { readonly commit: string; readonly url?: string };
   /** What the latest landing is doing, or how it ended. */
   landing?: { readonly line: string; readonly time: number };
   /** Why it outlived its session, and its size then. */

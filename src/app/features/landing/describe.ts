@@ -1,4 +1,5 @@
 import { listPaths } from '../../../engine/checkpoints/paths.ts';
+import type { Published } from '../../../engine/factory/forge/publish.ts';
 import { count } from '../../../engine/platform/text.ts';
 import { describeVerdict } from '../../../engine/verify/describe.ts';
 import { exitCodeOf } from '../../../engine/verify/verdict.ts';
@@ -6,8 +7,8 @@ import type { Landing } from '../../../engine/worktrees/landing/land.ts';
 import { isPackageList } from '../../../engine/worktrees/setup.ts';
 import type { CommandResult } from '../types.ts';
 
-export function describeLanding(name: string, landing: Landing): CommandResult {
-  const data = { name, ...landing };
+export function describeLanding(name: string, landing: Landing, published?: Published): CommandResult {
+  const data = { name, ...landing, ...published };
   if (landing.outcome === 'nothing')
     return { text: `${landing.base} has all the work of ${name} already.`, data, exitCode: 0 };
   if (landing.outcome === 'refused') {
@@ -17,6 +18,10 @@ export function describeLanding(name: string, landing: Landing): CommandResult {
     return { text, data, exitCode: exitCodeOf(verdict) };
   }
   const { base, to, files, verdict } = landing;
+  if (published) {
+    const lines = [`Pushed ${name} at ${to.slice(0, 7)}.`, published.url, published.note, describeVerdict(verdict)];
+    return { text: lines.filter(Boolean).join('\n'), data, exitCode: 0 };
+  }
   const lists = files.filter(isPackageList);
   const lines = [
     `Landed ${name} on ${base} at ${to.slice(0, 7)}: ${count(files.length, 'file')}.`,

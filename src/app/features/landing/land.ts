@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { SessionProposal } from '../../../engine/factory/forge/session-proposal.ts';
 import { explain, SetupError } from '../../../engine/platform/errors.ts';
 import { gitAt } from '../../../engine/platform/git.ts';
 import { AGENT_VARIABLE } from '../../../engine/platform/presence.ts';
@@ -12,7 +13,7 @@ import { suggestMessage } from '../../../engine/worktrees/commit.ts';
 import { enterWorktree } from '../../../engine/worktrees/create.ts';
 import { environmentIn } from '../../../engine/worktrees/environment.ts';
 import { BaseBranch } from '../../../engine/worktrees/landing/base-branch.ts';
-import { type Landing, land } from '../../../engine/worktrees/landing/land.ts';
+import { land } from '../../../engine/worktrees/landing/land.ts';
 import { markLanding } from '../../../engine/worktrees/landing/queue.ts';
 import { changeWorktree, type WorktreeRecord, worktreeFile } from '../../../engine/worktrees/record.ts';
 import { runApart } from '../../sessions/apart.ts';
@@ -20,7 +21,7 @@ import { ask } from '../../sessions/ask.ts';
 import { findSession, forgetSession, isRunning, listSessions, type SessionRecord } from '../../sessions/records.ts';
 import { workspaceAt } from '../../sessions/restart.ts';
 import { describeKept, retire } from '../../sessions/retire.ts';
-import type { CommandContext, Handler } from '../types.ts';
+import type { CommandContext, CommandResult, Handler } from '../types.ts';
 import { requirePerson } from '../verify/accept.ts';
 import { authorOf } from './author.ts';
 import { describeLanding } from './describe.ts';
@@ -61,7 +62,7 @@ async function carryOut(
   session: SessionRecord,
   record: WorktreeRecord,
   report: (line: string) => void,
-): Promise<Landing> {
+): Promise<CommandResult> {
   const { workspace: here, options, signal } = context;
   const { home } = here;
   const base = (options.base as string | undefined) ?? record.base;
@@ -81,17 +82,23 @@ async function carryOut(
   const prompts = (): readonly string[] => listSessions(home).find(({ id }) => id === session.id)?.prompts ?? [];
   const unlanded = (): readonly string[] => prompts().slice(prompts().lastIndexOf(record.landed?.prompt ?? '') + 1);
   const given = (options.message as string | undefined)?.trim();
+  const proposal = options.pr
+    ? new SessionProposal(worktree, { base, url: record.pushed?.url, prompts, signal, onWait: report })
+    : undefined;
+  await proposal?.requireForge();
   const landing = await land({
     ...{ user, worktree, record, signal, report },
-    destination: new BaseBranch(worktree, base),
+    destination: proposal ?? new BaseBranch(worktree, base),
     author: authorOf(home, session, signal, report),
     judge: judging(signal),
     message: async () =>
       given || suggestMessage(gitAt(record.root, worktree.env), unlanded(), `Add the work of ${session.name}`),
   });
-  if (landing.outcome === 'landed')
-    changeWorktree(home, record, { base, landed: { commit: landing.work, prompt: prompts().at(-1) } });
-  return landing;
+  if (landing.outcome === 'landed') {
+    const pushed = proposal ? { commit: landing.to, url: proposal.published?.url } : record.pushed;
+    changeWorktree(home, record, { base, pushed, landed: { commit: landing.work, prompt: prompts().at(-1) } });
+  }
+  return describeLanding(session.name, landing, proposal?.published);
 }
 
 export const landSession: Handler = async (context) => {
@@ -118,9 +125,9 @@ export const landSession: Handler = async (context) => {
     if (!options.json) print(line);
   };
   const release = markLanding(home, record.root);
-  let result: ReturnType<typeof describeLanding>;
+  let result: CommandResult;
   try {
-    result = describeLanding(session.name, await carryOut(context, session, record, report));
+    result = await carryOut(context, session, record, report);
     note(result.text);
   } catch (error) {
     note(`Not landed: ${explain(error)}`);

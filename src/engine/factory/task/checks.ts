@@ -8,6 +8,7 @@ import type { CheckResult, Verdict } from '../../verify/types.ts';
 import { mayOpenPullRequest } from '../../verify/verdict.ts';
 import type { Checked } from '../state/documents.ts';
 import { outwaiting } from './agent-waits.ts';
+import { summarise } from './description.ts';
 import type { Meter } from './meter.ts';
 import { modelFor } from './models.ts';
 import type { TaskRun } from './task-run.ts';
@@ -67,20 +68,6 @@ function whyNotGreen(verdict: Verdict, { rounds, held, error }: HeadlessResult):
     return `The checks gave no verdict: ${verdict.note ?? describeVerdict(verdict)}.${what}`;
   const how = error ? ` (${error})` : held === 'stuck' ? ', the last of which changed nothing about them' : '';
   return `The checks still fail after ${count(rounds, 'fix round')}${how}.${what}`;
-}
-
-function summarise(verdict: Verdict): Omit<Checked, 'tree'> {
-  const checks = verdict.results.map(({ check, status }) => ({
-    name: check.name,
-    command: check.command,
-    result:
-      status === 'failed'
-        ? 'no new failures (it failed before this change too)'
-        : status === 'empty'
-          ? 'ran nothing'
-          : status,
-  }));
-  return { summary: describeVerdict(verdict), checks, review: verdict.review?.map(({ summary }) => summary) };
 }
 
 /** Formats and verifies the whole task, with fix rounds. Throws, naming what fails, unless it may be published. */

@@ -1,5 +1,8 @@
+import type { Git } from '../../platform/git.ts';
 import { redact } from '../../platform/redact.ts';
 import { clip, count, dollars, fenced, oneLine } from '../../platform/text.ts';
+import { describeVerdict } from '../../verify/describe.ts';
+import type { Verdict } from '../../verify/types.ts';
 import type { Checked, StepRecord } from '../state/documents.ts';
 import { nameIgnored } from './ignored-work.ts';
 import type { TaskRun } from './task-run.ts';
@@ -18,6 +21,11 @@ const quoted = (text: string): string => fenced(clip(text, MAX_SECTION), 'text')
 /** GitHub does not wrap what is fenced. */
 export const prose = (text: string): string =>
   quoted(clip(text, MAX_SECTION).replace(new RegExp(`(?=.{${COLUMNS + 1}})(.{1,${COLUMNS}}) `, 'g'), '$1\n'));
+
+const NEEDS_REVIEW = '**An agent wrote this change. It needs human review before it is merged.**';
+
+const diffstatOf = (git: Git, base: string, commit: string): Promise<string> =>
+  git(['diff-tree', '-r', '-M', `--stat=100,70,${MAX_FILES}`, base, commit]);
 
 /** A reason for which the pull request is a draft. */
 export interface Caveat {
@@ -43,8 +51,7 @@ function accountOf(steps: readonly Pick<StepRecord, 'label' | 'status' | 'said'>
     .join('\n\n');
 }
 
-async function templateOf({ git, task }: TaskRun): Promise<string | undefined> {
-  const base = task.baseCommit ?? '';
+async function templateOf(git: Git, base: string): Promise<string | undefined> {
   const names = await git(['ls-tree', '-z', '--name-only', base, '--', '.', '.github/', 'docs/']);
   const name = names.split('\0').find((each) => TEMPLATE.test(each));
   const text = name && (await git(['cat-file', 'blob', `${base}:${name}`]));
@@ -62,7 +69,7 @@ export function describeCaveats(caveats: readonly Caveat[]): string {
   return caveats.map(({ says, details }) => `${says}\n\n${prose(clip(details.join('\n'), 1500))}`).join('\n\n');
 }
 
-export function describeChecks({ summary, checks }: Checked): string {
+export function describeChecks({ summary, checks }: Omit<Checked, 'tree'>): string {
   const ran = checks.map(
     ({ name, command, result }) => `${name}: ${result}${command && `  $ ${clip(oneLine(command), 100)}`}`,
   );
@@ -78,7 +85,7 @@ export async function describeTask(
   partial: boolean,
 ): Promise<string> {
   const { id, label, baseCommit, fixRounds, costUsd } = run.task;
-  const diffstat = await run.git(['diff-tree', '-r', '-M', `--stat=100,70,${MAX_FILES}`, baseCommit ?? '', commit]);
+  const diffstat = await diffstatOf(run.git, baseCommit ?? '', commit);
   const { text = label, closes = [] } = run.stored('intent') ?? {};
   const steps = run.stored('steps') ?? [];
   const reply = run.stored('result')?.reply;
@@ -98,14 +105,61 @@ export async function describeTask(
   const cost = costUsd === null ? '' : `, ${dollars(costUsd)}`;
   const sections = [
     caveats.length > 0 && `## Review first\n\n${describeCaveats(caveats)}`,
-    inTemplate(told.filter(Boolean).join('\n\n'), await templateOf(run)),
+    inTemplate(told.filter(Boolean).join('\n\n'), await templateOf(run.git, baseCommit ?? '')),
     `## Changes\n\n${quoted(diffstat)}`,
     checked.fixes && `After the steps, the formatters and fix rounds changed:\n\n${quoted(checked.fixes)}`,
     ignored &&
       `The task also made files that git ignores, which are not in this branch:\n\n${quoted(nameIgnored(ignored))}`,
     `## Checks\n\n${describeChecks(checked)}`,
     `## Context\n\nTask \`${id}\`, by Reckoner: ${count(run.task.steps, 'step')}, ${count(fixRounds, 'fix round')}${cost}.`,
-    '**An agent wrote this change. It needs human review before it is merged.**',
+    NEEDS_REVIEW,
   ];
   return redact(`${sections.filter(Boolean).join('\n\n')}\n`);
+}
+
+export function summarise(verdict: Verdict): Omit<Checked, 'tree'> {
+  const checks = verdict.results.map(({ check, status }) => ({
+    name: check.name,
+    command: check.command,
+    result:
+      status === 'failed'
+        ? 'no new failures (it failed before this change too)'
+        : status === 'empty'
+          ? 'ran nothing'
+          : status,
+  }));
+  return { summary: describeVerdict(verdict), checks, review: verdict.review?.map(({ summary }) => summary) };
+}
+
+interface SessionFacts {
+  readonly base: string;
+  readonly commit: string;
+  readonly prompts: readonly string[];
+  /** Of its commits, a line each. */
+  readonly subjects: string;
+  readonly verdict: Verdict;
+}
+
+/** The body of the pull request for a session's worktree. */
+export async function describeSession(
+  git: Git,
+  { base, commit, prompts, subjects, verdict }: SessionFacts,
+): Promise<string> {
+  const checked = summarise(verdict);
+  const review = checked.review && {
+    says: 'It passes only with the checks as the agent changed them:',
+    details: checked.review,
+  };
+  const told = [
+    prompts.length > 0 && `What was asked:\n\n${prose(prompts.join('\n\n'))}`,
+    `Commits:\n\n${prose(subjects)}`,
+  ];
+  const sections = [
+    review && `## Review first\n\n${describeCaveats([review])}`,
+    inTemplate(told.filter(Boolean).join('\n\n'), await templateOf(git, base)),
+    `## Changes\n\n${quoted(await diffstatOf(git, base, commit))}`,
+    `## Checks\n\n${describeChecks(checked)}`,
+    NEEDS_REVIEW,
+  ];
+  return `${sections.filter(Boolean).join('\n\n')}\n`;
 }

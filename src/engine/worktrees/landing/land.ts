@@ -6,7 +6,7 @@ import type { Workspace } from '../../platform/workspace.ts';
 import { describeVerdict } from '../../verify/describe.ts';
 import { AcceptedReview } from '../../verify/review/accepted.ts';
 import type { Verdict } from '../../verify/types.ts';
-import { isGreen } from '../../verify/verdict.ts';
+import { isGreen, mayOpenPullRequest } from '../../verify/verdict.ts';
 import { keepSubmoduleCommits } from '../checkout.ts';
 import { filesToLand } from '../forecast.ts';
 import { mergeCommits } from '../merge.ts';
@@ -32,6 +32,7 @@ export interface Advance {
   readonly to: string;
   /** On `to`, against `from`. */
   readonly verdict: Verdict;
+  readonly work: SessionWork;
   readonly journal: Journal;
 }
 
@@ -39,8 +40,8 @@ export interface Advance {
 export interface Destination {
   /** The ref that the work is merged with. */
   readonly ref: string;
-  /** A pull request is itself a review, so it may take work that waits for one. */
-  readonly takesReview?: boolean;
+  /** A pull request. It takes work that waits for a review, and the base is merged into the work. */
+  readonly isProposal?: boolean;
   /** Where that ref is now. Empty if it does not exist. */
   tip(): Promise<string>;
   /** Why it cannot take a change to these files, if that is so. */
@@ -157,7 +158,9 @@ async function attempt(order: LandingOrder, work: SessionWork, journal: Journal)
   const setback = await work.commit(destination.ref, order.message, report);
   if (setback) return setback;
   const tip = await work.tip();
-  const merged = await mergeCommits(git, from, tip, `Merge branch '${record.branch}'`);
+  const merged = destination.isProposal
+    ? await mergeCommits(git, tip, from, `Merge branch '${shortName(destination.ref)}' into ${record.branch}`)
+    : await mergeCommits(git, from, tip, `Merge branch '${record.branch}'`);
   if (merged.commit === undefined) return conflictSetback(destination.ref, merged.conflicts, true);
   const to = merged.commit;
   if (to === from) return { outcome: 'nothing' };
@@ -170,7 +173,7 @@ async function attempt(order: LandingOrder, work: SessionWork, journal: Journal)
   if (found instanceof SetupFailure) return setupSetback(destination.ref, found.message);
   const verdict = new AcceptedReview(worktree).settle(found);
   if (verdict.status === 'failed') return failureSetback(destination.ref, verdict);
-  if (!isGreen(verdict) && !(verdict.status === 'review' && destination.takesReview))
+  if (!(destination.isProposal ? mayOpenPullRequest : isGreen)(verdict))
     return { line: describeVerdict(verdict), verdict };
 
   signal.throwIfAborted();
@@ -179,6 +182,6 @@ async function attempt(order: LandingOrder, work: SessionWork, journal: Journal)
   const late = await destination.obstacle(files);
   if (late) return { line: late, verdict };
   await keepSubmoduleCommits(record.root, record.origin, worktree.env);
-  if (!(await destination.advance({ from, to, verdict, journal }))) return 'moved';
+  if (!(await destination.advance({ from, to, verdict, work, journal }))) return 'moved';
   return { outcome: 'landed', from, to, work: tip, files, verdict };
 }

@@ -49,7 +49,7 @@ export class SessionWork {
     const nested = await this.nestedWork();
     if (nested) return { line: nested };
 
-    const text = operation ? `Merge ${shortName(base)} into ${this.record.branch ?? 'the work'}` : await message();
+    const text = operation ? `Merge branch '${shortName(base)}' into ${this.record.branch}` : await message();
     return this.journal.during({ root: this.root }, async (git) => {
       const carried = await this.keepCarriedOut(git, base, report);
       // A hook that reformats files fails, and passes the second time.

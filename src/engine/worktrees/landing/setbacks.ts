@@ -25,7 +25,7 @@ export const LANDING_OPENING = 'Reckoner is landing your work.';
 const MAX_FILES = 50;
 const MAX_HOOK_OUTPUT = 3000;
 
-export const shortName = (ref: string): string => ref.replace(/^refs\/\w+\//, '');
+export const shortName = (ref: string): string => ref.replace(/^refs\/(?:heads|remotes\/origin)\//, '');
 
 export function conflictSetback(base: string, files: readonly string[], needsBase: boolean): Setback {
   const feedback = [
