@@ -94,6 +94,20 @@ test('a resumed task formats only what it changed, and is judged against its sta
   expect(all('formatted')[0].results).toMatchObject([{ check: { language: 'text' }, exitCode: 0 }]);
 });
 
+test.each([
+  ['takes paths', 'sed -i.orig "s/  */ /g" "$@"; rm */*.orig'],
+  ['takes none', 'sed -i.orig "s/  */ /g" */*; rm */*.orig'],
+])('a formatter that %s keeps to its scope, and to files that were formatted', async (_kind, write) => {
+  const toolchain = `[text]\nformat = { write = '${write}', scope = ["src/**"] }\n`;
+  const sandbox = createSandbox({ '.reckoner/toolchain.toml': toolchain, 'src/tidy': 'a b\n', 'src/messy': 'a  b\n' });
+  const { session } = openSession(sandbox);
+  const start = await startTask(session);
+  const files = ['src/tidy', 'src/new', 'src/messy', 'vendor/new'];
+  sandbox.write(Object.fromEntries(files.map((file) => [file, 'a  c\n'])));
+  await session.finishTask(start, { command: ['true'], prompt: 'work' });
+  expect(files.map(sandbox.read)).toEqual(['a c\n', 'a c\n', 'a  c\n', 'a  c\n']);
+});
+
 test('a task that gets nowhere stops, and the checks that it added count', async () => {
   const sandbox = createSandbox();
   const { session } = openSession(sandbox);

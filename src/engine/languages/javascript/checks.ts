@@ -69,13 +69,18 @@ function eslint({ text, folder }: Call): Form {
 
 function biome({ text, line }: Call): Form {
   const command = readOnly(text);
+  const start = line.startsWith('biome format') ? 'biome format --write' : 'biome check --write --linter-enabled=false';
+  // Options that choose no files, or that `check` and `format` do not take.
+  const scope = command.replace(
+    /^\S+ \S+| --(?:error-on-warnings|(?:reporter|max-diagnostics|diagnostic-level)[= ]\S+|(?:linter-enabled|no-errors-on-unmatched|files-ignore-unknown)\S*)/g,
+    '',
+  );
+  const write = `${start} --no-errors-on-unmatched --files-ignore-unknown=true${/^(?: \.)?$/.test(scope) ? ' "$@"' : scope}`;
   return {
     name: 'biome',
     command,
     flags: / --(?:reporter|max-diagnostics)/.test(line) ? undefined : '--reporter=github --max-diagnostics=none',
-    write: line.startsWith('biome lint')
-      ? undefined
-      : 'biome check --write --linter-enabled=false --no-errors-on-unmatched --files-ignore-unknown=true "$@"',
+    write: line.startsWith('biome lint') ? undefined : write,
   };
 }
 
