@@ -80,3 +80,12 @@ test('masking a secret leaves the pipeline whole', () => {
   const masked = redactSource(graph('a [prompt="Use -----BEGIN PRIVATE KEY-----\nabc"]\nstart -> a -> done'));
   expect(parsePipeline(masked).nodes.get('a').prompt).toMatch(/^Use \[redacted/);
 });
+
+test('capitals and pasted characters that nobody sees change no node and no edge', () => {
+  const clean = 'goal=G; a [prompt=P] ok [shape=hexagon] start -> a; a -> ok [condition="outcome=fail"] ok -> done';
+  const typed =
+    'Goal=G; a [Prompt=P] ok [Shape=Hexagon\u200b] start -> \u200ba; a -> ok [Condition="Outcome=FAIL"] ok -> done';
+  const { nodes, attributes } = parsePipeline(graph(typed));
+  expect(nodes).toEqual(parsePipeline(graph(clean)).nodes);
+  expect([attributes.get('goal'), attributes.get('Goal')]).toEqual(['G', 'G']);
+});

@@ -48,3 +48,11 @@ test('spaces from a web page and boxes as people type them change no task', () =
     '# Login\n\n-\u00a0[ ] Form\n-[ ] Route\n- [] Tests\n- [X ] Old\n- [x](link)\n\n##\u00a0Out\u202fof scope\u200b\n\n- [ ] Sign-on\n';
   expect(specSteps(spec).map(({ title }) => title)).toEqual(['Form', 'Route', 'Tests']);
 });
+
+test('emoji, other marks in the boxes, struck-out tasks and colour codes change no task', () => {
+  const tasks =
+    '-\t[ ] Form\n- ☐ Route\n- ✅ Old\n- [✓] Older\n- [-] Dropped\n- [ ] ~~Gone~~\n\x1b[1m- [ ] Tests\x1b[0m';
+  const spec = `# Login\n\n${tasks}\n\n## 🚫 Out-of-scope — for now\n\n- [ ] Sign-on\n\n## Non goals\n\n- [ ] Speed\n`;
+  expect(specSteps(spec).map(({ title }) => title)).toEqual(['Form', 'Route', 'Tests']);
+  expect(specSteps('# S\n## 📋 Tasks\n1. A\n').map(({ title }) => title)).toEqual(['A']);
+});

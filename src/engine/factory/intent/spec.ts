@@ -1,13 +1,16 @@
 import { Lexer, type Token, type Tokens } from 'marked';
 import { SetupError } from '../../platform/errors.ts';
+import { plainText } from '../../platform/text.ts';
 import type { PlannedStep } from './work-list.ts';
 
 /** Lists under these headings say how to judge the work, or what to leave alone. They are no steps. */
 const NOT_WORK =
-  /^(?:[\d.]+\s*)?(?:(?:acceptance|success|exit) criteria|acceptance|definition of done|done when|out of scope|non-?goals|open questions|rollback(?: plan)?|future(?: work)?|testing strategy)\s*(?:[:(].*)?$/i;
+  /^(?:[\d.]+\s*)?(?:(?:acceptance|success|exit) criteria|acceptance|definition of done|done when|(?:out[ -]of|not in)[ -]scope|non[ -]?goals|open questions|rollback(?: plan)?|future(?: work)?|testing strategy)\s*(?:(?:[:(]|[-–—] ).*)?$/i;
 const NUMBERED = /^(?:task|step|phase)\s*#?\d/i;
 const WORK =
   /^(?:[\d.]+\s*)?(?:tasks|steps|to-?dos?|plan|work items|implementation(?: (?:plan|steps|tasks|phases))?):?$/i;
+
+const STRUCK_OUT = /^~~[^~\n]+~~ *(?:\(.*\) *)?(?:\n|$)/;
 
 interface Section {
   readonly depth: number;
@@ -22,14 +25,22 @@ interface Section {
  * more ways than it does.
  */
 function tidied(markdown: string): string {
-  return markdown
+  return plainText(markdown)
     .replace(/[\u200b\u2060\ufeff]/g, '')
     .replace(/\p{Zs}/gu, ' ')
     .replace(
-      /^( *)(?:([-*+]|\d+[.)])|[•–]) *\[ *([xX]?) *\](?![([:]) *(?=\S)/gm,
-      (_, indent, bullet = '-', mark) => `${indent}${bullet} [${mark || ' '}] `,
+      /^([ \t]*)(?:[-*+•] *)?([☐⬜☑☒✅])\ufe0f? */gm,
+      (_, indent, box) => `${indent}- [${'☐⬜'.includes(box) ? ' ' : 'x'}] `,
+    )
+    .replace(
+      /^([ \t]*)(?:([-*+]|\d+[.)])|[•–])[ \t]*\[ *([xX✓✔-]?) *\](?![([:])[ \t]*(?=\S)/gm,
+      (_, indent, bullet = '-', mark) => `${indent}${bullet} [${mark ? 'x' : ' '}] `,
     );
 }
+
+/** A heading without its emphasis, or the emoji around it. */
+const wordsOf = (heading: string): string =>
+  heading.replace(/[*_]|\ufe0f|\u200d|\p{Extended_Pictographic}/gu, '').trim();
 
 /** Blocks only. Emphasis and links do not matter here, and take time that grows faster than the text. */
 function tokensOf(markdown: string): Token[] {
@@ -47,7 +58,7 @@ function sectionsOf(markdown: string): Section[] {
   for (const token of tokensOf(tidied(markdown).replace(/^---\n[\s\S]*?\n---\n/, ''))) {
     if (token.type === 'heading') {
       while ((open.at(-1)?.depth ?? 0) >= token.depth) open.pop();
-      const title = token.text.replace(/[*_]/g, '').trim();
+      const title = wordsOf(token.text);
       const section = { depth: token.depth, title, path: [...(open.at(-1)?.path ?? []), title], tokens: [] };
       sections.push(section);
       open.push(section);
@@ -62,7 +73,7 @@ function itemsOf(tokens: readonly Token[]): Tokens.ListItem[] {
   const lead = (index: number): string =>
     tokens.slice(Math.max(0, index - 2), index).findLast(({ type }) => type !== 'space')?.raw ?? '';
   return tokens.flatMap((token, index) =>
-    token.type === 'list' && !NOT_WORK.test(lead(index).replace(/[*_]/g, '').trim()) ? token.items : [],
+    token.type === 'list' && !NOT_WORK.test(wordsOf(lead(index))) ? token.items : [],
   );
 }
 
@@ -95,7 +106,10 @@ export function specSteps(markdown: string): PlannedStep[] | undefined {
   const boxes = sections.map(({ tokens }) => checkboxesOf(tokens));
   const steps = sections.flatMap((section, index) => {
     const own = boxes[index] ?? [];
-    if (own.length > 0) return own.filter(({ checked }) => !checked).map(({ text }) => stepOf(text, section));
+    if (own.length > 0)
+      return own
+        .filter(({ checked, text }) => !checked && !STRUCK_OUT.test(text))
+        .map(({ text }) => stepOf(text, section));
     if (!NUMBERED.test(section.title)) return [];
     let end = index + 1;
     while ((sections[end]?.depth ?? 0) > section.depth) end++;

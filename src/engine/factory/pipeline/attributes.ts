@@ -17,7 +17,7 @@ const UNSUPPORTED: Readonly<Record<string, string>> = {
 };
 
 const DRAWING =
-  /^(?:shape|class|style|\w*color\w*|font\w+|rank\w*|pen\w+|arrow\w+|width|height|margin|tooltip|splines|nodesep|label\w+|xlabel|dir|constraint|minlen|peripheries|fixedsize|comment|group|id|URL|href|[lh]?(?:head|tail)\w*)$/;
+  /^(?:shape|class|style|\w*color\w*|font\w+|rank\w*|pen\w+|arrow\w+|width|height|margin|tooltip|splines|nodesep|label\w+|xlabel|dir|constraint|minlen|peripheries|fixedsize|comment|group|id|url|href|[lh]?(?:head|tail)\w*)$/;
 
 /** Reads typed values from a set of attributes, and reports those that are malformed or never read. */
 export class AttributeReader {

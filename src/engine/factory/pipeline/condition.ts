@@ -14,8 +14,10 @@ export function parseCondition(text: string): Clause[] | undefined {
   for (const part of text.split('&&')) {
     const [, key, operator, ...values] = CLAUSE.exec(part.trim()) ?? [];
     if (!key) return undefined;
-    const value = values.find((given) => given !== undefined) ?? '';
-    clauses.push({ key: key.replace(/^context\./, ''), negated: !operator || operator === '!=', value });
+    const typed = values.find((given) => given !== undefined) ?? '';
+    const name = /^(?:outcome|preferred_label)$/i.test(key) ? key.toLowerCase() : key.replace(/^context\./, '');
+    const value = name === 'outcome' && /^(?:success|fail)$/i.test(typed) ? typed.toLowerCase() : typed;
+    clauses.push({ key: name, negated: !operator || operator === '!=', value });
   }
   return clauses;
 }

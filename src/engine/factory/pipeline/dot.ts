@@ -39,7 +39,7 @@ interface Scope {
 
 const MAX_EDGES = 20_000;
 const TOKEN = new RegExp(
-  String.raw`${STRING}|(${COMMENT})|(\]\s*\[|[^\S\n ])|(=\s*)((?!/[/*])[\w./:@+-]+)(?=[\s,;\]}]|$)|(?<![\w.])(\w+\.[\w.]+)(?=\s*=)`,
+  String.raw`${STRING}|(${COMMENT})|(\]\s*\[|[^\S\n ]|[\u200b\u2060])|(=\s*)((?!/[/*])[\w./:@+-]+)(?=[\s\u200b\u2060,;\]}]|$)|(?<![\w.])(\w+\.[\w.]+)(?=\s*=)`,
   'g',
 );
 
@@ -94,7 +94,9 @@ export function readDot(source: string, report: ReportProblem): DotGraph | undef
   function walk(statements: readonly ClusterStatementASTNode[], scope: Scope): void {
     for (const statement of statements) {
       const line = lineOf(statement);
-      const given = attributesOf(statement.type === 'Attribute' ? [statement] : statement.children);
+      const typed = attributesOf(statement.type === 'Attribute' ? [statement] : statement.children);
+      // A key is read in any letter case. A graph's also keeps its own, since it names a variable.
+      const given = typed.map(([key, value]) => [key.toLowerCase(), value] as const);
       if (statement.type === 'Subgraph') {
         const group: Attributes = new Map();
         walk(statement.children, { ...scope, graph: group, groups: [...scope.groups, group] });
@@ -116,7 +118,10 @@ export function readDot(source: string, report: ReportProblem): DotGraph | undef
       } else if (statement.type === 'AttributeList' && statement.kind !== 'Graph') {
         const kind = statement.kind === 'Node' ? 'node' : 'edge';
         scope[kind] = new Map([...scope[kind], ...given]);
-      } else for (const [key, value] of given) scope.graph.set(key, value);
+      } else {
+        const aliases = given.filter(([key]) => !scope.graph.has(key));
+        for (const [key, value] of [...aliases, ...typed]) scope.graph.set(key, value);
+      }
     }
   }
 

@@ -29,16 +29,19 @@ const schedulesDir = (home: string): string => join(home, 'schedules');
 export const keysPath = (home: string): string => join(schedulesDir(home), 'env');
 
 /** One variable, whose value may span lines if it is in quotes, or else any one line. */
-const ENTRY = /^[^\S\n]*(?:export +)?([\w.-]+)[^\S\n]*=[^\S\n]*((?:"[^"]*"|'[^']*')?.*)|^.+/gm;
+const ENTRY = /^[^\S\n]*(?:export[^\S\n]+)?([\w.-]+)[^\S\n]*=[^\S\n]*((?:"[^"]*"|'[^']*')?.*)|^.+/gm;
 
 /** Node's parser is given one variable at a time, since it joins a line that is no variable to the next. */
 export function readKeys(home: string): NodeJS.ProcessEnv {
-  const text = (readText(keysPath(home)) ?? '').replace(/\r\n?/g, '\n');
+  const text = (readText(keysPath(home)) ?? '').replace(/\r\n?/g, '\n').replace(/[\u200b\u2060]/g, '');
   const keys = {};
   for (const { 0: line, 1: name, 2: value, index } of text.matchAll(ENTRY)) {
-    if (name) Object.assign(keys, parseEnv(`${name}=${value?.trim()}\n`));
+    // Curly quotes would become part of the key.
+    if (name && !/^[“”‘’]/.test(value ?? '')) Object.assign(keys, parseEnv(`${name}=${value?.trim()}\n`));
     else if (line.includes('=') && !/^\s*#/.test(line))
-      throw new SetupError(`${keysPath(home)}:${text.slice(0, index).split('\n').length} is not NAME=value. Mend it.`);
+      throw new SetupError(
+        `${keysPath(home)}:${text.slice(0, index).split('\n').length} is not NAME=value, with straight quotes or none. Mend it.`,
+      );
   }
   return keys;
 }
