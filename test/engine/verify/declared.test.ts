@@ -257,3 +257,8 @@ test('CTest runs with the option that builds the tests, and beside a makefile if
     expect.stringMatching(/^test\? cmake -S \. -B .*" -DENABLE_TESTS=ON => cmake --build .* => ctest /),
   ]);
 });
+
+test("flake8 keeps out of the project's environment, and of what the project excludes", () => {
+  const files = { 'tox.ini': '[testenv:lint]\ncommands = flake8\n[flake8]\nextend-exclude = old, gen\n' };
+  expect(findChecks(workspaceOf(files))[0].flags).toMatch(/^--extend-exclude='?old,gen,\.venv,/);
+});

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { parseToml, valueAt } from '../../platform/documents.ts';
-import { literalPattern } from '../../platform/text.ts';
+import { literalPattern, shellQuote } from '../../platform/text.ts';
 import type { Missing } from '../check.ts';
 import { readOnly } from '../definition.ts';
 import type { Folder } from '../folder.ts';
@@ -19,6 +19,7 @@ import { iniOption, tox } from './tox.ts';
 
 const CODE = String.raw`\.pyi?$`;
 const READS = String.raw`\.(?:pyi?|ipynb|toml|cfg|ini|txt|lock|json|flake8|pylintrc)$`;
+const NOT_SOURCE = '.venv,venv,.tox,.nox,node_modules,build';
 const SETTINGS = /^(?:pyproject\.toml|setup\.(?:cfg|py)|tox\.ini|requirements.*\.txt|\.?pytest\.ini|\.coveragerc)$/;
 const PYTEST_SWITCHES =
   /^(?:-[vqsx]+|-r\w+|--(?:verbose|quiet|strict\S*|doctest-modules|showlocals|disable-warnings))$/;
@@ -97,6 +98,17 @@ function pythonFormatter({ text }: Call): Form {
   return { ...form, narrow, write: 'ruff format --force-exclude "$@"' };
 }
 
+/** CI has no environment inside the project, and flake8 would spend minutes on the packages in one. */
+function flake8({ line, folder }: Call): Form | undefined {
+  if (line.includes('--exit-zero')) return undefined;
+  if (/--(?:extend-exclude|config)/.test(line)) return {};
+  // The option takes the place of the project's own.
+  const own = ['extend-exclude', 'extend_exclude'].flatMap(
+    (key) => optionOf(folder, ['flake8', key], ['.flake8', 'setup.cfg', 'tox.ini'], /^\[flake8\]/) ?? [],
+  );
+  return { flags: `--extend-exclude=${shellQuote([...own.filter(Boolean), NOT_SOURCE].join(','))}` };
+}
+
 const TOOLS: readonly Tool[] = [
   { match: /^py\.?test/, kind: 'test', form: pytest },
   { match: /^unittest/, kind: 'test', form: unittest },
@@ -139,8 +151,9 @@ const TOOLS: readonly Tool[] = [
       write: text.replace(/ (?:--check(?:-only)?|-c|--diff)(?= |$)/g, ''),
     }),
   },
+  { match: /^flake8/, kind: 'lint', form: flake8 },
   {
-    match: /^(?:flake8|pylint|pycodestyle|pyflakes|pydocstyle|bandit)/,
+    match: /^(?:pylint|pycodestyle|pyflakes|pydocstyle|bandit)/,
     kind: 'lint',
     form: ({ line }) => (line.includes('--exit-zero') ? undefined : {}),
   },
@@ -230,8 +243,6 @@ function missing(what: string, folder: Folder): Missing {
   return { what, install: locked?.[1] ?? `pip install ${listed ? `-r ${listed}` : what.replace('stubtest', 'mypy')}` };
 }
 
-const NOT_SOURCE = '.venv,venv,.tox,.nox,node_modules,build';
-
 export const detection: Detection = {
   tools: TOOLS,
   launchers: LAUNCHERS,
@@ -243,7 +254,7 @@ export const detection: Detection = {
     'ruff-format': 'ruff format % .',
     black: 'black % .',
     isort: 'isort % .',
-    flake8: `flake8 --extend-exclude=${NOT_SOURCE} % .`,
+    flake8: 'flake8 % .',
     'astral-sh/ruff-action': 'ruff %check',
     'chartboost/ruff-action': 'ruff %check',
     'psf/black': 'black .',
