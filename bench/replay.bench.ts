@@ -18,10 +18,12 @@ import { type Cost, describeProfile, minus, overheadOf, type Profile, profiled }
 // Replays the history of real projects. CHECKOUTS names a JSON file that gives each clean, installed checkout the
 // commands that the project itself runs, tests first, as in { "../express": ["npm test", "npm run lint"] }.
 // REPLAY_ONLY picks checkouts by a pattern. REPLAY_SHOW prints each verdict, with each command that ran and its cost.
+// REPLAY_QUICK leaves out the two turns that are played only to time them.
 
 const TURNS = Number(process.env.REPLAY_TURNS ?? 3);
 const ONLY = new RegExp(process.env.REPLAY_ONLY ?? '');
 const MAX_REASONS = 5;
+const WAITS = !process.env.REPLAY_QUICK;
 const SHOW = Boolean(process.env.REPLAY_SHOW);
 
 type Agent = ReturnType<typeof openSession>;
@@ -178,8 +180,8 @@ async function replayCheckout(checkout: Checkout) {
     'with review': middle(sound.map(({ profile, own }) => profile.all.cpuMs / own.cpuMs)),
     'red CPU': middle(red.map(cpu)),
     'first failure, cold': middle(red.map(({ firstFailureMs, own }) => firstFailureMs / own.wallMs)),
-    warm: red[0] ? await firstFailureWhenWarm(checkout, red[0]) : Number.NaN,
-    'reused wait': sound[0] ? await reusedWait(checkout, sound[0]) : Number.NaN,
+    warm: WAITS && red[0] ? await firstFailureWhenWarm(checkout, red[0]) : Number.NaN,
+    'reused wait': WAITS && sound[0] ? await reusedWait(checkout, sound[0]) : Number.NaN,
   };
   return { repository: `${basename(checkout.root)} ${checkout.head}`, agrees, rows, costs };
 }
