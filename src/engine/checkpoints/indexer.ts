@@ -1,24 +1,38 @@
 import { link, rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { digest } from '../platform/digest.ts';
 import { SetupError } from '../platform/errors.ts';
-import { namesIn } from '../platform/files.ts';
+import { namesIn, readText } from '../platform/files.ts';
 import { askProject } from '../platform/git.ts';
 import type { Workspace } from '../platform/workspace.ts';
 import { type Details, decodeDetails, encodeDetails } from './details.ts';
 import type { Disk } from './disk.ts';
 import { dropDamagedObjects, hashBlob, readBlobs, writeBlob } from './objects.ts';
-import { type BytePath, joinPaths, parentsOfAll, splitPaths } from './paths.ts';
+import { type BytePath, joinPaths, splitPaths } from './paths.ts';
 import { Scanner } from './scanner.ts';
 import type { Shadow } from './shadow.ts';
+import { TrackedPaths } from './tracked.ts';
 import type { Snapshot } from './turns.ts';
 
-/** An index that a process left for the next, which then need not read every file. The name ends in its details. */
+/** An index that a process left for the next, which then need not read every file. The name holds its details and rules. */
 const SEED = 'seed-';
+
+/** The files are written out, and the disk's cache is flushed once for them and their trees, by `write-tree`. */
+const NO_FLUSH = ['-c', 'core.fsyncMethod=writeout-only'];
+
+interface Seed {
+  readonly details: Details;
+  /** Stands for the ignore rules that it has been held to. */
+  readonly rules?: string;
+  /** Those in its folders. */
+  readonly ignoreFiles: readonly BytePath[];
+}
 
 /** Keeps this process's index in step with the disk. One call at a time. */
 export class Indexer {
   private scanner?: Scanner;
   private last?: Snapshot;
+  private rules = '';
 
   constructor(
     private readonly workspace: Workspace,
@@ -26,16 +40,19 @@ export class Indexer {
     private readonly disk: Disk,
   ) {}
 
-  /** A stale lock, a pruned object or a file that changed while it was read is cured by starting afresh. */
-  async take(): Promise<[Snapshot, Details]> {
+  /**
+   * A stale lock, a pruned object or a file that changed while it was read is cured by starting afresh. `onScanned` is
+   * called once the disk has been read, while git stores the files.
+   */
+  async take(onScanned: (details: Details) => void): Promise<[Snapshot, Details]> {
     try {
       this.scanner ??= await this.start(true);
-      return await this.update(this.scanner);
+      return await this.update(this.scanner, onScanned);
     } catch (error) {
       if (error instanceof SetupError) throw error;
       await dropDamagedObjects(this.shadow);
       this.scanner = await this.start(false);
-      return this.update(this.scanner);
+      return this.update(this.scanner, onScanned);
     }
   }
 
@@ -44,7 +61,7 @@ export class Indexer {
     if (!this.last) return;
     const { dir, index } = this.shadow;
     await this.dropSeeds();
-    await link(index, join(dir, `${SEED}${this.last.details}`)).catch(() => {});
+    await link(index, join(dir, `${SEED}${this.last.details}-${this.rules}`)).catch(() => {});
   }
 
   /** The next start then reads every file, and stores again what has been lost. */
@@ -61,40 +78,53 @@ export class Indexer {
     const { workspace, shadow } = this;
     this.last = undefined;
     for (const file of [shadow.index, `${shadow.index}.lock`]) await rm(file, { force: true });
-    const [names, known] = await Promise.all([
-      workspace.project.gitDir ? askProject(workspace, ['ls-files', '-z']).then(splitPaths) : [],
+    const [names, seed] = await Promise.all([
+      workspace.project.gitDir ? askProject(workspace, ['ls-files', '-z']) : Buffer.alloc(0),
       fromSeed ? this.takeSeed() : undefined,
     ]);
-    const tracked = parentsOfAll(names);
-    for (const name of names) tracked.add(name);
-    if (known) {
+    const tracked = new TrackedPaths(names);
+    this.rules = this.stampRules(names, seed?.ignoreFiles ?? []);
+    if (seed && seed.rules !== this.rules) {
       // What has come to be ignored since, such as build output, is met again as if it were new.
       const ignored = splitPaths(await shadow.git(['ls-files', '-z', '--cached', '--ignored', '--exclude-standard']));
       await this.feed(
-        ignored.filter((path) => !tracked.has(path) && !known.ignored.has(path)),
+        ignored.filter((path) => !tracked.has(path) && !seed.details.ignored.has(path)),
         '--force-remove',
       );
     }
-    return new Scanner(workspace, shadow, this.disk, tracked, known);
+    return new Scanner(workspace, shadow, this.disk, tracked, seed?.details);
   }
 
-  private async takeSeed(): Promise<Details | undefined> {
+  /** Changes when the set of ignored files may have. Trying the rules on every file costs nearly as much as a scan. */
+  private stampRules(names: Buffer, ignoreFiles: readonly BytePath[]): string {
+    const times = [...new Set(['.gitignore', ...ignoreFiles])].map((path) => [path, this.disk.stat(path)?.ctimeMs]);
+    const excludes = readText(join(this.shadow.dir, 'info', 'exclude'));
+    return digest(JSON.stringify([hashBlob(names), excludes, times]));
+  }
+
+  private async takeSeed(): Promise<Seed | undefined> {
+    const { shadow } = this;
     const [name] = this.seeds();
     if (!name) return undefined;
-    await link(join(this.shadow.dir, name), this.shadow.index);
-    const blob = name.slice(SEED.length);
-    return decodeDetails((await readBlobs(this.shadow, [blob])).get(blob) as Buffer);
+    await link(join(shadow.dir, name), shadow.index);
+    const [blob = '', rules] = name.slice(SEED.length).split('-');
+    const [blobs, ignoreFiles] = await Promise.all([
+      readBlobs(shadow, [blob]),
+      shadow.git(['ls-files', '-z', '*/.gitignore']).then(splitPaths),
+    ]);
+    return { details: decodeDetails(blobs.get(blob) as Buffer), rules, ignoreFiles };
   }
 
   private async feed(paths: readonly BytePath[], ...flags: string[]): Promise<void> {
     if (paths.length > 0)
-      await this.shadow.git(['update-index', ...flags, '-z', '--stdin'], { input: joinPaths(paths) });
+      await this.shadow.git([...NO_FLUSH, 'update-index', ...flags, '-z', '--stdin'], { input: joinPaths(paths) });
   }
 
-  private async update(scanner: Scanner): Promise<[Snapshot, Details]> {
+  private async update(scanner: Scanner, onScanned: (details: Details) => void): Promise<[Snapshot, Details]> {
     const { shadow, last } = this;
     const { files, removed, details } = await scanner.scan();
     this.last = undefined;
+    onScanned(details);
     await this.feed(removed, '--force-remove');
     // In the index's own order each entry is appended; in any other, all that follow it must move.
     await this.feed(files.sort(), '--add', '--remove', '--replace');

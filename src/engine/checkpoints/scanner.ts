@@ -10,6 +10,7 @@ import { breathe, type Disk, modeOf } from './disk.ts';
 import { type BytePath, isBeneath, parentsOfAll, splitPaths, toBytePath } from './paths.ts';
 import type { Shadow } from './shadow.ts';
 import { foldCase } from './spelling.ts';
+import type { TrackedPaths } from './tracked.ts';
 
 export const MEGABYTE = 1024 * 1024;
 
@@ -53,12 +54,12 @@ export class Scanner {
   private readonly repositories: Set<BytePath>;
   private readonly ownState: BytePath;
 
-  /** `tracked` has what the user's git tracks, and the directories above. Those count as not ignored. */
+  /** What is `tracked` counts as not ignored. */
   constructor(
     private readonly workspace: Workspace,
     private readonly shadow: Shadow,
     private readonly disk: Disk,
-    private readonly tracked: ReadonlySet<BytePath>,
+    private readonly tracked: TrackedPaths,
     known?: Details,
   ) {
     this.usualAccess = known?.usualAccess;
@@ -126,7 +127,7 @@ export class Scanner {
         const stats = this.isUnseen(path) ? undefined : this.disk.stat(path);
         if (stats) found.push([path, stats, stats.isDirectory() ? `${path}/` : path]);
       }
-      const unknown = found.filter(([path, , key]) => !this.tracked.has(path) && !this.verdicts.has(key));
+      const unknown = found.filter(([path, , key]) => !this.verdicts.has(key) && !this.tracked.has(path));
       const ignoredNow = await this.shadow.findIgnored(unknown.map(([path]) => path));
 
       const next: BytePath[] = [];

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
+import { setImmediate } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { codeOf, SetupError } from '../platform/errors.ts';
 import { realPath } from '../platform/real-path.ts';
@@ -7,7 +8,7 @@ import type { Workspace } from '../platform/workspace.ts';
 import { type Change, changeOf, isDirectory, MODES } from './change.ts';
 import { compareSnapshots, diffTrees, findRenames, unifiedDiff } from './compare.ts';
 import { Lister } from './data/lister.ts';
-import { dataRoots } from './data/listing.ts';
+import { dataRoots, type Listing } from './data/listing.ts';
 import { Vault } from './data/vault.ts';
 import { type Details, decodeDetails } from './details.ts';
 import { Disk } from './disk.ts';
@@ -15,7 +16,7 @@ import { Indexer } from './indexer.ts';
 import { storeDirectory } from './location.ts';
 import { dropDamagedObjects, readBlobs, writeBlob } from './objects.ts';
 import { abandonClaim, becomeOwner, filesOf, leaveTimeOfDeath, writeClaim } from './owners.ts';
-import { type BytePath, joinPaths, toBytePath } from './paths.ts';
+import { joinPaths, toBytePath } from './paths.ts';
 import type { Period } from './rivals.ts';
 import { MEGABYTE } from './scanner.ts';
 import { Shadow } from './shadow.ts';
@@ -39,8 +40,6 @@ export class CheckpointStore {
   readonly vault: Vault;
   private indexer: Indexer;
   private readonly lister: Lister;
-  /** Where the last snapshot's data began. */
-  private roots: readonly BytePath[] = [];
   private readonly pinned = new Map<Snapshot, Details>();
   private turn?: OpenTurn;
   private unseen: readonly Period[] = [];
@@ -225,16 +224,18 @@ export class CheckpointStore {
       this.pinned.clear();
     }
     await this.open();
-    const scanning = this.indexer.take().catch((error) => {
+    // The scan keeps two cores busy. Storing the files takes one, and mostly waits, so the data is listed then.
+    let listing: Promise<Listing> = Promise.resolve(new Map());
+    const listData = (details: Details): void => {
+      listing = listing.then(() => setImmediate()).then(() => this.lister.list(dataRoots(details)));
+      listing.catch(() => {});
+    };
+    const [tree, details] = await this.indexer.take(listData).catch(async (error) => {
       if (error instanceof SetupError) this.refusal = { error, until: Date.now() + REFUSAL_MS };
+      await listing;
       throw error;
     });
-    // The data is listed while git scans the tree. It nearly always begins where it did last time.
-    const [[tree, details], early] = await Promise.all([scanning, this.lister.list(this.roots)]);
-    const roots = dataRoots(details);
-    const listing = roots.join('\0') === this.roots.join('\0') ? early : await this.lister.list(roots);
-    this.roots = roots;
-    const snapshot: Snapshot = { ...tree, data: this.vault.saveListing(listing) };
+    const snapshot: Snapshot = { ...tree, data: this.vault.saveListing(await listing) };
     const pins = [...this.pinned.keys()];
     if (isDeepStrictEqual(pins.at(-1), snapshot)) return snapshot;
     this.pinned.set(snapshot, details);
