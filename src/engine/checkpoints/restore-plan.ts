@@ -1,5 +1,5 @@
 import { constants } from 'node:fs';
-import { type Change, isDirectory, sameVersion, worthNaming } from './change.ts';
+import { type Change, changeOf, isDirectory, MODES, sameVersion, worthNaming } from './change.ts';
 import type { DataStep } from './data/wanted.ts';
 import { breathe, type Disk } from './disk.ts';
 import { mergeVersions } from './merge.ts';
@@ -80,6 +80,17 @@ export function writes({ action }: Pick<RestoreStep, 'action'>): boolean {
 export function worthShowing(steps: readonly RestoreStep[]): RestoreStep[] {
   const left = parentsOfAll(steps.flatMap(({ data = [] }) => data.flatMap(({ from }) => from ?? [])));
   return worthNaming(steps).filter((step) => !isDirectory(step) || !left.has(step.bytePath.slice(0, -1)));
+}
+
+/** The directories that the steps would make on the way to their files. Reversing the steps removes those too. */
+export function impliedDirectories(disk: Disk, steps: readonly RestoreStep[]): Change[] {
+  const made = steps.flatMap(({ bytePath, after, data }) =>
+    data ? data.flatMap(({ to }) => to ?? []) : after ? bytePath.replace(/\/$/, '') : [],
+  );
+  const named = new Set(made);
+  return [...parentsOfAll(made)]
+    .filter((path) => !named.has(path) && !disk.stat(path)?.isDirectory())
+    .map((path) => changeOf(`${path}/`, undefined, { mode: MODES.directory, blob: '' }));
 }
 
 function planDirectory(disk: Disk, { path, bytePath, before, after, author }: Wanted): RestoreStep | undefined {

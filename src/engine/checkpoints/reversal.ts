@@ -5,7 +5,7 @@ import type { DataStep } from './data/wanted.ts';
 import { keepBlobs } from './objects.ts';
 import { listPaths } from './paths.ts';
 import { restore, whileNobodyRestores } from './restore.ts';
-import { type RestoreStep, worthShowing, writes } from './restore-plan.ts';
+import { impliedDirectories, type RestoreStep, worthShowing, writes } from './restore-plan.ts';
 import { planReversal, type RestoreChoices, type RestoreRequest, type Reversal } from './reversal-plan.ts';
 import type { CheckpointStore } from './store.ts';
 import { rereadTurn, type Snapshot, saveTurn, type TurnRecord } from './turns.ts';
@@ -80,7 +80,10 @@ async function carryOut(store: CheckpointStore, request: RestoreRequest, plan: R
   }
 
   const named = worthShowing(written);
-  const applied = written.flatMap((step) => (step.data ? [] : changeOf(step.bytePath, step.before, step.after)));
+  const applied = [
+    ...written.flatMap((step) => (step.data ? [] : changeOf(step.bytePath, step.before, step.after))),
+    ...impliedDirectories(store.disk, written),
+  ].sort((a, b) => (a.bytePath < b.bytePath ? -1 : 1));
   const data = written.flatMap((step) => step.data ?? []);
   await keepBlobs(store.shadow, plan.replaced);
   const record = present

@@ -86,6 +86,25 @@ describe('ignored data', () => {
     expect(sandbox.read('data/rows')).toBe('rows\n');
   });
 
+  test('redo does not take another file of the same size and time for the one that undo restored', async () => {
+    const { sandbox, rig } = start({ 'data/twin': 'twin\n' });
+    await asUser(() => sh(sandbox, 'touch -d 2026-01-01 data/*'));
+    await rig.turn(() => sh(sandbox, 'rm data/rows'));
+    await rig.go('undo');
+    sh(sandbox, 'mv data/twin data/rows');
+    expect((await rig.go('redo')).message).toContain('data/rows (changed since)');
+    expect(sandbox.read('data/rows')).toBe('twin\n');
+  });
+
+  test('redo removes a folder that undo made on the way to a file', async () => {
+    const { sandbox, rig } = start();
+    await rig.turn(() => sh(sandbox, 'rm data/rows'));
+    sh(sandbox, 'rm -r data');
+    await rig.go('undo');
+    await rig.go('redo');
+    expect(sandbox.exists('data')).toBe(false);
+  });
+
   test('a new hard link changes no file, and removing one moves none', async () => {
     const { sandbox, rig } = start();
     await asUser(() => sh(sandbox, 'ln data/rows data/alias'));

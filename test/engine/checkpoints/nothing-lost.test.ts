@@ -39,7 +39,6 @@ const action = fc.oneof(
   { weight: 5, arbitrary: fc.record({ go: fc.constantFrom('undo', 'undo', 'redo'), session, force: fc.boolean() }) },
 );
 
-const filesIn = (tree) => Object.fromEntries(Object.entries(tree).filter(([path]) => !path.endsWith('/')));
 const linesIn = (tree) => new Set(Object.values(tree).flatMap((entry) => entry.match(/line-\d+/g) ?? []));
 
 test('no undo or redo puts content out of reach, among turns, edits, git, moved data and two sessions', async () => {
@@ -49,6 +48,7 @@ test('no undo or redo puts content out of reach, among turns, edits, git, moved 
     sandbox.write({ 'data/x': 'line-4\n', 'data/deep/z': 'line-5\n', 'node_modules/p': 'line-6\n' });
     const rigs = [openHistory(sandbox), openHistory(sandbox)];
     let serial = 10;
+    const forced = new Set();
     const run = (commands) =>
       asUser(() =>
         sh(sandbox, commands.map((each) => `(${each.replace('#', `line-${++serial}`)}) || true`).join('\n')),
@@ -75,15 +75,15 @@ test('no undo or redo puts content out of reach, among turns, edits, git, moved 
         // Whatever it took off the disk, the opposite step brings back; and that step can be reversed in its turn.
         const turn = rig.history.timeline().find(({ id }) => id === request.turn.id);
         const opposite = step.go === 'undo' ? 'redo' : 'undo';
-        const back = await rig.history.apply({ direction: opposite, turn }, [], {
-          force: step.force || opposite === 'undo',
-        });
+        // A redo brings back what a forced undo overwrote, so only force can undo that again.
+        if (step.go === 'undo' && step.force) forced.add(turn.id);
+        else if (step.go === 'undo') forced.delete(turn.id);
+        const force = step.force || forced.has(turn.id);
+        const back = await rig.history.apply({ direction: opposite, turn }, [], { force });
         const again = readTree(sandbox.root);
-        if (step.go === 'undo') expect(filesIn(again), `${message} ${back.message}`).toEqual(filesIn(before));
-        else
-          expect([...linesIn(before)].filter((line) => !linesIn(after).has(line) && !linesIn(again).has(line))).toEqual(
-            [],
-          );
+        const lost = [...linesIn(before)].filter((line) => !linesIn(after).has(line) && !linesIn(again).has(line));
+        expect(lost, `${message} ${back.message}`).toEqual([]);
+        if (step.go === 'undo') expect(again, `${message} ${back.message}`).toEqual(before);
         if (back.paths) await rig.history.apply({ direction: step.go, turn }, [], { force: step.force });
       }
     }

@@ -1,7 +1,7 @@
 import { type BytePath, displayPath } from '../paths.ts';
 import type { RestoreStep } from '../restore-plan.ts';
 import type { CheckpointStore } from '../store.ts';
-import { identityOf, isFolder, looksSame } from './listing.ts';
+import { identityOf, isFolder } from './listing.ts';
 import { hasContentOf } from './same-content.ts';
 import type { DataStep } from './wanted.ts';
 
@@ -35,7 +35,8 @@ export function planData(store: CheckpointStore, wanted: readonly DataStep[], op
       return options.force && isInTheWay ? [{ from: to, file: there }, step] : step;
     }
     const isMoved = to !== undefined && present && identityOf(present) === identityOf(file);
-    const fits = present && (looksSame(present, file) || isMoved || (options.force && !isFolder(present)));
+    const isForced = options.force && present && !isFolder(present);
+    const fits = present && (isMoved || isForced || hasContentOf(store, from, present, file));
     if (!fits) obstacles.set(placeOf(step), present ? 'changed since' : `${displayPath(from)} is gone`);
     return present ? { ...step, file: { ...present, kind: isFolder(present) ? file.kind : present.kind } } : step;
   });
