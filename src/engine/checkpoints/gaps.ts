@@ -1,10 +1,12 @@
 import { relative } from 'node:path';
 import { isWithin } from '../platform/real-path.ts';
+import { MODES } from './change.ts';
 import { isFolder } from './data/listing.ts';
 import type { WantedData } from './data/wanted.ts';
-import type { Details } from './details.ts';
-import { type BytePath, displayPath, isBeneath, listPaths, toBytePath } from './paths.ts';
-import type { CheckpointStore } from './store.ts';
+import { accessOf, type Details } from './details.ts';
+import { type BytePath, displayPath, isBeneath, listPaths, parentsOfAll, toBytePath } from './paths.ts';
+import type { RestoreStep } from './restore-plan.ts';
+import type { CheckpointStore, Snapshot } from './store.ts';
 
 /** What a turn changed that undo cannot reverse, in sentences. */
 export interface Gaps {
@@ -74,4 +76,23 @@ export function describeStaleOutput(
     built.map(([path]) => displayPath(path)),
     (list) => `Built since, so build again: ${list}.`,
   );
+}
+
+/** A `chmod -R` shows only in its files. This names the folders above them that it has changed as well. */
+export function describeFolderAccess(
+  { disk, vault }: CheckpointStore,
+  { data }: Snapshot,
+  details: Details,
+  steps: readonly RestoreStep[],
+): string[] {
+  const chmodded = steps.filter(({ before, after, data: [one, other] = [] }) => {
+    const [from, to] = one ? [one.file, other?.file] : [before, after];
+    return from && to && from.access !== to.access;
+  });
+  const folders = [...parentsOfAll(chmodded.map(({ bytePath }) => bytePath))].sort().flatMap((path) => {
+    const was = vault.listing(data)?.get(path)?.access ?? accessOf(details, `${path}/`, MODES.directory);
+    const stats = disk.stat(path);
+    return stats && was !== (stats.mode & 0o7777) ? `${displayPath(path)} (was ${was?.toString(8)})` : [];
+  });
+  return say(folders, (list) => `Folders keep their new permissions: ${list}.`);
 }

@@ -10,7 +10,7 @@ import { coverDeletion } from './data/cover.ts';
 import { readPosition } from './git/position.ts';
 import { beginAfterCommand, beginLate, type EndedCommand } from './late-start.ts';
 import { News } from './news.ts';
-import { otherOwners } from './owners.ts';
+import { findOwnStore, otherOwners } from './owners.ts';
 import { listPaths } from './paths.ts';
 import { candidatesFor, type Direction, type Preview, previewOf } from './preview.ts';
 import { type Beginning, type Recorded, Recording } from './recording.ts';
@@ -109,7 +109,8 @@ export class History {
     this.recording = recording;
     recording.started
       .catch(
-        (error) => error instanceof SetupError || noteMissedTurn(this.store.shadow.dir, { id, time: recording.time }),
+        (error) =>
+          error instanceof SetupError || noteMissedTurn(findOwnStore(this.store.shadow), { id, time: recording.time }),
       )
       .catch(() => {});
     return recording;

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { renameSync, statSync, utimes, utimesSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { existsSync, renameSync, statSync, utimes, utimesSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { namesIn } from '../platform/files.ts';
 import { JsonFile } from '../platform/json-file.ts';
 import { createOwnerLock, isLocked } from '../platform/lock.ts';
@@ -87,6 +87,12 @@ export function readOwners(dir: string, except?: string): Owner[] {
 /** The living processes that share a store with this one. */
 export function otherOwners({ dir, owner }: Shadow): Owner[] {
   return readOwners(dir, owner).filter(({ alive }) => alive);
+}
+
+/** Where this owner's store is now. Another process takes it along once the project's folder has been renamed. */
+export function findOwnStore({ dir, owner }: Shadow): string {
+  const stores = namesIn(dirname(dir)).map((name) => join(dirname(dir), name));
+  return stores.find((each) => existsSync(join(each, 'live', owner + SUFFIX))) ?? dir;
 }
 
 export function filesOf(dir: string, owner: string): string[] {

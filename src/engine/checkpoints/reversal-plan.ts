@@ -6,11 +6,19 @@ import { planData } from './data/plan.ts';
 import { type DataStep, NO_DATA_WANTED, reversedStep, type WantedData, wantedData } from './data/wanted.ts';
 import { protectFilesInUse } from './databases.ts';
 import { isForeign } from './division.ts';
-import { describeStaleOutput, findGaps } from './gaps.ts';
-import { describeCommitsSince, type Position, readPosition, whyElsewhere } from './git/position.ts';
+import { describeFolderAccess, describeStaleOutput, findGaps } from './gaps.ts';
+import {
+  describeCommitsSince,
+  followRename,
+  type Position,
+  readPosition,
+  stashedSince,
+  whyElsewhere,
+} from './git/position.ts';
 import { otherOwners } from './owners.ts';
 import { type BytePath, isBeneath, listPaths, toBytePath } from './paths.ts';
-import { planRestore, type RestoreStep, type Wanted } from './restore-plan.ts';
+import { carryEditsAlong } from './renames.ts';
+import { planRestore, type RestoreStep, type Wanted, writes } from './restore-plan.ts';
 import type { CheckpointStore } from './store.ts';
 import type { Share, Snapshot, TurnRecord } from './turns.ts';
 
@@ -65,7 +73,8 @@ export async function planReversal(
     direction === 'return' ? store.snapshot() : undefined,
   ]);
   const commits = present && (await describeCommitsSince(store.workspace, turn.git, position));
-  const elsewhere = force ? undefined : whyElsewhere(present ? turn.git : (turn.gitAfter ?? turn.git), position);
+  const then = await followRename(store.workspace, present ? turn.git : (turn.gitAfter ?? turn.git), position);
+  const elsewhere = force ? undefined : whyElsewhere(then, position);
   if (elsewhere) {
     const refusal = [elsewhere, commits].filter(Boolean).join(' ');
     return { steps: [], replaced: new Map(), warnings: [], refusal, position, leftOut: 0, empty: false };
@@ -86,7 +95,7 @@ export async function planReversal(
   const arrived = new Set(present ? arrivalsSince(store, turn, rest, data) : direction === 'undo' ? turn.arrivals : []);
   const wanted = rest.filter(({ bytePath }) => !isLeftOut(bytePath) && !arrived.has(bytePath));
   const vacated = dataSteps.flatMap(({ from, file }) => (from === undefined ? [] : from + (isFolder(file) ? '/' : '')));
-  const { steps, replaced } = await planRestore(store, wanted, { force, vacated });
+  const { steps, replaced } = await planRestore(store, await carryEditsAlong(store, wanted), { force, vacated });
   const going = new Set(steps.filter(({ action }) => action === 'delete').map(({ bytePath }) => bytePath));
   const planned = [
     ...steps,
@@ -120,9 +129,27 @@ export async function planReversal(
     warnings.push('Its list of ignored data is gone, so that data stays as it is.');
   }
   if (direction !== 'redo') warnings.push(...describeStaleOutput(store, turn.after.data, turn.time), ...(await unseen));
-  const refusal = await findClash(store, safe, own);
+  if (direction !== 'redo')
+    warnings.push(...describeFolderAccess(store, turn.before, await store.details(turn.before), safe));
+  const stashed =
+    direction === 'undo' && !force ? await stashedSince(store.workspace, turn.gitAfter, position) : undefined;
+  const refusal = whyInStash(wanted, safe, stashed) ?? (await findClash(store, safe, own));
   const empty = rest.every(({ bytePath }) => arrived.has(bytePath)) && data.steps.length === 0;
   return { steps: safe, replaced, warnings, refusal, present, position, leftOut: leftOut.length, empty };
+}
+
+/** To undo the rest would use the turn up, and its stashed changes would come back for good. */
+function whyInStash(
+  wanted: readonly Wanted[],
+  steps: readonly RestoreStep[],
+  stashed: ReadonlySet<BytePath> | undefined,
+): string | undefined {
+  const reached = new Set(steps.filter(writes).map(({ bytePath }) => bytePath));
+  const away = wanted.filter(({ bytePath }) => stashed?.has(bytePath) && !reached.has(bytePath));
+  const paths = listPaths(away.map(({ path }) => path));
+  return paths
+    ? `its changes to ${paths} are in a stash. Run git stash pop first, or add --force to undo the rest.`
+    : undefined;
 }
 
 function kept(changes: readonly Wanted[], test: (change: Wanted) => boolean, note?: string): RestoreStep[] {

@@ -73,9 +73,10 @@ async function carryOut(store: CheckpointStore, request: RestoreRequest, plan: R
     if (present) return refuse(['the files are already that way.', ...notes].join(' '));
     // Its changes may only be away for now, as in a stash. An entry that never had any cannot be used up.
     if (plan.empty) await saveTurn(store.shadow.dir, marked(turn, direction, [], []));
+    const canForce = direction === 'undo' && steps.some(({ data }) => data);
     const why = plan.empty
       ? `${nameOf(request)} left nothing to ${direction}. The next ${direction} goes past it.`
-      : `there is nothing of ${nameOf(request)} to ${direction} in the files as they are. To go past it: ${direction} --skip.`;
+      : `there is nothing of ${nameOf(request)} to ${direction} in the files as they are. To go past it: ${direction} --skip.${canForce ? ' To replace what has changed since: undo --force.' : ''}`;
     return refuse([why, ...notes].join(' '));
   }
 

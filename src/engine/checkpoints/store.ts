@@ -217,6 +217,11 @@ export class CheckpointStore {
 
   private async take(): Promise<Snapshot> {
     if (this.refusal && Date.now() < this.refusal.until) throw this.refusal.error;
+    if (!existsSync(this.disk.root)) {
+      throw new Error(
+        `The project is no longer at ${this.disk.root}, so there is no undo. Start again where it is now.`,
+      );
+    }
     if (this.pinned.size > 0 && !existsSync(this.shadow.dir)) {
       // The user has deleted the store, perhaps to free disk.
       this.opening = undefined;

@@ -1,7 +1,9 @@
 import { worthNaming } from '../checkpoints/change.ts';
+import { isFolder } from '../checkpoints/data/listing.ts';
+import { wantedData } from '../checkpoints/data/wanted.ts';
 import { isForeign } from '../checkpoints/division.ts';
 import type { History } from '../checkpoints/history.ts';
-import { listPaths } from '../checkpoints/paths.ts';
+import { displayPath, listPaths } from '../checkpoints/paths.ts';
 import type { Recorded } from '../checkpoints/recording.ts';
 import type { RestoreRequest } from '../checkpoints/reversal.ts';
 import type { Snapshot } from '../checkpoints/turns.ts';
@@ -23,7 +25,7 @@ export interface PlanBreach {
   readonly paths: readonly string[];
   /** Those of them that changed while no tool of the agent's ran. */
   readonly users: readonly string[];
-  /** How HEAD moved, if it did. */
+  /** How HEAD moved, or else what git brought, as from a stash. */
   readonly move?: string;
   /** What takes the changes back. */
   readonly undo: RestoreRequest;
@@ -32,6 +34,7 @@ export interface PlanBreach {
 export async function markPlanStart(history: History): Promise<PlanStart | undefined> {
   try {
     const [snapshot, head] = await Promise.all([history.snapshot(), readHead(history.store.workspace)]);
+    await history.store.keepData(snapshot);
     return { snapshot, head };
   } catch {
     // The whole turn is then compared.
@@ -51,16 +54,31 @@ export async function findPlanBreach(
   const noise = new Set(
     recorded.changes.flatMap(({ bytePath, ignored }) => (ignored && notAgents.has(bytePath) ? bytePath : [])),
   );
-  const all = worthNaming(await history.store.compare(start?.snapshot ?? turn.before, after));
+  const from = start?.snapshot ?? turn.before;
+  const all = worthNaming(await history.store.compare(from, after));
   for (const { bytePath } of elsewhere) noise.add(bytePath);
   const changes = all.filter(({ bytePath }) => !noise.has(bytePath));
-  const paths = changes.map(({ path }) => path);
+  const { steps, lost } = await wantedData(history.store, from, after, {
+    tree: changes,
+    since: turn.time,
+    others: notAgents,
+  });
+  // As for undo, a new file of data or a log that has grown may be a running program's.
+  const data = [
+    ...steps.flatMap(({ to, file }) => (to && !isFolder(file) ? to : [])),
+    ...lost.map(({ bytePath }) => bytePath),
+  ];
+  const paths = [...new Set([...changes.map(({ path }) => path), ...data.map(displayPath)])];
   const users = changes.filter(({ bytePath }) => notAgents.has(bytePath)).map(({ path }) => path);
   const move = describeMove(start?.head ?? heads.before, heads.after);
-  if (paths.length === 0 && !move) return undefined;
-  const what = [paths.length > 0 && `these changed: ${listPaths(paths, 20)}`, move].filter(Boolean).join(', and ');
+  const brought = move
+    ? []
+    : elsewhere.flatMap(({ author, bytePath }) => (author === 'git' ? displayPath(bytePath) : []));
+  const byGit = move ?? (brought.length > 0 ? `git brought changes to ${listPaths(brought, 20)}` : undefined);
+  if (paths.length === 0 && !byGit) return undefined;
+  const what = [paths.length > 0 && `these changed: ${listPaths(paths, 20)}`, byGit].filter(Boolean).join(', and ');
   const undo = { direction: 'undo', turn, since: start?.snapshot } as const;
-  return { message: `Plan mode, but ${what}`, paths, users, move, undo };
+  return { message: `Plan mode, but ${what}`, paths, users, move: byGit, undo };
 }
 
 /** Asks the user whether to take a breach back. Files that they saved meanwhile stay. */

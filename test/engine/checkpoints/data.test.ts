@@ -105,6 +105,31 @@ describe('ignored data', () => {
     expect(sandbox.exists('data')).toBe(false);
   });
 
+  test.each([
+    ['rm -r data', 'mkdir data; echo mine > data/rows'],
+    [': > .gitignore', 'echo mine > data/rows'],
+    [': > .gitignore; echo agent > data/rows', 'echo mine > data/rows'],
+  ])('after "%s", a file that the user has written since stays', async (command, later) => {
+    const { sandbox, rig } = start();
+    await rig.turn(() => sh(sandbox, command));
+    await asUser(() => sh(sandbox, later));
+    expect((await rig.go('undo')).done).toBe(true);
+    expect(sandbox.read('data/rows')).toBe('mine\n');
+  });
+
+  test('a file that was moved aside, and cannot go back, is named', async () => {
+    const { sandbox, rig } = start();
+    await rig.turn(() => sh(sandbox, 'mv data/rows data/aside; echo x > data/rows'));
+    sh(sandbox, 'echo mine >> data/rows');
+    expect((await rig.go('undo')).message).toMatch(/undo --force.*the earlier one is at data\/aside/);
+  });
+
+  test('the folders that a chmod -R changed are named', async () => {
+    const { sandbox, rig } = start({ 'src/b': 'b' });
+    await rig.turn(() => sh(sandbox, 'chmod -R 777 src data'));
+    expect((await rig.go('undo')).message).toContain('new permissions: data (was 755), src (was 755).');
+  });
+
   test('a new hard link changes no file, and removing one moves none', async () => {
     const { sandbox, rig } = start();
     await asUser(() => sh(sandbox, 'ln data/rows data/alias'));

@@ -135,6 +135,44 @@ describe('after the turn', () => {
     expect(sandbox.read('b')).toBe('b\n');
   });
 
+  test('a turn of which a part is stashed is not undone by halves, and a renamed branch is still its own', async () => {
+    const { sandbox, rig } = start();
+    await rig.turn(() => sandbox.write({ b: 'agent\n', added: 'agent\n' }));
+    sh(sandbox, 'git stash -q; git branch -m trunk');
+    expect((await rig.go('undo')).message).toContain('its changes to b are in a stash');
+    sh(sandbox, 'git stash pop -q');
+    expect((await rig.go('undo')).paths).toEqual(['added', 'b']);
+  });
+
+  test("the user's later edit of a file that the turn renamed goes back with it", async () => {
+    const { sandbox, rig } = start();
+    await rig.turn(() => sh(sandbox, `${line(1, 'x')}; git mv a c`));
+    sandbox.write({ c: sandbox.read('c').replace('9', 'mine') });
+    const before = readTree(sandbox.root);
+    await rig.go('undo');
+    expect([sandbox.read('a'), sandbox.exists('c')]).toEqual([LINES.replace('9', 'mine'), false]);
+    await rig.go('redo');
+    expect(readTree(sandbox.root)).toEqual(before);
+  });
+
+  test("what a pull brings into a nested clone is nobody's edit", async () => {
+    const { sandbox, rig } = start('git clone -q . inner');
+    const script = 'git -C inner pull -q --ff-only origin side; echo agent > inner/b';
+    expect((await rig.turn(() => sh(sandbox, script))).changes.map(({ path }) => path)).toEqual(['inner/b']);
+    expect((await rig.go('undo')).paths).toEqual(['inner/b']);
+  });
+
+  test('a turn after the folder was renamed under its session is not passed over', async () => {
+    const { sandbox, rig } = start();
+    await rig.turn(() => sandbox.write({ b: 'first\n' }));
+    const renamed = join(sandbox.base, 'renamed');
+    renameSync(sandbox.root, renamed);
+    const other = openHistory(sandbox, { cwd: renamed });
+    await expect(rig.turn(() => {})).rejects.toThrow('no longer at');
+    expect((await other.go('undo')).message).toContain('No checkpoint could be taken');
+    expect(sandbox.read('../renamed/b')).toBe('first\n');
+  });
+
   test.each([true, false])('the store follows a renamed project, and serves no other (git: %s)', async (git) => {
     const sandbox = createSandbox({ a: 'mine\n' }, { git });
     const first = openHistory(sandbox);

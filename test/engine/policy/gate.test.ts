@@ -180,6 +180,17 @@ describe('plan mode', () => {
     });
   });
 
+  test('so are deleted data and a stash that comes back, but not a log that grows', async () => {
+    const { sandbox } = start();
+    sandbox.write({ '.git/info/exclude': 'data/\n', 'data/rows': 'rows\n', 'data/log': 'log\n', a: 'mine\n' });
+    sandbox.git('stash', '-qu');
+    const { session } = openSession(sandbox);
+    session.setMode('plan');
+    const run = async (script: string) => (await session.run({ command: ['sh', '-c', script], prompt: 'plan' })).breach;
+    expect((await run('rm data/rows; echo more >> data/log'))?.paths).toEqual(['data/rows']);
+    expect((await run('git stash pop -q'))?.message).toBe('Plan mode, but git brought changes to a');
+  });
+
   test('after a switch in the middle of a turn, only what followed it counts', async () => {
     const { sandbox, ask, questions } = start(['r']);
     const { session, start: startTurn, edit, round, all } = openSession(sandbox, ask);

@@ -60,8 +60,10 @@ export function planData(store: CheckpointStore, wanted: readonly DataStep[], op
   return [...byPlace].map(([bytePath, data]) => {
     const shown = { path: displayPath(bytePath), bytePath, ignored: true, data, ...options.authorOf(bytePath) };
     const obstacle = obstacles.get(bytePath);
-    if (obstacle) return { ...shown, action: 'keep', note: obstacle };
     const arriving = data.find(({ to }) => to !== undefined);
+    const isAside = arriving?.from !== undefined && disk.stat(arriving.from);
+    const where = isAside ? `; the earlier one is at ${displayPath(arriving.from ?? '')}` : '';
+    if (obstacle) return { ...shown, action: 'keep', note: obstacle + where };
     if (arriving?.from !== undefined) return { ...shown, action: 'move', note: `from ${displayPath(arriving.from)}` };
     return { ...shown, action: arriving ? 'restore' : 'delete' };
   });

@@ -1,6 +1,7 @@
-import { closeSync, openSync, readSync } from 'node:fs';
+import { closeSync, openSync, readFileSync, readSync } from 'node:fs';
 import type { Change } from '../change.ts';
 import { isDatabaseFile, isJournal } from '../databases.ts';
+import { hashBlob } from '../objects.ts';
 import { type BytePath, diskPath, isBeneath } from '../paths.ts';
 import type { CheckpointStore } from '../store.ts';
 import type { Snapshot } from '../turns.ts';
@@ -99,9 +100,9 @@ export async function wantedData(
   const inTree = new Set(tree.flatMap(({ before }) => before?.blob || []));
   const wholeFolders = new Set(moves.flatMap((move) => (isFolder(move.file) ? move.from : [])));
 
-  const grown = new Set(
-    (await store.changes(from.tree, to.tree)).flatMap(({ bytePath, after }) => (after ? [] : bytePath)),
-  );
+  const ofTrees = await store.changes(from.tree, to.tree);
+  const grown = new Set(ofTrees.flatMap(({ bytePath, after }) => (after ? [] : bytePath)));
+  const joined = new Map(ofTrees.map(({ bytePath, after }) => [bytePath, after?.blob]));
 
   const steps: DataStep[] = [];
   const lost: DataChange[] = [];
@@ -120,7 +121,8 @@ export async function wantedData(
     if (others?.has(bytePath) || isBeneath(bytePath, wholeFolders)) continue;
     const before = targets.has(bytePath) ? undefined : change.before;
     // A file leaves the listing, too, when it stops being ignored or shrinks.
-    const stayed = change.before && !isBeneath(bytePath, skipped) ? disk.data(bytePath) : undefined;
+    const hasLeft = change.before && !isBeneath(bytePath, skipped);
+    const stayed = hasLeft ? asInTree(store, change, joined.get(bytePath)) : undefined;
     const after = sources.has(bytePath) ? undefined : (change.after ?? stayed);
     const isChmodded = before?.kind === 'file' && before.access !== after?.access;
     if (before && after && !isChmodded && hasContentOf(store, bytePath, after, before)) continue;
@@ -140,6 +142,28 @@ export async function wantedData(
     } else written.push(bytePath);
   }
   return { steps, written, lost, unlisted };
+}
+
+/**
+ * What a snapshot's tree held, as `blob`, at a path that has left the listing. The disk is asked, and may have moved on:
+ * a file that has been written since gets a time that matches nothing, so that only force replaces it.
+ */
+function asInTree(
+  { disk, vault }: CheckpointStore,
+  { bytePath, before }: DataChange,
+  blob?: string,
+): DataFile | undefined {
+  const file = disk.data(bytePath);
+  if (file && isFolder(file)) return file;
+  if (!file || !before || !blob) return undefined;
+  const present = disk.read(bytePath);
+  if (typeof present === 'object' && present.version.blob === blob) return file;
+  const isOriginal =
+    before.kind === 'file' &&
+    vault.holds(before) &&
+    before.size <= disk.maxFileBytes &&
+    hashBlob(readFileSync(vault.pathOf(before))) === blob;
+  return isOriginal ? before : { ...file, time: -1 };
 }
 
 /** Each file, and each folder whose inside is not listed, that is now found under another name. */

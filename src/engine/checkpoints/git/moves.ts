@@ -1,6 +1,7 @@
 import { type Change, isDirectory, MODES, type Version } from '../change.ts';
 import { type BytePath, isBeneath } from '../paths.ts';
 import type { CheckpointStore } from '../store.ts';
+import { findNestedMoves } from './nested.ts';
 import { type Delta, findOwnCommits, mergeDelta, NO_COMMIT, type OwnCommit } from './own-commits.ts';
 import { askLines, type Position } from './position.ts';
 import { CommittedFiles } from './versions.ts';
@@ -37,6 +38,8 @@ export async function findGitMoves(store: CheckpointStore, all: readonly Change[
   const files = new CommittedFiles(store, changes);
   if (moved) await followHead(store, files, changes, span, bases);
   for (const stash of before.stashes ?? []) await followStash(store, files, changes, span, stash, bases);
+  for (const { bytePath, after } of await findNestedMoves(store, [...changes.values()], span.time))
+    bases.set(bytePath, after);
 
   for (const [path, base] of bases) {
     const change = changes.get(path) as Change;

@@ -4,7 +4,7 @@ import { askProject } from '../../platform/git.ts';
 import { type Head, readBranch, readHead } from '../../platform/head.ts';
 import { clip, count } from '../../platform/text.ts';
 import type { Workspace } from '../../platform/workspace.ts';
-import { listPaths } from '../paths.ts';
+import { type BytePath, listPaths, splitPaths } from '../paths.ts';
 
 /** Where git stood at a checkpoint. */
 export interface Position extends Head {
@@ -72,6 +72,31 @@ export function markOf(lines: readonly string[]): string {
     .slice(0, MARK_LINES)
     .map((line) => line.split('\t', 2).join(' '))
     .join(' ');
+}
+
+/** `then`, with the name that its branch has now if that is the one checked out. */
+export async function followRename(
+  workspace: Workspace,
+  then: Position | undefined,
+  now: Position,
+): Promise<Position | undefined> {
+  if (!then?.branch || !now.branch || then.branch === now.branch) return then;
+  const moves = await readLog(workspace, '-g', '--format=%gs', `refs/heads/${now.branch}`);
+  const isRenamed = moves.some((move) => move.startsWith(`Branch: renamed refs/heads/${then.branch} to `));
+  return isRenamed ? { ...then, branch: now.branch } : then;
+}
+
+/** The tracked paths whose changes have been put into a stash since `then`, and are still there. */
+export async function stashedSince(
+  workspace: Workspace,
+  then: Position | undefined,
+  { stashes = [] }: Position,
+): Promise<Set<BytePath>> {
+  const added = then ? stashes.filter((stash) => !then.stashes?.includes(stash)) : [];
+  const lists = added.map((stash) =>
+    askProject(workspace, ['diff-tree', '-r', '-z', '--name-only', `${stash}^1`, stash]),
+  );
+  return new Set((await Promise.all(lists)).flatMap(splitPaths));
 }
 
 /** Why files of a checkpoint taken at `then` do not belong in the work tree `now`, if they do not. */

@@ -78,6 +78,8 @@ function onlyReads(subcommand: string, { has, operands }: Options): boolean {
   }
 }
 
+const MOVES_BRANCH = 'moves a branch off commits that may not be merged';
+
 /** What uncommitted or unmerged work a subcommand throws away, if any. */
 function discards(subcommand: string, options: Options, cwd?: string): string | false {
   const { has, operands, afterDashes } = options;
@@ -90,6 +92,7 @@ function discards(subcommand: string, options: Options, cwd?: string): string | 
       return has('--hard') && changes;
     case 'checkout': {
       if (has('--ours --theirs')) return false;
+      if (has('-B') && operands.length > 0) return MOVES_BRANCH;
       const paths =
         Boolean(afterDashes?.length) || (!has('-b -B --orphan') && (operands.length > 1 || operands.some(isPath)));
       return (paths || has('-f --force -p --patch --pathspec-from-file')) && changes;
@@ -97,6 +100,7 @@ function discards(subcommand: string, options: Options, cwd?: string): string | 
     case 'restore':
       return (!has('-S --staged') || has('-W --worktree')) && !has('--ours --theirs') && changes;
     case 'switch':
+      if (has('-C') && operands.length > 0) return MOVES_BRANCH;
       return has('-f --force --discard-changes') && changes;
     case 'rm':
     case 'checkout-index':
@@ -111,7 +115,7 @@ function discards(subcommand: string, options: Options, cwd?: string): string | 
     case 'stash':
       return /^(drop|clear)$/.test(action) && 'throws away stashed work';
     case 'branch':
-      if (has('-f --force') && !has('-d --delete')) return 'moves a branch off commits that may not be merged';
+      if (has('-f --force') && !has('-d --delete')) return MOVES_BRANCH;
       return (has('-D') || (has('-d --delete') && has('-f --force'))) && 'deletes a branch that may not be merged';
     case 'reflog':
     case 'prune':
