@@ -25,11 +25,11 @@ const SELECTORS: Record<Exclude<Rerun['by'], 'go-names'>, (test: Test, path?: st
 };
 
 /** No test has this name, so a runner that is given it only compiles. */
-const NO_TEST = 'NoTestButTheBuild';
+export const NO_TEST = 'NoTestButTheBuild';
 
 /** Where the failures are the compiler's, building shows them, and no test needs to run. */
 function buildArguments(by: Rerun['by'], paths: readonly (string | undefined)[]): string[] | undefined {
-  if (by === 'exact-names') return [NO_TEST];
+  if (by === 'exact-names' || by === 'classes') return [NO_TEST];
   if (by !== 'go-names' || paths.includes(undefined)) return undefined;
   return ['-run', NO_TEST, ...new Set(paths.map((path = '') => `./${posix.normalize(posix.dirname(path))}`))];
 }

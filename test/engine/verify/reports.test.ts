@@ -139,6 +139,11 @@ const FORMATS: [string, string, ...string[]][] = [
     'src/a.rs|7|t|overflow',
   ],
   [
+    "a symbol that Maven's compiler lacks",
+    '[ERROR] /p/A.java:[3,9] cannot find symbol\n  symbol:   method f()\n[INFO] BUILD FAILURE\n[ERROR] /p/A.java:[3,9] cannot find symbol\n[ERROR]   symbol:   method f()',
+    '/p/A.java|3||cannot find symbol: method f()',
+  ],
+  [
     'the linker',
     "ld: t.c:(.text+0x1): undefined reference to `f'\nld: t.c:(.text+0x9): undefined reference to `f'\nmake: *** [t] Error 1",
     "|||undefined reference to `f'",

@@ -37,7 +37,7 @@ test.each([
   ['go-names', [{ file: 'a.go' }, { file: 'cart/a_test.go' }], ['-run', 'NoTestButTheBuild', './.', './cart']],
   ['exact-names', [{ file: 'src/a.rs', code: 'E0425' }], ['NoTestButTheBuild']],
   ['classes', [{ code: 'Shop\\CartTest > total' }, { code: 'shop.TaxTest$Inner > rate' }], ['CartTest', 'TaxTest']],
-  ['classes', [{ file: 'A.java' }], undefined],
+  ['classes', [{ code: 'total' }], undefined],
 ])('a rerun by %s of %j is given %j', (by, failures, expected) => {
   expect(rerunArguments({ rerun: { by } }, failures)).toEqual(expected);
 });

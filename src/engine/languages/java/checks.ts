@@ -1,4 +1,5 @@
 import type { Folder } from '../folder.ts';
+import { NO_TEST } from '../rerun.ts';
 import { type Call, type Detection, type Form, type Guess, type Tool, textOf } from '../tool.ts';
 
 const MAVEN_VALUE = /^(?:-[DPfTs]|-pl|--(?:file|projects|settings|threads|activate-profiles))$/;
@@ -51,7 +52,8 @@ function gradle(call: Call): Form | undefined {
   const plain = command.replace(/ --scan| --console[= ]\w+/g, '');
   // In a build of several projects, each that has none of the named tests would fail.
   const isAlone = !/\binclude\b/.test(call.folder.read('settings.gradle') + call.folder.read('settings.gradle.kts'));
-  const some = `${plain} $(printf -- '--tests %s ' "$@")`;
+  // It fails if no test has the name, so only building takes a task of its own.
+  const some = `${plain.replace(/ test$/, '')} $([ "$1" = ${NO_TEST} ] && echo testClasses || { echo test; printf -- '--tests %s ' "$@"; })`;
   return {
     name: 'gradle',
     kind: tests ? 'test' : 'lint',

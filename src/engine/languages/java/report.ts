@@ -34,6 +34,13 @@ function findingAt(lines: readonly string[], at: number): Finding | undefined {
   return finding(suite, name, linesAfter(lines, at, /^\[|^Running |^Results|Time elapsed/));
 }
 
+/** The compiler names what it cannot find a few lines further down. */
+function withSymbol(line: string, at: number, lines: readonly string[]): string {
+  if (!line.endsWith('cannot find symbol')) return line;
+  const symbol = / symbol: +(.*)/.exec(lines.slice(at + 1, at + 4).join('\n'))?.[1];
+  return symbol ? `${line}: ${symbol}` : line;
+}
+
 /** A test task that is up to date prints nothing of its tests, so there may be no count. */
 function gradleCount(lines: readonly string[]): number | undefined {
   const outcomes = lines.flatMap((line) => /^\S.* > .* (PASSED|SKIPPED|FAILED)$/.exec(line)?.[1] ?? []);
@@ -61,7 +68,8 @@ export function parseJvmText(lines: readonly string[]): Report | undefined {
     /COMPILATION ERROR|forked VM terminated|:compile\w* FAILED|^\[INFO\] .*\. SKIPPED$/.test(line),
   );
   // Maven prints each compiler error twice.
-  const errors = parseDiagnostics([...new Set(lines.filter((line) => !/^\[(?:WARNING|INFO)\]|^\s|^w: /.test(line)))]);
+  const said = lines.map(withSymbol).filter((line) => !/^\[(?:WARNING|INFO)\]|^\s|^w: /.test(line));
+  const errors = parseDiagnostics([...new Set(said)]);
   const findings =
     stopped || tests.length === 0
       ? [...errors.filter(({ file }) => /\.(?:java|kt|scala|groovy)$/.test(file ?? '')), ...tests]
