@@ -41,7 +41,13 @@ export function parseXmlReport(output: string): Report | undefined {
     htmlEntities: true,
     isArray: (_name, _path, _leaf, isAttribute) => !isAttribute,
   });
-  const document = parser.parse(output.slice(root.index, output.lastIndexOf('>') + 1));
+  let document: unknown;
+  try {
+    document = parser.parse(output.slice(root.index, output.lastIndexOf('>') + 1));
+  } catch {
+    // A run that crashed leaves half a report, and its text is read instead.
+    return undefined;
+  }
   const names = Object.entries(DOTNET_FORMATS).find(([name]) => name === root[1])?.[1];
   return names ? parseDotnet(document, names) : parseJunit(document);
 }
