@@ -23,7 +23,7 @@ export async function runCli(argv: readonly string[], cwd: string, env: Env): Pr
   if (!commands.some(named) && commandsFor(FEATURES, 'cockpit').some(named)) {
     throw new SetupError(`/${argv[0]} works inside the cockpit: press Ctrl+\\, then /. See reckoner --help.`);
   }
-  const invocation = parseInvocation(argv, commands);
+  const invocation = parseInvocation(argv, commands, env);
   if ('help' in invocation) {
     print(invocation.help);
     return 0;

@@ -1,22 +1,19 @@
 import { CommanderError, Command as Parser } from 'commander';
 import { SetupError } from '../../engine/platform/errors.ts';
+import type { Env } from '../../engine/platform/process.ts';
+import { findProgram } from '../../engine/platform/programs.ts';
 import type { Command, Given } from '../features/types.ts';
+import { overview } from './overview.ts';
 
 declare const RECKONER_VERSION: string;
 
 export type Invocation = { readonly help: string } | (Given & { readonly command: Command });
 
 /** Runs when no command is named. */
-const DEFAULT_COMMAND = 'cockpit';
-
-const EXAMPLES = `Examples:
-  reckoner demo                                      see the loop work, with no key
-  reckoner -- pi                                     run pi in the cockpit
-  reckoner run --prompt "fix the build" -- claude    one turn, without a screen
-  reckoner task . --prompt "add a search box"        from intent to pull request`;
+export const DEFAULT_COMMAND = 'cockpit';
 
 /** Reads a command line. Everything after `--` is the agent's, and is left as it is. */
-export function parseInvocation(argv: readonly string[], commands: readonly Command[]): Invocation {
+export function parseInvocation(argv: readonly string[], commands: readonly Command[], env: Env = {}): Invocation {
   const split = argv.includes('--') ? argv.indexOf('--') : argv.length;
   const [program, ...agentArgs] = argv.slice(split + 1);
   const words = argv.slice(0, split);
@@ -28,15 +25,13 @@ export function parseInvocation(argv: readonly string[], commands: readonly Comm
   let invocation: Invocation | undefined;
 
   const parser = new Parser('reckoner')
-    .description('Runs a coding agent in a cockpit that checkpoints, verifies and remembers every turn.')
-    .usage('[--plan] -- AGENT [ARGS]\n       reckoner COMMAND [OPTIONS]')
     .version(RECKONER_VERSION)
     .option('--verbose', 'say more about what is happening')
     .option('--json', 'print the report as JSON')
-    .addHelpText('after', `\n${EXAMPLES}`)
     .exitOverride()
     .configureHelp({ showGlobalOptions: true })
     .configureOutput({ writeOut: (text) => (help += text), writeErr: () => {} });
+  parser.helpInformation = () => overview(commands);
   for (const command of chosen ? [chosen] : commands) {
     const entry = parser
       .command(command.name)
@@ -56,13 +51,15 @@ export function parseInvocation(argv: readonly string[], commands: readonly Comm
     parser.parse(named ? words : [DEFAULT_COMMAND, ...words], { from: 'user' });
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
-    if (error.exitCode !== 0) throw new SetupError(explain(error, first));
+    if (error.exitCode !== 0) throw new SetupError(explain(error, env, first));
   }
   return invocation ?? { help: help.trimEnd() };
 }
 
-function explain({ code, message }: CommanderError, first = ''): string {
+function explain({ code, message }: CommanderError, env: Env, first = ''): string {
   const problem = message.replace(/^error: /, '').replace(/[^.)]$/, '$&.');
   if (code !== 'commander.unknownCommand') return `${problem} See --help.`;
-  return `${problem} To start an agent: reckoner -- ${first}`;
+  const asAgent = `To start an agent: reckoner -- ${first}`;
+  if (findProgram(first, env)) return `${first} is a program, and no command of Reckoner's. ${asAgent}`;
+  return problem.endsWith(')') ? problem : `${problem} See --help. ${asAgent}`;
 }

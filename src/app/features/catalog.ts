@@ -17,7 +17,7 @@ const OVERLAY_KEYS: KeyRows = [
 export function commandsFor(features: readonly Feature[], surface: CommandSurface | 'line'): Command[] {
   const shown = surface === 'line' ? ['line', 'cockpit'] : [surface];
   return features
-    .flatMap(({ commands = [] }) => commands)
+    .flatMap(({ commands = [], job }) => commands.map((command) => ({ job, ...command })))
     .filter(({ only = surface }) => shown.includes(only))
     .map((command) => (surface !== 'cli' && command.slashName ? { ...command, name: command.slashName } : command));
 }

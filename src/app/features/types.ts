@@ -1,6 +1,7 @@
 import type { Argv } from '../../engine/platform/process.ts';
 import type { Workspace } from '../../engine/platform/workspace.ts';
 import type { Session } from '../../engine/session/session.ts';
+import type { Job } from '../cli/overview.ts';
 import type { Panel } from '../panel/panel.ts';
 
 export type CommandSurface = 'cli' | 'cockpit';
@@ -47,7 +48,11 @@ export interface Command {
   /** Its name in the cockpit, where that differs. */
   readonly slashName?: string;
   readonly summary: string;
-  /** Positional arguments, as in `<repo> [path]`. */
+  /** Its group in `--help`. That of its feature, unless given. */
+  readonly job?: Job;
+  /** A short line for `--help`, if it is one of the few commands that most people need. */
+  readonly lead?: string;
+  /** Positional arguments, as in `<repo> [path]`. Shells complete `session`, `task`, `repo`, `checkpoint` and words in `a|b`. */
   readonly args?: string;
   /** Flags, as in `--prompt <text>`, each with its description. */
   readonly options?: Readonly<Record<string, string>>;
@@ -91,6 +96,7 @@ export type KeyRows = readonly (readonly [keys: string, description: string])[];
 
 /** One thing that Reckoner does, with every way to ask for it. Help, completions and the references follow from it. */
 export interface Feature {
+  readonly job?: Job;
   readonly commands?: readonly Command[];
   readonly keys?: readonly LeaderKey[];
   /** The fixed keys inside its view, under a heading such as "In the lessons". */

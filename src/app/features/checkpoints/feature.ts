@@ -14,11 +14,16 @@ const diff: LoadAction = async () => (await import('./show-diff.tsx')).showLastD
 const timeline: LoadAction = async () => (await import('./timeline.tsx')).showTimeline;
 
 export const checkpointsFeature: Feature = {
+  job: 'review',
   commands: [
     {
       name: 'undo',
+      lead: 'Reverse the last turn, and keep your own edits',
       summary: 'Reverse the last turn, keeping your own edits',
-      options: { '--to <id>': 'put every file back as it was at the start of that checkpoint', ...RESTORE_OPTIONS },
+      options: {
+        '--to <checkpoint>': 'put every file back as it was at the start of that checkpoint',
+        ...RESTORE_OPTIONS,
+      },
       examples: ['undo', 'undo --dry-run', 'undo --except README.md', 'undo --to 3f9a1c'],
       load: async () => (await import('./restore.ts')).restore('undo'),
       view: whenBare(undo),
@@ -48,7 +53,7 @@ export const checkpointsFeature: Feature = {
     {
       name: 'diff',
       summary: 'Show what a turn changed (the last, by default), or all since a checkpoint that you took',
-      args: '[id]',
+      args: '[checkpoint]',
       examples: ['diff', 'diff 3f9a1c'],
       load: async () => (await import('./diff.ts')).diff,
       view: whenBare(diff),

@@ -19,6 +19,7 @@ const switchMode: Action = ({ session }) => session.setMode(session.mode === 'pl
 const allow: Action = ({ session, store }) => store.say(allowLapsed(session));
 
 export const guardrailsFeature: Feature = {
+  job: 'checks',
   commands: [
     modeCommand('plan', 'Let the agent read, but not change anything'),
     modeCommand('build', 'Let the agent edit'),

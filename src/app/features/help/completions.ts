@@ -1,55 +1,44 @@
-import { shellQuote } from '../../../engine/platform/text.ts';
 import { byAction } from '../../cli/actions.ts';
-import type { Command } from '../types.ts';
+import { candidatesFor } from './candidates.ts';
 
-const PROGRAMS = ['reckoner', 'reck'];
+// Each shell only asks Reckoner what may come next, so a script that was saved once stays right after an upgrade.
 
-function flagsOf({ options = {} }: Command): string[] {
-  return [...Object.keys(options).flatMap((flags) => flags.match(/--[\w-]+/g) ?? []), '--json', '--verbose', '--help'];
-}
-
-/** The fixed words that a command takes first, as in `[run|last|baseline]`. */
-function actionsOf({ args = '' }: Command): string[] {
-  return /^[[<](\w+(?:\|[\w-]+)+)/.exec(args)?.[1]?.split('|') ?? [];
-}
-
-function bash(commands: readonly Command[]): string {
-  const cases = commands.map((command) => {
-    const names = [command.name, ...(command.aliases ?? [])].join('|');
-    return `    ${names}) flags='${flagsOf(command).join(' ')}' actions='${actionsOf(command).join(' ')}' ;;`;
-  });
-  return `_reckoner() {
-  local word=\${COMP_WORDS[COMP_CWORD]} flags='--plan --agent --version --help' actions=''
-  case \${COMP_WORDS[1]} in
-${cases.join('\n')}
-  esac
-  if [[ \${COMP_WORDS[COMP_CWORD-1]} == -- ]]; then COMPREPLY=($(compgen -c -- "$word"))
-  elif [[ $word == -* ]]; then COMPREPLY=($(compgen -W "$flags" -- "$word"))
-  elif ((COMP_CWORD == 1)); then COMPREPLY=($(compgen -W '${commands.map(({ name }) => name).join(' ')}' -- "$word"))
-  elif ((COMP_CWORD == 2)); then COMPREPLY=($(compgen -W "$actions" -- "$word"))
+const BASH = `_reckoner() {
+  local IFS=$'\\n'
+  if [[ \${COMP_WORDS[COMP_CWORD-1]} == -- ]]; then COMPREPLY=($(compgen -c -- "\${COMP_WORDS[COMP_CWORD]}"))
+  else COMPREPLY=($(command reckoner completions for -- "\${COMP_WORDS[@]:1:COMP_CWORD}" 2>/dev/null | cut -f 1))
   fi
 }
-complete -o default -F _reckoner ${PROGRAMS.join(' ')}`;
-}
+complete -o default -F _reckoner reckoner reck`;
 
-function fish(commands: readonly Command[]): string {
-  const lines = commands.flatMap((command) => {
-    const inside = `complete -c reckoner -n '__fish_seen_subcommand_from ${command.name}'`;
-    return [
-      `complete -c reckoner -f -n __fish_use_subcommand -a ${command.name} -d ${shellQuote(command.summary)}`,
-      ...actionsOf(command).map((action) => `${inside} -a ${action}`),
-      `${inside} ${flagsOf(command)
-        .map((flag) => `-l ${flag.slice(2)}`)
-        .join(' ')}`,
-    ];
-  });
-  return [...lines, 'complete -c reck -w reckoner'].join('\n');
+const ZSH = `(( $+functions[compdef] )) || { autoload -Uz compinit; compinit; }
+_reckoner() {
+  local -a found
+  if [[ \${words[CURRENT-1]} == -- ]]; then _command_names -e; return; fi
+  found=(\${(f)"$(command reckoner completions for -- "\${(@)words[2,CURRENT]}" 2>/dev/null)"})
+  found=("\${(@)found/$'\\t'/:}")
+  _describe reckoner found || _files
 }
+compdef _reckoner reckoner reck`;
+
+const FISH = `function __reckoner_complete
+  set -l words (commandline -opc)[2..]
+  set -l word (commandline -ct)
+  if test "$words[-1]" = --
+    __fish_complete_command
+  else
+    command reckoner completions for -- $words "$word" 2>/dev/null | string match -e ''; or __fish_complete_path "$word"
+  end
+end
+complete -c reckoner -f -a '(__reckoner_complete)'
+complete -c reck -w reckoner`;
 
 export const completions = byAction('completions', {
-  bash: async ({ commands }) => ({ text: bash(commands) }),
-  zsh: async ({ commands }) => ({
-    text: `autoload -Uz compinit bashcompinit\n(( $+functions[compdef] )) || compinit\nbashcompinit\n${bash(commands)}`,
-  }),
-  fish: async ({ commands }) => ({ text: fish(commands) }),
+  bash: async () => ({ text: BASH }),
+  zsh: async () => ({ text: ZSH }),
+  fish: async () => ({ text: FISH }),
+  for: async ({ workspace, commands, agent: words = [''] }) => {
+    const found = await candidatesFor(words, commands, workspace);
+    return { text: found.map((candidate) => candidate.join('\t')).join('\n') };
+  },
 });

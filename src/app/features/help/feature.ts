@@ -3,6 +3,7 @@ import type { Feature, LoadAction } from '../types.ts';
 const show: LoadAction = async () => (await import('./help-view.tsx')).showHelp;
 
 export const helpFeature: Feature = {
+  job: 'setup',
   commands: [
     {
       name: 'completions',

@@ -1,6 +1,7 @@
 import type { Feature } from '../types.ts';
 
 export const memoryFeature: Feature = {
+  job: 'memory',
   commands: [
     {
       name: 'memory',
@@ -12,6 +13,7 @@ export const memoryFeature: Feature = {
     },
     {
       name: 'lessons',
+      lead: 'List what was learned from past mistakes',
       summary: 'List lessons: the latest, or those `repeated`, `unresolved`, `promoted` or about a `file`',
       args: '[view] [path]',
       options: { '--all': 'list every one, not the first 20' },

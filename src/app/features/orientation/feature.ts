@@ -4,6 +4,7 @@ import { whenBare } from '../types.ts';
 const show: LoadAction = async () => (await import('./orientation-view.tsx')).showOrientation;
 
 export const orientationFeature: Feature = {
+  job: 'tools',
   commands: [
     {
       name: 'orient',

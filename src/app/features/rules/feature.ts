@@ -1,10 +1,12 @@
 import type { Feature } from '../types.ts';
 
 export const rulesFeature: Feature = {
+  job: 'memory',
   commands: [
     {
       name: 'rule',
       aliases: ['rules'],
+      lead: 'Hold every agent to a command, a path or a code pattern',
       summary: '`list` the rules that every agent is held to; `add` or `remove` one, or `accept` a proposed one',
       args: '[action] [id]',
       options: {

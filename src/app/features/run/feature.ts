@@ -1,9 +1,11 @@
 import type { Feature } from '../types.ts';
 
 export const runFeature: Feature = {
+  job: 'sessions',
   commands: [
     {
       name: 'run',
+      lead: 'Run one turn without a screen: run --prompt "fix the build" -- claude',
       summary: 'Run one turn of the loop here, without a screen',
       only: 'cli',
       options: {

@@ -6,6 +6,7 @@ const board: LoadAction = async () => (await import('./keys.tsx')).showBoard;
 const detach: LoadAction = async () => (await import('./keys.tsx')).detach;
 
 export const sessionsFeature: Feature = {
+  job: 'sessions',
   commands: [
     {
       name: 'new',
@@ -17,6 +18,7 @@ export const sessionsFeature: Feature = {
     },
     {
       name: 'sessions',
+      lead: 'List them, with their verdicts and conflicts',
       summary: 'List the sessions of every project',
       examples: ['sessions --json'],
       load: async () => (await import('./list.ts')).list,
@@ -24,9 +26,10 @@ export const sessionsFeature: Feature = {
     },
     {
       name: 'attach',
+      lead: 'Go back to one',
       summary: 'Go back to a session; one that has stopped starts again in its conversation',
       only: 'cli',
-      args: '[name]',
+      args: '[session]',
       examples: ['attach', 'attach search'],
       load: async () => (await import('./attach.ts')).attach,
     },
@@ -35,7 +38,7 @@ export const sessionsFeature: Feature = {
       name: 'send',
       summary: 'Queue a prompt for a session',
       only: 'cli',
-      args: '<name> [text...]',
+      args: '<session> [text...]',
       examples: ['send search "now add a test for it"', 'send search -- "- a text that starts with a dash"'],
       load: async () => (await import('./scripts.ts')).send,
     },
@@ -43,7 +46,7 @@ export const sessionsFeature: Feature = {
       name: 'wait',
       summary: 'Wait until a session is idle or needs you, and exit as run would',
       only: 'cli',
-      args: '<name>',
+      args: '<session>',
       examples: ['wait search'],
       load: async () => (await import('./scripts.ts')).wait,
     },
@@ -51,7 +54,7 @@ export const sessionsFeature: Feature = {
       name: 'peek',
       summary: "Print what a session's agent shows",
       only: 'cli',
-      args: '<name>',
+      args: '<session>',
       examples: ['peek search'],
       load: async () => (await import('./scripts.ts')).peek,
     },
@@ -59,7 +62,7 @@ export const sessionsFeature: Feature = {
       name: 'stop',
       summary: 'End a session, and take it off the list',
       only: 'cli',
-      args: '<name>',
+      args: '<session>',
       options: { '--discard': 'delete its worktree and branch, with all that has not landed' },
       examples: ['stop search'],
       load: async () => (await import('./stop.ts')).stop,
@@ -67,7 +70,7 @@ export const sessionsFeature: Feature = {
     {
       name: 'handover',
       summary: "Carry on a session's work with another agent",
-      args: '[name]',
+      args: '[session]',
       examples: ['handover search -- codex'],
       load: async () => (await import('./handover.ts')).handover,
     },

@@ -9,9 +9,11 @@ export const SESSION_OPTIONS = {
 };
 
 export const startFeature: Feature = {
+  job: 'setup',
   commands: [
     {
       name: 'cockpit',
+      job: 'sessions',
       summary: 'Run an agent full screen inside the loop (the default command)',
       only: 'cli',
       options: SESSION_OPTIONS,

@@ -4,6 +4,7 @@ import { LIMIT_OPTIONS, RUN_OPTIONS, TASK_OPTIONS } from './options.ts';
 const commands: readonly Command[] = [
   {
     name: 'task',
+    lead: 'Turn a prompt into a pull request: task . --prompt "add a search box"',
     summary: 'Turn a prompt, a spec or an epic into a pull request, unattended',
     args: '<repo>',
     options: { ...TASK_OPTIONS, ...RUN_OPTIONS },
@@ -18,6 +19,7 @@ const commands: readonly Command[] = [
   },
   {
     name: 'status',
+    lead: 'See how the tasks are doing',
     summary: 'List the tasks under way and the latest ones, or show one in full',
     args: '[task]',
     options: { '--all': 'list every task', '--repo <name>': 'only those of this repository' },
@@ -138,14 +140,19 @@ const commands: readonly Command[] = [
   },
   {
     name: 'init',
+    job: 'setup',
     summary: "Create Reckoner's folders, settings file and database",
     load: async () => (await import('./init.ts')).init,
   },
   {
     name: 'doctor',
+    job: 'setup',
     summary: 'Check git, gh and its login, the agents, the sandbox and the database',
     load: async () => (await import('./doctor.ts')).doctor,
   },
 ];
 
-export const tasksFeature: Feature = { commands: commands.map((command) => ({ ...command, only: 'cli' })) };
+export const tasksFeature: Feature = {
+  job: 'tasks',
+  commands: commands.map((command) => ({ ...command, only: 'cli' })),
+};

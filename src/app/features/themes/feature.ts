@@ -3,6 +3,7 @@ import type { Feature, LoadAction } from '../types.ts';
 const choose: LoadAction = async () => (await import('./theme-picker.tsx')).chooseTheme;
 
 export const themesFeature: Feature = {
+  job: 'setup',
   commands: [
     {
       name: 'tone',

@@ -1,6 +1,7 @@
 import type { Feature } from '../types.ts';
 
 export const toolsFeature: Feature = {
+  job: 'tools',
   commands: [
     {
       name: 'steps',

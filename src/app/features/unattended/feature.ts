@@ -2,6 +2,7 @@ import { TASK_OPTIONS } from '../tasks/options.ts';
 import type { Feature } from '../types.ts';
 
 export const unattendedFeature: Feature = {
+  job: 'tasks',
   commands: [
     {
       name: 'schedule',

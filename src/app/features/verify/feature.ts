@@ -4,9 +4,11 @@ const verifyNow: LoadAction = async () => (await import('./verdict-view.tsx')).v
 const showLast: LoadAction = async () => (await import('./verdict-view.tsx')).showVerdict;
 
 export const verifyFeature: Feature = {
+  job: 'checks',
   commands: [
     {
       name: 'verify',
+      lead: "Run the project's checks now; verify explain says which they are",
       summary: "Run the project's checks; in the cockpit, bare, switch them on or off",
       args: '[run|last|accept|baseline|explain]',
       examples: ['verify', 'verify explain', 'verify last --json', 'verify accept', 'verify baseline'],

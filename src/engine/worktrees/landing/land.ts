@@ -106,11 +106,12 @@ async function landAlone(order: LandingOrder): Promise<Outcome & { rounds: numbe
     report(`An earlier landing was cut short. What it had written is taken back: ${listPaths(restored)}.`);
   const work = new SessionWork(worktree, record, journal);
   const sent = new Set<string | undefined>();
+  const failed = new Map<string, Setback>();
   for (let restarts = 0; restarts < MAX_RESTARTS; ) {
     signal.throwIfAborted();
     const rounds = sent.size;
     const busy = await author.atRest();
-    const result = busy ? { line: busy } : await attempt(order, work, journal);
+    const result = busy ? { line: busy } : await attempt(order, work, journal, failed);
     if (result === 'moved') {
       restarts++;
       continue;
@@ -146,7 +147,13 @@ async function landAlone(order: LandingOrder): Promise<Outcome & { rounds: numbe
   };
 }
 
-async function attempt(order: LandingOrder, work: SessionWork, journal: Journal): Promise<Outcome | Setback | 'moved'> {
+/** `failed` has what the checks found in earlier attempts, so that a round which changed nothing costs no run. */
+async function attempt(
+  order: LandingOrder,
+  work: SessionWork,
+  journal: Journal,
+  failed: Map<string, Setback>,
+): Promise<Outcome | Setback | 'moved'> {
   const { worktree, record, destination, report, signal } = order;
   const git = gitAt(record.root, worktree.env);
   const from = await destination.tip();
@@ -155,8 +162,8 @@ async function attempt(order: LandingOrder, work: SessionWork, journal: Journal)
   const early = await destination.obstacle(await filesToLand(record, destination.ref, worktree.env));
   if (early) return { line: early };
 
-  const setback = await work.commit(destination.ref, order.message, report);
-  if (setback) return setback;
+  const uncommitted = await work.commit(destination.ref, order.message, report);
+  if (uncommitted) return uncommitted;
   const tip = await work.tip();
   const merged = destination.isProposal
     ? await mergeCommits(git, tip, from, `Merge branch '${shortName(destination.ref)}' into ${record.branch}`)
@@ -165,6 +172,9 @@ async function attempt(order: LandingOrder, work: SessionWork, journal: Journal)
   const to = merged.commit;
   if (to === from) return { outcome: 'nothing' };
 
+  const state = await git(['rev-parse', from, `${to}^{tree}`]);
+  const known = failed.get(state);
+  if (known) return known;
   report(`Checking the work, merged with ${shortName(destination.ref)}.`);
   const found = await checkMerged({ ...order, session: record.root, base: from, merged: to }).catch((error) => {
     if (error instanceof SetupFailure) return error;
@@ -172,7 +182,11 @@ async function attempt(order: LandingOrder, work: SessionWork, journal: Journal)
   });
   if (found instanceof SetupFailure) return setupSetback(destination.ref, found.message);
   const verdict = new AcceptedReview(worktree).settle(found);
-  if (verdict.status === 'failed') return failureSetback(destination.ref, verdict);
+  if (verdict.status === 'failed') {
+    const setback = failureSetback(destination.ref, verdict);
+    failed.set(state, setback);
+    return setback;
+  }
   if (!(destination.isProposal ? mayOpenPullRequest : isGreen)(verdict))
     return { line: describeVerdict(verdict), verdict };
 

@@ -57,7 +57,7 @@ export function hookSetback(output: string): Setback {
 
 export function failureSetback(base: string, verdict: Verdict): Setback {
   const feedback = [
-    `${LANDING_OPENING} It has merged ${shortName(base)} into your worktree. These checks pass on ${shortName(base)} and fail with your work:`,
+    `${LANDING_OPENING} Your worktree has all of ${shortName(base)} now. These checks pass on ${shortName(base)} and fail with your work:`,
     fenced(listCauses(verdict.introduced)),
     'They ran on the committed files alone, without any that git ignores. Fix the cause. Do not skip, delete or silence a check.',
   ].join('\n');
