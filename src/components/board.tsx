@@ -81,7 +81,7 @@ const BASE: Column = {
   heading: 'BASE',
   width: 10,
   from: 68,
-  cell: ({ distance = '', conflicts }) => (conflicts ? [`${distance} ✗`, 'warning'] : [distance, 'text']),
+  cell: ({ distance = '', conflicts }) => [distance, conflicts ? 'warning' : 'text'],
 };
 
 const COLUMNS: readonly Column[] = [

@@ -22,7 +22,7 @@ export function describeKept(home: string, { name, path }: SessionRecord): strin
   if (!kept) return undefined;
   return [
     `${name} stays on the list, since its worktree (${megabytes(kept.bytes)}) holds ${kept.why}.`,
-    `It is at ${path}. To land it: reckoner land ${name}. To delete it: reckoner stop ${name} --discard`,
+    `It is at ${path}. Land or save what you need. To delete the rest: reckoner stop ${name} --discard`,
   ].join('\n');
 }
 

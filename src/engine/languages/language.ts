@@ -46,10 +46,10 @@ export interface Language {
 
 /** How installed packages get from one worktree into another. Patterns match a path from the root, unless they say otherwise. */
 export interface MovablePackages {
-  /** The name of a folder of them. */
-  readonly folder: RegExp;
-  /** A file that every such folder holds. It then decides, whatever the folder's name. */
-  readonly marker?: string;
+  /** Whether this absolute path is a folder of them. */
+  isFolder(path: string): boolean;
+  /** The command for what an install in this project does besides fetching packages, which a copy of them lacks. */
+  afterCopy?(folder: Folder): string | undefined;
   /** The name of a file that lists the packages, for a project without a lockfile. */
   readonly manifest: RegExp;
   /** What an install leaves outside those folders. */

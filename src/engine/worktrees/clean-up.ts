@@ -10,6 +10,7 @@ import { count } from '../platform/text.ts';
 import { deleteWorktree, listSubmodules } from './checkout.ts';
 import { findIgnoredData } from './ignored-data.ts';
 import { changeWorktree, type WorktreeRecord, worktreeFile } from './record.ts';
+import { pointHooksBack } from './shared-hooks.ts';
 import { operationIn, readUncommitted, workIn } from './status.ts';
 
 /** How many of these commits' ancestors the user's own branches, tags and remotes lack. */
@@ -60,7 +61,7 @@ async function unlandedIn(record: WorktreeRecord, env: Env): Promise<string | un
   const data = findIgnoredData(root, env, [...status.ignored, ...carried], ({ ctimeMs }) => ctimeMs > readyAt + 1);
   const operation = operationIn(locateProject(root).gitDir ?? '');
   const found = [
-    commits > 0 && count(commits, 'commit'),
+    commits > 0 && `${count(commits, 'commit')} that ${record.base ?? 'no branch'} ${record.base ? 'lacks' : 'has'}`,
     work.length > 0 && `uncommitted changes to ${listPaths(work)}`,
     data.length > 0 && `files that no commit would hold: ${listPaths(data)}`,
     operation && `an unfinished ${operation}`,
@@ -83,6 +84,7 @@ export async function discardWorktree(home: string, record: WorktreeRecord, env:
     .find(({ commonDir }) => commonDir && existsSync(commonDir));
   const git = repository?.commonDir ? gitAt(repository.commonDir, env, undefined, repository.commonDir) : undefined;
   const tip = git ? await commitOf(git, `refs/heads/${branch}`) : '';
+  if (existsSync(origin)) await pointHooksBack(root, origin, env);
   if (repository) await deleteWorktree(repository, root);
   else rmSync(root, { recursive: true, force: true });
   // Git refuses if the user has the branch checked out. One with a pull request stays for the next round.

@@ -11,7 +11,7 @@ export interface CommitOrder {
   /** From the top of the work tree. Without them, every change is committed. */
   readonly paths?: readonly string[];
   /** New files that stay out of the commit. */
-  readonly except?: ReadonlySet<string>;
+  except?(path: string): boolean;
 }
 
 /** The files that git neither tracks nor ignores. A repository inside this one is given as a folder, with a slash. */
@@ -26,7 +26,7 @@ export async function untrackedFiles(git: Git): Promise<string[]> {
  */
 export async function commitFiles(git: Git, { message, paths, except }: CommitOrder): Promise<string> {
   const chosen = paths && new Set(paths);
-  const added = (await untrackedFiles(git)).filter((path) => (chosen?.has(path) ?? true) && !except?.has(path));
+  const added = (await untrackedFiles(git)).filter((path) => (chosen?.has(path) ?? true) && !except?.(path));
   const commit = ['commit', '--quiet', '--cleanup=whitespace', `--message=${message}`];
   const options = { hooks: true, timeoutMs: HOOKS_TIMEOUT_MS };
   if (added.length > 0) await onPaths(git, ['add', '--sparse', '--intent-to-add'], added);

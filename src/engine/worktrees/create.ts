@@ -18,7 +18,7 @@ import { isAncestor } from './merge.ts';
 import { freePort } from './port.ts';
 import { install, type Progress, readDonor } from './prepare.ts';
 import { type WorktreeRecord, worktreeFile } from './record.ts';
-import { isInstalled, readUncommitted, workIn } from './status.ts';
+import { readUncommitted, workIn } from './status.ts';
 
 export interface WorktreeOrder extends Progress {
   /** Names for it and its branch, of which it takes the first that is free. */
@@ -118,9 +118,9 @@ export async function createWorktree(user: Workspace, order: WorktreeOrder): Pro
     const place = { root, origin: project.root, port: await freePort(home) };
     // An earlier worktree of this name may have left failures behind.
     rmSync(stateDirectory(enterWorktree(user, place)), { recursive: true, force: true });
-    const { failure, reinstalled } = await install(enterWorktree(user, place), [donor], order);
+    const { failure, reinstalled } = await install(enterWorktree(user, place), project.root, [donor], order);
     const { untracked } = await readUncommitted(gitAt(root, env));
-    const carried = [...new Set([...brought, ...untracked.filter((path) => !isInstalled(path))])];
+    const carried = [...new Set([...brought, ...untracked])];
     const record = { ...place, branch, base, carried, readyAt: Date.now() };
     await worktreeFile(home, root).writeDurably(record);
 

@@ -59,7 +59,8 @@ async function tryAgainstBase(record: WorktreeRecord, ref: string, env: Env, scr
     commitOf(plain, ref),
     readUncommitted(plain),
   ]);
-  if (!base) throw new Error('it has no base branch');
+  if (!base)
+    throw new Error(record.base ? `the branch ${record.base} is gone` : 'it did not start from a branch of yours');
   const paths = workIn(status, record.carried).filter((path) => !path.endsWith('/'));
   let work = head;
   if (paths.length > 0) {

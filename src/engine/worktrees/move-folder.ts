@@ -1,5 +1,5 @@
-import { constants, type Dirent } from 'node:fs';
-import { copyFile, mkdir, readdir, readFile, readlink, stat, symlink, utimes, writeFile } from 'node:fs/promises';
+import { constants, type Dirent, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { copyFile, mkdir, readdir, readlink, stat, symlink, utimes } from 'node:fs/promises';
 import { dirname, join, relative, resolve } from 'node:path';
 import type { MovablePackages } from '../languages/language.ts';
 import { foldersOf, namePattern } from '../languages/registry.ts';
@@ -12,6 +12,25 @@ const CACHES = namePattern(foldersOf('toolState'));
 
 /** A launcher is a short script. What is larger is a program. */
 const MAX_REWRITTEN_BYTES = 1024 * 1024;
+
+/** Returns what spells `to` in a script's bytes wherever they spell the folder `from`. */
+export function withRootMoved(from: string, to: string): (bytes: Buffer) => Buffer {
+  const asBytes = (path: string): string => Buffer.from(path).toString('latin1');
+  const oldRoot = new RegExp(`${literalPattern(asBytes(from))}(?![\\w.-])`, 'g');
+  return (bytes) =>
+    Buffer.from(
+      bytes.toString('latin1').replace(oldRoot, () => asBytes(to)),
+      'latin1',
+    );
+}
+
+/** Changes a script in place, and leaves a program alone. */
+export function rewriteFile(path: string, change: (bytes: Buffer) => Buffer): void {
+  if (statSync(path).size > MAX_REWRITTEN_BYTES) return;
+  const before = readFileSync(path);
+  const after = before.includes(0) ? before : change(before);
+  if (!after.equals(before)) writeFileSync(path, after);
+}
 
 export interface Move {
   /** The tops of the two work trees. */
@@ -26,8 +45,7 @@ export interface Move {
  * that led into the first tree lead into the second, so the copy shares nothing with it.
  */
 export async function copyInstalled({ from, to, packages, signal }: Move, top: string): Promise<void> {
-  const oldRoot = new RegExp(`${literalPattern(Buffer.from(from).toString('latin1'))}(?![\\w.-])`, 'g');
-  const newRoot = Buffer.from(to).toString('latin1');
+  const moved = withRootMoved(from, to);
 
   async function copyLink(source: string, target: string): Promise<void> {
     const leadsTo = resolve(dirname(source), await readlink(source));
@@ -37,13 +55,11 @@ export async function copyInstalled({ from, to, packages, signal }: Move, top: s
   async function copyOne(path: string): Promise<void> {
     const [source, target] = [join(from, path), join(to, path)];
     await copyFile(source, target, constants.COPYFILE_FICLONE | constants.COPYFILE_EXCL);
-    const holdsPaths = packages.holdsPaths?.test(path);
-    if (!holdsPaths && !packages.keepsTime?.test(path)) return;
-    const { size, atime, mtime } = await stat(source);
-    if (!holdsPaths) return utimes(target, atime, mtime);
-    const text = size > MAX_REWRITTEN_BYTES ? '' : await readFile(source, 'latin1');
-    const moved = text.includes('\0') ? text : text.replace(oldRoot, () => newRoot);
-    if (moved !== text) await writeFile(target, moved, 'latin1');
+    if (packages.holdsPaths?.test(path)) rewriteFile(target, moved);
+    else if (packages.keepsTime?.test(path)) {
+      const { atime, mtime } = await stat(source);
+      await utimes(target, atime, mtime);
+    }
   }
 
   function copyEntry(folder: string, entry: Dirent): Promise<void> {

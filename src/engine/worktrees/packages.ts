@@ -26,22 +26,14 @@ export interface Copied {
   readonly wanted: string;
 }
 
-/** The untracked files and folders of a donor. Of a folder of packages that no ignore file names, git lists each file. */
-function loosePaths({ untracked, ignored }: Donor, { folder }: MovablePackages): string[] {
-  const tops = [...untracked, ...ignored].map((path) => {
-    const names = path.split('/').filter(Boolean);
-    const at = names.findIndex((name) => folder.test(name));
-    return names.slice(0, at < 0 ? undefined : at + 1).join('/');
-  });
-  return [...new Set(tops)];
-}
+/** What git does not track in a donor. */
+const loosePaths = ({ untracked, ignored }: Donor): string[] =>
+  [...untracked, ...ignored].map((path) => path.replace(/\/$/, ''));
 
 function foldersIn(donor: Donor, { movablePackages: packages }: Movable): string[] {
-  return loosePaths(donor, packages).filter((path) => {
+  return loosePaths(donor).filter((path) => {
     const full = join(donor.root, path);
-    const isOne = packages.marker
-      ? existsSync(join(full, packages.marker))
-      : packages.folder.test(path.split('/').at(-1) ?? '');
+    const isOne = packages.isFolder(full);
     return isOne && statSync(full, { throwIfNoEntry: false })?.isDirectory();
   });
 }
@@ -98,7 +90,7 @@ export async function copyPackages(
     const { movablePackages: packages } = language;
     const fits = (path: string): boolean => existsSync(join(root, dirname(path))) && isFreeIn(root, path);
     const folders = all.filter(fits);
-    const companions = loosePaths(donor, packages).filter((path) => packages.companions?.test(path) && fits(path));
+    const companions = loosePaths(donor).filter((path) => packages.companions?.test(path) && fits(path));
     const move = { from: donor.root, to: root, packages, signal };
     await allEnded([...folders, ...companions].map((path) => copyInstalled(move, path)));
     return folders.length > 0

@@ -5,6 +5,7 @@ import type { Workspace } from '../platform/workspace.ts';
 import type { Donor } from './included.ts';
 import { type Copied, copyPackages } from './packages.ts';
 import { installCommand, runSetup, setupCommand } from './setup.ts';
+import { pointHooksBack } from './shared-hooks.ts';
 import { readUncommitted } from './status.ts';
 
 export interface Progress {
@@ -30,6 +31,7 @@ export interface Installed {
 /** Gives a worktree its packages: copies where they fit, and the set-up command for the rest. It may `have` some. */
 export async function install(
   worktree: Workspace,
+  origin: string,
   donors: readonly Donor[],
   { signal, report, onOutput }: Progress,
   have: readonly Copied[] = [],
@@ -43,5 +45,9 @@ export async function install(
     (language) => language.movablePackages && !copied.some((each) => each.language === language),
   );
   const reinstalled = missing.some((language) => installCommand(language, worktree.project.root));
-  return { copied, reinstalled, failure: await runSetup(worktree, command, { signal, onOutput }) };
+  try {
+    return { copied, reinstalled, failure: await runSetup(worktree, command, { signal, onOutput }) };
+  } finally {
+    if (command) await pointHooksBack(worktree.project.root, origin, worktree.env);
+  }
 }

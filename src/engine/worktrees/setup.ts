@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Language } from '../languages/language.ts';
-import { LANGUAGES } from '../languages/registry.ts';
+import { LANGUAGES, openFolder } from '../languages/registry.ts';
 import type { Argv, ProcessOptions } from '../platform/process.ts';
 import { runProcess } from '../platform/process.ts';
 import { clip, oneLine } from '../platform/text.ts';
@@ -22,13 +22,16 @@ export function isPackageList(path: string): boolean {
 
 /** The command that prepares a worktree which has the packages of `served` already. Empty if there is nothing to do. */
 export function setupCommand(
-  { settings, project }: Workspace,
+  { settings, project, env }: Workspace,
   served: readonly Language[],
   configured = settings.task.setup,
 ): string {
   if (configured !== 'auto') return configured.trim();
-  const due = LANGUAGES.filter((language) => !served.includes(language));
-  return due.flatMap((language) => installCommand(language, project.root) ?? []).join(' && ');
+  const commandOf = (language: Language): string | undefined =>
+    served.includes(language)
+      ? language.movablePackages?.afterCopy?.(openFolder(project.root, env))
+      : installCommand(language, project.root);
+  return LANGUAGES.flatMap((language) => commandOf(language) ?? []).join(' && ');
 }
 
 export type ShellOptions = Pick<ProcessOptions, 'signal' | 'timeoutMs' | 'onOutput'> &

@@ -138,10 +138,44 @@ test('a worktree stays for a commit, a change, a detached commit, or ignored dat
   expect(await one.remove()).toEqual({ why: 'uncommitted changes to a.txt', bytes: expect.any(Number) });
   one.git('checkout', '-q', '--detach');
   one.git('commit', '-qam', 'b');
-  expect((await one.remove())?.why).toBe('1 commit');
+  expect((await one.remove())?.why).toBe('1 commit that main lacks');
   sandbox.git('merge', '-q', one.git('rev-parse', 'HEAD').trim());
   mkdirSync(one.at('data'));
   renameSync(join(sandbox.base, 'old.db'), one.at('data/old.db'));
   one.write({ '.env': 'A=2\n' });
   expect((await one.remove())?.why).toBe('files that no commit would hold: .env, data/old.db');
+});
+
+test("install scripts run after a copy, and leave the user's hooks pointing at their own tree", async () => {
+  const sandbox = installedProject();
+  const prepare =
+    'git config core.hooksPath "$PWD/hooks"; echo "$PWD/.venv/python" > "$(git rev-parse --git-common-dir)/hooks/pre-push"; mkdir out; echo > out/index.js';
+  sandbox.write({
+    'package.json': JSON.stringify({ main: './out/index.js', scripts: { prepare: 'setup', build: 'make' } }),
+    '.gitignore': 'node_modules\n.venv\nout/\n',
+    [join(sandbox.bin, 'npm')]: `#!/bin/sh\n${prepare}\n`,
+  });
+  sandbox.git('add', '-A');
+  sandbox.git('commit', '-qm', 'scripts');
+  const one = await openWorktree(sandbox);
+  expect([one.said, one.exists('out/index.js')]).toEqual([['Set-up: npm run prepare'], true]);
+  expect([sandbox.git('config', 'core.hooksPath'), sandbox.read('.git/hooks/pre-push')]).toEqual([
+    `${sandbox.root}/hooks\n`,
+    `${sandbox.root}/.venv/python\n`,
+  ]);
+  one.git('config', 'core.hooksPath', one.at('by-the-agent'));
+  one.write({ 'out/more.js': '' });
+  expect([await one.remove(), sandbox.git('config', 'core.hooksPath')]).toEqual([
+    undefined,
+    `${sandbox.root}/by-the-agent\n`,
+  ]);
+});
+
+test("an environment that no ignore file names is copied, and is nobody's work", async () => {
+  const sandbox = createSandbox({ '.gitignore': 'build/\n' });
+  sandbox.write({ 'env/pyvenv.cfg': '', 'env/lib/pip/build/a.py': '', 'env/lib/b.py': '' });
+  const one = await openWorktree(sandbox);
+  expect([one.warnings, one.record.carried, one.exists('env/lib/pip/build/a.py')]).toEqual([[], [], true]);
+  one.write({ 'env/lib/pip/build/new.py': '', 'env/lib/new.py': '' });
+  expect(await one.remove()).toBeUndefined();
 });

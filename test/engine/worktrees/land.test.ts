@@ -255,3 +255,19 @@ test('a worktree and an accepted review that version 1 stored are read whole', (
   const review = [{ summary: 'lib.test.js: value: expected 1, now gets 2' }];
   expect(new AcceptedReview(workspace).settle({ status: 'review', review }).status).toBe('passed');
 });
+
+test("markers of the agent's own merge do not land, unless the file is meant to hold them", async () => {
+  const markers = `${'<'.repeat(7)} HEAD\na\n=======\nb\n${'>'.repeat(7)} other\n`;
+  const sandbox = createSandbox({ 'old.txt': markers, '.gitattributes': 'sample.txt conflict-marker-size=32\n' });
+  const one = await openWorktree(sandbox);
+  one.write({ 'old.txt': `${markers}more\n`, 'sample.txt': markers, 'left.txt': markers });
+  one.git('add', '-A');
+  expect((await one.land({ judge })).why).toContain('conflicts with main in left.txt.');
+});
+
+test('commits on a branch that the agent has left are named', async () => {
+  const one = await openWorktree(createSandbox());
+  one.git('commit', '-q', '--allow-empty', '-m', 'work');
+  one.git('switch', '-qc', 'other', 'main');
+  expect((await one.land({ judge })).why).toContain('has left its branch reckoner/one, with 1 commit on it');
+});

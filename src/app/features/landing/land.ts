@@ -43,7 +43,9 @@ function chooseSession({
       `${session.name} works in place, so there is nothing to land. Commit its work, or start the next with --worktree.`,
     );
   if (!existsSync(record.root))
-    throw new SetupError(`The worktree ${record.root} is gone. What was committed is on the branch ${record.branch}.`);
+    throw new SetupError(
+      `The worktree ${record.root} is gone. If its branch ${record.branch} is left, merge that. Then: reckoner stop ${session.name}`,
+    );
   return [session, record];
 }
 

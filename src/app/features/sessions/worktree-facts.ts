@@ -71,9 +71,12 @@ export function worktreeFacts(
   };
 }
 
-/** As in `↑2+ ↓1`: commits ahead, a plus for uncommitted work, and commits behind. */
-export function distanceOf({ ahead, behind, uncommitted }: WorktreeFacts): string {
-  return ahead === null ? '' : `↑${ahead}${uncommitted ? '+' : ''} ↓${behind}`;
+/** As in `↑2+ ↓1`: commits ahead, a plus for uncommitted work, commits behind, and a cross for a conflict. */
+export function distanceOf(facts: WorktreeFacts): string {
+  const { ahead, behind, uncommitted } = facts;
+  return ahead === null
+    ? ''
+    : `↑${ahead}${uncommitted ? '+' : ''} ↓${behind}${conflictLines(facts).length > 0 ? ' ✗' : ''}`;
 }
 
 export function conflictLines({ base, conflicts, conflictsWith }: WorktreeFacts): string[] {

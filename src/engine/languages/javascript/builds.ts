@@ -28,7 +28,13 @@ export function builtFolders(folder: Folder): string[] {
   const named = [
     ...OUTPUT.flatMap(([tool, output]) => (tool.test(scripts) ? output : [])),
     ...[...scripts.matchAll(NAMED_OUTPUT)].map(([, output]) => output),
-    /\btsc\b/.test(scripts) && compilerOptions?.outDir,
+    // A build script may run the compiler through a tool of its own.
+    (/\btsc\b/.test(scripts) || Boolean(scriptsOf(folder).build)) && compilerOptions?.outDir,
+    // What a package that has a build gives to its users, and keeps out of git, is built.
+    ...(scriptsOf(folder).build
+      ? exportedFiles(folder).map((file) => posix.normalize(file).match(/^([^/]+)\//)?.[1])
+      : []
+    ).filter((top) => top && isIgnored(folder, `${top}/index.js`)),
   ];
   const paths = named
     .filter((each) => typeof each === 'string')
@@ -45,12 +51,13 @@ function isIgnored(folder: Folder, path: string): boolean {
   });
 }
 
-/** Whether importing the package by its name gives built files. */
-function exportsBuild(folder: Folder): boolean {
+function exportedFiles(folder: Folder): string[] {
   const { main, exports } = folder.json<{ main: string; exports: unknown }>('package.json');
-  const files = JSON.stringify([exports ?? main ?? '']).match(/[\w./-]+\.[cm]?js(?=")/g) ?? [];
-  return files.some((file) => isIgnored(folder, file));
+  return JSON.stringify([exports ?? main ?? '']).match(/[\w./-]+\.[cm]?js(?=")/g) ?? [];
 }
+
+/** Whether importing the package by its name gives built files. */
+const exportsBuild = (folder: Folder): boolean => exportedFiles(folder).some((file) => isIgnored(folder, file));
 
 function testsImportBuild(folder: Folder): boolean {
   const tests = [folder, ...folder.below(3)].flatMap((each) =>

@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import type { Language } from '../language.ts';
 import { parseAvaText } from './ava.ts';
 import { detection } from './checks.ts';
-import { linkPackages } from './packages.ts';
+import { installScripts, linkPackages } from './packages.ts';
 import { syntax } from './syntax.ts';
 
 const NPM_CI = 'npm ci --prefer-offline --no-audit --no-fund';
@@ -38,7 +38,8 @@ export const javascript: Language = {
     'npm-shrinkwrap.json': NPM_CI,
   },
   movablePackages: {
-    folder: /^node_modules$/,
+    isFolder: (path) => basename(path) === 'node_modules',
+    afterCopy: installScripts,
     manifest: /^package\.json$/,
     companions: /^\.yarn\/install-state\.gz$/,
     holdsPaths: /\/(?:\.bin\/[^/]+|\.modules\.yaml|\.pnpm-workspace-state[^/]*\.json)$/,

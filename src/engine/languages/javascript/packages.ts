@@ -1,7 +1,9 @@
 import { mkdir, readdir, realpath, symlink } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import { isWithin } from '../../platform/real-path.ts';
+import type { Folder } from '../folder.ts';
 import type { PackageLoan } from '../language.ts';
+import { scriptsOf } from './scripts.ts';
 
 /** One link a package, so that caches land in the copy, and the workspace's own packages resolve inside it. */
 export async function linkPackages(loan: PackageLoan): Promise<void> {
@@ -20,4 +22,14 @@ export async function linkPackages(loan: PackageLoan): Promise<void> {
       await symlink(isOwn ? join(copy, inner) : target, link);
     }),
   );
+}
+
+/** A worktree has the user's hooks already. */
+const ONLY_HOOKS = /^(?:npx |is-ci \|\| )?(?:husky|simple-git-hooks|lefthook)(?: install)?(?: \|\| true)?$/;
+
+/** Runs the scripts that follow an install, which may generate code that the checks need. */
+export function installScripts(folder: Folder): string | undefined {
+  const scripts = scriptsOf(folder);
+  const due = ['postinstall', 'prepare'].filter((name) => scripts[name] && !ONLY_HOOKS.test(scripts[name]));
+  return due.map((name) => `npm run ${name}`).join(' && ') || undefined;
 }

@@ -7,7 +7,10 @@ import { parsePhpunitText } from './report.ts';
 export const php: Language = {
   name: 'php',
   setup: { 'composer.lock': 'composer install --no-interaction' },
-  movablePackages: { folder: /^vendor$/, marker: 'composer/installed.json', manifest: /^composer\.json$/ },
+  movablePackages: {
+    isFolder: (path) => existsSync(join(path, 'composer/installed.json')),
+    manifest: /^composer\.json$/,
+  },
   programFolders: ['vendor/bin'],
   locatesProject: (packages) => existsSync(join(packages, 'autoload.php')),
   checking: {

@@ -22,8 +22,7 @@ export const python: Language = {
     'Pipfile.lock': 'pipenv sync --dev',
   },
   movablePackages: {
-    folder: /^\.?venv$/,
-    marker: 'pyvenv.cfg',
+    isFolder: (path) => existsSync(join(path, 'pyvenv.cfg')),
     manifest: /^(?:pyproject\.toml|setup\.(?:py|cfg)|requirements[^/]*\.txt)$/,
     companions: /(?:\.egg-info|\.so|\/_?_?version_?_?\.py)$/,
     holdsPaths: /\/(?:bin\/[^/]+|[^/]+\.(?:pth|egg-link)|_?_editable_[^/]*\.py|direct_url\.json|pyvenv\.cfg)$/,

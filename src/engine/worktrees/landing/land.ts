@@ -170,7 +170,10 @@ async function attempt(
     : await mergeCommits(git, from, tip, `Merge branch '${record.branch}'`);
   if (merged.commit === undefined) return conflictSetback(destination.ref, merged.conflicts, true);
   const to = merged.commit;
-  if (to === from) return { outcome: 'nothing' };
+  if (to === from) {
+    const elsewhere = await work.leftBehind(destination.ref);
+    return elsewhere ? { line: elsewhere } : { outcome: 'nothing' };
+  }
 
   const state = await git(['rev-parse', from, `${to}^{tree}`]);
   const known = failed.get(state);

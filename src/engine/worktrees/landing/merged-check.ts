@@ -59,13 +59,13 @@ export async function checkMerged(order: MergedCheck): Promise<Verdict> {
     await Promise.all([linkNeighbours(project.root, root), bringIncluded(own, root, env, ENV_FILES)]);
     const port = await freePort(home);
     const scratch = (): Workspace => enterWorktree(user, { root, origin: project.root, port });
-    const before = await install(scratch(), [own, agents], order);
+    const before = await install(scratch(), project.root, [own, agents], order);
     return await judge(scratch(), async () => {
       await checkOut(root, merged, [session, project.root], env);
       const have = await dropOutdated(before.copied, root);
       const changed = await changedBetween(gitAt(root, env), base, merged);
       const isDue = have.length < before.copied.length || changed.some(isPackageList);
-      const { failure } = isDue ? await install(scratch(), [agents, own], order, have) : {};
+      const { failure } = isDue ? await install(scratch(), project.root, [agents, own], order, have) : {};
       // One that fails on the base too is not the work's doing. The checks then say what they lack.
       if (failure && !before.failure) throw new SetupFailure(failure);
     });

@@ -2,18 +2,21 @@ import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { listPaths } from '../../checkpoints/paths.ts';
 import { commitOf, fieldsOf, type Git, GitFailure, gitAt, onPaths } from '../../platform/git.ts';
-import { literalPattern } from '../../platform/text.ts';
+import { count } from '../../platform/text.ts';
 import type { Workspace } from '../../platform/workspace.ts';
 import { commitFiles } from '../commit.ts';
 import { mergeTrees } from '../merge.ts';
 import type { WorktreeRecord } from '../record.ts';
-import { isInstalled, operationIn, readUncommitted, workIn } from '../status.ts';
+import { operationIn, readUncommitted, workIn } from '../status.ts';
 import type { Journal } from './journal.ts';
 import type { Setback } from './setbacks.ts';
 import { conflictSetback, hookSetback, shortName } from './setbacks.ts';
 
 /** Git's exit code when a hook refuses. Its own troubles, such as a key that is locked, have another. */
 const HOOK_REFUSED = 1;
+
+/** As a merge writes them, whoever ran it. */
+const MARKER = '^(<{7} HEAD|>{7} refs/)';
 
 /** A session's worktree, as a landing works on it. */
 export class SessionWork {
@@ -60,9 +63,10 @@ export class SessionWork {
   private async tryCommit(git: Git, message: string, carried: readonly string[]): Promise<Setback | undefined> {
     await git(['add', '--update']);
     const status = await readUncommitted(git);
-    if (!operationIn(this.gitDir) && workIn(status, carried).length === 0) return undefined;
+    const work = new Set(workIn(status, carried));
+    if (!operationIn(this.gitDir) && work.size === 0) return undefined;
     try {
-      await commitFiles(git, { message, except: new Set([...carried, ...status.untracked.filter(isInstalled)]) });
+      await commitFiles(git, { message, except: (path) => !work.has(path) });
       return undefined;
     } catch (error) {
       if (error instanceof GitFailure && error.exitCode === HOOK_REFUSED) return hookSetback(error.said);
@@ -91,17 +95,34 @@ export class SessionWork {
     const untouched = [...unmerged].filter(
       (path) => (lstatSync(join(root, path), { throwIfNoEntry: false })?.mtimeMs ?? Infinity) <= mergedAt,
     );
-    const withMarker = async (label: string): Promise<string[]> =>
-      fieldsOf(await git(['grep', '-l', '-z', '-I', '-E', '-e', `^${label}\r?$`], { accept: [0, 1] }));
-    const ours = await withMarker(`>{7} ${literalPattern(base)}(:.*)?`);
-    const others = unmerged.size > 0 ? (await withMarker('(<{7}|>{7}) .*')).filter((path) => unmerged.has(path)) : [];
-    return [...new Set([...untouched, ...ours, ...others])];
+    const search = ['grep', '-l', '-z', '-I', '-E', '-e', MARKER];
+    const marked = fieldsOf(await git(search, { accept: [0, 1] }));
+    if (marked.length === 0) return untouched;
+    // Some files are meant to hold markers: those that do on the base, and those for which git is told to use longer ones.
+    const [onBase, sizes] = await Promise.all([
+      git([...search, base, '--'], { accept: [0, 1] }),
+      git(['check-attr', '-z', '--stdin', 'conflict-marker-size'], { input: marked.join('\0') }),
+    ]);
+    const always = new Set(fieldsOf(onBase));
+    const isLeftOver = (path: string, at: number): boolean =>
+      unmerged.has(path) || (!always.has(`${base}:${path}`) && fieldsOf(sizes)[3 * at + 2] === 'unspecified');
+    return [...new Set([...untouched, ...marked.filter(isLeftOver)])];
+  }
+
+  /** Why the work is not all where HEAD is, if it is not. */
+  async leftBehind(base: string): Promise<string | undefined> {
+    const { git, record, root } = this;
+    const tip = await commitOf(git, `refs/heads/${record.branch}`);
+    const behind = tip ? Number(await git(['rev-list', '--count', tip, '--not', 'HEAD', base, '--'])) : 0;
+    return behind > 0
+      ? `${root} has left its branch ${record.branch}, with ${count(behind, 'commit')} on it. Switch back to it there, merge it or delete it.`
+      : undefined;
   }
 
   /** Git records a repository inside another as a bare pointer, so its files would not land. */
   private async nestedWork(): Promise<string | undefined> {
     const { untracked } = await readUncommitted(this.git);
-    const stray = untracked.find((path) => path.endsWith('/') && !isInstalled(path));
+    const stray = untracked.find((path) => path.endsWith('/'));
     if (stray)
       return `${stray} is a repository of its own, whose files cannot be committed. Delete its .git, ignore it or make it a submodule.`;
     const lines = fieldsOf(

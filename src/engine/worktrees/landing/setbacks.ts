@@ -49,7 +49,7 @@ export function hookSetback(output: string): Setback {
     'Fix the cause. Do not skip or change a hook. Reckoner commits.',
   ].join('\n');
   return {
-    line: `The commit hooks refused the work${said ? `:\n${said}` : '.'}`,
+    line: `The commit hooks refused the work${said ? `:\n${said}` : '.'}\nIf they object to the message, give one with --message.`,
     feedback,
     same: said.replace(/\d+/g, ''),
   };
