@@ -1,4 +1,5 @@
-import { cpSync, existsSync, mkdirSync } from 'node:fs';
+import { spawn } from 'node:child_process';
+import { cpSync, existsSync, mkdirSync, mkdtempSync, renameSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { commitOf, fieldsOf, gitAt } from '../platform/git.ts';
@@ -65,12 +66,18 @@ async function addSubmodules(root: string, donors: readonly string[], env: Env):
   }
 }
 
-/** Deletes a worktree, whatever it holds. Unlike `git worktree prune`, it leaves alone those whose disk is away. */
-export async function deleteWorktree(project: Project, root: string): Promise<void> {
+/** Deletes a worktree, whatever it holds. Unlike `git worktree prune`, it leaves alone those whose disk is away. `trashIn` is a lasting folder on its disk. */
+export async function deleteWorktree(project: Project, root: string, trashIn = dirname(root)): Promise<void> {
   const own = linkedWorktrees(project).filter((each) => each.root === root);
-  for (const path of [root, ...own.map(({ gitDir }) => gitDir)]) {
-    await rm(path, { recursive: true, force: true, maxRetries: 3 });
+  if (existsSync(root)) {
+    // Deleting installed packages takes seconds, which nobody need wait for.
+    const trash = mkdtempSync(join(trashIn, '.reckoner-removed-'));
+    renameSync(root, join(trash, 'files'));
+    spawn('rm', ['-rf', '--', trash], { cwd: '/', detached: true, stdio: 'ignore' })
+      .on('error', () => {})
+      .unref();
   }
+  for (const { gitDir } of own) await rm(gitDir, { recursive: true, force: true, maxRetries: 3 });
 }
 
 /** Gives the user's submodules the commits that a worktree's are at, which may exist nowhere else. */

@@ -37,6 +37,23 @@ export type MergedCommit =
 export async function mergeCommits(git: Git, first: string, second: string, message: string): Promise<MergedCommit> {
   if (await isAncestor(git, first, second)) return { commit: second };
   if (await isAncestor(git, second, first)) return { commit: first };
+  return mergeAlways(git, first, second, message);
+}
+
+/**
+ * The same, to move a branch from `base`. Each commit on the branch's own line must be one that was checked, so several
+ * commits go beside it under a merge, unless the user's git is set to fast-forward only.
+ */
+export async function mergeOnto(git: Git, base: string, work: string, message: string): Promise<MergedCommit> {
+  const [behind, ahead] = (await git(['rev-list', '--left-right', '--count', `${base}...${work}`]))
+    .split('\t')
+    .map(Number);
+  if (ahead === 0) return { commit: base };
+  const goesStraight = behind === 0 && (ahead === 1 || (await git(['config', '--default=', 'merge.ff'])) === 'only');
+  return goesStraight ? { commit: work } : mergeAlways(git, base, work, message);
+}
+
+async function mergeAlways(git: Git, first: string, second: string, message: string): Promise<MergedCommit> {
   const { tree, conflicts } = await mergeTrees(git, first, second);
   if (conflicts.length > 0) return { conflicts };
   const signs = (await git(['config', '--type=bool', '--default=false', 'commit.gpgSign'])) === 'true';

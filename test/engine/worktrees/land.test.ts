@@ -32,6 +32,7 @@ test('work that passes alone and fails merged goes back with the base, and lands
     outcome: 'landed',
     rounds: 1,
   });
+  expect(sandbox.git('log', '--first-parent', '--format=%s')).toBe("Merge branch 'reckoner/two'\nAdd one\nstart\n");
   expect(two.told).toEqual([expect.stringMatching(/^Reckoner is landing your work[\s\S]*no old/)]);
   expect([sandbox.read('b.txt'), sandbox.git('status', '--short'), await one.remove(), await two.remove()]).toEqual([
     'new\n',

@@ -9,7 +9,7 @@ import type { Verdict } from '../../verify/types.ts';
 import { isGreen, mayOpenPullRequest } from '../../verify/verdict.ts';
 import { keepSubmoduleCommits } from '../checkout.ts';
 import { filesToLand } from '../forecast.ts';
-import { mergeCommits } from '../merge.ts';
+import { mergeCommits, mergeOnto } from '../merge.ts';
 import type { Progress } from '../prepare.ts';
 import type { WorktreeRecord } from '../record.ts';
 import { changedBetween } from '../status.ts';
@@ -167,7 +167,7 @@ async function attempt(
   const tip = await work.tip();
   const merged = destination.isProposal
     ? await mergeCommits(git, tip, from, `Merge branch '${shortName(destination.ref)}' into ${record.branch}`)
-    : await mergeCommits(git, from, tip, `Merge branch '${record.branch}'`);
+    : await mergeOnto(git, from, tip, `Merge branch '${record.branch}'`);
   if (merged.commit === undefined) return conflictSetback(destination.ref, merged.conflicts, true);
   const to = merged.commit;
   if (to === from) {

@@ -33,7 +33,7 @@ export interface MergedCheck extends Progress {
 }
 
 async function remove(user: Workspace, root: string): Promise<void> {
-  await deleteWorktree(user.project, root);
+  await deleteWorktree(user.project, root, dirname(dirname(root)));
   await rm(dirname(root), { recursive: true, force: true, maxRetries: 3 });
   await dropCheckpoints(user.home, root);
   rmSync(stateDirectory({ ...user, project: { ...user.project, root } }), { recursive: true, force: true });

@@ -52,7 +52,7 @@ export class SessionWork {
     const nested = await this.nestedWork();
     if (nested) return { line: nested };
 
-    const text = operation ? `Merge branch '${shortName(base)}' into ${this.record.branch}` : await message();
+    const text = operation ? this.mergeMessage(base) : await message();
     return this.journal.during({ root: this.root }, async (git) => {
       const carried = await this.keepCarriedOut(git, base, report);
       // A hook that reformats files fails, and passes the second time.
@@ -79,11 +79,23 @@ export class SessionWork {
     if (workIn(await readUncommitted(this.git), this.record.carried).length > 0) return false;
     const from = await this.tip();
     const { tree: to } = await mergeTrees(this.git, from, base);
-    const merge = ['merge', '--quiet', '--ff', '--no-edit', '--no-autostash', '--no-overwrite-ignore', base];
+    const merge = [
+      'merge',
+      '--quiet',
+      '--ff',
+      `--message=${this.mergeMessage(base)}`,
+      '--no-autostash',
+      '--no-overwrite-ignore',
+      base,
+    ];
     await this.journal.during({ root: this.root, checkout: { from, to } }, (git) =>
       git(merge).catch((error) => operationIn(this.gitDir) ?? Promise.reject(error)),
     );
     return true;
+  }
+
+  private mergeMessage(base: string): string {
+    return `Merge branch '${shortName(base)}' into ${this.record.branch}`;
   }
 
   /** Conflicts that nobody has settled. An agent may have edited their files without telling git, or committed them as they were. */
