@@ -8,6 +8,7 @@ import { LISTERS } from './listers.ts';
 import { NETWORK_PROGRAMS } from './network.ts';
 import { onlyAsksScript } from './own-help.ts';
 import { PROCESS_PROGRAMS } from './processes.ts';
+import { DATABASE_CLIENTS } from './queries.ts';
 import { READERS } from './readers.ts';
 import { anyTool, isKnownRead, TOOLS } from './tools.ts';
 import { WRAPPERS } from './wrappers.ts';
@@ -20,6 +21,7 @@ const PROGRAMS = new Map<string, Program>([
   ...INTERPRETERS,
   ...NETWORK_PROGRAMS,
   ...PROCESS_PROGRAMS,
+  ...DATABASE_CLIENTS,
   ...TOOLS,
   ['find', find],
   ['git', git],
