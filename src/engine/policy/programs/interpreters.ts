@@ -86,6 +86,7 @@ function interpreter(codeFlags: string, valued = ''): Program {
     const code = options.values(codeFlags);
     const [module] = options.values('-m');
     if (call.args.length === 1 && /^-[vV]$/.test(call.args[0] as string)) return;
+    if (judgeLine([call.name, ...call.args].join(' ')) === 'reads') return;
     if (module && call.name.startsWith('python')) {
       return call.run([module, ...call.args.slice(call.args.findIndex((arg) => arg.endsWith(module)) + 1)]);
     }
