@@ -262,3 +262,13 @@ test("flake8 keeps out of the project's environment, and of what the project exc
   const files = { 'tox.ini': '[testenv:lint]\ncommands = flake8\n[flake8]\nextend-exclude = old, gen\n' };
   expect(findChecks(workspaceOf(files))[0].flags).toMatch(/^--extend-exclude='?old,gen,\.venv,/);
 });
+
+test.each([
+  ['if(ENABLE_TESTS)', ' -DENABLE_TESTS=ON'],
+  ['option(CART_TESTS "" OFF)\noption(CART_NO_TESTS "" OFF)\noption(USE_LATEST "" OFF)', ' -DCART_TESTS=ON'],
+  ['if(IS_ROOT AND BUILD_TESTING)', ' -DBUILD_TESTING=ON'],
+  ['if(NOT OMIT_TESTS)', ''],
+])('CMake lists with %j are configured with %j', (condition, options) => {
+  const [{ prepare }] = findChecks(workspaceOf({ 'CMakeLists.txt': `${condition}\nenable_testing()\n` }));
+  expect(prepare[0].replace(/.*"/, '')).toBe(options);
+});

@@ -31,21 +31,26 @@ function compile(call: Call): Form | undefined {
   return call.folder.has(/^CMakeLists\.txt$/) ? { name: 'cmake', command: build, prepare: [configure] } : undefined;
 }
 
-/** Many projects build their tests only when asked, by an option that they declare or that CI gives. */
-const TEST_SWITCH =
-  /\boption\s*\(\s*(\w*(?:BUILD|ENABLE|WITH)_(?:UNIT_?)?TEST(?:S|ING)?)\s| -D ?(\w*(?<!NO_|SKIP_|DISABLE_)TEST(?:S|ING)?)=(?:ON|1|TRUE)\b/gi;
+/** Many projects build their tests only when asked, by an option that they declare, test for, or give in CI. */
+const TEST_SWITCH = /(?:\b(?:option|if)\s*\(\s*(?:\$\{)?| AND | -D ?(?=\w+(?::BOOL)?=(?:ON|1|TRUE)\b))(\w+)/gi;
+const TURNS_TESTS_ON = /^(?!.*(?:NO|SKIP|DISABLE|FUZZ|BENCH|SLOW|LONG)_)(?:\w+_)?(?:UNIT)?TEST(?:S|ING)?$/i;
+
+/** What any CI service of the project is told, whether or not its jobs can be followed. */
+function ciText(root: Folder): string {
+  const workflows = root.at('.github/workflows').names.map((name) => `.github/workflows/${name}`);
+  const others = ['.gitlab-ci.yml', '.circleci/config.yml', '.travis.yml', '.cirrus.yml', 'azure-pipelines.yml'];
+  return [...workflows, ...others].map((file) => root.read(file)).join('\n');
+}
 
 function guess(folder: Folder): Guess[] {
   const because = 'CMakeLists.txt';
-  const lists = [folder, ...folder.below(1)].map((each) => each.read(because)).join('\n');
   if (!folder.read(because)) return [];
+  const lists = [folder, ...folder.below(1)].map((each) => each.read(because)).join('\n');
   if (!/enable_testing|include\s*\(\s*CTest/i.test(lists)) return [{ command: 'cmake --build .', because }];
-  const workflows = folder.at('.github/workflows');
-  const ci = [...workflows.names.map((name) => workflows.read(name)), folder.at('').read('.gitlab-ci.yml')].join('\n');
-  const switches = [...`${lists}\n${ci}`.matchAll(TEST_SWITCH)].map(
-    ([, declared, given]) => ` -D${declared ?? given}=ON`,
-  );
-  return [{ command: `cmake .${[...new Set(switches)].join('')} && ctest`, because, inCi: /\bcmake\b/.test(ci) }];
+  const ci = ciText(folder.at(''));
+  const names = [...`${folder.read(because)}\n${ci}`.matchAll(TEST_SWITCH)].map(([, name = '']) => name);
+  const switches = [...new Set(names)].filter((name) => TURNS_TESTS_ON.test(name)).map((name) => ` -D${name}=ON`);
+  return [{ command: `cmake .${switches.join('')} && ctest`, because, inCi: /\bcmake\b/.test(ci) }];
 }
 
 export const detection: Detection = {
