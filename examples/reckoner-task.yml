@@ -5,7 +5,8 @@
 # Variables: RECKONER_PACKAGE, the URL of a tarball from `npm pack`.
 # Secrets:   ANTHROPIC_API_KEY, or your model's; RECKONER_TOKEN, a personal or app token that may write contents and
 #            pull requests. Without it only this repository is reached, and CI does not start on the pull request.
-# Setting:   without RECKONER_TOKEN, "Allow GitHub Actions to create and approve pull requests" must be on.
+# Setting:   without RECKONER_TOKEN, "Allow GitHub Actions to create and approve pull requests" must be on, under
+#            Settings, Actions, General.
 name: Reckoner task
 
 on:
@@ -49,7 +50,8 @@ jobs:
           sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
           npm install --global "${PACKAGE:?Set the RECKONER_PACKAGE variable}" @earendil-works/pi-coding-agent@1.11.0
 
-      # Text from the issue reaches the shell only through variables, so it is never read as a command.
+      # Text from the issue reaches the shell only through variables, so it is never read as a command. It is the text
+      # that was labelled; --issue would read it again, after its author may have edited it.
       - name: Run the task
         env:
           GH_TOKEN: ${{ secrets.RECKONER_TOKEN || github.token }}
@@ -57,6 +59,7 @@ jobs:
           REPOSITORY: ${{ matrix.repository }}
           TITLE: ${{ inputs.prompt || github.event.issue.title }}
           BODY: ${{ github.event.issue.body }}
+          ISSUE: ${{ github.event.issue.number }}
         run: |
           gh auth setup-git
           reckoner add --name target "$GITHUB_SERVER_URL/$REPOSITORY.git"
@@ -64,7 +67,7 @@ jobs:
           marker=$(openssl rand -hex 16)
           echo "::stop-commands::$marker"
           trap 'echo "::$marker::"' EXIT
-          reckoner task target --prompt="$TITLE"$'\n\n'"$BODY" -- pi
+          reckoner task target --prompt="$TITLE"$'\n\n'"$BODY${ISSUE:+$'\n\n'Closes #$ISSUE}" -- pi
 
       - name: Keep the logs
         if: always()

@@ -21,11 +21,11 @@ test("an issue's text reaches the task as one argument, and none of it runs", ()
     [join(sandbox.bin, 'reckoner')]: `#!/bin/sh\nprintf '%s\\0' "$@" > arguments\n`,
   });
   const [TITLE, BODY] = ['--help "$(touch ran)"', "`touch ran`; ' \n::error::x"];
-  execFileSync('bash', ['-ec', script], { cwd: sandbox.root, env: { ...sandbox.env, TITLE, BODY } });
+  execFileSync('bash', ['-ec', script], { cwd: sandbox.root, env: { ...sandbox.env, TITLE, BODY, ISSUE: '7' } });
   expect(sandbox.read('arguments').split('\0')).toEqual([
     'task',
     'target',
-    `--prompt=${TITLE}\n\n${BODY}`,
+    `--prompt=${TITLE}\n\n${BODY}\n\nCloses #7`,
     '--',
     'pi',
     '',

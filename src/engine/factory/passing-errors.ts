@@ -1,4 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
+import { messageOf } from '../platform/errors.ts';
 import { redact } from '../platform/redact.ts';
 import { clip, count, oneLine } from '../platform/text.ts';
 
@@ -57,4 +58,13 @@ export async function outwait<Result extends { readonly failure?: string }>(
     onWait(`Waiting ${how} after: ${clip(oneLine(redact(failure)), 200)}`, waited);
     await waited;
   }
+}
+
+/** The same for work that fails by throwing. */
+export async function outwaitThrown<T>(waiter: Waiter, firstWaits: FirstWaits, work: () => Promise<T>): Promise<T> {
+  const { outcome } = await outwait(waiter, firstWaits, async () => {
+    const outcome = work();
+    return { outcome, failure: await outcome.then(() => undefined, messageOf) };
+  });
+  return outcome;
 }

@@ -3,7 +3,7 @@ import { redact } from '../platform/redact.ts';
 import { clip, oneLine } from '../platform/text.ts';
 import { readConvention, subjectOf } from './convention.ts';
 
-const MAX_SUBJECT = 72;
+export const MAX_SUBJECT = 72;
 const HOOKS_TIMEOUT_MS = 20 * 60_000;
 
 export interface CommitOrder {
@@ -39,10 +39,12 @@ export async function commitFiles(git: Git, { message, paths, except }: CommitOr
   return git(['rev-parse', 'HEAD']);
 }
 
+export const firstSentence = (line: string): string => line.split(/(?<=[.!?]) (?=\p{Lu})/u, 1)[0] ?? '';
+
 /** A commit message in the repository's convention, for the work that these prompts asked for. */
 export async function suggestMessage(git: Git, prompts: readonly string[], fallback: string): Promise<string> {
   const [first = fallback, ...later] = prompts.map((prompt) => oneLine(redact(prompt))).filter(Boolean);
-  const [opening = first] = first.split(/(?<=[.!?]) (?=\p{Lu})/u, 1);
+  const opening = firstSentence(first);
   const convention = await readConvention(git, 'HEAD');
   const whole = subjectOf(opening, convention === 'unknown' ? 'plain' : convention);
   const subject = clip(whole, MAX_SUBJECT);
@@ -51,6 +53,6 @@ export async function suggestMessage(git: Git, prompts: readonly string[], fallb
 }
 
 /** Commit linters refuse long lines. */
-function wrapped(line: string): string {
+export function wrapped(line: string): string {
   return (line.match(new RegExp(`\\S.{0,${MAX_SUBJECT - 1}}(?= |$)|\\S+`, 'g')) ?? []).join('\n');
 }

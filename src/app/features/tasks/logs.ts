@@ -69,7 +69,7 @@ export const logs: Handler = ({ workspace, args: [id = ''], options }) =>
     let shown = 0;
 
     for (let live = true; live && output.writable; ) {
-      live = Boolean(follow) && isLocked(database.taskLock(task.id));
+      live = Boolean(follow) && [database.taskLock(task.id), database.watchLock(task.id)].some(isLocked);
       for (const tail of tails) {
         for (const batch of tail.read()) {
           const lines = batch.filter(matches);

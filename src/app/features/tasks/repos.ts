@@ -28,7 +28,7 @@ export const remove: Handler = ({ workspace, args: [name = ''], options, signal 
     const refuse = (why: string) => ({ text: `${repo.name} was not removed: ${why}`, exitCode: 1 });
     const work = async () => {
       const tasks = database.tasks({ repo: repo.name });
-      const running = tasks.find(({ status }) => isActive(status));
+      const running = tasks.find(({ status }) => isActive(status) || status === 'watching');
       if (running) return refuse(`${running.id} is running. Wait for it, or: reckoner cancel ${running.id}`);
       const unsaved = options.force ? [] : await unsavedWork(database, repo, workspace);
       if (unsaved.length > 0) {

@@ -71,13 +71,27 @@ export async function viewPullRequest(forge: Forge, url: string): Promise<PullRe
   return parseObject(await gh(forge, ['pr', 'view', url, '--json', 'state,body'])) ?? {};
 }
 
-/** An issue as the text of a prompt. */
-export async function readIssue(forge: Forge, number: string): Promise<string> {
+export interface Issue {
+  /** Its title and its body, as a prompt. */
+  readonly text: string;
+  /** The type of conventional commit that its labels call for. */
+  readonly type?: string;
+}
+
+const TYPES_BY_LABEL = Object.entries({
+  fix: /\b(?:bug|regression|defect)\b/i,
+  feat: /\b(?:enhancement|feature)\b/i,
+  docs: /\bdoc(?:s|umentation)\b/i,
+});
+
+export async function readIssue(forge: Forge, number: string): Promise<Issue> {
   if (!findProgram('gh', forge.env)) throw new SetupError('--issue needs gh. Install it and run gh auth login.');
   try {
-    const view = ['issue', 'view', number, '--json', 'title,body', ...(await repoFlag(forge))];
-    const { title, body } = JSON.parse(await gh(forge, view));
-    return `${title}\n\n${body ?? ''}`.replaceAll('\r\n', '\n').trim();
+    const view = ['issue', 'view', number, '--json', 'title,body,labels', ...(await repoFlag(forge))];
+    const { title, body, labels } = JSON.parse(await gh(forge, view));
+    const names = ((labels ?? []) as { name: string }[]).map(({ name }) => name).join();
+    const [type] = TYPES_BY_LABEL.find(([, pattern]) => pattern.test(names)) ?? [];
+    return { text: `${title}\n\n${body ?? ''}`.replaceAll('\r\n', '\n').trim(), type };
   } catch (error) {
     throw new SetupError(
       `Cannot read issue ${number} (${(error as Error).message}). Check the number, and gh's login.`,

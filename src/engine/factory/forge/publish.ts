@@ -5,7 +5,7 @@ import { commitOf, type Git, gitAt } from '../../platform/git.ts';
 import { redact } from '../../platform/redact.ts';
 import { clip } from '../../platform/text.ts';
 import type { Workspace } from '../../platform/workspace.ts';
-import { outwait, type Waiter } from '../passing-errors.ts';
+import { outwaitThrown, type Waiter } from '../passing-errors.ts';
 import { isLocal } from '../repos/address.ts';
 import { filtersIn } from '../repos/filters.ts';
 import { bareGit, configOf } from '../repos/git.ts';
@@ -38,19 +38,14 @@ export interface Published {
 
 async function push(git: Git, branch: string, commit: string, waiter: Waiter): Promise<void> {
   const largeFiles = join(await git(['rev-parse', '--path-format=absolute', '--git-common-dir']), 'lfs', 'objects');
-  const { failure } = await outwait(waiter, FORGE_WAITS, async () => {
-    try {
-      // This is what the pre-push hook of Git LFS would do, had hooks run.
-      if (existsSync(largeFiles)) await git(['lfs', 'push', 'origin', branch]);
-      const refspec = `${commit}:refs/heads/${branch}`;
-      await git(['push', '--quiet', '--no-follow-tags', '--recurse-submodules=no', 'origin', refspec]);
-      return {};
-    } catch (error) {
-      return { failure: messageOf(error).replace('git push failed: ', '') };
-    }
+  const refspec = `${commit}:refs/heads/${branch}`;
+  await outwaitThrown(waiter, FORGE_WAITS, async () => {
+    // This is what the pre-push hook of Git LFS would do, had hooks run.
+    if (existsSync(largeFiles)) await git(['lfs', 'push', 'origin', branch]);
+    await git(['push', '--quiet', '--no-follow-tags', '--recurse-submodules=no', 'origin', refspec]);
+  }).catch((error) => {
+    throw new Error(`The push failed: ${messageOf(error).replace('git push failed: ', '')}`);
   });
-  waiter.signal.throwIfAborted();
-  if (failure) throw new Error(`The push failed: ${failure}`);
 }
 
 /**

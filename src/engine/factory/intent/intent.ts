@@ -1,10 +1,13 @@
 import { parse as parsePath } from 'node:path';
 import { SetupError } from '../../platform/errors.ts';
 import { redact } from '../../platform/redact.ts';
-import { clip, oneLine } from '../../platform/text.ts';
+import { clip } from '../../platform/text.ts';
+import type { Issue } from '../forge/gh.ts';
 import type { Pipeline } from '../pipeline/graph.ts';
 import { parsePipeline } from '../pipeline/parse.ts';
+import type { Documents } from '../state/documents.ts';
 import type { BeadsPlace } from './beads.ts';
+import { issuesClosedBy, labelOf, ordersChange, tidyLabel } from './prompt.ts';
 import { readSource } from './source-file.ts';
 import { type WorkList, workListToDot } from './work-list.ts';
 
@@ -28,17 +31,12 @@ export interface Derivation {
   /** The Beads issues that the pipeline carries out. */
   readonly issues?: readonly string[];
   /** What was asked for, masked, and the issues that the user said it closes. */
-  readonly told: { readonly text: string; readonly closes: readonly string[] };
+  readonly told: Documents['intent'];
   readonly warnings: readonly string[];
 }
 
-const MAX_LABEL = 200;
 const MAX_SPEC_TASKS = 1000;
 const MAX_TOLD = 4000;
-
-/** The words with which GitHub closes an issue. */
-const CLOSES =
-  /\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? +(?:issue +)?((?:[\w.-]+\/[\w.-]+)?#\d+|https:\/\/[\w.-]+\/[\w.-]+\/[\w.-]+\/issues\/\d+)\b/gi;
 
 export function checkIntent({ prompt, spec, prd, epic, issue, pipeline }: Intent): void {
   const sources = [prompt, spec, epic, issue].filter((source) => source !== undefined);
@@ -63,26 +61,27 @@ async function planSpec(spec: string, prd: string | undefined): Promise<WorkList
 }
 
 function planPrompt(prompt: string, asksForChanges: boolean): WorkList {
-  const [firstLine = ''] = redact(prompt).trim().split('\n', 1);
-  return { label: firstLine.replace(/^#+ /, ''), goal: '', steps: [{ title: 'Do the work', prompt }], asksForChanges };
+  return { label: labelOf(prompt), goal: '', steps: [{ title: 'Do the work', prompt }], asksForChanges };
 }
 
 /** Turns an intent into the pipeline that will run. No model is asked, so it is free and the same each time. */
-export async function derive(intent: Intent, beads: BeadsPlace, issueText?: string): Promise<Derivation> {
+export async function derive(intent: Intent, beads: BeadsPlace, read?: Issue): Promise<Derivation> {
   checkIntent(intent);
-  const { prompt = issueText, spec, prd, epic, issue, pipeline: file } = intent;
+  const { prompt = read?.text, spec, prd, epic, issue, pipeline: file } = intent;
   const fromEpic = epic ? await (await import('./beads.ts')).planEpic(beads, epic) : undefined;
-  const fromPrompt = prompt ? planPrompt(prompt, issue !== undefined) : undefined;
+  const fromPrompt = prompt ? planPrompt(prompt, issue !== undefined || ordersChange(prompt)) : undefined;
   const plan = fromEpic ?? fromPrompt ?? (spec ? await planSpec(spec, prd) : undefined);
   const warnings = fromEpic?.left.length ? [`Left out, as deferred or blocked: ${fromEpic.left.join(', ')}.`] : [];
-  const tidy = (label: string): string => clip(oneLine(redact(label)), MAX_LABEL);
   // Anyone may have written an issue's text, so that closes no other.
-  const named = [...(prompt ?? plan?.goal ?? '').matchAll(CLOSES)].map(([, reference = '']) => reference);
-  const closes = issue ? [`#${issue}`] : [...new Set(named)];
-  const told = (label: string) => ({ text: prompt ? clip(redact(prompt.trim()), MAX_TOLD) : label, closes });
+  const closes = issue ? [`#${issue}`] : issuesClosedBy(prompt ?? plan?.goal ?? '');
+  const told = (label: string) => ({
+    text: prompt ? clip(redact(prompt.trim()), MAX_TOLD) : label,
+    closes,
+    issue: read && { type: read.type },
+  });
 
   if (plan && !file) {
-    const label = tidy(plan.label);
+    const label = tidyLabel(plan.label);
     const source = workListToDot({ ...plan, label });
     return { label, source, pipeline: parsePipeline(source), issues: fromEpic?.issues, told: told(label), warnings };
   }
@@ -91,11 +90,11 @@ export async function derive(intent: Intent, beads: BeadsPlace, issueText?: stri
   const label = plan?.label || pipeline.attributes.get('label') || parsePath(file ?? '').name;
   const tasks = fromEpic?.steps.map((step) => `- ${step.title}`) ?? [];
   return {
-    label: tidy(label),
+    label: tidyLabel(label),
     source,
     pipeline,
     request: prompt ?? (plan && [plan.goal, ...tasks].join('\n')),
-    told: told(tidy(label)),
+    told: told(tidyLabel(label)),
     warnings,
   };
 }

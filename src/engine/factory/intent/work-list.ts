@@ -13,7 +13,7 @@ export interface WorkList {
   /** Given to the agent at every step. */
   readonly goal: string;
   readonly steps: readonly PlannedStep[];
-  /** A prompt may only ask a question. The tasks of a spec or an epic ask for changes. */
+  /** A prompt may only ask a question. The tasks of a spec or an epic always ask for changes. */
   readonly asksForChanges: boolean;
 }
 

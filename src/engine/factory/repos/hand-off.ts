@@ -3,6 +3,7 @@ import type { SimpleGit } from 'simple-git';
 import { gitAt, openGit } from '../../platform/git.ts';
 import { hasCockpit } from '../../platform/presence.ts';
 import type { Workspace } from '../../platform/workspace.ts';
+import type { TaskObserver } from '../task/events.ts';
 import { remoteRef } from './clone.ts';
 
 async function reasonToStay(git: SimpleGit, home: string, directory: string): Promise<string | undefined> {
@@ -17,7 +18,7 @@ export async function handOff(
   directory: string,
   branch: string,
   { env, home }: Workspace,
-  signal: AbortSignal,
+  { signal, queues }: Pick<TaskObserver, 'signal' | 'queues'>,
 ): Promise<string> {
   if (!existsSync(directory)) throw new Error(`${directory} is gone. Set another with: reckoner repo set-working-dir`);
   const refspec = `+refs/heads/${branch}:${remoteRef(branch)}`;
@@ -25,7 +26,7 @@ export async function handOff(
   const git = await openGit({ cwd: directory, env }, signal);
   const { all: branches } = await git.branchLocal();
   if (!branches.includes(branch)) await git.branch([branch, remoteRef(branch)]);
-  const reason = await reasonToStay(git, home, directory);
+  const reason = queues ? 'the task ran in the background' : await reasonToStay(git, home, directory);
   if (reason) return `Fetched the branch into ${directory}, but did not check it out: ${reason}.`;
   await git.checkout(['--no-overwrite-ignore', branch, '--']);
   // A later round adds to a branch that the clone has.

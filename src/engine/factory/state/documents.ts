@@ -64,7 +64,12 @@ export interface PastRound extends Pick<Round, 'label' | 'failures'>, Pick<StepR
 export interface Documents {
   readonly options: TaskOptions;
   /** What the pull request says was asked for, and the issues that it closes, as in `#12`. */
-  readonly intent: { readonly text: string; readonly closes: readonly string[] };
+  readonly intent: {
+    readonly text: string;
+    readonly closes: readonly string[];
+    /** The text is an issue's, whose labels may give the type of a conventional commit. */
+    readonly issue?: { readonly type?: string };
+  };
   /** The pipeline and the variables as they were given, where masking changed them. It goes when the task is done. */
   readonly typed: { readonly source: string; readonly variables: TaskOptions['variables'] };
   /** The Beads issues to close at the end, and the clone whose database has them. */

@@ -43,7 +43,12 @@ export async function afterPublishing(run: TaskRun, workspace: Workspace): Promi
   const { workingDir } = database.repo(repo.name);
   if (workingDir && run.options.handOff) {
     await attempt(run, 'The working clone was left as it is', () =>
-      withRepoLock(database, `${repo.name}+working`, () => handOff(workingDir, run.task.branch, host, signal), signal),
+      withRepoLock(
+        database,
+        `${repo.name}+working`,
+        () => handOff(workingDir, run.task.branch, host, run.observer),
+        signal,
+      ),
     );
   }
   if (!findProgram('foundry', workspace.env)) return;

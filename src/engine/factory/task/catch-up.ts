@@ -2,6 +2,8 @@ import { messageOf } from '../../platform/errors.ts';
 import { commitOf } from '../../platform/git.ts';
 import { count } from '../../platform/text.ts';
 import { isAncestor, mergeTrees } from '../../worktrees/merge.ts';
+import { FORGE_WAITS } from '../forge/gh.ts';
+import { outwaitThrown } from '../passing-errors.ts';
 import { authorOf, fill, remoteRef, withRepoLock } from '../repos/clone.ts';
 import { authorVariables, fetchFrom } from '../repos/git.ts';
 import type { TaskRun } from './task-run.ts';
@@ -30,7 +32,7 @@ export interface Tips {
 export async function fetchTips(run: TaskRun): Promise<Tips> {
   const { branch, baseBranch, baseCommit, prUrl } = run.task;
   const attempt = (remote: string, name: string): Promise<string> =>
-    fetchBranch(run, remote, name).catch((error) => {
+    outwaitThrown(run, FORGE_WAITS, () => fetchBranch(run, remote, name)).catch((error) => {
       run.signal.throwIfAborted();
       run.notice(`What is new on ${name} is not known: ${messageOf(error)}`);
       return '';

@@ -1,11 +1,13 @@
 import { cpSync, existsSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { messageOf } from '../../platform/errors.ts';
 import { expandHome } from '../../platform/home.ts';
 import { locateProject } from '../../platform/project.ts';
 import { clip, endOf, plainText } from '../../platform/text.ts';
 import type { Workspace } from '../../platform/workspace.ts';
+import { MAX_SUBJECT, wrapped } from '../../worktrees/commit.ts';
 import { type Convention, readConvention, subjectOf } from '../../worktrees/convention.ts';
+import { closingNothing } from '../intent/prompt.ts';
 import { authorOf } from '../repos/clone.ts';
 import { bareGit } from '../repos/git.ts';
 import { ownCloneOf } from '../repos/own-clone.ts';
@@ -14,8 +16,9 @@ import { signCommits, signsCommits } from '../repos/signing.ts';
 import { setupConfigOf } from './git-settings.ts';
 import type { TaskRun } from './task-run.ts';
 
-const MAX_SUBJECT = 72;
+const MAX_BODY = 1000;
 const COMMIT_HOOKS = ['pre-commit', 'prepare-commit-msg', 'commit-msg'];
+const LATER_HOOKS = /^(?:post-|reference-transaction$)/;
 
 export class HooksRefused extends Error {}
 
@@ -23,9 +26,26 @@ export function conventionIn({ repo, host, task }: TaskRun): Promise<Convention>
   return readConvention(bareGit(repo.path, host.env), task.baseCommit ?? '');
 }
 
-function messageFor({ id }: TaskRun, subject: string, label: string, suffix = ''): string {
-  const short = clip(subject, MAX_SUBJECT);
-  return `${short}${suffix}\n\n${short === subject ? '' : `${label}\n\n`}Task: ${id}\n`;
+/** The subject for the task as a whole. An issue's title names a problem, so its labels tell the type better. */
+export function subjectOfTask(run: TaskRun, convention: Convention): string {
+  const subject = subjectOf(run.task.label, convention);
+  const type = run.stored('intent')?.issue?.type;
+  return type && convention === 'conventional' && subject !== run.task.label ? subject.replace(/^\w+/, type) : subject;
+}
+
+/** What the subject leaves out of what was asked. Anyone may have written an issue, so that is only named. */
+function reasonFor(run: TaskRun, label: string, isCut: boolean): string {
+  const intent = label === run.task.label ? run.stored('intent') : undefined;
+  const text = intent && !intent.issue ? intent.text.replace(/^#+ /, '') : label;
+  const rest = !isCut && text.startsWith(label) ? text.slice(label.length) : text;
+  const lines = closingNothing(clip(rest.trim(), MAX_BODY)).split('\n').map(wrapped);
+  return [lines.join('\n'), intent?.issue && `For ${intent.closes.join(', ')}.`].filter(Boolean).join('\n\n');
+}
+
+function messageFor(run: TaskRun, subject: string, label: string, suffix = ''): string {
+  const short = clip(subject, MAX_SUBJECT).replace(/(?<=.{40}) \S*…$/, '…');
+  const parts = [short + suffix, reasonFor(run, label, short !== subject), `Task: ${run.id}\n`];
+  return parts.filter(Boolean).join('\n\n');
 }
 
 async function save(run: TaskRun, workspace: Workspace, message: string): Promise<Saved> {
@@ -51,19 +71,23 @@ async function hooksFolder(run: TaskRun, workspace: Workspace): Promise<string |
   if (configured) return expandHome(configured, host.userHome);
   const clone = ownCloneOf(repo);
   const own = clone && join(locateProject(clone).commonDir ?? clone, 'hooks');
-  const present = own ? COMMIT_HOOKS.filter((name) => existsSync(join(own, name))) : [];
-  if (!own || present.length === 0) return undefined;
-  // The sandbox may not see the user's clone.
+  if (!own || !COMMIT_HOOKS.some((name) => existsSync(join(own, name)))) return undefined;
+  // The sandbox may not see the user's clone. A hook may read the files beside it.
   const copy = join(worktree.gitDir, 'commit-hooks');
   rmSync(copy, { recursive: true, force: true });
-  for (const name of present) cpSync(join(own, name), join(copy, name), { dereference: true });
+  const wanted = (path: string): boolean => existsSync(path) && !LATER_HOOKS.test(basename(path));
+  cpSync(own, copy, { recursive: true, dereference: true, filter: wanted });
   return copy;
 }
 
 /** Commits the work as the repository's own people would. Its hooks run in the sandbox, and may change the files. */
 export async function commitFinished(run: TaskRun, workspace: Workspace, label = labelOf(run)): Promise<Saved> {
   const [convention, hooks] = await Promise.all([conventionIn(run), hooksFolder(run, workspace)]);
-  const message = messageFor(run, subjectOf(label, convention), label);
+  const message = messageFor(
+    run,
+    label === run.task.label ? subjectOfTask(run, convention) : subjectOf(label, convention),
+    label,
+  );
   if (!hooks) return save(run, workspace, message);
   const before = await commitUnfinished(run, workspace);
   const attempt = async (): Promise<unknown> =>

@@ -1,8 +1,8 @@
 import type { Git } from '../../platform/git.ts';
-import { redact } from '../../platform/redact.ts';
 import { clip, count, dollars, fenced, oneLine } from '../../platform/text.ts';
 import { describeVerdict } from '../../verify/describe.ts';
 import type { Verdict } from '../../verify/types.ts';
+import { inTemplate, readTemplate } from '../forge/template.ts';
 import type { Checked, StepRecord } from '../state/documents.ts';
 import { nameIgnored } from './ignored-work.ts';
 import type { TaskRun } from './task-run.ts';
@@ -11,9 +11,6 @@ const MAX_FILES = 100;
 /** GitHub refuses a body of more than 65,536 characters, and there are at most nine sections of this size. */
 const MAX_SECTION = 6500;
 const COLUMNS = 100;
-const TEMPLATE = /^(\.github\/|docs\/)?pull_request_template(\.md|\.txt)?$/i;
-const ASKS_FOR_SUMMARY =
-  /^#{1,6} .*\b(summary|description|describe|what|changes|overview)\b.*\n(\s*<!--[\s\S]*?-->\n)*/im;
 
 /** Text from the user, the agent or the project is fenced, so that none of it can mention anyone or close an issue. */
 const quoted = (text: string): string => fenced(clip(text, MAX_SECTION), 'text');
@@ -21,6 +18,8 @@ const quoted = (text: string): string => fenced(clip(text, MAX_SECTION), 'text')
 /** GitHub does not wrap what is fenced. */
 export const prose = (text: string): string =>
   quoted(clip(text, MAX_SECTION).replace(new RegExp(`(?=.{${COLUMNS + 1}})(.{1,${COLUMNS}}) `, 'g'), '$1\n'));
+
+const paragraphs = (parts: readonly unknown[]): string => parts.filter(Boolean).join('\n\n');
 
 const NEEDS_REVIEW = '**An agent wrote this change. It needs human review before it is merged.**';
 
@@ -49,20 +48,6 @@ function accountOf(steps: readonly Pick<StepRecord, 'label' | 'status' | 'said'>
       `${at + first}. ${label}: ${STATUS[status]}\n${room > 20 ? fit(said) : ''}`.trim(),
     )
     .join('\n\n');
-}
-
-async function templateOf(git: Git, base: string): Promise<string | undefined> {
-  const names = await git(['ls-tree', '-z', '--name-only', base, '--', '.', '.github/', 'docs/']);
-  const name = names.split('\0').find((each) => TEMPLATE.test(each));
-  const text = name && (await git(['cat-file', 'blob', `${base}:${name}`]));
-  return text && clip(`${text.replace(/^\ufeff/, '').replaceAll('\r\n', '\n')}\n`, MAX_SECTION);
-}
-
-/** The summary goes where the template asks for one. Its boxes stay as they are, for a person to tick. */
-function inTemplate(summary: string, template?: string): string {
-  if (template && ASKS_FOR_SUMMARY.test(template))
-    return template.replace(ASKS_FOR_SUMMARY, (heading) => `${heading}\n${summary}\n\n`).trim();
-  return `## Summary\n\n${summary}\n\n${template ?? ''}`.trim();
 }
 
 export function describeCaveats(caveats: readonly Caveat[]): string {
@@ -103,18 +88,20 @@ export async function describeTask(
     rounds.length > 0 && `Later rounds:\n\n${prose(accountOf(rounds, 2))}`,
   ];
   const cost = costUsd === null ? '' : `, ${dollars(costUsd)}`;
-  const sections = [
-    caveats.length > 0 && `## Review first\n\n${describeCaveats(caveats)}`,
-    inTemplate(told.filter(Boolean).join('\n\n'), await templateOf(run.git, baseCommit ?? '')),
-    `## Changes\n\n${quoted(diffstat)}`,
+  const changes = [
+    quoted(diffstat),
     checked.fixes && `After the steps, the formatters and fix rounds changed:\n\n${quoted(checked.fixes)}`,
     ignored &&
       `The task also made files that git ignores, which are not in this branch:\n\n${quoted(nameIgnored(ignored))}`,
-    `## Checks\n\n${describeChecks(checked)}`,
+  ];
+  const parts = { Summary: paragraphs(told), Changes: paragraphs(changes), Checks: describeChecks(checked) };
+  const sections = [
+    caveats.length > 0 && `## Review first\n\n${describeCaveats(caveats)}`,
+    inTemplate(await readTemplate(run.git, baseCommit ?? '', MAX_SECTION), parts),
     `## Context\n\nTask \`${id}\`, by Reckoner: ${count(run.task.steps, 'step')}, ${count(fixRounds, 'fix round')}${cost}.`,
     NEEDS_REVIEW,
   ];
-  return redact(`${sections.filter(Boolean).join('\n\n')}\n`);
+  return `${paragraphs(sections)}\n`;
 }
 
 export function summarise(verdict: Verdict): Omit<Checked, 'tree'> {
@@ -156,10 +143,12 @@ export async function describeSession(
   ];
   const sections = [
     review && `## Review first\n\n${describeCaveats([review])}`,
-    inTemplate(told.filter(Boolean).join('\n\n'), await templateOf(git, base)),
-    `## Changes\n\n${quoted(await diffstatOf(git, base, commit))}`,
-    `## Checks\n\n${describeChecks(checked)}`,
+    inTemplate(await readTemplate(git, base, MAX_SECTION), {
+      Summary: paragraphs(told),
+      Changes: quoted(await diffstatOf(git, base, commit)),
+      Checks: describeChecks(checked),
+    }),
     NEEDS_REVIEW,
   ];
-  return `${sections.filter(Boolean).join('\n\n')}\n`;
+  return `${paragraphs(sections)}\n`;
 }

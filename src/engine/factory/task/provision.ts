@@ -10,6 +10,8 @@ import { bringIncluded } from '../../worktrees/included.ts';
 import { copyPackages } from '../../worktrees/packages.ts';
 import { readDonor } from '../../worktrees/prepare.ts';
 import { setupCommand } from '../../worktrees/setup.ts';
+import { FORGE_WAITS } from '../forge/gh.ts';
+import { outwaitThrown } from '../passing-errors.ts';
 import { fetchBase, withRepoLock } from '../repos/clone.ts';
 import { leftOut, ownCloneOf } from '../repos/own-clone.ts';
 import { noteSetup } from '../repos/save.ts';
@@ -58,7 +60,10 @@ export async function openWorktree(run: TaskRun): Promise<Workspace> {
     worktree: worktree.root,
   });
   if (fresh) {
-    const { branch, commit } = await (run.options.base ? checkOutBase(run, run.options.base) : checkOutDefault(run));
+    const { base } = run.options;
+    const { branch, commit } = await outwaitThrown(run, FORGE_WAITS, () =>
+      base ? checkOutBase(run, base) : checkOutDefault(run),
+    );
     run.update({ baseBranch: branch, baseCommit: commit });
   } else {
     await worktree.restore(signal);

@@ -1,11 +1,10 @@
 import type { Workspace } from '../../platform/workspace.ts';
-import { subjectOf } from '../../worktrees/convention.ts';
 import { publishBranch } from '../forge/publish.ts';
 import { filtersOf } from '../repos/filters.ts';
 import type { Saved } from '../repos/save.ts';
 import type { Checked } from '../state/documents.ts';
 import { afterPublishing, closeEpic } from './afterwards.ts';
-import { conventionIn, signBranch } from './commits.ts';
+import { conventionIn, signBranch, subjectOfTask } from './commits.ts';
 import { type Caveat, describeTask } from './description.ts';
 import { postReplies } from './replies.ts';
 import { closeRound } from './round.ts';
@@ -18,7 +17,9 @@ export type Work = Saved & { readonly checked: Checked; readonly gaveUp?: string
 async function titleOf(run: TaskRun): Promise<string> {
   const { label } = run.task;
   const convention = await conventionIn(run);
-  return convention === 'conventional' ? subjectOf(label, convention) : `${run.host.settings.git.pr_prefix}: ${label}`;
+  return convention === 'conventional'
+    ? subjectOfTask(run, convention)
+    : `${run.host.settings.git.pr_prefix}: ${label}`;
 }
 
 /** All that makes the pull request a draft. */

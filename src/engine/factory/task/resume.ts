@@ -65,7 +65,11 @@ async function reopenWith(
 ): Promise<TaskRun> {
   const stored = optionsOf(database, id);
   const unmasked = database.stored(id, 'typed')?.variables;
-  const merged = { ...stored, ...given, variables: { ...stored.variables, ...unmasked, ...variables } };
+  // A task that has not begun starts from the upstream that is chosen now.
+  const upstream = database.stored(id, 'start')
+    ? stored.upstream
+    : (database.repo(database.record(id).repo).upstream ?? undefined);
+  const merged = { ...stored, ...given, upstream, variables: { ...stored.variables, ...unmasked, ...variables } };
   if (merged.agent.some((word) => word.includes(MASK))) {
     throw new SetupError(`The agent's command held a secret, which was not kept. Add it again, as in: -- AGENT`);
   }
@@ -74,8 +78,9 @@ async function reopenWith(
 }
 
 function refusePublishing({ database, id, task }: TaskRun): void {
-  if (task.state !== 'done' && !database.stored(id, 'checked'))
-    throw new SetupError(`${id} has not passed its checks. To finish and publish it: reckoner resume ${id}`);
+  const reachedPush = task.stage === 'publishing' && database.stored(id, 'result');
+  if (task.state !== 'done' && !reachedPush)
+    throw new SetupError(`${id} has not finished its work. To go on: reckoner resume ${id}`);
   if (!database.stored(id, 'checked')) throw new SetupError(`${id} changed nothing, so there is nothing to publish.`);
   if (task.state === 'done' && task.prUrl && optionsOf(database, id).pr)
     throw new SetupError(`${id} is published already, as ${task.prUrl}`);

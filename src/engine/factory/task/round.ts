@@ -1,6 +1,6 @@
 import { findInstruction } from '../../memory/instructions/standing.ts';
-import { redact } from '../../platform/redact.ts';
-import { clip, oneLine, shellQuote } from '../../platform/text.ts';
+import { shellQuote } from '../../platform/text.ts';
+import { labelOf, ordersChange } from '../intent/prompt.ts';
 import type { Pipeline } from '../pipeline/graph.ts';
 import { freshProgress } from '../pipeline/progress.ts';
 import { findVerdict, PASS_OR_FAIL } from '../pipeline/verdict.ts';
@@ -14,7 +14,6 @@ import type { TaskRun } from './task-run.ts';
 
 // A round is more work on a task whose pipeline has ended: one turn of the agent's, then the task's end all over again.
 
-const MAX_LABEL = 200;
 const MAX_ACCOUNT = 6000;
 
 /** The pipeline is the first round. */
@@ -22,9 +21,7 @@ export const roundNumber = (run: TaskRun): number => (run.stored('rounds')?.leng
 
 /** The round for what the user typed. What an earlier round has not done or posted yet stays part of it. */
 export function roundOfPrompt(prompt: string, earlier?: Round): Round {
-  const [firstLine = ''] = redact(prompt).trim().split('\n', 1);
-  const label = clip(oneLine(firstLine.replace(/^#+ /, '')), MAX_LABEL);
-  if (!earlier) return { label, prompt, requests: [], failures: [], conflicts: [] };
+  if (!earlier) return { label: labelOf(prompt), prompt, requests: [], failures: [], conflicts: [] };
   if (earlier.said !== undefined) return { ...earlier, prompt, said: undefined };
   return { ...earlier, prompt: `${earlier.prompt}\n\n# What the user adds\n\n${prompt}` };
 }
@@ -98,7 +95,8 @@ export async function runRound(
   );
   const answers = answersIn(said);
   // A comment may be a mere question, and so may the user's prompt. A red build is not answered by words.
-  const answered = round.requests.length === 0 || answers.size > 0 || findVerdict(reply, [UNCHANGED]);
+  const mayAsk = round.requests.length === 0 && !ordersChange(round.prompt);
+  const answered = mayAsk || answers.size > 0 || findVerdict(reply, [UNCHANGED]);
   const idle = after === before && round.conflicts.length === 0;
   const unmet = idle && (!answered || (round.failures.length > 0 && round.requests.length === 0));
   const marked = await withMarkers(run, after, round.conflicts);

@@ -84,7 +84,8 @@ export async function preflight(
   const forge = { url: repo.upstream ?? repo.url, env: host.env, signal, onWait };
   const [proposes, fork] = await Promise.all([!options.pr || reachesForge(forge), unusedUpstream(repo, host.env)]);
   const beads = { cwd: beadsDirectory(repo, request, host), env: host.env };
-  const derived = early ?? (await derive(intent, beads, intent.issue && (await readIssue(forge, intent.issue))));
+  const derived =
+    early ?? (await derive(intent, beads, intent.issue ? await readIssue(forge, intent.issue) : undefined));
   const byHand = `gh has no login for ${forge.url}, so the branch will be pushed, and you open the pull request.`;
   const warnings = [...derived.warnings, ...(fork ? [fork] : []), ...(proposes || isLocal(forge.url) ? [] : [byHand])];
   return { repo, agent, derived: { ...derived, warnings } };

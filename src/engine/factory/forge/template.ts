@@ -1,0 +1,53 @@
+import type { Git } from '../../platform/git.ts';
+
+const FILE = /^(\.github\/|docs\/)?pull_request_template(\.md|\.txt)?$/i;
+
+/** What a pull request tells, each part under the heading that asks for it. */
+const HEADINGS = {
+  Summary: /\b(?:summary|description|describe|what|changes|overview)\b/i,
+  Changes: /^\W*(?:changes(?: made)?|what changed|(?:list of|proposed) changes)\W*$/i,
+  Checks: /\b(?:testing|tested|test plan|verification)\b|^\W*tests?\W*$/i,
+};
+
+export type Parts = Readonly<Record<keyof typeof HEADINGS, string>>;
+
+/** A heading and the comments under it; then a line or two that asks for an answer, and the empty bullets for that. */
+const OPENING =
+  /^(.*\n(?:\s*<!--[\s\S]*?-->\n)*)(?:\s*(?:brief(?:ly)?|please|describe|list|provide|include|summari[sz]e|explain)\b.*\n(?:\w.*\n)?(?=\n|$))?(?:\s*[-*] *\n)*/i;
+
+/** The repository's template as of a commit, in sections. Those past `maxLength` are left out. */
+export async function readTemplate(git: Git, commit: string, maxLength: number): Promise<string[]> {
+  const names = await git(['ls-tree', '-z', '--name-only', commit, '--', '.', '.github/', 'docs/']);
+  const name = names.split('\0').find((each) => FILE.test(each));
+  const text = name ? await git(['cat-file', 'blob', `${commit}:${name}`]) : '';
+  const sections: string[] = [];
+  // A comment or a fence may hold a line that looks like a heading.
+  const pieces = `${text.replace(/^\ufeff/, '').replaceAll('\r\n', '\n')}\n`.match(
+    /^ *<!--[\s\S]*?-->.*\n|^```[\s\S]*?\n```.*\n|.*\n/gm,
+  );
+  for (const piece of pieces ?? []) sections.push(/^#{1,6} /.test(piece) ? piece : (sections.pop() ?? '') + piece);
+  let room = maxLength;
+  return sections.filter((section) => {
+    room -= section.length;
+    return room >= 0;
+  });
+}
+
+/** Puts each part where the template asks for it, or else under a heading of its own. Boxes stay for a person to tick. */
+export function inTemplate(template: readonly string[], parts: Parts): string {
+  const open = new Set(Object.keys(HEADINGS) as (keyof Parts)[]);
+  const sections = template.map((section) => {
+    const heading = /^#{1,6} (.*)/.exec(section)?.[1] ?? '';
+    const name = [...open].find((each) => HEADINGS[each].test(heading) && !/\b(?:types? of|breaking)\b/i.test(heading));
+    if (!name) return section;
+    open.delete(name);
+    const [asked = '', kept = ''] = OPENING.exec(section) ?? [];
+    return `${kept}\n${parts[name]}\n\n${section.slice(asked.length).trimStart()}`;
+  });
+  const own = (name: keyof Parts): string => (open.has(name) ? `## ${name}\n\n${parts[name]}` : '');
+  const all = [own('Summary'), ...sections, own('Changes'), own('Checks')];
+  return all
+    .map((section) => section.trim())
+    .filter(Boolean)
+    .join('\n\n');
+}
