@@ -1,7 +1,6 @@
 import type { FSWatcher } from 'node:fs';
 import { watch } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
-import { chordFor } from '../features/catalog.ts';
 import { recordsFolder } from '../sessions/paths.ts';
 import type { SessionRecord } from '../sessions/records.ts';
 import { listSessions, needsYou, sharingNotice } from '../sessions/records.ts';
@@ -53,16 +52,11 @@ export class Neighbours {
 
   /** A user who starts an agent may have forgotten the one that is still at work in the same files. */
   private greet(others: readonly SessionRecord[]): void {
-    const { store, session } = this.panel;
+    const { store } = this.panel;
     const { path, prompts } = this.panel.record();
     this.greeted = true;
     const here = others.find((other) => other.path === path && other.state !== 'stopped');
     if (!here || prompts.length > 0) return;
-    store.say(
-      here.attached
-        ? sharingNotice(here)
-        : `${here.name} is detached in this folder. ${chordFor('board', session.workspace.settings.keys)} shows it; --worktree keeps agents apart.`,
-      'accent',
-    );
+    store.say(sharingNotice(here), 'accent');
   }
 }

@@ -153,4 +153,4 @@ export function forgetSession(home: string, id: string): void {
 
 /** For an agent that starts beside `other`. */
 export const sharingNotice = (other: SessionRecord): string =>
-  `${other.name} works in these files too, and may spoil this agent's checks. --worktree gives each a tree of its own.`;
+  `${other.name} works here too. --worktree keeps agents apart.`;

@@ -5,37 +5,43 @@ import { ifMissing } from '../../../engine/platform/errors.ts';
 import { openGit } from '../../../engine/platform/git.ts';
 import { installedPath } from '../../../engine/platform/install.ts';
 import type { Argv } from '../../../engine/platform/process.ts';
+import { atDeath } from '../../../engine/platform/tether.ts';
 import { openWorkspace, type Workspace } from '../../../engine/platform/workspace.ts';
 import { Session } from '../../../engine/session/session.ts';
 import { POLICIES } from '../../../engine/session/turn-policy.ts';
 import { findChecks } from '../../../engine/verify/detect.ts';
 import { recordTrust } from '../../../engine/verify/trust.ts';
+import { createWorktree } from '../../../engine/worktrees/create.ts';
 import { narrate } from '../../cli/narrate.ts';
 import { currentTheme } from '../../panel/themes.ts';
-import { eventually } from '../../sessions/ask.ts';
-import { runClient, startHere } from '../../sessions/client.ts';
-import { isRunning } from '../../sessions/records.ts';
+import { terminalSize } from '../../sessions/attachment.ts';
+import { requireTerminal, runClient } from '../../sessions/client.ts';
+import { findSession, listSessions } from '../../sessions/records.ts';
+import { startSession } from '../../sessions/start.ts';
+import { stopSession } from '../../sessions/stop.ts';
 import type { Handler } from '../types.ts';
 import { PROJECT, SESSIONS } from './script.ts';
 
-/** How long a session that was left has to end, before its folder is removed. */
-const STOP_MS = 10_000;
-
-/** Two sessions in a scratch project with a scratch home. Without a terminal, they run headless. */
+/** Two sessions in a scratch project with a scratch home. Without a terminal, they run headless, one after the other. */
 export const demo: Handler = async ({ workspace: user, print }) => {
   const scratch = await realpath(await mkdtemp(join(tmpdir(), 'reckoner-demo-')));
+  const keep = atDeath(['rm', '-rf', '--', scratch]);
   try {
     const workspace = await setUp(scratch, user);
-    for (const [at, { prompt }] of SESSIONS.entries()) {
-      const command: Argv = [process.execPath, installedPath('dist/demo-agent.js'), String(at)];
-      if (!process.stdin.isTTY || !process.stdout.isTTY) await playHeadless(workspace, command, prompt, print);
-      else if (!(await playOnScreen(workspace, command))) break;
-    }
+    if (process.stdin.isTTY && process.stdout.isTTY) await playOnScreen(workspace);
+    else
+      for (const [at, { prompt }] of SESSIONS.entries())
+        await playHeadless(workspace, agentFor(at, workspace), prompt, print);
     return { text: 'That was the real loop around a scripted agent. Now run yours: reckoner -- pi' };
   } finally {
-    await rm(scratch, { recursive: true, force: true });
+    await rm(scratch, { recursive: true, force: true, maxRetries: 5 });
+    keep();
   }
 };
+
+function agentFor(at: number, { settings }: Workspace): Argv {
+  return [process.execPath, installedPath('dist/demo-agent.js'), String(at), settings.keys.leader[0] ?? 'the leader'];
+}
 
 /** Of the user's own set-up, only the look and the keys carry over. */
 async function setUp(scratch: string, user: Workspace): Promise<Workspace> {
@@ -57,12 +63,25 @@ async function setUp(scratch: string, user: Workspace): Promise<Workspace> {
   return { ...opened, userHome: scratch, settings: { ...opened.settings, ...look } };
 }
 
-/** False if the user left before the end. */
-async function playOnScreen(workspace: Workspace, command: Argv): Promise<boolean> {
-  const id = await startHere({ workspace, command, agentName: 'demo', ephemeral: true });
-  const { exitCode } = await runClient(workspace, id);
-  await eventually(() => !isRunning(workspace.home, id), STOP_MS);
-  return exitCode === 0;
+/** The sessions end with the demo, however it ends. */
+async function playOnScreen(workspace: Workspace): Promise<void> {
+  const { home, settings } = workspace;
+  const quiet = { signal: new AbortController().signal, report() {} };
+  const releases: (() => void)[] = [];
+  requireTerminal();
+  try {
+    const ids: string[] = [];
+    for (const [at, { name }] of SESSIONS.entries()) {
+      const { workspace: own } = await createWorktree(workspace, { names: [name], ...quiet });
+      const order = { workspace: { ...own, settings }, name, command: agentFor(at, workspace), agentName: 'demo' };
+      ids.push((await startSession({ ...order, size: terminalSize() })).id);
+      releases.push(atDeath(['kill', '-KILL', String(findSession(home, name).pid)]));
+    }
+    await runClient(workspace, ids[0] ?? '');
+  } finally {
+    await Promise.all(listSessions(home).map((session) => stopSession(workspace, session, true)));
+    for (const release of releases) release();
+  }
 }
 
 async function playHeadless(
