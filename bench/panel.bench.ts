@@ -18,8 +18,7 @@ const OVERLAYS = [
   ['orientation', 'o', 'PROTECTIONS'],
   ['help', '?', 'AFTER THE LEADER'],
   ['command line', '/', 'tab complete'],
-  ['checkpoints', 'c', 'enter diff'],
-  ['diff, with its git call', 'd', 'j k scroll'],
+  ['checkpoints', 'c', 'enter review'],
 ] as const;
 
 function rowOf({ cols, rows }: { cols: number; rows: number }, overlay: string, times: number[]) {
@@ -58,26 +57,6 @@ export default async function panel(): Promise<void> {
         );
         cockpit.press(KEYS.ctrlC);
         await gone(shows);
-      }
-      rows.push(rowOf(size, overlay, times));
-    }
-    cockpit.press(KEYS.leader, 'd');
-    await cockpit.waitFor('j k scroll');
-    for (const [overlay, key] of [
-      ['diff, a line on', 'j'],
-      ['diff, a page on', ' '],
-    ] as const) {
-      const times: number[] = [];
-      for (let round = 0; round < ROUNDS; round++) {
-        await delay(40);
-        const lastLine = (screen: string): string | undefined => screen.match(/\d+ \+/g)?.at(-1);
-        const before = lastLine(cockpit.screen());
-        times.push(
-          await timed(() => {
-            cockpit.press(key);
-            return cockpit.waitFor((screen) => lastLine(screen) !== before);
-          }),
-        );
       }
       rows.push(rowOf(size, overlay, times));
     }

@@ -34,7 +34,7 @@ async function recordDemo(): Promise<string> {
   await step(demo, KEYS.enter, 'Add 8% tax', 1200);
   await step(demo, KEYS.enter, 'Press Enter to leave', 2000);
   await step(demo, KEYS.leader, 'next theme', 1200);
-  await step(demo, 'd', 'j k scroll', 1800);
+  await step(demo, 'd', '? keys', 1800);
   await step(demo, 'q', 'Session 2', 300);
   for (const theme of THEMES.slice(0, 4)) await step(demo, `${KEYS.leader}t`, `theme ${theme}`, 1000);
   clearInterval(camera);
@@ -62,11 +62,11 @@ async function takeStills(): Promise<{ themes: string; overlays: string }> {
   await step(demo, `q${KEYS.enter}`, 'Add 8% tax', 300);
   await step(demo, KEYS.enter, 'Press Enter to leave', 300);
   const overlays = [
-    await shoot('the diff of a turn', 'd', 'j k scroll'),
+    await shoot('a review', 'd', '? keys'),
     await shoot('the undo preview', 'u', 'enter confirm'),
     await shoot('a lesson', 'l\r', 'esc back'),
     await shoot('orientation', 'o', 'PROTECTIONS'),
-    await shoot('the checkpoint timeline', 'c', 'enter diff'),
+    await shoot('the checkpoint timeline', 'c', 'enter review'),
     await shoot('the command line', '/le', 'tab complete'),
   ];
   return { themes: gallery('The seven themes', themes, size, 2), overlays: gallery('The overlays', overlays, size, 2) };

@@ -32,7 +32,14 @@ function activityOf({ activity }: Status): Readout {
   ];
 }
 
-function modeOf({ mode }: Status, label: string): Readout {
+function modeOf({ mode, agentHasModes }: Status, label: string): Readout {
+  if (agentHasModes)
+    return mode === 'plan'
+      ? [
+          [ALWAYS - 2, labelled('EDITS', [span('blocked', 'warning', true)])],
+          [ALWAYS, [span('no edits', 'warning', true)]],
+        ]
+      : [];
   const value = [mode === 'plan' ? span(mode, 'warning', true) : span(mode)];
   return [
     [2, labelled(label, value)],
@@ -107,11 +114,13 @@ const modelOf = ({ model }: Status, lead: Phrase): Readout => (model ? [[2, [...
 const costOf = ({ cost }: Status): Readout => (cost ? [[4, [span(cost)]]] : []);
 const leaderOf = ({ leader }: Status): Readout => (leader ? [[7, [span(leader, 'muted'), span(' KEYS', 'dim')]]] : []);
 
+const left = ({ room }: Status): Phrase => (room ? [span(' left', 'dim')] : []);
+
 function brailleRows(status: Status, cols: number): Row[] {
   const figure = roomFigure(status.room);
   const context: Readout = [
-    [7, labelled('CONTEXT', [...well(status.room), gap(1), ...figure])],
-    [ALWAYS, labelled('CONTEXT', figure)],
+    [7, labelled('CONTEXT', [...well(status.room), gap(1), ...figure, ...left(status)])],
+    [ALWAYS, labelled('CONTEXT', [...figure, ...left(status)])],
   ];
   const gauges = [modeOf(status, 'MODE'), verifyOf(status, 'VERIFY'), stepsOf(status, 'STEPS')];
   return [
@@ -134,7 +143,7 @@ function nerdRows(status: Status, cols: number): Row[] {
     span((room ? '─' : '╌').repeat(8 - filled), 'rule'),
   ];
   const gauge: Readout = [
-    [5, labelled(ICONS.gauge, [...bar, gap(1), ...roomFigure(room)])],
+    [5, labelled(ICONS.gauge, [...bar, gap(1), ...roomFigure(room), ...left(status)])],
     [ALWAYS, labelled(ICONS.gauge, roomFigure(room))],
   ];
   const traffic: Readout = tokens

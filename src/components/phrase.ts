@@ -16,7 +16,7 @@ export const span = (text: string, tone: Tone = 'text', bold?: boolean): Span =>
 
 export const gap = (cols: number): Span => span(' '.repeat(Math.max(0, cols)));
 
-const UNSAFE = /[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g;
+const UNSAFE = /[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufdd0]/g;
 
 /** Control characters are shown rather than dropped, so that nothing can hide in a diff or a command. */
 export function visible(text: string): string {

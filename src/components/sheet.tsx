@@ -53,7 +53,7 @@ export function Sheet(props: SheetProps): ReactElement {
 }
 
 /** Keys and what they do, on as many rows as they need. Each brings its own spaces, to cover a border with. */
-function Hints({ hints }: { readonly hints: readonly Hint[] }): ReactElement {
+export function Hints({ hints }: { readonly hints: readonly Hint[] }): ReactElement {
   return (
     <Box flexWrap="wrap" flexShrink={0}>
       {hints.map(([key, label], at) => (
@@ -77,6 +77,8 @@ function Fixed({ children }: { readonly children?: ReactNode }): ReactElement {
 /** The border and the padding, and a blank column on each side against the agent's text. */
 const FLOATING_MARGINS = 8;
 const DOCKED_MARGINS = 3;
+/** In a narrower window the hints would leave no row for the content, so only the way out is named. */
+const MIN_HINTS_COLS = 30;
 
 function Floating({ label, title, aside, tone, head, foot, hints, children }: SheetProps): ReactElement {
   const { cols, rows, steady, airy } = useContext(FrameContext);
@@ -113,7 +115,7 @@ function Floating({ label, title, aside, tone, head, foot, hints, children }: Sh
           <Fixed>{foot}</Fixed>
         </Box>
         <Box flexDirection="column" flexShrink={0} marginBottom={-1}>
-          <Hints hints={hints} />
+          <Hints hints={cols < MIN_HINTS_COLS ? hints.slice(-1) : hints} />
         </Box>
       </Box>
     </Box>

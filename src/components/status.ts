@@ -22,6 +22,8 @@ export interface Message {
 export interface Status {
   readonly activity: Activity;
   readonly mode: Mode;
+  /** The agent shows a plan mode of its own, which the footer must not seem to contradict. */
+  readonly agentHasModes?: boolean;
   readonly verify: VerifyStatus;
   /** The share of the context window that is still free. Absent when the agent does not say. */
   readonly room?: { readonly percent: number; readonly estimated: boolean };

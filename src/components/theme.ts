@@ -4,11 +4,14 @@ export type TextTone = 'dim' | 'muted' | 'text' | 'accent' | 'peak' | 'success' 
 /** What text is drawn on: the footer and a selection are `raised`, and a diff's lines `added` or `removed`. */
 export type Surface = 'background' | 'raised' | 'added' | 'removed';
 
-/** `rule` draws frames and empty gauges, never words. */
-export type Tone = TextTone | 'rule';
+/** The ground of the words that changed within a line. Only `text` is drawn on it. */
+export type WordSurface = 'addedWord' | 'removedWord';
+
+/** `rule` draws frames and empty gauges, never words. `name` and `literal` are for code. */
+export type Tone = TextTone | 'rule' | 'name' | 'literal';
 
 /** Colours as `#rrggbb`. */
-export type Palette = Readonly<Record<Tone | Surface, string>>;
+export type Palette = Readonly<Record<Tone | Surface | WordSurface, string>>;
 
 export interface Theme {
   readonly name: string;
@@ -16,4 +19,6 @@ export interface Theme {
   /** Whether the agent is drawn on the tube too. */
   readonly phosphor: boolean;
   readonly colors: Palette;
+  /** The default theme takes the terminal's own background: it `can`, or now that it knows it, `does`. */
+  readonly followsTerminal?: 'can' | 'does';
 }

@@ -34,7 +34,7 @@ test.each(CAST)('$title conforms: fail, feed back, fix, lesson, tool, veto, plan
   await cockpit.idle();
 
   cockpit.press(KEYS.ctrlT);
-  await cockpit.footerShows(/MODE.*plan/);
+  await cockpit.footerShows(/MODE plan|EDITS blocked/);
   script.push(write('src/planned.ts', FIXED), 'Only planned.');
   await cockpit.prompt('think about shipping');
   await cockpit.waitFor('Only planned.');
@@ -43,7 +43,7 @@ test.each(CAST)('$title conforms: fail, feed back, fix, lesson, tool, veto, plan
   expect(sandbox.exists('src/planned.ts')).toBe(false);
   await cockpit.idle();
   cockpit.press(KEYS.ctrlT);
-  await cockpit.footerShows(/MODE.*build/);
+  await cockpit.waitFor((screen) => !/MODE plan|EDITS blocked/.test(screen));
 
   const stuck = pause('Too late.');
   script.push(write('src/half.ts', BROKEN), stuck.step);

@@ -32,13 +32,13 @@ test.each(cast('pi 1', 'opencode'))('$title: slash commands, and the plan model 
 
   if (actor.name === 'pi') await cockpit.command('/new', /New session started/);
   if (actor.name === 'pi') await cockpit.command('/theme dusk', /theme dusk: Violet/);
-  await cockpit.command('/plan', /MODE plan/);
+  await cockpit.command('/plan', /MODE plan|EDITS blocked/);
   // A first command takes opencode from its home screen to a new session, and it drops keys on the way.
   if (actor.name === 'opencode') await cockpit.waitFor('New session');
   await cockpit.prompt('think about it');
   await cockpit.waitFor('Planned.');
   await cockpit.idle();
-  await cockpit.command('/build', /MODE build/);
+  await cockpit.command('/build', /^(?![\s\S]*(MODE plan|EDITS blocked))/);
   await cockpit.prompt('make the file');
   await cockpit.waitFor('Built.');
   await cockpit.idle();

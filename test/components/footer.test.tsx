@@ -28,7 +28,7 @@ function footer(given: Partial<Status>, cols = 120, variant: 'braille' | 'nerd' 
 
 test('with room, every instrument shows', () => {
   const [top, bottom] = footer({}).map((row) => row.replace(/ +/g, ' ').trim());
-  expect(top).toBe('⡄ editing ⠄ MODE plan ⠄ VERIFY ✗ failed 2 new 1 fixed ⠄ STEPS ⣿⣿⣀⣀⣀ 2/5 CONTEXT ⣾⣿⣶⣶⣀⣀ 64%');
+  expect(top).toBe('⡄ editing ⠄ MODE plan ⠄ VERIFY ✗ failed 2 new 1 fixed ⠄ STEPS ⣿⣿⣀⣀⣀ 2/5 CONTEXT ⣾⣿⣶⣶⣀⣀ 64% left');
   expect(bottom).toBe('~/work/clients/shop ⠄ discounts +3 some-model ⠄ $0.42 ⠄ ctrl+\\ KEYS');
 });
 
@@ -59,6 +59,11 @@ test('an estimate is marked, an unknown looks unknown, and low water warns and l
   const crests = (percent: number) =>
     new Set([0, 4, 8].map((at) => JSON.stringify(well({ percent, estimated: false }, at))));
   expect([crests(90).size, crests(29).size]).toEqual([3, 1]);
+});
+
+test('beside an agent with modes of its own, the footer names none', () => {
+  expect(footer({ agentHasModes: true, mode: 'build' })[0]).not.toMatch(/MODE|build/);
+  expect(footer({ agentHasModes: true, mode: 'plan' })[0]).toMatch(/^(?!.*plan).*EDITS blocked/);
 });
 
 test('each activity has a motion of its own, and idle has none', () => {

@@ -2,10 +2,8 @@ import fc from 'fast-check';
 import { useState } from 'react';
 import stringWidth from 'string-width';
 import { expect, test } from 'vitest';
-import { DiffRowView, diffRows } from '../../src/components/diff.tsx';
 import { useKeys } from '../../src/components/keys.ts';
 import { ListItem, Paragraphs, Prose, Styled } from '../../src/components/text.tsx';
-import { parseDiff } from '../../src/engine/platform/diff.ts';
 import { mountView } from '../rig/ink.tsx';
 
 const pieces = fc.constantFrom(
@@ -47,37 +45,6 @@ test('text wraps between words, and a list item under its own indentation', () =
       .rows()
       .map((row) => row.trimEnd()),
   ).toEqual(['one two', 'three four', '- five six', '  seven']);
-});
-
-test('a diff is numbered, and content that looks like a header stays content', () => {
-  const diff = [
-    'diff --git a/my notes.sql b/my notes.sql',
-    'index 1..2 100644',
-    '--- a/my notes.sql\t',
-    '+++ b/my notes.sql\t',
-    '@@ -7,2 +7,2 @@',
-    ' keep\r',
-    '--- a comment',
-    '+++ counter',
-    '\\ No newline at end of file',
-    'diff --git a/old.png b/pictures/new.png',
-    'rename from old.png',
-    'rename to pictures/new.png',
-    'Binary files a/old.png and b/pictures/new.png differ',
-    '',
-  ].join('\n');
-  const shown = diffRows(parseDiff(diff)).flatMap((row, at) =>
-    mountView(<DiffRowView row={row} first={at === 0} />, 60).rows(),
-  );
-  expect(shown.map((line) => line.replace(/ +/g, ' ').trim())).toEqual([
-    'my notes.sql +1 -1',
-    '7 keep',
-    '8 - -- a comment',
-    '8 + ++ counter',
-    'No newline at end of file',
-    '',
-    'pictures/new.png was old.png, binary +0 -0',
-  ]);
 });
 
 test('each line of wrapped prose has its colour', () => {

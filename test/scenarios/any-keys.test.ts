@@ -23,7 +23,7 @@ test('no mix of keys, sizes and outsize text faults the panel', async () => {
     keys: fc.array(fc.constantFrom(...INSIDE), { maxLength: 6 }),
   });
   const opened = {
-    d: 'DIFF',
+    d: 'REVIEW',
     c: 'CHECKPOINTS',
     u: 'UNDO',
     l: /enter (read|keep)|esc clear/,

@@ -43,7 +43,7 @@ test('the footer follows the agent through each activity, and comes to rest', as
     usage: { model: 'm-1', costUsd: 1.5, contextTokens: 95, contextWindow: 100, estimated: true },
   });
   hooks.report({ type: 'steps', steps: [true, false, false].map((done) => ({ text: 'step', done })) });
-  await cockpit.waitFor(/STEPS ⣿⣀⣀ 1\/3 +CONTEXT \S+ ~5%.*\n.*m-1 ⠄ \$1\.50/);
+  await cockpit.waitFor(/STEPS ⣿⣀⣀ 1\/3 +CONTEXT \S+ ~5% left.*\n.*m-1 ⠄ \$1\.50/);
   await end();
   await cockpit.waitFor('⣀   idle');
 });
@@ -168,7 +168,7 @@ test('the footer calls nothing passed that was not checked, and says what is swi
   await begin('Interrupted');
   await edit({ 'src/a.ts': '2\n' });
   await hooks.call('turnEnd', { outcome: 'aborted', canContinue: false });
-  await cockpit.waitFor('○ ready');
+  await cockpit.waitFor('– unchecked');
   await turn('Bad', { 'src/a.ts': '// BUG\n' });
   await cockpit.waitFor('✗ failed 1 new');
   cockpit.press(leader, 'q');

@@ -30,7 +30,7 @@ describe.each([
     const stage = await startStage(await createShop(), size);
     const { cockpit, hooks, gone } = stage;
     const press = driving(stage);
-    await press(leader, 'KEYS ─', /u +undo +v +verify now +l +lessons/);
+    await press(leader, 'KEYS ─', /d +review +v +verify now +l +lessons/);
     await press('p', 'MODE plan');
     await press(KEYS.ctrlT, 'MODE build');
     await press('\x1bOP?', /ctrl\+\\ u +Preview an undo/);
@@ -72,7 +72,7 @@ describe.each([
     const sandbox = await createShop();
     const stage = await startStage(sandbox, size);
     const press = driving(stage);
-    await press(`${leader}d`, 'No turn has changed a file yet');
+    await press(`${leader}d`, 'No file differs');
     await press(`${leader}u`, 'Nothing to undo');
     await press(`${leader}c`, 'No checkpoints yet');
     await stage.cockpit.waitFor(() => !!stage.cockpit.terminal.buffer.active.getLine(0)?.getCell(0)?.isDim());
@@ -80,13 +80,13 @@ describe.each([
     const long = Array.from({ length: 100 }, (_, at) => `export const line${at} = 1;\n`).join('');
     await stage.turn('Add tax', { 'src/a-long.ts': long, 'src/cart.ts': CART.replace('total', 'sum') });
 
-    await press(`${leader}d`, /DIFF +Add tax .* 2 files +\+101 -1/, /1 \+ export const line0/);
+    await press(`${leader}d`, /REVIEW .* 3 files +\+102 -1/, /1 \+ export const line0/);
     await press('\t', /3 - export function total/, /3 \+ export function sum/);
     await press(`${leader}u`, 'enter confirm', /delete +src\/a-long\.ts/, /restore +src\/cart\.ts/);
     await press(' ', /keep +src\/a-long\.ts/, '1 file');
     await press(enter, 'Undid');
     expect([sandbox.read('src/cart.ts'), sandbox.read('src/a-long.ts')]).toEqual([CART, long]);
-    await press(`${leader}c`, /Add tax +undone/, /Add the items +1 file/);
+    await press(`${leader}c`, /Add tax +undone/, /Add the items +passed +demo +1 file/);
     await press(`${leader}r`, 'REDO', 'enter confirm');
     await press(enter, 'Redid');
     expect(sandbox.read('src/cart.ts')).toContain('function sum');
@@ -199,7 +199,7 @@ describe.each([
     await press('', '↓ more');
     await press('\x1b[F', 'true 59');
     await press('any way', 'stop typing to answer', 'y yes');
-    await press(`${leader}d`, /DIFF +Add a file/);
+    await press(`${leader}d`, /REVIEW[\s\S]*src\/a\.ts/);
     expect(stage.cockpit.screen()).not.toContain('CONFIRM');
     await press('q', 'y yes');
     await press('n');

@@ -29,7 +29,7 @@ test('undo, redo and going back work many turns deep, each in a new process', as
   await sandbox.reckoner('redo');
   expect(sandbox.read('a')).toBe('1\n');
   expect((await sandbox.reckoner('checkpoints')).stdout).toMatch(
-    /2 files +two +\(undone\)\n.*1 file +one\n.*manual +known good/,
+    /2 files +two +\(undone\) +\[unchecked, sh, \+2 -1\]\n.*1 file +one .*\n.*manual +known good/,
   );
 
   sandbox.write({ a: 'mine\n' });

@@ -33,7 +33,7 @@ export async function runCockpit(request: StartRequest, onReachable: (name: stri
     const options = {
       cwd,
       env: { ...env, [AGENT_VARIABLE]: '1', ...launch.env },
-      size: layoutFor(size).agent,
+      size: layoutFor(size, workspace.settings.pane).agent,
       runtimeDir,
     };
     agent = new AgentPty({ command: launch.command, ...options });

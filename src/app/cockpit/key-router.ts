@@ -73,13 +73,14 @@ export class KeyRouter {
     this.captured = false;
   }
 
-  private targetOf({ name, base, released }: Key): keyof KeyTargets | undefined {
+  private targetOf({ name, base, released, mouse }: Key): keyof KeyTargets | undefined {
     if (name === 'report') return 'report';
     if (name === 'focus' || name === 'blur') {
       this.focused = name === 'focus';
       return 'agentView';
     }
     if (released) return this.taken.delete(base) ? undefined : 'agentView';
+    if (this.captured && mouse?.left && mouse.action !== 'release') return 'panel';
     if (name === 'mouse' || name === 'modifier') return this.captured ? undefined : 'agentView';
     if (name === 'ctrl+c' && clock() - (this.waitingSince ?? Number.POSITIVE_INFINITY) > STUCK_MS) {
       this.captured = false;

@@ -13,9 +13,9 @@ export interface Layout {
   readonly pane?: Rect;
 }
 
-/** Depends on the window alone, so that nothing Reckoner shows ever resizes the agent. */
-export function layoutFor({ cols, rows }: Size): Layout {
-  const paneCols = cols >= DOCK_FROM_COLS ? PANE_COLS : 0;
+/** Depends on the window and the user's choice alone, so that nothing Reckoner shows ever resizes the agent. */
+export function layoutFor({ cols, rows }: Size, showsPane = false): Layout {
+  const paneCols = showsPane && cols >= DOCK_FROM_COLS ? PANE_COLS : 0;
   const agent = { cols: Math.max(2, cols - paneCols), rows: Math.max(1, rows - FOOTER_ROWS) };
   return {
     agent,

@@ -48,6 +48,7 @@ export class MainThread {
   private readonly reader = new KeyReader((keys) => this.router.route(keys));
   private readonly layers = new Set<string>();
   private palette: Palette;
+  private showsPane: boolean;
   private resizing?: NodeJS.Timeout;
   private fault?: string;
   private onShown?: () => void;
@@ -67,7 +68,8 @@ export class MainThread {
     this.host = new HostTerminal(size, env);
     this.ending = new Ending(agent);
     this.palette = this.paletteFor(env);
-    const options = { size: layoutFor(size).agent, scrollback, mouse, palette: this.palette };
+    this.showsPane = settings.pane;
+    const options = { size: layoutFor(size, this.showsPane).agent, scrollback, mouse, palette: this.palette };
     this.terminal = new EmbeddedTerminal(this.host, agent, options);
     this.panel = new PanelThread(start, { message: (each) => this.obey(each), failure: (error) => this.fail(error) });
     this.sampler = new Sampler(this.terminal, (screen) => tell({ type: 'screen', screen }));
@@ -79,7 +81,7 @@ export class MainThread {
         this.terminal.askForBaseKeys(settings.keys.leader.includes(key.name) && !this.terminal.modes.wantsBaseKeys);
         tell({ type: 'key', key, serial });
       },
-      report: (raw) => this.terminal.hear(raw),
+      report: (raw) => this.hearOfTerminal(raw),
     });
     const { leader, mode, orient } = settings.keys;
     this.router.setHotkeys([...leader, ...mode, ...orient]);
@@ -178,12 +180,20 @@ export class MainThread {
     this.terminal.adapt(this.palette);
     this.router.focused = true;
     followSshAgent(this.start.launch.runtimeDir, env);
+    this.panel.tell({ type: 'background', colour: this.host.facts.background });
     this.panel.tell({ type: 'attached', attached: true, notice });
+  }
+
+  private hearOfTerminal(report: string): void {
+    const { facts } = this.host;
+    const before = facts.background;
+    this.terminal.hear(report);
+    if (facts.background !== before) this.panel.tell({ type: 'background', colour: facts.background });
   }
 
   private show(): void {
     this.resize();
-    this.terminal.resizeAgent(layoutFor(this.host.size).agent);
+    this.resizeAgent();
     this.wake();
     this.onShown?.();
   }
@@ -233,6 +243,11 @@ export class MainThread {
         break;
       case 'tube':
         terminal.setTube(message.tube);
+        break;
+      case 'pane':
+        this.showsPane = message.shown;
+        this.resizeAgent();
+        terminal.redraw();
         break;
       case 'veil':
         terminal.setVeil(message.on);
@@ -291,7 +306,11 @@ export class MainThread {
     this.panel.tell({ type: 'resize', size });
     this.showFault();
     clearTimeout(this.resizing);
-    this.resizing = setTimeout(() => this.terminal.resizeAgent(layoutFor(size).agent), RESIZE_MS);
+    this.resizing = setTimeout(() => this.resizeAgent(), RESIZE_MS);
+  }
+
+  private resizeAgent(): void {
+    this.terminal.resizeAgent(layoutFor(this.host.size, this.showsPane).agent);
   }
 
   private fail(error: unknown): void {

@@ -30,6 +30,8 @@ export type ToPanel =
   /** From another process. Answered by a `reply` with the same serial. */
   | { readonly type: 'request'; readonly serial: number; readonly request: PanelRequest }
   | { readonly type: 'resize'; readonly size: Size }
+  /** The terminal has said what its background is, or another has taken its place and has yet to say. */
+  | { readonly type: 'background'; readonly colour?: string }
   /** A hotkey, or any key while the panel has the keyboard. `serial` counts them. */
   | { readonly type: 'key'; readonly key: Key; readonly serial: number }
   /**
@@ -54,6 +56,8 @@ export type FromPanel =
   | { readonly type: 'layer'; readonly id: string; readonly layer?: Layer }
   /** Draws the agent on this phosphor, or without one in its own colours. */
   | { readonly type: 'tube'; readonly tube?: Tube }
+  /** Gives the pane's columns to the agent, or takes them back. */
+  | { readonly type: 'pane'; readonly shown: boolean }
   /** Draws the agent faint, behind an overlay. */
   | { readonly type: 'veil'; readonly on: boolean }
   /** Replaces the keys that are taken from the agent. At the start they are the settings' leader, mode and orient. */

@@ -9,7 +9,7 @@ const OVERLAY_KEYS: KeyRows = [
   ['j k ↑ ↓', 'Move by a line; so does the wheel'],
   ['pgup pgdn', 'Move by a page'],
   ['g G', 'Go to the top or the end'],
-  ['tab', 'Go to the next tab, or the next file of a diff'],
+  ['tab', 'Go to the next tab'],
   ['esc q', 'Close'],
 ];
 

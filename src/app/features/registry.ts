@@ -5,7 +5,9 @@ import { helpFeature } from './help/feature.ts';
 import { landingFeature } from './landing/feature.ts';
 import { memoryFeature } from './memory/feature.ts';
 import { orientationFeature } from './orientation/feature.ts';
+import { paneFeature } from './pane.ts';
 import { quitFeature } from './quit.ts';
+import { reviewFeature } from './review/feature.ts';
 import { rulesFeature } from './rules/feature.ts';
 import { runFeature } from './run/feature.ts';
 import { scrollbackFeature } from './scrollback.ts';
@@ -22,6 +24,7 @@ import { verifyFeature } from './verify/feature.ts';
 export const FEATURES: readonly Feature[] = [
   startFeature,
   runFeature,
+  reviewFeature,
   checkpointsFeature,
   verifyFeature,
   guardrailsFeature,
@@ -29,6 +32,7 @@ export const FEATURES: readonly Feature[] = [
   rulesFeature,
   orientationFeature,
   scrollbackFeature,
+  paneFeature,
   themesFeature,
   toolsFeature,
   sessionsFeature,

@@ -34,8 +34,6 @@ export interface CommandResult {
   readonly text: string;
   /** What `--json` prints. */
   readonly data?: unknown;
-  /** `text` is a unified diff, which the cockpit shows in its viewer. */
-  readonly isDiff?: boolean;
   /** 1 when checks failed or the command was refused. */
   readonly exitCode?: number;
 }

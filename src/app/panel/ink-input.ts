@@ -1,6 +1,8 @@
 import { MAX_LINE_LENGTH } from '../../components/readline.ts';
+import type { Pointer } from '../../components/root.ts';
 import { plainText, startOf } from '../../engine/platform/text.ts';
 import type { Key } from '../../engine/terminal/keys.ts';
+import type { Mouse } from '../../engine/terminal/mouse.ts';
 
 /** Keys by their final letter, by their number before `~`, and by their code in the kitty protocol. */
 const LETTERS: Readonly<Record<string, string>> = { up: 'A', down: 'B', right: 'C', left: 'D', end: 'F', home: 'H' };
@@ -11,6 +13,11 @@ const MODIFIERS: Readonly<Record<string, number>> = { shift: 1, alt: 2, ctrl: 4 
 
 /** Ink knows no mouse. */
 const WHEEL: Readonly<Record<string, string>> = { wheelup: 'shift+up', wheeldown: 'shift+down' };
+
+export function pointerOf({ x, y, wheel, left, action }: Mouse): Pointer | undefined {
+  if (wheel) return { x, y, action: wheel };
+  return left && action !== 'release' ? { x, y, action: action === 'press' ? 'press' : 'drag' } : undefined;
+}
 
 /**
  * A key as Ink reads it, whatever encoding the terminal sent it in. The kitty form is used where it can be, since Ink

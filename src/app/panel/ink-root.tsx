@@ -4,8 +4,10 @@ import type { Instance } from 'ink';
 import { Box, render } from 'ink';
 import type { ReactNode } from 'react';
 import { Component } from 'react';
+import { PLACE_MARK } from '../../components/painted.tsx';
+import { type Root, RootContext } from '../../components/root.ts';
 import type { Key } from '../../engine/terminal/keys.ts';
-import { inkInput } from './ink-input.ts';
+import { inkInput, pointerOf } from './ink-input.ts';
 import { Observable } from './observable.ts';
 import { useObserved } from './use-panel.ts';
 
@@ -73,6 +75,25 @@ export interface RootListeners {
 export class InkRoot {
   /** The latest frame. */
   text = '';
+  /** The same, without its painted rows. */
+  private drawn = '';
+  private painted = { rows: [] as readonly string[], cols: 0 };
+  private holds = 0;
+  private readonly held: Key[] = [];
+  private readonly services: Root = {
+    paint: (rows, cols) => {
+      this.painted = { rows, cols };
+      this.drew(this.drawn);
+    },
+    holdKeys: (work) => {
+      this.holds++;
+      const release = (): void => {
+        this.holds--;
+        while (this.holds === 0 && this.held.length > 0 && !this.disposed) this.press(this.held.shift() as Key);
+      };
+      work.then(release, release);
+    },
+  };
   private readonly stdin = Object.assign(new Readable({ read() {} }), {
     isTTY: true,
     setRawMode() {},
@@ -102,7 +123,7 @@ export class InkRoot {
       <Boundary onError={this.listeners.error}>
         <Urgency nudges={this.nudges} />
         <Box width={cols} flexDirection="column">
-          {view}
+          <RootContext value={this.services}>{view}</RootContext>
         </Box>
       </Boundary>
     );
@@ -111,13 +132,21 @@ export class InkRoot {
     this.settle();
   }
 
-  /** When this returns, the view has taken the key and is ready for the next. */
+  /** When this returns, the view has taken the key and is ready for the next, unless it holds keys. Ctrl+C never waits. */
   press(key: Key): void {
+    if (this.holds > 0 && key.name !== 'ctrl+c') {
+      this.held.push(key);
+      return;
+    }
     const input = inkInput(key);
-    if (!input) return;
+    const pointer = key.mouse && pointerOf(key.mouse);
+    if (!input && !pointer) return;
     this.settle();
-    this.stdin.push(input);
-    this.stdin.emit('readable');
+    if (pointer && this.services.onPointer) this.services.onPointer(pointer);
+    else if (input) {
+      this.stdin.push(input);
+      this.stdin.emit('readable');
+    }
     this.settle();
   }
 
@@ -138,7 +167,11 @@ export class InkRoot {
 
   private drew(text: string): void {
     if (this.disposed) return;
-    this.text = text;
+    const { rows, cols } = this.painted;
+    const places = new RegExp(`${PLACE_MARK} {0,${Math.max(0, cols - 1)}}`, 'g');
+    let row = 0;
+    this.drawn = text;
+    this.text = text.replace(places, () => rows[row++] ?? ' '.repeat(cols));
     if (this.pending) return;
     this.pending = true;
     queueMicrotask(() => {

@@ -3,7 +3,6 @@ import { Shelves } from '../../components/lesson.tsx';
 import { Sheet } from '../../components/sheet.tsx';
 import { Marked } from '../../components/text.tsx';
 import type { Key } from '../../engine/terminal/keys.ts';
-import { layoutFor } from '../cockpit/layout.ts';
 import { leaderKeysOf } from '../features/catalog.ts';
 import type { FooterFrame } from './footer-layer.tsx';
 import { FooterLayer } from './footer-layer.tsx';
@@ -17,16 +16,20 @@ import { NARROW } from './overlays.ts';
 import type { Panel } from './panel.ts';
 import { questionOverlay } from './question-view.tsx';
 import type { QuestionQueue } from './questions.ts';
-import type { State } from './state.ts';
+import { layoutOf, type State } from './state.ts';
 import { statusOf } from './status.ts';
+import { TurnSummary } from './turn-summary.tsx';
 import { usePanelState } from './use-panel.ts';
 
 /** The docked pane while the agent has the keyboard. */
 function RestingPane(): ReactElement {
   const cards = usePanelState((state) => state.cards);
   const calling = usePanelState((state) => state.calling);
-  const foot = calling.length > 0 && (
-    <Marked mark="●" tone="warning">{`Waiting for you: ${calling.join(', ')}`}</Marked>
+  const foot = (
+    <>
+      <TurnSummary />
+      {calling.length > 0 && <Marked mark="●" tone="warning">{`Waiting for you: ${calling.join(', ')}`}</Marked>}
+    </>
   );
   return (
     <Sheet label="lessons" aside={String(cards.length || '')} foot={foot} hints={[]}>
@@ -91,7 +94,7 @@ export class Instruments implements KeyTargets {
   overlay(key: Key): void {
     // The overlay may have been opened since the last drawing.
     if (this.soon) this.draw();
-    const docked = this.panel.overlays.top?.stance === 'pane' && layoutFor(this.panel.store.state.size).pane;
+    const docked = this.panel.overlays.top?.stance === 'pane' && layoutOf(this.panel.store.state).pane;
     this.layers[docked ? 'docked' : 'floating'].press(key);
   }
 
@@ -108,7 +111,7 @@ export class Instruments implements KeyTargets {
     this.soon = undefined;
 
     if (!store.state.attached) return;
-    const hasPane = layoutFor(store.state.size).pane !== undefined;
+    const hasPane = layoutOf(store.state).pane !== undefined;
     const stack = overlays.stack.value;
     const docked = stack.filter(({ stance }) => hasPane && stance === 'pane');
     const floating = overlays.top && !docked.includes(overlays.top) ? overlays.top : undefined;
@@ -142,7 +145,11 @@ export class Instruments implements KeyTargets {
     const { store, session } = this.panel;
     const state = store.shown.value;
     const { activity, phase } = this.motion.read(state, this.questions.current !== undefined);
-    return { status: statusOf(state, activity, session.workspace), phase, cols: state.size.cols };
+    return {
+      status: statusOf(state, activity, session.workspace, this.panel.record().agentName),
+      phase,
+      cols: state.size.cols,
+    };
   }
 }
 

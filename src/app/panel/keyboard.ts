@@ -54,6 +54,8 @@ export class Keyboard {
     const { keys } = session.workspace.settings;
     const find = (wanted: (each: LeaderKey) => boolean): Action | undefined =>
       [...this.actions].find(([each]) => wanted(each))?.[1];
+    // A click answers no question and ends no menu.
+    if (key.name === 'mouse') return !this.questions.asking.value.armed && this.targets.overlay(key);
     const leader = keys.leader.includes(key.name);
     const direct = find((each) => directKeys(keys, each).includes(key.name));
     const command = asCommand(key);

@@ -4,12 +4,12 @@ import { FrameContext } from '../../components/sheet.tsx';
 import type { Rect } from '../../engine/terminal/geometry.ts';
 import type { Key } from '../../engine/terminal/keys.ts';
 import type { Layout } from '../cockpit/layout.ts';
-import { layoutFor } from '../cockpit/layout.ts';
 import { InkRoot } from './ink-root.tsx';
-import type { LayerLink } from './layer.ts';
+import { groundOf, type LayerLink } from './layer.ts';
 import { inPanel } from './mount.tsx';
 import type { Overlay, Shape } from './overlays.ts';
 import type { Panel } from './panel.ts';
+import { layoutOf } from './state.ts';
 
 /** From this height on, an overlay has blank rows around its frame. */
 const ROOMY_ROWS = 18;
@@ -20,7 +20,8 @@ const STEADY_ROWS = 34;
 /** No overlay that stands on the footer is taller, and Ink's time goes with the area that it is given. */
 const LOW_ROWS = 14;
 
-function frameFor({ cols, stance }: Shape, { agent: room, pane }: Layout): Frame {
+function frameFor({ cols, stance }: Shape, { agent: room, pane, footer }: Layout): Frame {
+  if (stance === 'full') return { cols: footer.cols, rows: room.rows, steady: true };
   if (stance === 'pane' && pane) return { cols: pane.cols, rows: pane.rows, docked: true };
   const steady = stance === 'tall' || stance === 'pane';
   return {
@@ -34,6 +35,8 @@ function frameFor({ cols, stance }: Shape, { agent: room, pane }: Layout): Frame
 function rectFor({ stance }: Shape, frame: Frame, text: string, { agent: room, pane }: Layout): Rect {
   if (frame.docked && pane) return pane;
   const { cols } = frame;
+  // Until it has something to show, it covers nothing.
+  if (stance === 'full') return { x: 0, y: 0, cols, rows: text.trim() ? frame.rows : 0 };
   const rows = Math.min(frame.rows, text.trimEnd().split('\n').length + (frame.airy ? 1 : 0));
   const place =
     stance === 'low' ? { x: 0, y: room.rows - rows } : { x: (room.cols - cols) >> 1, y: (room.rows - rows) >> 1 };
@@ -76,7 +79,7 @@ export class OverlayLayer {
     };
     const entry = this.mounted.get(overlay) ?? { root: new InkRoot({ frame: () => this.paint(), error }) };
     this.mounted.set(overlay, entry);
-    const frame = frameFor(overlay, layoutFor(panel.store.state.size));
+    const frame = frameFor(overlay, layoutOf(panel.store.state));
     if (isDeepStrictEqual(frame, entry.frame)) return;
     entry.frame = frame;
     const value = { ...frame, close: close && (() => close(overlay)) };
@@ -84,9 +87,9 @@ export class OverlayLayer {
   }
 
   private paint(): void {
-    const { size, theme } = this.panel.store.state;
+    const { state } = this.panel.store;
     const { root, frame } = (this.shown && this.mounted.get(this.shown)) ?? {};
     if (!this.shown || !root || !frame) this.link.hide();
-    else this.link.show(rectFor(this.shown, frame, root.text, layoutFor(size)), root.text, theme.colors.background);
+    else this.link.show(rectFor(this.shown, frame, root.text, layoutOf(state)), root.text, groundOf(state.theme));
   }
 }

@@ -4,8 +4,11 @@ import { Observable } from './observable.ts';
 export interface Shape {
   /** The most columns that it takes. */
   readonly cols: number;
-  /** `tall` keeps its height whatever it holds. `low` stands on the footer. `pane` is docked where there is room. */
-  readonly stance?: 'tall' | 'low' | 'pane';
+  /**
+   * `tall` keeps its height whatever it holds. `low` stands on the footer. `pane` is docked where there is room. `full`
+   * takes all but the footer, and alone knows where the mouse is.
+   */
+  readonly stance?: 'tall' | 'low' | 'pane' | 'full';
   /** The agent is not dimmed behind it. Nor is it behind a `low` one. */
   readonly unveiled?: boolean;
 }

@@ -1,4 +1,4 @@
-import { basename } from 'node:path';
+import { basename, relative } from 'node:path';
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
 import type { AgentTerminal } from '../../engine/agents/connection.ts';
 import { canResume } from '../../engine/agents/resume.ts';
@@ -21,9 +21,10 @@ import { Overlays } from './overlays.ts';
 import type { Panel } from './panel.ts';
 import { QuestionQueue } from './questions.ts';
 import { reduce } from './reduce.ts';
+import { followStanding } from './standing.ts';
 import { initialState, withoutStaleNotice } from './state.ts';
 import { Store } from './store.ts';
-import { chosenTheme, loadThemes, tubeFor } from './themes.ts';
+import { chosenTheme, findTheme, loadThemes, onTerminal, tubeFor } from './themes.ts';
 
 const port = parentPort as MessagePort;
 const start = workerData as PanelStart;
@@ -35,13 +36,22 @@ const SAMPLE_MS = 100;
 
 const warnings: string[] = [];
 const stopCollecting = onDamagedFile((message) => warnings.push(message));
-const { theme, problem } = chosenTheme(workspace, loadThemes(workspace.home));
+const themes = loadThemes(workspace.home);
+const { theme, problem } = chosenTheme(workspace, themes);
 const session = new Session(workspace, POLICIES.cockpit);
 const store = new Store(
-  initialState({ size: start.request.size, theme, verifyEnabled: session.verifies, guardrails: session.guards() }),
+  initialState({
+    size: start.request.size,
+    theme,
+    showsPane: settings.pane,
+    verifyEnabled: session.verifies,
+    guardrails: session.guards(),
+  }),
 );
 const questions = new QuestionQueue();
 const ending = new AbortController();
+let background: string | undefined;
+let onReturned = (): void => {};
 
 const panel: Panel = {
   session,
@@ -54,8 +64,14 @@ const panel: Panel = {
   closing: ending.signal,
   themes: () => loadThemes(workspace.home),
   wear(worn) {
-    store.set({ theme: worn });
+    store.set({ theme: onTerminal(worn, background) });
     post({ type: 'tube', tube: tubeFor(workspace, worn) });
+  },
+  lend(command) {
+    post({ type: 'lend', command });
+    return new Promise((resolve) => {
+      onReturned = resolve;
+    });
   },
   async run(line) {
     await instruments();
@@ -86,6 +102,8 @@ async function connect(): Promise<void> {
   });
   if (start.request.approves) await store.attempt(() => recordTrust(workspace, session.checks()));
   void session.prepare();
+  // Checkpoints that cannot be taken are a fault of their own.
+  followStanding(panel).catch(() => {});
   life.begin();
   port.on('message', receive);
 }
@@ -147,6 +165,12 @@ function ring(what: string): void {
   post({ type: 'notify', text: clip(oneLine(`${panel.agent} in ${basename(workspace.project.root)}: ${what}`), 120) });
 }
 
+/** An edit tool names its files long before the turn's checkpoint does. */
+function noteEdit(paths: readonly string[]): void {
+  const inside = paths.map((path) => relative(workspace.project.root, path)).filter((path) => !path.startsWith('../'));
+  store.set({ files: [...new Set([...store.state.files, ...inside])] });
+}
+
 function follow(heard: SessionEvent): void {
   const event = life.withEarlierCost(heard);
   const { type } = event;
@@ -154,6 +178,7 @@ function follow(heard: SessionEvent): void {
   questions.hear(event);
   life.hear(event);
   if (type === 'injected' || type === 'lesson' || type === 'memory-changed') showLessons();
+  if (type === 'tool-start' && event.call.kind === 'edit') noteEdit(event.call.paths);
   if (type === 'offer')
     store.say(
       offerWithKeys(event, (name) => chordFor(name, settings.keys)),
@@ -190,10 +215,15 @@ function receive(message: ToPanel): void {
     questions.disarm();
     store.update((state) => withoutStaleNotice(state, Date.now()));
     session.typed(message.text, message.keys, message.time);
+  } else if (message.type === 'background') {
+    const { name, followsTerminal } = store.state.theme;
+    background = message.colour;
+    if (followsTerminal) panel.wear(findTheme(themes, name));
   } else if (message.type === 'resize') {
     store.set({ size: message.size });
     store.publish();
   } else if (message.type === 'returned') {
+    onReturned();
     showLessons();
     const cause = message.error ?? (message.code !== 0 && `exit code ${message.code}`);
     if (cause) store.say(`The editor failed (${cause}). Check $VISUAL and $EDITOR.`, 'error');

@@ -1,4 +1,5 @@
 import type { Theme } from '../../components/theme.ts';
+import type { Argv } from '../../engine/platform/process.ts';
 import type { Session } from '../../engine/session/session.ts';
 import type { FromPanel } from '../cockpit/protocol.ts';
 import type { Feature } from '../features/types.ts';
@@ -25,5 +26,7 @@ export interface Panel {
   wear(theme: Theme): void;
   /** Runs a command line and shows the result. It never rejects. */
   run(line: string): Promise<void>;
+  /** Lends the terminal to a program, and resolves when that has ended. */
+  lend(command: Argv): Promise<void>;
   post(message: FromPanel): void;
 }

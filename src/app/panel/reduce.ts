@@ -26,6 +26,7 @@ export function reduce(state: State, event: SessionEvent, now: number): State {
         ...atRest,
         working: true,
         prompt: event.prompt,
+        files: [],
         learned: [],
         mostFailures: state.failing,
       };
@@ -40,7 +41,9 @@ export function reduce(state: State, event: SessionEvent, now: number): State {
     case 'waiting':
       return { ...state, waiting: event.waiting };
     case 'compaction':
-      return { ...state, compacting: event.active };
+      return event.active
+        ? { ...state, compacting: true, compactingFrom: state.usage.contextTokens }
+        : compacted(state);
     case 'git':
       return isDeepStrictEqual(state.git, event.status) ? state : { ...state, git: event.status };
     case 'moved':
@@ -58,7 +61,7 @@ export function reduce(state: State, event: SessionEvent, now: number): State {
       return { ...state, steps: event.steps };
     case 'changed':
       // A pass speaks only for the files that were checked.
-      return { ...mended(state, 'checkpoints'), verdict: undefined };
+      return { ...mended(state, 'checkpoints'), verdict: undefined, standing: 'unchecked', files: event.paths };
     case 'verify-enabled':
       return { ...state, verifyEnabled: event.enabled };
     case 'verify-start':
@@ -90,7 +93,16 @@ export function reduce(state: State, event: SessionEvent, now: number): State {
       };
     case 'accepted':
     case 'restored':
-      return { ...state, verdict: undefined, held: undefined, review: [], failing: 0, mostFailures: 0 };
+      return {
+        ...state,
+        standing: event.type === 'restored' ? 'unchecked' : undefined,
+        files: event.type === 'restored' ? [] : state.files,
+        verdict: undefined,
+        held: undefined,
+        review: [],
+        failing: 0,
+        mostFailures: 0,
+      };
     case 'outstanding':
       return outstanding(
         isDeepStrictEqual(state.review, event.review) ? state : { ...state, review: event.review },
@@ -123,6 +135,12 @@ export function reduce(state: State, event: SessionEvent, now: number): State {
   }
 }
 
+/** Most agents give the new size only with their next answer. Until then it is not known, and the old one is wrong. */
+function compacted({ compactingFrom = 0, ...state }: State): State {
+  const isNew = (state.usage.contextTokens ?? 0) < compactingFrom;
+  return { ...state, compacting: false, usage: isNew ? state.usage : { ...state.usage, contextTokens: undefined } };
+}
+
 /** No turn is left to send back what a suite finds after running on, so that waits for the send key. */
 function withoutRun(state: State, verdict: Verdict | undefined): State {
   const held = state.provisional && verdict?.status === 'failed' ? 'the suite ended after the turn' : state.held;
@@ -133,7 +151,9 @@ function withoutRun(state: State, verdict: Verdict | undefined): State {
 function outstanding(state: State, failing: number): State {
   if (failing === 0 && state.verdict?.status === 'failed')
     return { ...state, failing, verdict: undefined, held: undefined };
-  return failing === state.failing ? state : { ...state, failing };
+  // What goes without a verdict was accepted or undone, and does not count as fixed.
+  const mostFailures = state.verifying ? state.mostFailures : state.mostFailures + failing - state.failing;
+  return failing === state.failing ? state : { ...state, failing, mostFailures };
 }
 
 function judged(state: State, verdict: Verdict | undefined, now: number): State {

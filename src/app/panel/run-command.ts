@@ -50,6 +50,6 @@ export async function runCall(
     withSession: (work) => work(session),
   });
   return given.options.json
-    ? { ...report, isDiff: false, text: JSON.stringify(report.data ?? { message: report.text }, null, 2) }
+    ? { ...report, text: JSON.stringify(report.data ?? { message: report.text }, null, 2) }
     : report;
 }

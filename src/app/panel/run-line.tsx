@@ -10,7 +10,6 @@ import { messageOf } from '../../engine/platform/errors.ts';
 import { plainText, startOf } from '../../engine/platform/text.ts';
 import { commandsFor } from '../features/catalog.ts';
 import type { CommandResult } from '../features/types.ts';
-import { diffViewer } from './diff-viewer.tsx';
 import { Observable } from './observable.ts';
 import type { Overlay } from './overlays.ts';
 import type { Panel } from './panel.ts';
@@ -56,8 +55,7 @@ function OutputLine({ line = '' }: { readonly line?: string }): ReactElement {
   return <Paragraphs text={line} tone={/^[A-Z][A-Z ]{2,}$/.test(line) ? 'dim' : 'text'} />;
 }
 
-function resultViewer(line: string, { text, exitCode, isDiff }: CommandResult): Overlay {
-  if (isDiff) return diffViewer(`/${line}`, `${text}\n`);
+function resultViewer(line: string, { text, exitCode }: CommandResult): Overlay {
   const lines = plainText(text).trimEnd().split('\n');
   const widest = lines.slice(0, 500).reduce((most, each) => Math.max(most, stringWidth(startOf(each, 120))), 54);
   const view = (

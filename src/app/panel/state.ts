@@ -9,6 +9,7 @@ import type { Mode } from '../../engine/policy/mode.ts';
 import type { Size } from '../../engine/terminal/compositor.ts';
 import type { CheckProgress } from '../../engine/verify/progress.ts';
 import type { Failure, ReviewItem, Verdict } from '../../engine/verify/types.ts';
+import { type Layout, layoutFor } from '../cockpit/layout.ts';
 
 export interface Notice extends Message {
   readonly time: number;
@@ -17,6 +18,8 @@ export interface Notice extends Message {
 export interface State {
   readonly size: Size;
   readonly theme: Theme;
+  /** Unless the window is too narrow for it. */
+  readonly showsPane: boolean;
   /** Whether a terminal shows the session. Without one, nothing is drawn. */
   readonly attached: boolean;
   /** The names of the other sessions that need the user. */
@@ -26,10 +29,14 @@ export interface State {
   /** The prompt of the turn that is under way, or of the last one. */
   readonly prompt?: string;
   readonly working: boolean;
+  /** What that turn has changed so far, from the project's root. */
+  readonly files: readonly string[];
   readonly tools: readonly ToolCall[];
   readonly waiting: boolean;
   readonly compacting: boolean;
   readonly usage: Usage;
+  /** The size of the context when the compaction that is under way began. */
+  readonly compactingFrom?: number;
   readonly steps: readonly Step[];
   readonly git?: GitStatus;
   readonly verifyEnabled: boolean;
@@ -38,6 +45,8 @@ export interface State {
   readonly verifyAsked?: boolean;
   /** The last verdict, until a change, an undo or an acceptance outdates it. */
   readonly verdict?: Verdict;
+  /** Without a verdict, what is known of the files as they are. Absent if nothing speaks against them. */
+  readonly standing?: Verdict['status'];
   /** The new failures that a run has reported so far. */
   readonly early: readonly Failure[];
   /** Each check of the run that is under way. */
@@ -71,13 +80,16 @@ const MAX_NOTICE_LENGTH = 2000;
 /** A notice gives way to the user's next move, but not before it could be read. No timer takes it down. */
 const NOTICE_MS = 4000;
 
-export function initialState(given: Pick<State, 'size' | 'theme' | 'verifyEnabled' | 'guardrails'>): State {
+export function initialState(
+  given: Pick<State, 'size' | 'theme' | 'showsPane' | 'verifyEnabled' | 'guardrails'>,
+): State {
   return {
     ...given,
     attached: false,
     calling: [],
     mode: 'build',
     working: false,
+    files: [],
     tools: [],
     waiting: false,
     compacting: false,
@@ -94,6 +106,8 @@ export function initialState(given: Pick<State, 'size' | 'theme' | 'verifyEnable
     log: [],
   };
 }
+
+export const layoutOf = ({ size, showsPane }: State): Layout => layoutFor(size, showsPane);
 
 export function withNotice(state: State, text: string, tone: TextTone, time: number): State {
   const notice = { text: clip(oneLine(text), MAX_NOTICE_LENGTH), tone, time };

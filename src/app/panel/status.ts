@@ -1,6 +1,7 @@
 import type { Activity } from '../../components/braille.ts';
 import type { Message, Status, VerifyStatus } from '../../components/status.ts';
 import type { Usage } from '../../engine/agents/events.ts';
+import { profileOf } from '../../engine/agents/known.ts';
 import type { Workspace } from '../../engine/platform/workspace.ts';
 import { chordFor } from '../features/catalog.ts';
 import type { State } from './state.ts';
@@ -31,7 +32,7 @@ function verifyStatus(state: State): VerifyStatus {
   }
   if (!verifyEnabled && failing === 0) return { state: 'off', introduced: 0, fixed: 0 };
   return {
-    state: verdict?.status ?? (failing > 0 ? 'failed' : review.length > 0 ? 'review' : 'ready'),
+    state: verdict?.status ?? (failing > 0 ? 'failed' : review.length > 0 ? 'review' : (state.standing ?? 'ready')),
     introduced: failing,
     fixed: verdict ? Math.max(0, mostFailures - failing) : 0,
     note: verdict?.status === 'unknown' ? undefined : verdict?.note,
@@ -60,12 +61,13 @@ function messageOf(
   return holdsFeedback ? { text: `feedback is held; ${chordFor('hold', keys)} ends that`, tone: 'muted' } : undefined;
 }
 
-export function statusOf(state: State, activity: Activity, workspace: Workspace): Status {
+export function statusOf(state: State, activity: Activity, workspace: Workspace, agentName?: string): Status {
   const { usage, steps, git } = state;
   const { inputTokens, outputTokens = 0, costUsd } = usage;
   return {
     activity,
     mode: state.mode,
+    agentHasModes: profileOf(agentName)?.hasPlanMode,
     verify: verifyStatus(state),
     room: roomOf(usage),
     steps: steps.length > 0 ? { done: steps.filter(({ done }) => done).length, total: steps.length } : undefined,

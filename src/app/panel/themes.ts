@@ -10,12 +10,24 @@ import type { Workspace } from '../../engine/platform/workspace.ts';
 import { distance, fromHex } from '../../engine/terminal/colour.ts';
 import type { Tube } from '../../engine/terminal/tube.ts';
 import { chosenThemeName, DEFAULT_THEME } from './choices.ts';
-import { legible, luminance, mix } from './colour.ts';
+import { contrast, legible, luminance, mix } from './colour.ts';
 
 const TEXT_CONTRAST = 4.5;
 const LABEL_CONTRAST = 3;
 /** Two colours closer than this are hard to tell apart at a glance. */
 const MIN_DISTANCE = 80;
+
+/** The default theme's inks for a light terminal. Darkening its own would leave them all much the same. */
+const INKS_ON_LIGHT = {
+  dim: '#6f8480',
+  muted: '#4d625d',
+  text: '#1b2724',
+  accent: '#00795a',
+  peak: '#00523d',
+  success: '#1a7f37',
+  warning: '#8a5a00',
+  error: '#c2213c',
+};
 
 const colour = z.string().check(z.regex(/^#[\da-f]{6}$/i, 'Write it as #rrggbb'));
 const themeSchema = z.strictObject({
@@ -50,15 +62,19 @@ function paletteOf(given: z.output<typeof themeSchema>['colors']): Palette {
     added: mix(background, given.success, 0.12),
     removed: mix(background, given.error, 0.14),
   };
-  const ink = (name: keyof typeof given, ratio = TEXT_CONTRAST): string =>
-    legible(given[name], Object.values(surfaces), ratio);
+  const words = { addedWord: mix(background, given.success, 0.3), removedWord: mix(background, given.error, 0.36) };
+  const readable = (hex: string, ratio = TEXT_CONTRAST): string => legible(hex, Object.values(surfaces), ratio);
+  const ink = (name: keyof typeof given, ratio?: number): string => readable(given[name], ratio);
   const dim = ink('dim', LABEL_CONTRAST);
   return {
     ...surfaces,
+    ...words,
+    name: readable(mix(given.text, given.accent, 0.4)),
+    literal: readable(mix(given.warning, given.error, 0.55)),
     dim,
     rule: mix(background, dim, 0.66),
     muted: ink('muted'),
-    text: ink('text'),
+    text: legible(ink('text'), Object.values(words), TEXT_CONTRAST),
     accent: ink('accent'),
     peak: ink('peak'),
     success: ink('success'),
@@ -84,7 +100,8 @@ export function loadThemes(home: string, shipped = installedPath('themes')): The
     for (const file of readdirSync(directory).sort()) {
       const name = /^([^.].*)\.json$/.exec(basename(file).toLowerCase())?.[1];
       try {
-        if (name) themes.set(name, readTheme(join(directory, file), name));
+        const followsTerminal = directory === shipped && name === DEFAULT_THEME ? 'can' : undefined;
+        if (name) themes.set(name, { ...readTheme(join(directory, file), name), followsTerminal });
       } catch (error) {
         problems.set(name ?? file, messageOf(error));
       }
@@ -112,6 +129,13 @@ export function chosenTheme(workspace: Workspace, all: Themes): { theme: Theme; 
   } catch (error) {
     return { theme: findTheme(all, DEFAULT_THEME), problem: messageOf(error) };
   }
+}
+
+/** The theme as it is drawn on a terminal with this background. */
+export function onTerminal(theme: Theme, background: string | undefined): Theme {
+  if (!theme.followsTerminal || !background) return theme;
+  const inks = contrast(background, '#000000') > contrast(background, '#ffffff') ? INKS_ON_LIGHT : theme.colors;
+  return { ...theme, followsTerminal: 'does', colors: paletteOf({ ...inks, background }) };
 }
 
 export function currentTheme(workspace: Workspace): Theme {

@@ -44,6 +44,8 @@ export interface AgentProfile {
   };
   /** The flags with which it makes a worktree for itself, and whether a name may follow them. */
   readonly ownWorktree?: { readonly flags: readonly string[]; readonly takesName: boolean };
+  /** It has a plan mode of its own, which it shows and Reckoner can neither switch nor always see. */
+  readonly hasPlanMode?: boolean;
   /** How to read its screen. */
   readonly screen: ScreenRules;
   /** Where it keeps its own state, relative to HOME. It must be able to write there. */

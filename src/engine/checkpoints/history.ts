@@ -239,9 +239,8 @@ export class History {
     const { direction, turn } = request;
     const { paths } = outcome;
     if (!paths) return outcome;
-    this.news.add(
-      `The user ${TOLD[direction]} ${nameOf(request)}. Read these again before you rely on them: ${listPaths(paths, 20)}.`,
-    );
+    const deed = request.reverts ? `reviewed and reverted ${turn.prompt}` : `${TOLD[direction]} ${nameOf(request)}`;
+    this.news.add(`The user ${deed}. Read these again before you rely on them: ${listPaths(paths, 20)}.`);
     // The files are restored whether or not they can be checkpointed again.
     if (this.latest) await this.snapshot().catch(() => {});
     this.emit({ type: 'restored', direction, turnId: turn.id, paths });

@@ -1,3 +1,4 @@
+import { watch } from 'node:fs';
 import { join } from 'node:path';
 import { JsonFile } from '../platform/json-file.ts';
 
@@ -7,6 +8,7 @@ interface Item {
   readonly told?: boolean;
 }
 
+const FILE = 'news.json';
 const MAX_ITEMS = 10;
 
 /** What was restored, kept in the store so that an agent hears of it even if another process did it. */
@@ -15,7 +17,7 @@ export class News {
   private toldAt = Date.now();
 
   constructor(dir: string) {
-    this.file = new JsonFile(join(dir, 'news.json'), { version: 1, isWhole: ({ items }) => Array.isArray(items) });
+    this.file = new JsonFile(join(dir, FILE), { version: 1, isWhole: ({ items }) => Array.isArray(items) });
   }
 
   add(text: string): void {
@@ -36,4 +38,9 @@ export class News {
     }
     return unheard.map(({ text }) => text);
   }
+}
+
+/** Calls back when any process may have restored files, until `signal` aborts. */
+export function watchRestores(dir: string, signal: AbortSignal, listener: () => void): void {
+  watch(dir, { signal, persistent: false }, (_, name) => name === FILE && listener()).on('error', () => {});
 }

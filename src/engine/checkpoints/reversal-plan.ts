@@ -28,6 +28,8 @@ export interface RestoreRequest {
   readonly turn: TurnRecord;
   /** Makes an undo reverse all that changed from this snapshot on, whoever changed it. */
   readonly since?: Snapshot;
+  /** Makes a return take back these changes alone. Its entry is then none of the timeline's, and says what they are. */
+  readonly reverts?: readonly Wanted[];
 }
 
 export interface RestoreChoices {
@@ -72,6 +74,10 @@ export async function planReversal(
     readPosition(store.workspace),
     direction === 'return' ? store.snapshot() : undefined,
   ]);
+  if (request.reverts) {
+    const plan = await planRestore(store, request.reverts, {});
+    return { ...plan, warnings: [], present, position, leftOut: 0, empty: false };
+  }
   const commits = present && (await describeCommitsSince(store.workspace, turn.git, position));
   const then = await followRename(store.workspace, present ? turn.git : (turn.gitAfter ?? turn.git), position);
   const elsewhere = force ? undefined : whyElsewhere(then, position);

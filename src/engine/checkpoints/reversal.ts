@@ -43,7 +43,9 @@ export async function reverse(
   const { direction } = request;
   await store.open();
   return whileNobodyRestores(store, async () => {
-    const turn = rereadTurn(store.shadow.dir, request.turn);
+    // A point to go back to never changes, and need not be an entry: it may be the end of a turn.
+    const isPoint = direction === 'return' && request.turn.kind === 'manual';
+    const turn = isPoint ? request.turn : rereadTurn(store.shadow.dir, request.turn);
     if (!turn || (direction !== 'return' && Boolean(turn.undoneAt) !== (direction === 'redo'))) {
       return refuse('another Reckoner has changed that checkpoint meanwhile. Look again.');
     }
@@ -148,7 +150,7 @@ async function recordOfReturn(
     id: randomUUID(),
     kind: 'restore',
     time: Date.now(),
-    prompt: `back to ${nameOf(request).replaceAll('"', '')}`,
+    prompt: request.reverts ? `revert ${request.turn.prompt}` : `back to ${nameOf(request).replaceAll('"', '')}`,
     before: present,
     after: { ...present, tree: await store.overlay(present.tree, applied) },
     undoable: true,

@@ -49,7 +49,21 @@ export function parseDiff(text: string): FileDiff[] {
   });
 }
 
-function readHunk(hunk: StructuredPatchHunk, header: string): Hunk {
+/** The hunks in the patch of one file, which may be cut short. A last line without its line break is left out. */
+export function parseHunks(text: string): Hunk[] {
+  return text.split(/(?<=\n)(?=@@ )/).flatMap((part) => {
+    const [header = '', ...lines] = part.split('\n').slice(0, -1);
+    const [, oldStart, oldLines, newStart, newLines] = /^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/.exec(header) ?? [];
+    // An empty side is numbered by the line before it.
+    const starts = {
+      oldStart: Number(oldStart) + Number(oldLines === '0'),
+      newStart: Number(newStart) + Number(newLines === '0'),
+    };
+    return oldStart ? readHunk({ ...starts, lines }, header) : [];
+  });
+}
+
+function readHunk(hunk: Pick<StructuredPatchHunk, 'oldStart' | 'newStart' | 'lines'>, header: string): Hunk {
   let oldLine = hunk.oldStart;
   let newLine = hunk.newStart;
   const lines = hunk.lines.map((signed): DiffLine => {

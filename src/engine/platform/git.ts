@@ -19,7 +19,8 @@ export interface GitContext {
   readonly confine?: Confine;
 }
 
-export interface GitOptions extends Pick<ProcessOptions, 'input' | 'signal' | 'timeoutMs' | 'onStart'> {
+export interface GitOptions
+  extends Pick<ProcessOptions, 'input' | 'signal' | 'timeoutMs' | 'onStart' | 'onOutput' | 'maxOutput'> {
   /** Exit codes that are answers, not failures. Only 0 by default. */
   readonly accept?: readonly number[];
   /** Variables for this one call, such as `GIT_INDEX_FILE`. */

@@ -30,6 +30,7 @@ import { TASK_START } from '../verify/surroundings.ts';
 import type { TaskStart } from '../verify/turn-checks.ts';
 import type { Failure, ReviewItem, Verdict } from '../verify/types.ts';
 import type { SessionEvent } from './events.ts';
+import { keepOutcomes } from './keep-outcomes.ts';
 import { LiveHost } from './live-host.ts';
 import type { Parts } from './parts.ts';
 import { learnFrom, prepareParts } from './parts.ts';
@@ -89,6 +90,7 @@ export class Session {
     });
     // The status is not followed during a turn, whose checks may wait a long time for an answer.
     if (policy.attended) this.on(({ type }) => type === 'changed' && void this.status.refresh());
+    this.on(keepOutcomes(workspace, emit));
     const interrupt = (): void => this.asked.abort();
     this.host = new LiveHost(this.turns, policy, {
       report: (event) => this.report(event),
@@ -311,6 +313,11 @@ export class Session {
     return outcome;
   }
 
+  /** The store of checkpoints, to read from. Only `restore` may write in the project. */
+  get checkpoints(): CheckpointStore {
+    return this.parts.history.store;
+  }
+
   /** Lends the checkpoint store to `make`, which builds a tree in it for `finishTask` to judge against. */
   buildTree(make: (store: CheckpointStore) => Promise<string>): Promise<string> {
     return make(this.parts.history.store);
@@ -392,6 +399,16 @@ export class Session {
   accept(): void {
     this.parts.learning.accepted();
     this.parts.verification.accept();
+  }
+
+  /** Takes one outstanding failure as expected, and leaves the others. */
+  acceptFailure(failure: Failure): void {
+    this.parts.verification.acceptFailure(failure);
+  }
+
+  /** The user has objected to a change to the checks, so the agent's next turn is held to the old ones again. */
+  reviewSentBack(): void {
+    this.parts.verification.reviewSentBack();
   }
 
   // Memory and tools

@@ -20,6 +20,14 @@ export class HostFacts {
   /** Rounds of questions that it has not finished answering. */
   unanswered = 0;
 
+  /** Its own background as `#rrggbb`, if it has said. */
+  get background(): string | undefined {
+    const parts = this.colours.get('11')?.split(/[:/]/).slice(1, 4);
+    return parts?.length === 3
+      ? `#${parts.map((part) => part.padEnd(2, part || '0').slice(0, 2)).join('')}`
+      : undefined;
+  }
+
   /** Another terminal has taken the place of the one that said all this. */
   forget(): void {
     this.kitty = false;

@@ -15,6 +15,8 @@ export interface HistoryOutputs {
 }
 
 export const WHEEL_LINES = 3;
+/** The alternate screen has no lines beyond those in sight. */
+const KEEPS_ITS_OWN = 'This agent keeps its own history. Press q, and scroll with its keys';
 const DOUBLE_CLICK_MS = 400;
 
 /** Scrolling, searching and selecting in what the agent has printed. The agent runs on meanwhile. */
@@ -42,6 +44,7 @@ export class Scrollback {
 
   open(): void {
     this.hasKeyboard = true;
+    this.note = this.screen.alternate ? KEEPS_ITS_OWN : '';
     this.scroll(0);
   }
 
@@ -149,7 +152,11 @@ export class Scrollback {
     this.watched ??= { buffer, dispose: buffer.lines.onTrim((lines) => this.renumber(lines)).dispose };
     const back = buffer.ybase - this.first;
     const place = `${back} of ${count(buffer.ybase, 'line')} back`;
-    const hint = this.hasKeyboard ? `${place}   / search   n N next   y copy   q close` : back > 0 ? place : '';
+    const hint = this.hasKeyboard
+      ? `${this.screen.alternate ? 'This screen only' : place}   / search   n N next   y copy   q close`
+      : back > 0
+        ? place
+        : '';
     const history = this;
     const view: View = {
       get top() {

@@ -5,7 +5,7 @@ import type { Workspace } from '../platform/workspace.ts';
 import { AgentRuns } from './agent-runs.ts';
 import { impliedApproval } from './approval.ts';
 import { borrowResults } from './borrowed.ts';
-import { signatureOf, without } from './compare.ts';
+import { pair, signatureOf, without } from './compare.ts';
 import { ConcurrentEdits } from './concurrent-edits.ts';
 import { findChecks, findChecksOrNone } from './detect.ts';
 import { ofNewTests, readEdits } from './edits.ts';
@@ -222,6 +222,13 @@ export class Verification {
       this.lastTime = saveLast(this.workspace, this.last);
     }
     this.emit({ type: 'accepted', failures });
+  }
+
+  /** Takes one of the outstanding failures as expected. */
+  acceptFailure(failure: Failure): void {
+    const [known] = pair([failure], this.failures).values();
+    this.ledger.revise((sighting) => sighting.failure === known && { state: 'accepted' });
+    this.announce();
   }
 
   /** With a person there, a slow suite does not hold the turn up. The result is then `undefined`, and comes as an event. */

@@ -11,7 +11,13 @@ afterEach(() => void vi.useRealTimers());
 /** A turn under way, drawn on each event and each tick as the instruments do it. */
 function startTurn(reduced = false) {
   const [theme] = loadThemes('no-home', 'themes').themes;
-  let state = initialState({ size: { cols: 80, rows: 24 }, theme, verifyEnabled: true, guardrails: true });
+  let state = initialState({
+    size: { cols: 80, rows: 24 },
+    theme,
+    showsPane: true,
+    verifyEnabled: true,
+    guardrails: true,
+  });
   const drawn: ReturnType<Motion['read']>[] = [];
   const motion: Motion = new Motion(reduced, () => drawn.push(motion.read(state, false)));
   function hear(event: SessionEvent) {

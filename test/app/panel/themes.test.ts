@@ -31,7 +31,8 @@ test('text has 4.5:1 and labels 3:1 on every surface, also in a theme that was w
     'random reckoner-darkspace* reckoner-exect* reckoner-scope* reckoner-wopr* dusk factory paper',
   );
   for (const { colors } of themes) {
-    const { background, raised, added, removed, rule: _, ...inks } = colors;
+    const { background, raised, added, removed, addedWord, removedWord, rule: _, ...inks } = colors;
+    for (const word of [addedWord, removedWord]) expect(contrast(inks.text, word)).toBeGreaterThanOrEqual(4.5);
     for (const [name, ink] of Object.entries(inks)) {
       const worst = Math.min(...[background, raised, added, removed].map((surface) => contrast(ink, surface)));
       expect(worst).toBeGreaterThanOrEqual(name === 'dim' ? 3 : 4.5);

@@ -1,3 +1,4 @@
+import { inReview } from '../review/feature.ts';
 import type { Feature, LoadAction } from '../types.ts';
 import { whenBare } from '../types.ts';
 
@@ -10,7 +11,6 @@ const RESTORE_OPTIONS = {
 
 const undo: LoadAction = async () => (await import('./restore-preview.tsx')).previewNext('undo');
 const redo: LoadAction = async () => (await import('./restore-preview.tsx')).previewNext('redo');
-const diff: LoadAction = async () => (await import('./show-diff.tsx')).showLastDiff;
 const timeline: LoadAction = async () => (await import('./timeline.tsx')).showTimeline;
 
 export const checkpointsFeature: Feature = {
@@ -21,10 +21,11 @@ export const checkpointsFeature: Feature = {
       lead: 'Reverse the last turn, and keep your own edits',
       summary: 'Reverse the last turn, keeping your own edits',
       options: {
-        '--to <checkpoint>': 'put every file back as it was at the start of that checkpoint',
+        '--to <checkpoint>':
+          'put every file back as it was at the start of that checkpoint, or with green as they last passed',
         ...RESTORE_OPTIONS,
       },
-      examples: ['undo', 'undo --dry-run', 'undo --except README.md', 'undo --to 3f9a1c'],
+      examples: ['undo', 'undo --dry-run', 'undo --except README.md', 'undo --to 3f9a1c', 'undo --to green'],
       load: async () => (await import('./restore.ts')).restore('undo'),
       view: whenBare(undo),
     },
@@ -52,11 +53,11 @@ export const checkpointsFeature: Feature = {
     },
     {
       name: 'diff',
-      summary: 'Show what a turn changed (the last, by default), or all since a checkpoint that you took',
-      args: '[checkpoint]',
-      examples: ['diff', 'diff 3f9a1c'],
+      summary: 'Print what the last turn changed, or any range that review takes',
+      args: '[checkpoint...]',
+      examples: ['diff', 'diff 3f9a1c', 'diff session', 'diff main...HEAD'],
       load: async () => (await import('./diff.ts')).diff,
-      view: whenBare(diff),
+      view: inReview(['turn']),
     },
   ],
   keys: [
@@ -69,7 +70,6 @@ export const checkpointsFeature: Feature = {
       load: undo,
     },
     { name: 'redo', key: 'r', group: 'turn', label: 'redo', description: 'Preview a redo', load: redo },
-    { name: 'diff', key: 'd', group: 'turn', label: 'diff', description: "Show the last turn's diff", load: diff },
     {
       name: 'checkpoints',
       key: 'c',

@@ -1,6 +1,6 @@
+import { shortId } from '../../../engine/checkpoints/find.ts';
 import { SetupError } from '../../../engine/platform/errors.ts';
 import type { Handler } from '../types.ts';
-import { shortId } from './find.ts';
 
 export const mark: Handler = ({ args, withSession }) => {
   const label = args.join(' ');

@@ -12,12 +12,13 @@ import type { Direction, Preview, PreviewStep } from '../../../engine/checkpoint
 import type { RestoreChoices, RestoreRequest } from '../../../engine/checkpoints/reversal.ts';
 import type { TurnRecord } from '../../../engine/checkpoints/turns.ts';
 import { count } from '../../../engine/platform/text.ts';
+import { rangeOfTurn } from '../../../engine/review/ranges.ts';
 import type { Overlay } from '../../panel/overlays.ts';
 import type { Panel } from '../../panel/panel.ts';
 import { usePanel } from '../../panel/use-panel.ts';
 import { afterWaiting } from '../../panel/waiting.tsx';
+import { showRange } from '../review/overlay.tsx';
 import type { Action } from '../types.ts';
-import { showDiff } from './show-diff.tsx';
 
 const TONES: Readonly<Record<string, Tone>> = {
   restore: 'accent',
@@ -82,7 +83,7 @@ function RestorePreview({ preview }: { readonly preview: Preview }): ReactElemen
     s: canSkip && (() => panel.store.attempt(() => restoreFiles(panel, preview, { skip: true }))),
     enter: !obstacle && apply(false),
     F: conflicts > 0 && apply(true),
-    d: direction !== 'return' && (() => panel.store.attempt(() => showDiff(panel, turn))),
+    d: direction !== 'return' && (() => showRange(panel, rangeOfTurn(turn))),
     space:
       step &&
       step.action !== 'keep' &&

@@ -1,11 +1,13 @@
 import { relative, resolve } from 'node:path';
+import { findCheckpoint } from '../../../engine/checkpoints/find.ts';
 import type { Direction, Preview } from '../../../engine/checkpoints/preview.ts';
+import type { TurnRecord } from '../../../engine/checkpoints/turns.ts';
 import { SetupError } from '../../../engine/platform/errors.ts';
 import { realPath } from '../../../engine/platform/real-path.ts';
 import { oneLine } from '../../../engine/platform/text.ts';
 import type { Workspace } from '../../../engine/platform/workspace.ts';
+import { findGreen } from '../../../engine/review/outcomes.ts';
 import type { CommandResult, Handler } from '../types.ts';
-import { findCheckpoint } from './find.ts';
 
 const AUTHORS = { agent: 'the agent', user: 'not the agent', both: 'the agent and you', unknown: '' };
 
@@ -22,7 +24,7 @@ export function restore(direction: Direction): Handler {
         throw new SetupError('--skip changes no file. Give it without other options.');
       const request =
         typeof to === 'string'
-          ? ({ direction: 'return', turn: findCheckpoint(session.timeline(), to) } as const)
+          ? ({ direction: 'return', turn: findPoint(workspace, session.timeline(), to) } as const)
           : session.nextRestore(direction);
       const busy = session.restoreRefusal(request);
       if (busy) return refused(`Nothing was changed: ${busy}`);
@@ -37,6 +39,10 @@ export function restore(direction: Direction): Handler {
       const hint = outcome.conflicts ? ' Add --except PATH to leave one as it is, or --force to overwrite it.' : '';
       return { text: outcome.message + hint, data: outcome, exitCode: outcome.done ? 0 : 1 };
     });
+}
+
+function findPoint(workspace: Workspace, timeline: readonly TurnRecord[], to: string): TurnRecord {
+  return to.toLowerCase() === 'green' ? findGreen(workspace, timeline) : findCheckpoint(timeline, to);
 }
 
 function refused(message: string): CommandResult {

@@ -34,7 +34,7 @@ const NAMES: Readonly<Record<string, (workspace: Workspace) => Promise<Candidate
     const [{ readTurns }, { locateStore }, { shortId }] = await Promise.all([
       import('../../../engine/checkpoints/turns.ts'),
       import('../../../engine/checkpoints/location.ts'),
-      import('../checkpoints/find.ts'),
+      import('../../../engine/checkpoints/find.ts'),
     ]);
     return readTurns(locateStore(home, project))
       .slice(-MAX_NAMES)

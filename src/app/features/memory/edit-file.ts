@@ -1,14 +1,24 @@
 import { basename } from 'node:path';
+import type { Argv, Env } from '../../../engine/platform/process.ts';
 import { shellWords } from '../../../engine/platform/shell-words.ts';
 import type { Panel } from '../../panel/panel.ts';
 
-/** The editors that are known to take `+LINE`. Another might make a file of that name. */
-const TAKES_LINE = /^(vi|n?vim|nano|pico|emacs|emacsclient|micro|kak|hx|joe|mg)$/;
+/** How the editors that are known to take a line are told of it. Another might make a file of that name. */
+const POSITIONS: readonly (readonly [RegExp, (path: string, line: number) => string[]])[] = [
+  [/^(vi|[gmn]?vim|nano|pico|emacs|emacsclient|micro|kak|hx|joe|mg)$/, (path, line) => [`+${line}`, path]],
+  [/^(code|code-insiders|codium|cursor|windsurf)$/, (path, line) => ['--goto', `${path}:${line}`]],
+  [/^(subl|zed|helix)$/, (path, line) => [`${path}:${line}`]],
+];
 
-/** Lends the terminal to the user's editor. The setting is a shell command, as it is for git. */
-export function editFile({ session, post }: Panel, path: string, line: number): void {
-  const { VISUAL, EDITOR } = session.workspace.env;
+/** Opens a file at a line in the user's editor. The setting is a shell command, as it is for git. */
+export function editorCommand({ VISUAL, EDITOR }: Env, path: string, line: number): Argv {
   const editor = VISUAL || EDITOR || 'vi';
-  const position = TAKES_LINE.test(basename(shellWords(editor)?.[0] ?? editor)) ? [`+${line}`] : [];
-  post({ type: 'lend', command: ['sh', '-c', `${editor} "$@"`, 'sh', ...position, path] });
+  const program = basename(shellWords(editor)?.[0] ?? editor);
+  const place = POSITIONS.find(([known]) => known.test(program))?.[1](path, line) ?? [path];
+  return ['sh', '-c', `${editor} "$@"`, 'sh', ...place];
+}
+
+/** Lends the terminal to the user's editor. */
+export function editFile({ session, lend }: Panel, path: string, line: number): Promise<void> {
+  return lend(editorCommand(session.workspace.env, path, line));
 }

@@ -6,7 +6,10 @@ import { describeFailure } from '../../../engine/verify/describe.ts';
 import type { CommandContext, Handler } from '../types.ts';
 
 /** An agent can clear its environment, but not the turn that it is in. The cockpit's own commands come from its keys. */
-export function requirePerson({ workspace, cockpit }: CommandContext, session: Session): void {
+export function requirePerson(
+  { workspace, cockpit }: Pick<CommandContext, 'workspace' | 'cockpit'>,
+  session: Session,
+): void {
   if (cockpit) return;
   if (workspace.env[AGENT_VARIABLE]) {
     throw new SetupError(

@@ -16,6 +16,7 @@ export const claude: AgentProfile = {
     keepsCost: true,
   },
   ownWorktree: { flags: ['--worktree', '-w'], takesName: true },
+  hasPlanMode: true,
   statePaths: ['.claude', '.claude.json', '.cache/claude-cli-nodejs', '.local/state/claude'],
   secretFiles: ['.claude/.credentials.json'],
   stateVariables: ['CLAUDE_CONFIG_DIR'],

@@ -11,6 +11,7 @@ export const codex: AgentProfile = {
   providerOptions: ['-p', '--profile', '-c', '--config', '--local-provider'],
   resuming: { by: 'resume', options: ['fork'], switches: ['--last'] },
   ownWorktree: { flags: ['--worktree'], takesName: false },
+  hasPlanMode: true,
   statePaths: ['.codex'],
   secretFiles: ['.codex/auth.json'],
   stateVariables: ['CODEX_HOME'],

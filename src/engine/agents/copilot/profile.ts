@@ -10,6 +10,7 @@ export const copilot: AgentProfile = {
   observed: [USER_SHELL, 'Esc', 'API errors', 'token chunks'],
   providerOptions: [],
   resuming: { by: '--resume', options: ['-r', '--session-id', '--name', '-n'], switches: ['--continue'] },
+  hasPlanMode: true,
   statePaths: ['.copilot'],
   secretFiles: ['.copilot/config.json', '.copilot/mcp-oauth-config'],
   stateVariables: ['COPILOT_HOME'],

@@ -11,6 +11,7 @@ export const gemini: AgentProfile = {
   providerOptions: [],
   resuming: { by: '--resume', options: ['-r', '--session-id'], switches: [], loading: /^\s*[⠀-⣿] Resuming session/ },
   ownWorktree: { flags: ['--worktree', '-w'], takesName: true },
+  hasPlanMode: true,
   statePaths: ['.gemini'],
   secretFiles: ['.gemini/oauth_creds.json'],
   stateVariables: ['GEMINI_CLI_HOME'],

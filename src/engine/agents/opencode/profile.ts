@@ -10,6 +10,7 @@ export const opencode: AgentProfile = {
   observed: [USER_SHELL],
   providerOptions: [],
   resuming: { by: '--session', options: ['-s'], switches: ['--continue', '-c', '--fork'] },
+  hasPlanMode: true,
   statePaths: ['.config/opencode', '.local/share/opencode', '.local/state/opencode', '.cache/opencode'],
   secretFiles: ['.local/share/opencode/auth.json'],
   stateVariables: ['OPENCODE_CONFIG_DIR'],

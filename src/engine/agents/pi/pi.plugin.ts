@@ -71,7 +71,10 @@ export default async function reckoner(pi: Pi): Promise<void> {
   pi.on('ui_prompt_end', () => hooks.report({ type: 'waiting', waiting: false }));
   pi.on('session_before_compact', () => hooks.report({ type: 'compaction', active: true }));
   pi.on('session_compact', () => hooks.report({ type: 'compaction', active: false }));
-  pi.on('session_compact_failed', () => hooks.report({ type: 'compaction', active: false }));
+  pi.on('session_compact_failed', (_event, context) => {
+    hooks.report({ type: 'compaction', active: false });
+    reportUsage(context);
+  });
 
   pi.on('input', async ({ text }, context) => {
     if (!context.isIdle()) await joinTurn(text);

@@ -10,6 +10,7 @@ export const qwen: AgentProfile = {
   observed: [USER_SHELL, 'Esc', 'token chunks'],
   providerOptions: ['--auth-type', '--openai-api-key', '--openai-base-url'],
   resuming: { by: '--resume', options: ['-r', '--session-id'], switches: ['--continue', '-c', '--fork-session'] },
+  hasPlanMode: true,
   statePaths: ['.qwen'],
   secretFiles: ['.qwen/oauth_creds.json'],
   stateVariables: ['QWEN_HOME', 'QWEN_RUNTIME_DIR'],

@@ -18,6 +18,7 @@ const keys = (fallback: string[], description: string) => setting(z.array(keyNam
 export const panelSettings = {
   theme: perProject(setting(z.string(), 'random', 'The theme, until one is picked in the cockpit.')),
   tube: setting(z.boolean(), true, 'Under a phosphor theme, draw the agent in the phosphor too.'),
+  pane: setting(z.boolean(), true, 'Start with the pane beside the agent, from 140 columns.'),
   footer: setting(z.enum(['braille', 'nerd']), 'braille', 'The footer: `nerd` needs a Nerd Font.'),
   reduced_motion: setting(z.boolean(), false, 'Show each activity as a still picture.'),
   notify: setting(z.boolean(), true, 'Notify when a turn ends or waits while the window is unfocused.'),

@@ -1,7 +1,11 @@
-import type { TurnRecord } from '../../../engine/checkpoints/turns.ts';
-import { SetupError } from '../../../engine/platform/errors.ts';
+import { SetupError } from '../platform/errors.ts';
+import type { TurnRecord } from './turns.ts';
 
 export const shortId = ({ id }: TurnRecord): string => id.slice(0, 6);
+
+export function isCheckpoint(turns: readonly TurnRecord[], wanted: string): boolean {
+  return wanted !== '' && turns.some(({ id, prompt }) => id.startsWith(wanted.toLowerCase()) || prompt === wanted);
+}
 
 /** The entry whose id starts with `wanted`, or else the newest with that label. */
 export function findCheckpoint(turns: readonly TurnRecord[], wanted: string): TurnRecord {
