@@ -258,9 +258,11 @@ test('CTest runs with the option that builds the tests, and beside a makefile if
   ]);
 });
 
-test("flake8 keeps out of the project's environment, and of what the project excludes", () => {
+test("flake8 and pycodestyle keep out of the project's environment, and of what the project excludes", () => {
   const files = { 'tox.ini': '[testenv:lint]\ncommands = flake8\n[flake8]\nextend-exclude = old, gen\n' };
   expect(findChecks(workspaceOf(files))[0].flags).toMatch(/^--extend-exclude='?old,gen,\.venv,/);
+  const [{ flags }] = findChecks(workspaceOf({ Makefile: 'lint:\n\tpycodestyle --exclude=docs .\n' }));
+  expect(flags).toMatch(/^--exclude='?docs,\.venv,/);
 });
 
 test.each([

@@ -98,16 +98,22 @@ function pythonFormatter({ text }: Call): Form {
   return { ...form, narrow, write: 'ruff format --force-exclude "$@"' };
 }
 
-/** CI has no environment inside the project, and flake8 would spend minutes on the packages in one. */
-function flake8({ line, folder }: Call): Form | undefined {
-  if (line.includes('--exit-zero')) return undefined;
-  if (/--(?:extend-exclude|config)/.test(line)) return {};
-  // The option takes the place of the project's own.
-  const own = ['extend-exclude', 'extend_exclude'].flatMap(
-    (key) => optionOf(folder, ['flake8', key], ['.flake8', 'setup.cfg', 'tox.ini'], /^\[flake8\]/) ?? [],
-  );
-  return { flags: `--extend-exclude=${shellQuote([...own.filter(Boolean), NOT_SOURCE].join(','))}` };
-}
+/**
+ * CI has no environment inside the project, and these linters would spend minutes on the packages in one. The option
+ * takes the place of the project's own, so it repeats that.
+ */
+const outsideEnvironments =
+  (tool: string, option: string) =>
+  ({ line, folder }: Call): Form | undefined => {
+    if (line.includes('--exit-zero')) return undefined;
+    if (line.includes('--config')) return {};
+    const given = new RegExp(` --${option}[= ](\\S+)`).exec(line)?.slice(1);
+    const settings = [option, option.replace('-', '_')].map((key) =>
+      optionOf(folder, [tool, key], ['.flake8', 'setup.cfg', 'tox.ini'], new RegExp(`^\\[${tool}\\]`)),
+    );
+    const own = given ?? settings.find(Boolean) ?? [];
+    return { flags: `--${option}=${shellQuote([...own.filter(Boolean), NOT_SOURCE].join(','))}` };
+  };
 
 const TOOLS: readonly Tool[] = [
   { match: /^py\.?test/, kind: 'test', form: pytest },
@@ -151,9 +157,10 @@ const TOOLS: readonly Tool[] = [
       write: text.replace(/ (?:--check(?:-only)?|-c|--diff)(?= |$)/g, ''),
     }),
   },
-  { match: /^flake8/, kind: 'lint', form: flake8 },
+  { match: /^flake8/, kind: 'lint', form: outsideEnvironments('flake8', 'extend-exclude') },
+  { match: /^pycodestyle/, kind: 'lint', form: outsideEnvironments('pycodestyle', 'exclude') },
   {
-    match: /^(?:pylint|pycodestyle|pyflakes|pydocstyle|bandit)/,
+    match: /^(?:pylint|pyflakes|pydocstyle|bandit)/,
     kind: 'lint',
     form: ({ line }) => (line.includes('--exit-zero') ? undefined : {}),
   },

@@ -21,8 +21,8 @@ function cargoTest(call: Call): Form | undefined {
   const flags = `--no-fail-fast ${JSON_MESSAGES}`;
   const form = / --no-run\b/.test(call.line) ? undefined : cargo(call, flags);
   // The `:` takes the flags that are added to every command, which must not reach the test harness.
-  const rerun = { command: `${form?.command} ${flags} -- --exact "$@" && :`, by: 'exact-names' } as const;
-  return form?.flags && !call.line.includes('--doc') ? { ...form, rerun } : form;
+  const command = form?.flags ? `${form.command} ${flags} -- --exact "$@" && :` : `${form?.command} --exact "$@"`;
+  return form && !call.line.includes('--doc') ? { ...form, rerun: { command, by: 'exact-names' } } : form;
 }
 
 function cargoFmt(call: Call): Form | undefined {
