@@ -29,7 +29,12 @@ export function pause<T>(reply: T) {
 const footer = (cockpit: Driver) => cockpit.lines().slice(-3).join('\n');
 
 /** Starts the cockpit around an agent, and waits until the agent takes a prompt. */
-export async function openCockpit(actor: Actor, sandbox: Sandbox, model: Model, command: string[]) {
+export async function openCockpit(
+  actor: Pick<Actor, 'name' | 'ready'>,
+  sandbox: Sandbox,
+  model: Model,
+  command: string[],
+) {
   await sandbox.reckoner('trust');
   const cockpit = startReckoner(sandbox, ['--', ...command], { cols: 130, rows: 44 });
   await cockpit.waitFor(actor.ready);

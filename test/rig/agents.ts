@@ -126,3 +126,13 @@ export function installQwen(sandbox: Sandbox, model: Model, settings: object = {
   Object.assign(sandbox.env, { OPENAI_BASE_URL: `${model.url}/v1`, OPENAI_API_KEY: 'dummy', OPENAI_MODEL: 'm1' });
   return ['qwen'];
 }
+
+export function installAider(sandbox: Sandbox, model: Model) {
+  link(sandbox, 'aider', join(REPOSITORY, 'test/agents/.aider/bin/aider'));
+  const off = ['CHECK_UPDATE', 'ANALYTICS', 'SHOW_MODEL_WARNINGS', 'SHOW_RELEASE_NOTES', 'GITIGNORE'];
+  for (const name of off) sandbox.env[`AIDER_${name}`] = 'false';
+  // The map of the repository would have it download a tokenizer.
+  Object.assign(sandbox.env, { AIDER_MAP_TOKENS: '0', LITELLM_LOCAL_MODEL_COST_MAP: 'True' });
+  Object.assign(sandbox.env, { OPENAI_API_BASE: `${model.url}/v1`, OPENAI_API_KEY: 'dummy' });
+  return ['aider', '--model', 'openai/m1'];
+}

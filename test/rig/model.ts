@@ -2,19 +2,25 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text as textOf } from 'node:stream/consumers';
-import { LLMock } from '@copilotkit/aimock';
+import { type ChatCompletionRequest, LLMock } from '@copilotkit/aimock';
 import { defer } from './cleanup.ts';
 
 /** A text reply, a tool call, or an HTTP error. */
 export type Reply = string | { tool: string; input: object } | { status: number };
 export type Step = Reply | ((request: string) => Step | Promise<Step>);
 
-export type Model = Awaited<ReturnType<typeof startModel>>;
+export type Model = Awaited<ReturnType<typeof startModelFor>>;
 
 const usage = { prompt_tokens: 900, completion_tokens: 100, total_tokens: 1000, input_tokens: 900, output_tokens: 100 };
 
 /** A model on loopback that gives its scripted replies in order. Requests without tools, such as titles, take none. */
-export async function startModel(...script: Step[]) {
+export const startModel = (...script: Step[]) => startModelFor((request) => Boolean(request.tools?.length), script);
+
+/** The same for an agent that has no tools. Its requests for a commit message take no reply. */
+export const startPlainModel = (...script: Step[]) =>
+  startModelFor((request) => !JSON.stringify(request.messages[0]).includes('commit message'), script);
+
+async function startModelFor(isScripted: (request: ChatCompletionRequest) => boolean, script: Step[]) {
   const mock = new LLMock({ host: '127.0.0.1', port: 0 });
   /** The messages of each request that offered tools, as JSON. */
   const requests: string[] = [];
@@ -23,10 +29,10 @@ export async function startModel(...script: Step[]) {
   mock.addFixture({
     match: { predicate: () => true },
     async response(request) {
-      if (!request.tools?.length) return { content: 'Scripted session' };
+      if (!isScripted(request)) return { content: 'Scripted session' };
       const text = JSON.stringify(request.messages);
       requests.push(text);
-      offers.push({ model: request.model, tools: request.tools.map((tool) => tool.function) });
+      offers.push({ model: request.model, tools: (request.tools ?? []).map((tool) => tool.function) });
       let reply = script.shift() ?? 'The script has ended.';
       while (typeof reply === 'function') reply = await reply(text);
       if (typeof reply === 'string') return { content: reply, usage };

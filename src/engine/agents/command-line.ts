@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import type { Argv } from '../platform/process.ts';
-import { AGENT_PROFILES, profileOf } from './known.ts';
+import { AGENT_PROFILES, profileOf, SCREEN_PROFILES } from './known.ts';
+import type { ScreenProfile } from './profile.ts';
 
 /** Programs that start another one, named among their arguments. */
 const RUNNERS = new Set(['npx', 'npm', 'pnpm', 'pnpx', 'yarn', 'bun', 'bunx', 'node', 'env', 'nice', 'time']);
@@ -26,6 +27,16 @@ export function recognise(command: Argv): { name: string; at: number } | undefin
     if (!RUNNERS.has(basename(word))) return undefined;
   }
   return undefined;
+}
+
+const PYTHON_RUNNER = /^(?:python[\d.]*|uvx?|pipx|poetry)$/;
+
+/** The agent without hooks that a command starts, by itself or through a runner. */
+export function screenProfileOf(command: Argv): ScreenProfile | undefined {
+  const words = command.map((word) => basename(word));
+  const [first = ''] = words;
+  const named = RUNNERS.has(first) || PYTHON_RUNNER.test(first) ? words : [first];
+  return SCREEN_PROFILES.find(({ name }) => named.includes(name));
 }
 
 /** The words that start the agent, and its own arguments. They follow its name, or else begin at the first flag. */

@@ -7,11 +7,25 @@ export type ToolNames = Readonly<Partial<Record<ToolKind, readonly string[]>>>;
 /** How to read one program's screen. The fields are those of a `[screens.NAME]` table: see docs/agents.md. */
 export type ScreenRules = Settings['screens'][string];
 
-/** What is known of an agent without loading its adapter. */
-export interface AgentProfile {
-  /** Also the name of its program, and of its folder here, where `adapter.ts` exports `adapter`. */
+/** What is known of any agent, with hooks or without. */
+interface Profile {
+  /** Also the name of its program, and of its folder here. */
   readonly name: string;
   readonly title: string;
+  /** How to read its screen. */
+  readonly screen: ScreenRules;
+  /** Where it keeps its own state, relative to HOME. It must be able to write there. */
+  readonly statePaths: readonly string[];
+}
+
+/** An agent that Reckoner follows by its screen alone. */
+export interface ScreenProfile extends Profile {
+  /** The flags with which it answers the prompt in a file and exits. Without them, it gets the prompt on stdin. */
+  promptFlags?(file: string): string[];
+}
+
+/** What is known of an agent with hooks, without loading the `adapter` that its folder's `adapter.ts` exports. */
+export interface AgentProfile extends Profile {
   /** The npm packages that provide it. */
   readonly packages: readonly string[];
   /** The versions that the conformance tests run. */
@@ -46,10 +60,6 @@ export interface AgentProfile {
   readonly ownWorktree?: { readonly flags: readonly string[]; readonly takesName: boolean };
   /** It has a plan mode of its own, which it shows and Reckoner can neither switch nor always see. */
   readonly hasPlanMode?: boolean;
-  /** How to read its screen. */
-  readonly screen: ScreenRules;
-  /** Where it keeps its own state, relative to HOME. It must be able to write there. */
-  readonly statePaths: readonly string[];
   /** Its files that hold keys, relative to HOME. The guardrails treat them as secrets. */
   readonly secretFiles?: readonly string[];
   /** Variables that move that state elsewhere. */

@@ -5,7 +5,7 @@ import { SetupError } from '../platform/errors.ts';
 import type { Argv } from '../platform/process.ts';
 import type { Workspace } from '../platform/workspace.ts';
 import type { AgentAdapter } from './adapter.ts';
-import { recognise } from './command-line.ts';
+import { recognise, screenProfileOf } from './command-line.ts';
 import { AGENT_PROFILES, profileOf } from './known.ts';
 import { routeCommand } from './routing.ts';
 
@@ -52,7 +52,7 @@ export function agentStatePaths(command: Argv, { userHome, env, cwd }: Workspace
     return bases[folder] ? join(bases[folder], leaf) : join(userHome, path);
   };
   const moved = profile?.stateVariables.flatMap((variable) => (env[variable] ? resolve(cwd, env[variable]) : []));
-  return [...(profile?.statePaths.map(locate) ?? []), ...(moved ?? [])];
+  return [...((profile ?? screenProfileOf(command))?.statePaths.map(locate) ?? []), ...(moved ?? [])];
 }
 
 /** A socket's path is cut off at about 104 bytes, which would put it outside its private directory. */

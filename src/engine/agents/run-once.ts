@@ -7,6 +7,7 @@ import { clip, oneLine } from '../platform/text.ts';
 import type { Workspace } from '../platform/workspace.ts';
 import type { AgentAdapter, Launch, OutputFacts } from './adapter.ts';
 import { bareCommand, withModel } from './command-line.ts';
+import { plainLaunch } from './plain-launch.ts';
 import { createRuntimeDir, findAdapter } from './registry.ts';
 import { type ModelRole, routeCommand } from './routing.ts';
 
@@ -135,11 +136,7 @@ export async function askAgent(workspace: Workspace, question: AgentQuestion): P
     : question.command;
   const context = { command, workspace, runtimeDir: createRuntimeDir() };
   try {
-    const launch = (await adapter?.headless(context, { prompt, access: 'read-only' })) ?? {
-      command,
-      env: {},
-      input: `${prompt}\n`,
-    };
+    const launch = (await adapter?.headless(context, { prompt, access: 'read-only' })) ?? plainLaunch(context, prompt);
     const { reply, costUsd, sessionCostUsd, error } = await runLaunch(workspace, launch, adapter, question);
     return { reply, costUsd: sessionCostUsd ?? costUsd, error };
   } finally {

@@ -19,11 +19,12 @@ export const codex: AgentProfile = {
   provider: /^openai$/,
   tools: { read: ['view_image'], shell: ['exec_command'] },
   screen: {
-    prompt: '^› ?',
-    above: '^─{4}',
-    below: '^─{4}',
-    busy: '• esc to interrupt\\)',
-    waiting: 'Action Required|Would you like to',
+    prompt: '^[›▌] ?',
+    // Without its rules, the box stands between blank rows, over a row of hints.
+    above: '^─{4}|^ *\\n[›▌]',
+    below: '^─{4}|^ *\\n?.*(?:⏎ send|% (?:context )?left|\\? for shortcuts| · [~/])',
+    busy: '• [Ee]sc to interrupt\\)',
+    waiting: 'Action Required|Would you like to|Allow command\\?',
     edit: '^• (?:Added|Edited|Deleted) (\\S+) \\(',
     aborted: '^■ Conversation interrupted',
   },

@@ -24,11 +24,11 @@ export const gemini: AgentProfile = {
     fetch: ['google_web_search'],
   },
   screen: {
-    prompt: '^[│ ]{1,2}[>*](?: |$)',
+    prompt: '^[│ ]{0,2}[>*](?: +Type your message or @.*| |$)',
     above: '^[▄─╭]{4}',
     below: '^[▀─╰]{4}',
     busy: '^[✦⏲]  \\S|\\(esc to cancel, \\d',
-    waiting: 'Action Required|Allow once',
+    waiting: 'Action Required|[Aa]llow once',
     edit: '(?:WriteFile|Edit) +(?:Writing to )?([^\\s:]+)',
     aborted: 'Request cancelled',
     error: '\\[API Error',

@@ -21,7 +21,7 @@ export const qwen: AgentProfile = {
     shell: ['run_shell_command', 'monitor'],
   },
   screen: {
-    prompt: '^[│ ]{0,2}[>*](?: |$)',
+    prompt: '^[│ ]{0,2}[>*](?: +Type your message or @.*| |$)',
     above: '^[─╭]{4}',
     below: '^[─╰]{4}',
     busy: '^[◐◑].* Qwen|esc to cancel[,)]',
