@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { probeConfinement } from '../../src/engine/factory/confine/probe.ts';
+import { KEYS, startReckoner } from '../rig/driver.ts';
 import { BINARY, createSandbox } from '../rig/sandbox.ts';
 
 const MUSL = `const fs = require('node:fs'), { existsSync, readFileSync } = fs, maps = '/proc/self/maps';
@@ -29,3 +30,22 @@ test.runIf(process.platform === 'linux')(
     expect((await probeConfinement(sandbox.workspace())).message).toMatch(/uid map.*AppArmor.*apparmor_parser -r/);
   },
 );
+
+test('doctor --screen shows what the rules read, and takes up a rule as it is saved', async () => {
+  const sandbox = createSandbox({}, { git: false });
+  sandbox.write({
+    [join(sandbox.bin, 'mine')]: '#!/bin/sh\nwhile printf \'my> \'; read line; do echo "wrote $line"; done\n',
+  });
+  const doctor = startReckoner(sandbox, ['doctor', '--screen', '--', 'mine']);
+  await doctor.waitFor(/UNKNOWN · no prompt rule[\s\S]*cursor in row 1 "my> "[\s\S]*\[screens\.mine\]/);
+  sandbox.configure("[screens.mine]\nprompt = '('\n");
+  await doctor.waitFor('screens.mine.prompt');
+  sandbox.configure("[screens.mine]\nprompt = '^my> '\nedit = '^wrote (.+)'\n");
+  doctor.press('a.ts');
+  await doctor.waitFor(/IDLE · input box in rows 1-1, draft "a\.ts"[\s\S]*edit no/);
+  doctor.press(KEYS.enter);
+  await doctor.waitFor('edit "a.ts"');
+  doctor.press(KEYS.leader);
+  expect(await doctor.exited).toBe(0);
+  expect(doctor.terminal.buffer.active.type).toBe('normal');
+});

@@ -1,5 +1,6 @@
 import { checkpointsFeature } from './checkpoints/feature.ts';
 import { commandLineFeature } from './command-line/feature.ts';
+import { doctorFeature } from './doctor/feature.ts';
 import { guardrailsFeature } from './guardrails/feature.ts';
 import { helpFeature } from './help/feature.ts';
 import { landingFeature } from './landing/feature.ts';
@@ -38,6 +39,7 @@ export const FEATURES: readonly Feature[] = [
   sessionsFeature,
   landingFeature,
   tasksFeature,
+  doctorFeature,
   unattendedFeature,
   commandLineFeature,
   helpFeature,

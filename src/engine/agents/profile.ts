@@ -62,6 +62,8 @@ export interface AgentProfile extends Profile {
   readonly hasPlanMode?: boolean;
   /** Its files that hold keys, relative to HOME. The guardrails treat them as secrets. */
   readonly secretFiles?: readonly string[];
+  /** On macOS its login is in the Keychain, unless one of these variables gives it another. */
+  readonly keychainUnless?: readonly string[];
   /** Variables that move that state elsewhere. */
   readonly stateVariables: readonly string[];
 }

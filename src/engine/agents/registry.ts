@@ -1,12 +1,13 @@
-import { mkdtempSync } from 'node:fs';
+import { mkdtempSync, realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { SetupError } from '../platform/errors.ts';
-import type { Argv } from '../platform/process.ts';
+import type { Argv, Env } from '../platform/process.ts';
 import type { Workspace } from '../platform/workspace.ts';
 import type { AgentAdapter } from './adapter.ts';
 import { recognise, screenProfileOf } from './command-line.ts';
 import { AGENT_PROFILES, profileOf } from './known.ts';
+import type { AgentProfile } from './profile.ts';
 import { routeCommand } from './routing.ts';
 
 /** The adapter for a command, or `undefined` for any other CLI. `name` overrides recognition. */
@@ -38,6 +39,14 @@ function configured(adapter: AgentAdapter): AgentAdapter {
   };
 }
 
+/** Relative to HOME. A program that cannot read these files finds no login in the Keychain. */
+export const KEYCHAINS = 'Library/Keychains';
+
+/** Whether a confined agent must be able to read and write the Keychain, to use and refresh its own login. */
+export function needsKeychain(profile: AgentProfile | undefined, env: Env, platform = process.platform): boolean {
+  return platform === 'darwin' && profile?.keychainUnless?.every((variable) => !env[variable]) === true;
+}
+
 /** The files and folders of its own that an agent must be able to write. Some may not exist yet. */
 export function agentStatePaths(command: Argv, { userHome, env, cwd }: Workspace, name?: string): string[] {
   const profile = profileOf(name ?? recognise(command)?.name);
@@ -52,7 +61,8 @@ export function agentStatePaths(command: Argv, { userHome, env, cwd }: Workspace
     return bases[folder] ? join(bases[folder], leaf) : join(userHome, path);
   };
   const moved = profile?.stateVariables.flatMap((variable) => (env[variable] ? resolve(cwd, env[variable]) : []));
-  return [...((profile ?? screenProfileOf(command))?.statePaths.map(locate) ?? []), ...(moved ?? [])];
+  const keychains = needsKeychain(profile, env) ? [join(userHome, KEYCHAINS)] : [];
+  return [...((profile ?? screenProfileOf(command))?.statePaths.map(locate) ?? []), ...(moved ?? []), ...keychains];
 }
 
 /** A socket's path is cut off at about 104 bytes, which would put it outside its private directory. */
@@ -60,5 +70,7 @@ const MAX_TEMPORARY_PATH = 70;
 
 /** A directory that only this user can enter, with a path short enough for a socket. The caller removes it. */
 export function createRuntimeDir(): string {
-  return mkdtempSync(join(Buffer.byteLength(tmpdir()) > MAX_TEMPORARY_PATH ? '/tmp' : tmpdir(), 'reckoner-'));
+  // A sandbox knows a folder by its real path, and on macOS both of these are behind a link.
+  const usual = realpathSync(tmpdir());
+  return mkdtempSync(join(Buffer.byteLength(usual) > MAX_TEMPORARY_PATH ? realpathSync('/tmp') : usual, 'reckoner-'));
 }

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { defaultAgent, installedAgents } from '../agents/default-agent.ts';
 import { profileOf } from '../agents/known.ts';
+import { needsKeychain } from '../agents/registry.ts';
 import { messageOf } from '../platform/errors.ts';
 import { type Argv, runProcess } from '../platform/process.ts';
 import { findProgram, requireProgram } from '../platform/programs.ts';
@@ -57,9 +58,12 @@ async function checkGh(workspace: Workspace): Promise<Result> {
 
 async function checkAgent(name: string, workspace: Workspace): Promise<Result> {
   const version = await versionOf(name, workspace);
-  const { tested = [], enforced = [], observed = [] } = profileOf(name) ?? {};
+  const profile = profileOf(name);
+  const { tested = [], enforced = [], observed = [], keychainUnless: [variable] = [] } = profile ?? {};
   const tried = tested.includes(version) ? ', as tested' : ` (Reckoner is tested with ${tested.join(' and ')})`;
-  return ok(`${version}${tried}\nenforced: ${enforced.join(', ')}\nonly observed: ${observed.join(', ')}`);
+  const detail = `${version}${tried}\nenforced: ${enforced.join(', ')}\nonly observed: ${observed.join(', ')}`;
+  if (!needsKeychain(profile, workspace.env)) return ok(detail);
+  return note(`${detail}\nin a task it can read the Keychain, gh's login too. To close that, set ${variable}`);
 }
 
 function checkDefaultAgent(workspace: Workspace): Result {

@@ -1,6 +1,10 @@
 import { execSync } from 'node:child_process';
+import { realpathSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { profileOf } from '../../../src/engine/agents/known.ts';
+import { needsKeychain } from '../../../src/engine/agents/registry.ts';
 import { inContainer } from '../../../src/engine/factory/confine/container.ts';
 import { inSeatbelt } from '../../../src/engine/factory/confine/seatbelt.ts';
 import { createFactory } from '../../rig/factory.ts';
@@ -16,6 +20,7 @@ const enclosure = {
   writable: [ODD],
   protected: [`${ODD}/.git`],
   hidden: ['/home/.ssh'],
+  agentState: ['/home/.claude'],
 };
 
 test('a Seatbelt profile denies last, and takes its paths as parameters', () => {
@@ -23,6 +28,34 @@ test('a Seatbelt profile denies last, and takes its paths as parameters', () => 
   expect(profile).not.toContain('work tree');
   const hidden = /\(deny file-read\* file-write\* \(subpath \(param "(\w+)"\)\)\)$/.exec(profile)?.[1];
   expect(rest.slice(-4)).toEqual([`${hidden}=/home/.ssh`, '--', 'agent', '--flag']);
+});
+
+test('a Seatbelt profile refuses every socket but the resolver and those in the places that the task may write', () => {
+  const [, , profile, ...rest] = inSeatbelt(enclosure);
+  const paths = Object.fromEntries(rest.filter((word) => word.startsWith('PATH_')).map((word) => word.split('=')));
+  const rules = profile.replace(/\(param "(\w+)"\)/g, (_, name) => paths[name]).split('\n');
+  expect(
+    rules
+      .filter((rule) => rule.includes('unix-socket'))
+      .map((rule) => rule.replace(' network-outbound (remote unix-socket', '')),
+  ).toEqual([
+    '(deny))',
+    '(allow (path-literal "/private/var/run/mDNSResponder")))',
+    `(allow (subpath ${realpathSync(tmpdir())})))`,
+    expect.stringMatching(/^\(deny \(path-regex .*ssh-.*launchd/),
+    `(allow (subpath ${ODD})))`,
+    '(deny (subpath /home/.ssh)))',
+  ]);
+  expect(rules).toContain('(allow file-write* (prefix /home/.claude.))');
+});
+
+test.each([
+  ['claude', {}, 'darwin', true],
+  ['claude', { CLAUDE_CODE_OAUTH_TOKEN: 'dummy' }, 'darwin', false],
+  ['claude', {}, 'linux', false],
+  ['codex', {}, 'darwin', false],
+] as const)('%s with %j on %s needs the Keychain: %s', (name, env, platform, needed) => {
+  expect(needsKeychain(profileOf(name), env, platform)).toBe(needed);
 });
 
 test('a container has every limit, is not root, and gets keys by name alone', () => {

@@ -144,12 +144,6 @@ const commands: readonly Command[] = [
     summary: "Create Reckoner's folders, settings file and database",
     load: async () => (await import('./init.ts')).init,
   },
-  {
-    name: 'doctor',
-    job: 'setup',
-    summary: 'Check git, gh and its login, the agents, the sandbox and the database',
-    load: async () => (await import('./doctor.ts')).doctor,
-  },
 ];
 
 export const tasksFeature: Feature = {

@@ -19,6 +19,13 @@ export const claude: AgentProfile = {
   hasPlanMode: true,
   statePaths: ['.claude', '.claude.json', '.cache/claude-cli-nodejs', '.local/state/claude'],
   secretFiles: ['.claude/.credentials.json'],
+  keychainUnless: [
+    'CLAUDE_CODE_OAUTH_TOKEN',
+    'ANTHROPIC_API_KEY',
+    'ANTHROPIC_AUTH_TOKEN',
+    'CLAUDE_CODE_USE_BEDROCK',
+    'CLAUDE_CODE_USE_VERTEX',
+  ],
   stateVariables: ['CLAUDE_CONFIG_DIR'],
   provider: /^anthropic$/,
   modelAliases: ['sonnet', 'haiku', 'opus'],

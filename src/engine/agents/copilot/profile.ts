@@ -13,6 +13,7 @@ export const copilot: AgentProfile = {
   hasPlanMode: true,
   statePaths: ['.copilot'],
   secretFiles: ['.copilot/config.json', '.copilot/mcp-oauth-config'],
+  keychainUnless: ['COPILOT_GITHUB_TOKEN', 'COPILOT_PROVIDER_BASE_URL'],
   stateVariables: ['COPILOT_HOME'],
   tools: { read: ['view'], search: ['rg'], edit: ['create', 'str_replace_editor'] },
   screen: {

@@ -11,7 +11,7 @@ const FOOTER_ROWS = 6;
 const SIDES = /^\s*│|│\s*$/g;
 
 /** A border is matched from the start of its row, and its rule may look on into the next. */
-const isBorder = (rule: RegExp, lines: readonly string[], y: number): boolean =>
+export const isBorder = (rule: RegExp, lines: readonly string[], y: number): boolean =>
   rule.exec(`${lines[y]}\n${lines[y + 1] ?? ''}`)?.index === 0;
 
 function boxAround(

@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, realpathSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import { KEYCHAINS } from '../../agents/registry.ts';
 import { LANGUAGES } from '../../languages/registry.ts';
 import { readHeadRef } from '../../platform/head.ts';
 import { expandHome } from '../../platform/home.ts';
@@ -14,6 +15,8 @@ export interface Boundary {
   /** Inside writable paths, but able to redirect the git that Reckoner runs from outside. */
   readonly protected: readonly string[];
   readonly hidden: readonly string[];
+  /** Those of the writable paths in which the agent keeps its own state. */
+  readonly agentState: readonly string[];
   /** The task's own temporary directory. It goes when the worktree does. */
   readonly scratch: string;
 }
@@ -28,6 +31,7 @@ const CACHES: readonly (readonly [path: string, marker?: string])[] = [
 const CREDENTIALS = [
   ...['.ssh', '.gnupg', '.netrc', '.git-credentials', '.config/git/credentials', '.git-credential-cache'],
   ...['.cache/git/credential', '.config/gh', '.config/hub', '.config/glab-cli', '.local/share/keyrings'],
+  KEYCHAINS,
   ...['.aws', '.azure', '.config/gcloud', '.oci', '.config/doctl', '.kube', '.docker', '.terraform.d', '.vault-token'],
 ];
 
@@ -89,6 +93,7 @@ export function boundaryOf(workspace: Workspace, agentState: readonly string[]):
       // It holds the prompts of other tasks as they were typed.
       ...['', '-wal'].map((suffix) => placesOf(workspace).database + suffix),
     ]).filter((path) => !allowed.includes(path)),
+    agentState: present(agentState.map(inHome)),
     scratch: realpathSync(scratch),
   };
 }

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { SetupError } from '../../platform/errors.ts';
 import { installedPath } from '../../platform/install.ts';
+import { AGENT_VARIABLE } from '../../platform/presence.ts';
 import type { Argv } from '../../platform/process.ts';
 import { isWithin } from '../../platform/real-path.ts';
 import type { Workspace } from '../../platform/workspace.ts';
@@ -37,7 +38,9 @@ export async function confineTask(workspace: Workspace, agentState: readonly str
     // A directory of the user's can have a name like one of ours.
     const lent = own.filter((entry) => !places.some((place) => isWithin(place, entry)));
     const nearby = [...others, ...own.filter((entry) => !lent.includes(entry))];
-    const enclosure = { ...boundary, command, cwd, env, writable: [...boundary.writable, ...lent] };
+    // An agent whose login is in the Keychain gets that back. The set-up and the checks never do.
+    const hidden = boundary.hidden.filter((path) => !(given[AGENT_VARIABLE] && boundary.agentState.includes(path)));
+    const enclosure = { ...boundary, command, cwd, env, hidden, writable: [...boundary.writable, ...lent] };
     if (settings.container) {
       return inContainer({ ...enclosure, readable: shared.filter((path) => existsSync(path)) }, settings.container);
     }

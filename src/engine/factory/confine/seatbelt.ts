@@ -1,37 +1,61 @@
+import { realpathSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import type { Argv } from '../../platform/process.ts';
 import type { Enclosure } from './enclosure.ts';
 import { temporaryRoots } from './temporary.ts';
 
-export const SEATBELT: Argv = ['/usr/bin/sandbox-exec', '-p', '(version 1) (allow default)'];
+const SANDBOX_EXEC = '/usr/bin/sandbox-exec';
+
+/** The rules that name no path of the task's. The last rule that matches wins, so the order here is the policy. */
+const COMMON_RULES = [
+  '(version 1) (allow default) (deny file-write*)',
+  '(allow file-write* (subpath "/dev"))',
+  // Each of these would start a program outside the sandbox.
+  '(deny appleevent-send) (deny lsopen) (deny job-creation)',
+  '(deny signal) (allow signal (target same-sandbox))',
+  // Connecting to a socket is a matter of the network, whatever the rules say of its file.
+  '(deny network-outbound (remote unix-socket))',
+  '(allow network-outbound (remote unix-socket (path-literal "/private/var/run/mDNSResponder")))',
+  // Where the Keychain is open for the agent's own login, this would fetch git's from it.
+  '(deny process-exec (regex #"/git-credential-(osxkeychain|manager)$"))',
+];
+
+/** The sockets that ssh-agent, tmux, podman and an editor's git keep in temporary space. */
+const SERVICE_SOCKETS = '/(ssh-|com\\.apple\\.launchd\\.|tmux-|podman|vscode-)';
+
+export const SEATBELT: Argv = [SANDBOX_EXEC, '-p', COMMON_RULES.join('\n')];
 
 /**
- * The last rule that matches wins, so the order here is the policy. Paths are passed as parameters and never enter
- * the profile's text. Seatbelt cannot replace a directory, so temporary space is the shared one.
+ * Paths are passed as parameters and never enter the profile's text. Seatbelt cannot replace a directory, so temporary
+ * space is the shared one.
  */
 export function inSeatbelt(enclosure: Enclosure): Argv {
+  const { readable, writable, hidden, agentState } = enclosure;
   const parameters: string[] = [];
-  const rule = (action: string, paths: readonly string[]): string[] =>
-    paths.map((path) => {
-      const name = `PATH_${parameters.length}`;
-      parameters.push(`${name}=${path}`);
-      return `(${action} (subpath (param "${name}")))`;
-    });
+  const filters = (kind: 'subpath' | 'prefix', paths: readonly string[]): string[] =>
+    paths.map((path) => `(${kind} (param "PATH_${parameters.push(path) - 1}"))`);
+  const files = (action: string, paths: readonly string[]): string[] =>
+    filters('subpath', paths).map((filter) => `(${action} ${filter})`);
+  const sockets = (action: string, paths: readonly string[]): string[] =>
+    filters('subpath', paths).map((filter) => `(${action} network-outbound (remote unix-socket ${filter}))`);
+  const temporary = realpathSync(tmpdir());
+  // Beside the user's temporary folder, T, is C, where compilers and the Keychain's own library keep their caches.
+  const caches = temporary.replace(/(?<=^\/private\/var\/folders\/.*)\/T$/, '/C');
+  // An agent locks and replaces its state through files beside it, such as .claude.lock and .claude.json.tmp.
+  const siblings = agentState.map((path) => `${path}.`);
   const profile = [
-    '(version 1) (allow default) (deny file-write*)',
-    // Either would start a program outside the sandbox.
-    '(deny appleevent-send) (deny lsopen)',
-    ...rule('allow file-write*', ['/dev', ...temporaryRoots()]),
-    ...rule('deny file-write*', enclosure.readable),
-    ...rule('allow file-write*', enclosure.writable),
-    ...rule('deny file-write*', enclosure.protected),
-    ...rule('deny file-read* file-write*', enclosure.hidden),
+    ...COMMON_RULES,
+    ...files('allow file-write*', [...new Set([...temporaryRoots(), caches])]),
+    ...sockets('allow', [temporary]),
+    `(deny network-outbound (remote unix-socket (path-regex #"${SERVICE_SOCKETS}")))`,
+    ...files('deny file-write*', readable),
+    ...files('allow file-write*', writable),
+    ...filters('prefix', siblings).map((filter) => `(allow file-write* ${filter})`),
+    ...sockets('allow', writable),
+    ...files('deny file-write*', enclosure.protected),
+    ...sockets('deny', hidden),
+    ...files('deny file-read* file-write*', hidden),
   ];
-  return [
-    SEATBELT[0],
-    '-p',
-    profile.join('\n'),
-    ...parameters.flatMap((each) => ['-D', each]),
-    '--',
-    ...enclosure.command,
-  ];
+  const definitions = parameters.flatMap((path, at) => ['-D', `PATH_${at}=${path}`]);
+  return [SANDBOX_EXEC, '-p', profile.join('\n'), ...definitions, '--', ...enclosure.command];
 }

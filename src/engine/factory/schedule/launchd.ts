@@ -37,7 +37,8 @@ export const launchd: Scheduler = {
       StartCalendarInterval: calendars.flatMap(intervals),
       StandardOutPath: stdout,
       StandardErrorPath: stderr,
-      ProcessType: 'Background',
+      // Any other type is throttled, and Background gets the efficiency cores alone. Checks would run out of time.
+      ProcessType: 'Interactive',
     }),
   ],
   enable: (_name, paths) => [['launchctl', 'bootstrap', domain(), ...paths]],
