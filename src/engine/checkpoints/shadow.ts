@@ -32,7 +32,8 @@ const CONFIG = `[core]
 /** Reckoner names blobs and writes refs itself, so it cannot follow git's defaults. An older git has no others. */
 const FORMATS = { GIT_DEFAULT_HASH: 'sha1', GIT_DEFAULT_REF_FORMAT: 'files' };
 
-const EXACT_NAMES = ['-c', 'core.ignoreCase=false'];
+/** On macOS git would otherwise compose the accents in a name, which the disk lists as they were written. */
+const EXACT_NAMES = ['-c', 'core.ignoreCase=false', '-c', 'core.precomposeUnicode=false'];
 
 /** Installed packages and caches count as ignored even where nothing says so, unless git tracks them. */
 const ALWAYS_IGNORED = foldersOf('packages', 'caches')

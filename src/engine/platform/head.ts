@@ -1,6 +1,7 @@
+import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { readText } from './files.ts';
-import { askProject } from './git.ts';
+import { askProject, gitEnvironment } from './git.ts';
 import type { Project } from './project.ts';
 import type { Workspace } from './workspace.ts';
 
@@ -12,10 +13,24 @@ export interface Head {
   readonly branch?: string;
 }
 
-/** The ref that HEAD names, such as `refs/heads/main`. It starts no process, so a prompt can wait for it. */
+/** What HEAD's file names in a repository that keeps its refs in tables. */
+const IN_TABLES = 'refs/heads/.invalid';
+
+/** Git's last answer for each such repository, with the list of tables that it was true of. */
+const answers = new Map<string, { readonly tables?: string; readonly ref?: string }>();
+
+/** The ref that HEAD names, such as `refs/heads/main`. A prompt can wait for it: git runs only if tables have changed. */
 export function readHeadRef(gitDir: string | undefined): string | undefined {
-  // No branch starts with a dot. A repository that keeps its refs in a table puts `.invalid` there.
-  return gitDir && /^ref: (refs\/heads\/[^.\s]\S*)/.exec(readText(join(gitDir, 'HEAD')) ?? '')?.[1];
+  if (!gitDir) return undefined;
+  const ref = /^ref: (refs\/heads\/\S+)/.exec(readText(join(gitDir, 'HEAD')) ?? '')?.[1];
+  if (ref !== IN_TABLES) return ref;
+  const tables = readText(join(gitDir, 'reftable', 'tables.list'));
+  if (!answers.has(gitDir) || answers.get(gitDir)?.tables !== tables) {
+    const env = gitEnvironment({ cwd: gitDir, env: process.env, gitDir, isolated: true });
+    const { stdout } = spawnSync('git', ['symbolic-ref', '--quiet', 'HEAD'], { env, encoding: 'utf8' });
+    answers.set(gitDir, { tables, ref: stdout?.trim() || undefined });
+  }
+  return answers.get(gitDir)?.ref;
 }
 
 const branchOf = (ref: string | undefined): string | undefined => /^refs\/heads\/(.+)/.exec(ref ?? '')?.[1];

@@ -32,7 +32,7 @@ const agentShare = ({ cols, rows }: Size): Size => ({ cols, rows: Math.max(1, ro
 
 /** Runs an agent with no hooks and no loop, over a footer that shows what the rules read. */
 export const watchScreen: Handler = async ({ workspace, options, agent: given }) => {
-  const { cwd, env, home, project } = workspace;
+  const { cwd, env, home, userHome, project } = workspace;
   const command = given ?? defaultAgent(workspace);
   requireProgram(command, env);
   const agentName = (await findAdapter(command, options.agent as string | undefined))?.name;
@@ -53,7 +53,7 @@ export const watchScreen: Handler = async ({ workspace, options, agent: given })
   const sampler = new Sampler(terminal, (screen) => {
     const { cols } = host.size;
     const table = `[screens.${screenName(settings, command, agentName)}]`;
-    const help = `${leaders[0]} leaves · nothing is checkpointed · ${table} is read again when you save ${config}`;
+    const help = `${leaders[0]} leaves · nothing is checkpointed · save ${table} in ${config.replace(userHome, '~')} to try it`;
     const rows = [...describeReading(rulesFor(settings, command, agentName), screen), oneLine(problem ?? help)];
     const text = rows.map((row, at) => `${at === 0 ? '\x1b[7m' : ''}${clip(` ${row}`, cols).padEnd(cols)}`).join('\n');
     terminal.setLayer('reading', {

@@ -11,6 +11,7 @@ export const qwen: AgentProfile = {
   providerOptions: ['--auth-type', '--openai-api-key', '--openai-base-url'],
   resuming: { by: '--resume', options: ['-r', '--session-id'], switches: ['--continue', '-c', '--fork-session'] },
   hasPlanMode: true,
+  ownWorktree: { flags: ['--worktree'], takesName: true },
   statePaths: ['.qwen'],
   secretFiles: ['.qwen/oauth_creds.json'],
   stateVariables: ['QWEN_HOME', 'QWEN_RUNTIME_DIR'],

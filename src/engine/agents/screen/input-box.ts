@@ -7,8 +7,8 @@ export type Box = readonly [first: number, last: number];
 /** The most rows of hints and status that a program draws under its box. */
 const FOOTER_ROWS = 6;
 
-/** The sides of a box, where they are not a part of its prompt. */
-const SIDES = /^\s*│|│\s*$/g;
+/** The sides of a box, and the space of no width with which some programs keep their cursor from being trimmed. */
+const DECORATION = /^\s*│|│\s*$|\u200b/g;
 
 /** A border is matched from the start of its row, and its rule may look on into the next. */
 export const isBorder = (rule: RegExp, lines: readonly string[], y: number): boolean =>
@@ -47,7 +47,7 @@ export function draftIn([first, last]: Box, prompt: RegExp, { lines, solid, curs
     const row = line.slice(0, typed).padEnd(typed) + (solid?.[y] ?? line).slice(typed);
     return row
       .slice(prompt.exec(line.padEnd(typed))?.[0].length ?? 0)
-      .replace(SIDES, '')
+      .replace(DECORATION, '')
       .trim();
   });
   return rows.join('\n').trim();
