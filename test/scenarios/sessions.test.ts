@@ -112,7 +112,7 @@ test('the footer tells of a session that needs you, and the board answers it, pr
   const sandbox = createSandbox(PROJECT);
   await startDetached(sandbox, 'far');
   const { cockpit } = await startToldAgent(sandbox, '--name', 'near');
-  await cockpit.waitFor('far is detached in this folder');
+  await cockpit.waitFor('far works here too');
   await sandbox.reckoner('send', 'far', 'shell git push --force');
   await cockpit.waitFor('● far NEEDS YOU');
   expect(cockpit.output().match(/notify;Reckoner;far needs you/g)).toHaveLength(1);
