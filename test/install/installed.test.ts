@@ -2,9 +2,10 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { installPi } from '../rig/agents.ts';
-import { startReckoner } from '../rig/driver.ts';
+import { KEYS, startReckoner } from '../rig/driver.ts';
 import { startModel } from '../rig/model.ts';
 import { BINARY, createSandbox, REPOSITORY } from '../rig/sandbox.ts';
+import { startToldAgent } from '../rig/told-agent.ts';
 
 test('the binary under test is an installed one, of this version', async () => {
   expect(BINARY.startsWith(REPOSITORY)).toBe(false);
@@ -34,4 +35,16 @@ test('the native parsers and SQLite load', async () => {
   const { stdout } = await sandbox.reckoner('repo_map', 'symbols');
   expect([stdout.includes('in_python'), stdout.includes('in_rust')]).toEqual([true, true]);
   expect(await sandbox.reckoner('status', '--json')).toMatchObject({ code: 0, stderr: '' });
+});
+
+test('a session starts in a worktree, detaches, attaches and lands', async () => {
+  const sandbox = createSandbox({ '.reckoner/toolchain.toml': '[text]\ntest = "grep -q new a.txt"\n' });
+  await sandbox.reckoner('trust');
+  const { cockpit } = await startToldAgent(sandbox, '--name', 'one', '--worktree');
+  await cockpit.submit('edit a.txt new');
+  await cockpit.waitFor('turn 1 over');
+  cockpit.press(KEYS.leader, 'D');
+  expect(await cockpit.exited).toBe(0);
+  await startReckoner(sandbox, ['attach', 'one']).waitFor(/turn 1 over[\s\S]*passed/);
+  expect([(await sandbox.reckoner('land', 'one')).code, sandbox.read('a.txt')]).toEqual([0, 'new\n']);
 });
