@@ -22,35 +22,35 @@ async function recordDemo(): Promise<string> {
   const size = { cols: 140, rows: 32 };
   const demo = startReckoner(createSandbox(), ['demo'], size);
   const frames: Frame[] = [];
-  await demo.waitFor('main');
+  await demo.waitFor('reckoner/discount');
   const camera = setInterval(() => {
     // Between the two sessions, and within a frame, there is nothing to see.
     if (demo.terminal.modes.synchronizedOutputMode || !demo.screen().includes('CONTEXT')) return;
     frames.push({ ms: frames.length * FRAME_MS, runs: runsOf(demo.terminal) });
   }, FRAME_MS);
   await delay(1200);
-  await step(demo, KEYS.enter, 'for a new session', 3000);
+  await step(demo, KEYS.enter, 'for a second agent', 3000);
+  await step(demo, `${KEYS.leader}2`, 'Add 8% tax', 1200);
+  await step(demo, KEYS.enter, 'for you to judge', 2500);
+  await step(demo, `${KEYS.leader}b`, '↑0+', 2500);
   const poster = frames.length - 1;
-  await step(demo, KEYS.enter, 'Add 8% tax', 1200);
-  await step(demo, KEYS.enter, 'Press Enter to leave', 2000);
-  await step(demo, KEYS.leader, 'next theme', 1200);
-  await step(demo, 'd', '? keys', 1800);
-  await step(demo, 'q', 'Session 2', 300);
+  await step(demo, `q${KEYS.leader}d`, '? keys', 3000);
+  await step(demo, 'q', 'Agent 2', 300);
   for (const theme of THEMES.slice(0, 4)) await step(demo, `${KEYS.leader}t`, `theme ${theme}`, 1000);
   clearInterval(camera);
-  const title = 'A check fails, the agent fixes it, and the next session is given the lesson';
+  const title = 'One agent fixes a failing test, and a second is given the lesson and is caught changing a test';
   return document(title, film(frames, size, frames.length * FRAME_MS, poster), outerSize(size));
 }
 
-async function takeStills(): Promise<{ themes: string; overlays: string }> {
+async function takeStills(): Promise<Record<'themes' | 'overlays' | 'tour', string>> {
   const size = { cols: 80, rows: 22 };
   const demo = startReckoner(createSandbox(), ['demo'], size);
   async function shoot(caption: string, keys: string, shows: string): Promise<readonly [string, Run[]]> {
     await step(demo, KEYS.leader + keys, shows, 300);
     return [caption, runsOf(demo.terminal)];
   }
-  await demo.waitFor('main');
-  await step(demo, KEYS.enter, 'for a new session', 300);
+  await demo.waitFor('reckoner/discount');
+  await step(demo, KEYS.enter, 'for a second agent', 300);
   const themes = [];
   for (const theme of THEMES) {
     const shot = await shoot(theme, 't', `theme ${theme}`);
@@ -59,17 +59,25 @@ async function takeStills(): Promise<{ themes: string; overlays: string }> {
   }
   themes.unshift(...themes.splice(-1));
   themes.push(await shoot('/tone', '/tone\r', 'j k try'));
-  await step(demo, `q${KEYS.enter}`, 'Add 8% tax', 300);
-  await step(demo, KEYS.enter, 'Press Enter to leave', 300);
+  await step(demo, `q${KEYS.leader}2`, 'Add 8% tax', 300);
+  await step(demo, KEYS.enter, 'for you to judge', 300);
+  const tour = [
+    await shoot('Two agents on the board: one is verified, and one has changed a test', 'b', '↑0+'),
+    await shoot('The review shows what that test expected, and what it gets now', 'd', '? keys'),
+  ];
   const overlays = [
-    await shoot('a review', 'd', '? keys'),
+    await shoot('the keys', '?', 'HELP'),
     await shoot('the undo preview', 'u', 'enter confirm'),
     await shoot('a lesson', 'l\r', 'esc back'),
     await shoot('orientation', 'o', 'PROTECTIONS'),
     await shoot('the checkpoint timeline', 'c', 'enter review'),
     await shoot('the command line', '/le', 'tab complete'),
   ];
-  return { themes: gallery('The seven themes', themes, size, 2), overlays: gallery('The overlays', overlays, size, 2) };
+  return {
+    tour: gallery('The board and a review', tour, size, 2),
+    themes: gallery('The seven themes', themes, size, 2),
+    overlays: gallery('The overlays', overlays, size, 2),
+  };
 }
 
 try {
