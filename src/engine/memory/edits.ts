@@ -45,6 +45,8 @@ const known = new WeakMap<Entry, readonly string[]>();
 
 /** The names in a lesson's advice that mark its subject: rare ones, and those that its fix took out. */
 function signsOf(entry: Entry): readonly string[] {
+  // Reckoner's own line quotes whole lines of code, and with them names that have no part in the mistake.
+  if (entry.advice !== 'agent') return [];
   let signs = known.get(entry);
   if (!signs) {
     const hunks = hunksOf(entry);
@@ -52,9 +54,7 @@ function signsOf(entry: Entry): readonly string[] {
     const wrong = namesOn(hunks.flatMap(({ removed }) => removed)).filter((name) => !right.includes(name));
     const isRare = (name: string): boolean =>
       isIdentifier(name) || (name.length >= TELLING_LENGTH && !termsOf(name).every(isEveryday));
-    // Reckoner's own line quotes whole lines of code, and with them names that have no part in the mistake.
-    signs =
-      entry.advice === 'agent' ? codeNamesIn(entry.summary).filter((name) => wrong.includes(name) || isRare(name)) : [];
+    signs = codeNamesIn(entry.summary).filter((name) => wrong.includes(name) || isRare(name));
     known.set(entry, signs);
   }
   return signs;
