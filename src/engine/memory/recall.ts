@@ -93,7 +93,8 @@ export class Recall {
 
   /**
    * The lessons about the files that a tool opened or edited, the first time that it does, and about the code that it
-   * wrote. After a compaction, also what the turn's start said. A failed tool's result cannot carry text in every agent, so that waits for the next.
+   * wrote. After a compaction, also what the turn's start said. A failed tool's result cannot carry text in every
+   * agent, so that waits for the next.
    */
   afterTool({ kind, paths }: ToolCall, failed: boolean): string | undefined {
     const { root } = this.store.workspace.project;
