@@ -38,7 +38,10 @@ export function parseInvocation(argv: readonly string[], commands: readonly Comm
       .description(command.summary)
       .aliases(command.aliases ?? []);
     if (command.args) entry.arguments(command.args);
-    for (const [flags, description] of Object.entries(command.options ?? {})) entry.option(flags, description);
+    for (const [flags, description] of Object.entries(command.options ?? {})) {
+      if (/<[^.]*>/.test(flags)) entry.option(flags, description, onlyOnce(flags));
+      else entry.option(flags, description);
+    }
     const examples = command.examples?.map((example) => `  reckoner ${example}`).join('\n');
     if (examples) entry.addHelpText('after', `\nExamples:\n${examples}`);
     entry.action(() => {
@@ -62,4 +65,12 @@ function explain({ code, message }: CommanderError, env: Env, first = ''): strin
   const asAgent = `To start an agent: reckoner -- ${first}`;
   if (findProgram(first, env)) return `${first} is a program, and no command of Reckoner's. ${asAgent}`;
   return problem.endsWith(')') ? problem : `${problem} See --help. ${asAgent}`;
+}
+
+/** The parser would keep the last value, and drop the others without a word. */
+function onlyOnce(flags: string): (value: string, earlier?: string) => string {
+  return (value, earlier) => {
+    if (earlier !== undefined) throw new SetupError(`${flags} is given twice, and takes one value. Give it once.`);
+    return value;
+  };
 }

@@ -167,7 +167,8 @@ function unstructured(text: string, timestamp: string): Facts {
 function targetOf(fields: ReadonlyMap<string, string>): Target | undefined {
   const kind = TARGET_KINDS.find((name) => fields.get(name));
   if (!kind) return undefined;
-  const text = fields.get(kind) ?? '';
+  const given = fields.get(kind) ?? '';
+  const text = kind === 'pattern' || given.startsWith('"') ? given : given.replace(/\s+# .*/, '');
   const quoted = text.startsWith('"') ? parseJson(text) : undefined;
   return { kind, text: typeof quoted === 'string' ? quoted : text.replace(/^`(.+)`$/, '$1') };
 }

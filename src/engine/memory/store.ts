@@ -54,10 +54,7 @@ export class MemoryStore {
         const [stamp, known] = [stampOf(file.path), before.get(file.path)];
         if (known?.stamp === stamp) return [file.path, known];
         try {
-          const entries = readEntries(file, this.workspace.project.mainRoot);
-          const idle = file.category === 'rules' ? entries.find(({ target }) => !target) : undefined;
-          const problem =
-            idle && `${file.path}:${idle.line} enforces nothing. Give it a "command:", "path:" or "pattern:" line.`;
+          const { entries, problem } = readEntries(file, this.workspace.project.mainRoot);
           // V8 keeps a whole text alive for one slice of it, so a remembered id would pin each version of the file.
           return [file.path, { stamp, entries: known ? structuredClone(entries) : entries, problem }];
         } catch (error) {

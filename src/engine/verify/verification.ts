@@ -376,6 +376,18 @@ export class Verification {
     return approved && { former: allowed(former), retired: allowed(retired), current: allowed(current) };
   }
 
+  /** A breach that an earlier span left is on no line of this one, so its file is judged from where that span began. */
+  private async rulesStillBroken(span: ChangeSet): Promise<Failure[]> {
+    const keyOf = ({ check, code, file }: Failure): string => [check, code, file].join('\n');
+    const since = new Map(this.outstanding.toReversed().map(({ failure, span: { base } }) => [keyOf(failure), base]));
+    const found = await Promise.all(
+      [...new Set([span.base, ...since.values()])].map(async (base) =>
+        (await this.brokenRules({ ...span, base })).filter((each) => (since.get(keyOf(each)) ?? span.base) === base),
+      ),
+    );
+    return found.flat();
+  }
+
   private async brokenRules({ base, tree }: ChangeSet): Promise<Failure[]> {
     return (await this.options.rules?.(base, tree)) ?? [];
   }
@@ -398,7 +410,7 @@ export class Verification {
         goBack: commands.retired.length > 0 ? undefined : goBack,
         onProvisional,
         declined: defined.filter(({ name }) => !commands.former.some((check) => check.name === name)),
-        brokenRules: await this.brokenRules(span),
+        brokenRules: await this.rulesStillBroken(span),
         ranAlready: (check) => this.agentRuns.resultOf(check, span.tree),
         onProgress: this.options.attended ? (rows) => emit({ type: 'verify-progress', checks: rows }) : undefined,
         onFailure: (failure) => emit({ type: 'verify-failure', failure }),

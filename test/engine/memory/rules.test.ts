@@ -110,6 +110,43 @@ test('a pattern fails a turn on its changed lines only, in a project with no che
   expect(session.memory.entries().filter(({ category }) => category !== 'rules')).toEqual([]);
 });
 
+test('a breach stays outstanding through later turns and a verify, until its line goes', async () => {
+  const { turn, session, sandbox } = open();
+  await turn({ 'src/new.ts': 'console.log(2);\n' });
+  expect((await turn({ 'src/other.ts': 'export {};\n' })).introduced).toEqual([
+    expect.stringContaining('src/new.ts:1'),
+  ]);
+  await session.dispose();
+  expect((await sandbox.reckoner('verify')).code).toBe(1);
+  expect((await openSession(sandbox).turn({ 'src/new.ts': 'log(2);\n' })).introduced).toEqual([]);
+});
+
+test('a rule that would not hold as it was written is named, or read as it was meant', async () => {
+  const rules = '- A.\n  path: gen/, out/\n- B.\n  command: make # old\n- C.\n  pattern: foo((\n';
+  const { start, round, shell, all, session, sandbox } = open({ [RULES]: rules });
+  await start();
+  expect([await shell('touch out/a'), await shell('make x')]).toEqual([
+    expect.stringContaining('A.'),
+    expect.stringContaining('B.'),
+  ]);
+  await round({ 'src/new.ts': 'f();\n' });
+  expect(all('notice').map(({ message }) => message)).toEqual([expect.stringContaining('rules.md:5 enforces nothing')]);
+  const problemOf = (text: string) => {
+    sandbox.write({ [RULES]: text });
+    return [rulesOf(session.memory).length, session.memory.problems().join()];
+  };
+  expect(problemOf('- D.\n  command: cargo\n  command: rustc\n')).toEqual([
+    1,
+    expect.stringContaining('several things'),
+  ]);
+  expect(problemOf('<<<<<<< HEAD\n- E.\n  command: a\n=======\n- F.\n  command: b\n>>>>>>> main\n')).toEqual([
+    2,
+    expect.stringContaining('merge conflict'),
+  ]);
+  const twice = await sandbox.reckoner('rule', 'add', '--say', 'x', '--path', 'a', '--path', 'b');
+  expect([twice.code, twice.stderr]).toEqual([2, expect.stringContaining('given twice')]);
+});
+
 test('a rule that an agent deletes unseen still holds, and is put back', async () => {
   const { start, round, session, sandbox } = open();
   await start();

@@ -47,7 +47,9 @@ export function refusalOf(store: MemoryStore, rules: readonly Rule[], outline: O
     writes.some((path) => isCovered(relative(root, path), [glob])) ||
     deletes.some((path) => join(root, glob).startsWith(`${path}/`) && glob.slice(0, -1).includes('/'));
   const rule = rules.find(({ target: { kind, text } }) =>
-    kind === 'command' ? commands.some((argv) => isForbiddenBy(text, argv)) : kind === 'path' && touches(text),
+    kind === 'command'
+      ? commands.some((argv) => isForbiddenBy(text, argv))
+      : kind === 'path' && text.split(/,\s+/).some(touches),
   );
   if (!rule) return undefined;
   const cause = `A rule of the user's ${describeTarget(rule.target)}`;
@@ -59,6 +61,8 @@ export class Enforcement {
   private atStart?: { readonly rules: readonly Rule[]; readonly time: number; readonly head?: string };
   /** The pattern rules that the last verdict found broken. A breach counts once, however long it stands. */
   private broken = new Set<string>();
+  /** The patterns that have been checked for being code, as one that was written by hand may not be. */
+  private readonly checked = new Set<string>();
 
   constructor(
     private readonly store: MemoryStore,
@@ -80,7 +84,15 @@ export class Enforcement {
   /** What the changes between two trees hold that a pattern forbids. */
   async breaches(from: string, to: string): Promise<Failure[]> {
     const rules = this.inForce().filter(({ target }) => target.kind === 'pattern');
-    return rules.length > 0 ? findBreaches(await this.loadSearch(), this.checkpoints, rules, { from, to }) : [];
+    if (rules.length === 0) return [];
+    const search = await this.loadSearch();
+    for (const { target, path, line } of rules.filter((each) => !this.checked.has(each.target.text))) {
+      this.checked.add(target.text);
+      const problem = search.problemOf(target.text);
+      if (problem)
+        this.emit({ type: 'notice', level: 'warning', message: `${path}:${line} enforces nothing. ${problem}` });
+    }
+    return findBreaches(search, this.checkpoints, rules, { from, to });
   }
 
   /** Counts the rules among a verdict's new failures. */
