@@ -8,8 +8,11 @@ import { offerWithCommands } from '../features/memory/offers.ts';
 export function narrate(event: SessionEvent): string | undefined {
   switch (event.type) {
     case 'injected': {
-      const lessons = event.injection.trace.filter(({ included }) => included).length;
-      return lessons > 0 ? `memory: ${count(lessons, 'lesson')} injected` : undefined;
+      const given = event.injection.trace.filter(({ included }) => included);
+      const lessons = given.filter(({ entry }) => entry.category === 'mistakes').length;
+      const notes = given.length - lessons;
+      const counts = [lessons > 0 && count(lessons, 'lesson'), notes > 0 && count(notes, 'note')].filter(Boolean);
+      return given.length > 0 ? `memory: ${counts.join(' and ')} injected` : undefined;
     }
     case 'vetoed':
       return `vetoed ${event.call.name}: ${event.reason}`;

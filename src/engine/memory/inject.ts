@@ -39,6 +39,8 @@ export interface Situation extends Focus {
   readonly due?: readonly Ranked[];
   /** The prompt opens a conversation. */
   readonly first?: boolean;
+  /** The prompts that the conversation holds. A preference that the user gave in one needs no repeating there. */
+  readonly heard?: readonly string[];
 }
 
 const PRINCIPLES = [
@@ -140,7 +142,9 @@ export function buildInjection(index: WordIndex, situation: Situation): Injectio
   const rules = index.entries.filter(({ category, target, proposed }) => category === 'rules' && target && !proposed);
   const enforced = new Set(rules.map(({ summary }) => summary));
   for (const entry of standing(index.entries)) {
-    if (enforced.has(entry.summary)) {
+    const isHeard =
+      entry.source === 'user' && !entry.pinned && situation.heard?.some((each) => each.includes(entry.summary));
+    if (isHeard || enforced.has(entry.summary)) {
       if (entry.category !== 'rules') placed.add(entry);
       continue;
     }

@@ -7,6 +7,7 @@ import { explain } from '../platform/errors.ts';
 import type { Emit } from '../platform/notices.ts';
 import type { Workspace } from '../platform/workspace.ts';
 import type { TrackedFailure } from '../verify/ledger.ts';
+import type { Failure } from '../verify/types.ts';
 import { isDecided } from '../verify/verdict.ts';
 import type { VerifyResult } from '../verify/verification.ts';
 import { adviceIn } from './advice.ts';
@@ -41,6 +42,8 @@ export type LearningEvent =
 export interface LearningOptions extends Omit<SessionLogOptions, 'later'> {
   readonly checkpoints: CheckpointStore;
   steps(): readonly Step[];
+  /** The failures that turns have left, those of earlier sessions too. */
+  outstanding(): readonly Failure[];
   loadPatternSearch(): Promise<PatternSearch>;
 }
 
@@ -85,6 +88,7 @@ export class Learning {
 
   turnStarted(prompt: string, conversation: string | undefined): void {
     this.lessons.prompt = prompt;
+    this.later(() => this.lessons.inherit(this.options.outstanding()));
     this.lessons.advice = undefined;
     if (conversation && this.recall.enter(conversation)) this.commands.newConversation();
     this.later(() => this.rules.turnStarted());
@@ -92,7 +96,7 @@ export class Learning {
     this.hear(prompt);
   }
 
-  /** The agent has stopped, with this reply to the feedback of a fix round. */
+  /** The agent has stopped, with this reply. The user may have sent a fix round's feedback as a prompt. */
   advised(reply: string | undefined): void {
     this.lessons.advice = adviceIn(reply);
   }

@@ -62,6 +62,15 @@ export class Lessons {
     this.swapped = [];
   }
 
+  /** What an earlier session left unfixed, and recorded as that, is not made again by still being there. */
+  inherit(outstanding: readonly Failure[]): void {
+    const unseen = outstanding.slice(0, MAX_FAILURES).filter((each) => !this.occurrences.has(fingerprintOf(each)));
+    const fingerprints = new Set(unseen.map(fingerprintOf));
+    if (!this.recorded().some(({ fingerprint = '', resolved }) => !resolved && fingerprints.has(fingerprint))) return;
+    for (const failure of unseen) this.occurrenceOf(failure).counted = true;
+    this.failing = [...this.failing, ...unseen.map((each) => ({ fingerprint: fingerprintOf(each), file: each.file }))];
+  }
+
   /** Notes the new failures of a verdict. Call it before `recordFixed`. */
   saw(introduced: readonly Failure[]): void {
     const live = new Set([

@@ -10,6 +10,7 @@ import { bestOf, type Concept, conceptsOf, type Match, scoresOf, worthOf } from 
 import { termsOf } from './terms.ts';
 import { isEveryday } from './vocabulary.ts';
 import { fileNameOf, type WordIndex } from './word-index.ts';
+import { codeNamesIn } from './worth.ts';
 
 /** The work that entries are ranked against. */
 export interface Focus {
@@ -105,7 +106,7 @@ export function rankEntries(index: WordIndex, focus: Focus, skip: ReadonlySet<En
         fresh.reduce((sum, worth) => sum + worth, 0) < ANOTHER_TOPIC * enough;
       const telling = new Set(shared.filter((each) => worthOf(each, match.slot) >= LEAST).map(({ word }) => word));
       const byChance = isUnproven(match.entry) && telling.size < 2 && !shared.some(({ isName }) => isName);
-      const strong = match.score >= needed && !byChance;
+      const strong = (match.score >= needed && !byChance) || isNamedIn(focus.prompt, match.entry, shared);
       const faded = focus.faded?.has(match.entry.id);
       const bendsTests = isRecorded(match.entry) && fixesOnlyTests(match.entry);
       const had = match.entry.source === 'auto-verify' && focus.told?.has(identityOf(match.entry));
@@ -162,6 +163,17 @@ export function rankAboutEdit(index: WordIndex, file: string, edit: Edit, focus:
     if (!reason || fixesOnlyTests(entry) || isOutdated(entry, focus.root)) return [];
     return { ...weighed({ entry, score: 1 }, focus), relevant: true, reason };
   });
+}
+
+/** Whether a prompt names the function that an agent's advice is about, or writes another of its names as code. */
+function isNamedIn(prompt: string, { advice, summary }: Entry, shared: readonly Concept[]): boolean {
+  const names = advice === 'agent' ? codeNamesIn(summary) : [];
+  return shared.some(
+    ({ word, weight }) =>
+      weight >= LEAST &&
+      names.includes(word) &&
+      (summary.includes(`${word}(`) || prompt.includes(`${word}(`) || prompt.includes(`\`${word}\``)),
+  );
 }
 
 /** Whether a lesson is about one spot that has been rewritten since. A task's fix may not have been merged yet. */

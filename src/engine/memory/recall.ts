@@ -6,7 +6,7 @@ import { readBranch } from '../platform/head.ts';
 import { type Edit, editBetween, linesOf } from './edits.ts';
 import { type Entry, identityOf } from './entry.ts';
 import { fixKeysOf } from './fixes.ts';
-import { buildFileNote, buildInjection, type Choice, type Injection } from './inject.ts';
+import { buildFileNote, buildInjection, type Choice, type Injection, type Situation } from './inject.ts';
 import { fadedLessons } from './metrics.ts';
 import { type Focus, type Ranked, rankAboutEdit, rankAboutFile } from './rank.ts';
 import { describeProject, describeStatus } from './snapshot.ts';
@@ -15,6 +15,8 @@ import type { MemoryStore } from './store.ts';
 const MAX_IN_PLAY = 20;
 const MAX_PER_FILE = 3;
 const MAX_DUE_FILES = 3;
+/** What the user said more prompts ago than this is far back in the conversation, and worth saying again. */
+const MAX_HEARD = 3;
 /** The most that one tool result gains. */
 const FILE_BUDGET = 2000;
 
@@ -36,6 +38,7 @@ export class Recall {
   /** What the turn's start told the model beside its prompt. */
   private briefing: { readonly text: string; readonly trace: readonly Choice[] } = { text: '', trace: [] };
   private prompt = '';
+  private heard: string[] = [];
   private compacted = false;
   /** No prompt of this conversation has been briefed yet. */
   private first = true;
@@ -52,12 +55,13 @@ export class Recall {
   forTurn(prompt: string, notices: readonly string[]): { injection: Injection; context: TurnContext } {
     this.prompt = prompt;
     this.editing.clear();
+    this.heard = [...this.heard.slice(1 - MAX_HEARD), prompt];
     if (this.snapshot === undefined) {
       this.snapshot = this.describe();
       this.statusTold = this.status;
     }
     const news = this.status === this.statusTold ? undefined : `Now: ${this.status}`;
-    const injection = this.build(prompt, { news, steps: this.steps(), first: this.first });
+    const injection = this.build(prompt, { news, steps: this.steps(), first: this.first, heard: this.heard });
     this.first = false;
     const relevant = [...notices, injection.relevant].filter(Boolean).join('\n\n');
     this.statusTold = this.status;
@@ -134,6 +138,7 @@ export class Recall {
     this.compacted = true;
     this.room = this.store.workspace.settings.memory.budget;
     this.statusTold = undefined;
+    this.heard = [];
     this.told.clear();
     this.opened.clear();
   }
@@ -144,6 +149,7 @@ export class Recall {
     if (isNew) {
       this.snapshot = undefined;
       this.inPlay = [];
+      this.heard = [];
       this.first = true;
       this.faded = undefined;
       this.compacted = false;
@@ -163,7 +169,7 @@ export class Recall {
     return this.delivered.splice(0);
   }
 
-  private build(prompt: string, extras: { news?: string; first?: boolean; steps: readonly Step[] }): Injection {
+  private build(prompt: string, extras: Pick<Situation, 'news' | 'first' | 'heard' | 'steps'>): Injection {
     const injection = buildInjection(this.store.index(), {
       ...this.focus(),
       ...extras,

@@ -30,6 +30,7 @@ export function renderEntry(entry: Entry, { brief = false, caveats = [] }: Rende
   }
   const files = entry.files.filter((file) => !summary.includes(file)).slice(0, MAX_NAMED_FILES);
   const facts = [
+    entry.category === 'preferences' && entry.tags.length > 0 && `under "${prose(oneLine(entry.tags.join(', ')))}"`,
     files.length > 0 && `in ${prose(oneLine(files.join(', ')))}`,
     repeatCount > 1 && `happened ${repeatCount} times`,
     entry.resolved === false && 'not fixed',

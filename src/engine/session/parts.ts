@@ -52,6 +52,7 @@ export function createParts(
     followsUp,
     checkpoints: history.store,
     steps,
+    outstanding: () => verification.failures,
     loadPatternSearch,
   });
   const gate = new Gate(workspace, emit, {

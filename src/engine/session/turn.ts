@@ -182,7 +182,7 @@ export async function runTurn(
     // After an error of the agent's, the verdict of the round before still says why it was working.
     if (result || completed) verdict = result?.verdict;
     if (!result) break;
-    if (rounds > 0) learning.advised(end.reply);
+    learning.advised(end.reply);
     await learnFrom(parts, result);
 
     const { status, introduced } = result.verdict;

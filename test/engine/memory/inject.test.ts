@@ -125,3 +125,13 @@ test('a heading and a pin count with whatever spaces they were typed', () => {
   const inject = injector({ codebase: '##\u00a0Money\n\n- Prices are cents. <!--Pinned\u00a0-->\n' });
   expect(inject('hello').stable).toMatch(/Pinned by the user\.\n- Prices are cents\.$/);
 });
+
+test("a prompt that names a lesson's function brings it in, and a preference keeps the heading that limits it", () => {
+  const inject = injector({
+    mistakes: entry('a', 'parse() must return milliseconds.', 'source: auto-verify\nadvice: agent'),
+    preferences: '## Python only\n\n- Use snake_case.\n',
+  });
+  const { stable, relevant } = inject('make parse accept decades, centuries and fortnights');
+  expect(relevant).toContain('milliseconds');
+  expect(stable).toContain('Use snake_case. (under "Python only")');
+});

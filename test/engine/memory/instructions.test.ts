@@ -35,6 +35,7 @@ const PROMPTS = {
     'Put in AGENTS.md that a migration must have a down step',
     'keep each commit green please',
     'please use British spelling',
+    'npm run build fails\nNever use the legacy flag in production.\nDone in 3s',
   ],
   neither: [
     'the button never works on Safari',
@@ -43,6 +44,7 @@ const PROMPTS = {
     "I don't remember which error it was",
     'To hide this warning in future sessions, run:\n  tool quiet\nPress a key to go on.',
     'we can always add that later',
+    'Always run the migration first for this ticket only',
     "don't push yet",
     "don't change it",
     'should we always use pnpm?',
@@ -86,6 +88,8 @@ test.each([
   ["Don't ever force push", 'command git push --force'],
   ['never run `./deploy.sh prod`', 'command ./deploy.sh prod'],
   ['never edit src/generated/ by hand', 'path src/generated/'],
+  ['Never edit dist/ by hand.', 'path dist/'],
+  ['Never run npm install, use npm ci.', 'command npm install'],
   ['no, use pnpm', 'command yarn'],
   ['never use `any`', undefined],
   ['never make up data', undefined],
@@ -98,6 +102,8 @@ test.each([
   ['Never use npm here', 'From now on use npm', true],
   ['we use pnpm', 'always use yarn', true],
   ['Always use semicolons', 'Never use semicolons in this repo', true],
+  ['Always use single quotes.', 'From now on use double quotes.', true],
+  ['Use tabs, not spaces', 'Always use tabs', false],
   ['Use pnpm, not npm', 'Never use npm', false],
   ['Always run the tests', 'Never mock the database in tests', false],
 ])('%j against %j: %s', (earlier, later, expected) => expect(contradicts(earlier, later)).toBe(expected));

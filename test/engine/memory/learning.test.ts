@@ -60,6 +60,23 @@ test('a mistake that is given up on, and fixed in a later turn, counts once', as
   ]);
 });
 
+test('a mistake that later sessions inherit still counts once', async () => {
+  const sandbox = createCheckedSandbox();
+  for (const text of ['BAD\n', 'BAD\n// more\n', 'good\n']) {
+    const { session, turn } = openSession(sandbox);
+    await turn({ 'src/a.ts': text });
+    await session.dispose();
+  }
+  expect(start(sandbox).store.entries()).toMatchObject([{ resolved: true, repeatCount: 1 }]);
+});
+
+test('a preference is not told back to the conversation that has just heard it', async () => {
+  const { sandbox, session, turn } = start();
+  expect((await turn('Always use tabs', {})).stable).not.toContain('tabs');
+  await session.dispose();
+  expect((await start(sandbox).turn('hello')).stable).toContain('Always use tabs');
+});
+
 test("a file's lesson arrives when it is first opened, and again after a compaction, which is journalled", async () => {
   const { sandbox, session, turn, read, store } = start();
   await store.remember('mistakes', 'Keep the exports sorted', [join(sandbox.root, 'src/main.ts')]);

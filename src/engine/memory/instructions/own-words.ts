@@ -6,6 +6,8 @@ export interface OwnWords {
   readonly sentences: readonly string[];
   /** The prompt is a document, such as a plan or a template, and may well be somebody else's. */
   readonly long: boolean;
+  /** It has several lines and opens with a failure, so the others may be pasted. */
+  readonly reports?: boolean;
 }
 
 const MAX_READ = 20_000;
@@ -20,6 +22,7 @@ const NOT_PROSE =
 /** A line that announces a paste. */
 const INTRODUCES =
   /\b(?:log|logs|output|error|errors|trace|traceback|message|says?|said|wrote|prints?|shows?|got|get|see|this|comment|review|issue|readme|docs?|file|text|prompt|following|plan|failed|fails)\b[^:]{0,30}:(?:\s|$)/i;
+const FAILURE = /\b(?:warnings?|errors?|fail(?:s|ed|ing|ure)?|crash(?:es|ed)?|exception)\b/i;
 const OWN_HEADING = /from now on|going forward|in (?:the )?future|remember|rules?\b/i;
 
 export function ownWords(prompt: string): OwnWords {
@@ -41,6 +44,7 @@ export function ownWords(prompt: string): OwnWords {
   const prose = lines.filter((line) => line.trim());
   return {
     sentences: sentences.filter((each) => each.length <= MAX_SENTENCE),
+    reports: prose.length > 1 && FAILURE.test(prose[0] ?? ''),
     long: prose.length > LONG_LINES || prose.join().length > LONG_CHARACTERS,
   };
 }

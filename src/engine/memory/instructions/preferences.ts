@@ -55,16 +55,20 @@ export async function keepPreference(store: MemoryStore, text: string, ran: read
     act: () => store.remove(entry).then(() => `Dropped ${quote(text)}.`),
   };
   const message = `Kept ${quote(text)}`;
-  const [old] = outdated;
-  if (old) {
+  if (outdated.length > 0) {
+    // The footer may cut the list short, so the rules come first.
+    const named = outdated
+      .toSorted((a, b) => Number(b.category === 'rules') - Number(a.category === 'rules'))
+      .map(({ category, summary }) => (category === 'rules' ? 'the rule ' : '') + quote(summary))
+      .join(' and ');
     const act = async (): Promise<string> => {
       for (const each of outdated) await dropEntry(store, each);
-      return `Replaced ${quote(old.summary)}.`;
+      return `Replaced ${named}.`;
     };
     const command = outdated
       .map(({ id, category }) => `${category === 'rules' ? 'rule remove' : 'memory drop'} ${id}`)
       .join(' && reckoner ');
-    return { message, no, yes: { label: `replaces ${quote(old.summary)}`, command, act } };
+    return { message, no, yes: { label: `replaces ${named}`, command, act } };
   }
   const target = forbiddenBy(text, ran);
   if (!target || (findRule(store, target) && !findRule(store, target)?.proposed)) return { message, no };

@@ -13,6 +13,16 @@ const FRAME = new Set(
   termsOf('going forward future repo repository project codebase prefer remember anymore commands'),
 );
 
+/** Choices of style, of which a project has one or the other. */
+const ALTERNATIVES: readonly (readonly [RegExp, RegExp])[] = [
+  [/\btabs\b/i, /\bspaces\b/i],
+  [/\b(?:2|two)[- ]space/i, /\b(?:4|four)[- ]space/i],
+  [/\bsingle[- ]quot/i, /\bdouble[- ]quot/i],
+  [/\bcamel[- ]?case/i, /\bsnake[-_ ]?case/i],
+  [/\b(?:british|uk) (?:english|spelling)/i, /\b(?:american|us) (?:english|spelling)/i],
+  [/\bnamed exports?/i, /\bdefault exports?/i],
+];
+
 function stanceOf(text: string): Stance {
   const stance: Stance = { wanted: [], unwanted: [] };
   for (const clause of text.split(/[,;.!:](?:\s+|$)|\s(?:but|and(?= (?:use|always|never|don)))\s/i)) {
@@ -43,7 +53,12 @@ export function contradicts(earlier: string, later: string): boolean {
   const displaced = programsIn(a.wanted).some(
     (program) => !chosen.includes(program) && rivalsOf(program).some((rival) => chosen.includes(rival)),
   );
-  return displaced || opposed(a, b) || opposed(b, a);
+  const asksOnly = ({ wanted }: Stance, one: RegExp, other: RegExp): boolean =>
+    one.test(wanted.join()) && !other.test(wanted.join());
+  const swapped = ALTERNATIVES.some(
+    ([x, y]) => (asksOnly(a, x, y) && asksOnly(b, y, x)) || (asksOnly(a, y, x) && asksOnly(b, x, y)),
+  );
+  return displaced || swapped || opposed(a, b) || opposed(b, a);
 }
 
 /** The programs that an instruction asks for. */
@@ -72,7 +87,7 @@ export function forbiddenBy(
     isProgram(word) || (ran.includes(word) && !/^(?:test|make|go|find|time)$/.test(word));
   for (const phrase of stanceOf(text).unwanted) {
     const path =
-      /^(?:edit|touch|modify|change|write to|writ)(?:ing)? (?:anything in |files in |the )?`?([\w.*@-]*[./][\w.*/@-]*[\w*/])/i.exec(
+      /^(?:edit|touch|modify|change|write to|writ)(?:ing)? (?:anything in |files in |the )?`?([\w.*@-]*(?:[./][\w.*/@-]*[\w*/]|\/))/i.exec(
         phrase,
       )?.[1];
     if (path) return { kind: 'path', text: path };

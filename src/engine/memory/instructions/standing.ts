@@ -27,7 +27,7 @@ const FOREVER =
 const HERE =
   /\b(?:in|for|on|across|throughout) (?:this|our|the whole|the entire) (?:repo(?:sitory)?|project|code ?base|monorepo|team|machine)\b/i;
 const ONE_OFF =
-  /\b(?:for now|right now|this time|this once|just once|yet|today|for the moment|at the moment|for this (?:one|task|change|pr|fix|test|step|commit|run|bug|issue|case)|in this (?:pr|case|commit|function|test|task|session|step)|until|never ?mind)\b/i;
+  /\b(?:for now|right now|this time|this once|just once|yet|today|for the moment|at the moment|for this (?:one|task|ticket|story|feature|release|change|pr|fix|test|step|commit|run|bug|issue|case)|in this (?:pr|case|commit|function|test|task|session|step)|until|never ?mind)\b/i;
 /** Pasted from a program: "To turn this off in future sessions, run…". */
 const PROGRAM_HINT = /^to (?:suppress|hide|disable|silence|skip|turn)\b/i;
 const ABSOLUTE = `^(?:(?:you|we) (?:should |must |have to |need to )?|make sure (?:to|you) |i want you to )?(?:always|never(?: ever)?|do(?:n['’]?t| not) ever) `;
@@ -61,14 +61,16 @@ const AGAIN = /\b(?:again|any ?more|ever)\W*$/i;
 const POINTS = /^(?:\S+ ){1,4}(?:it|that|this|these|those|them|anything)(?: again| any ?more| please)?\W*$/i;
 
 export function findInstruction(prompt: string): Instruction | undefined {
-  const { sentences, long } = ownWords(prompt);
+  const { sentences, long, reports } = ownWords(prompt);
   const judged = sentences.map((text, at) => {
     const underHeading = sentences.slice(0, at).some(isHeading);
     return { text, weight: underHeading && !text.endsWith('?') ? 'sure' : weigh(text) };
   });
   // A document's "never" and "always" are about its own task.
   const found = judged.filter(({ text, weight }) => weight && (!long || FOREVER.test(text) || HERE.test(text)));
-  const sure = !long && found.some(({ weight }) => weight === 'sure');
+  // Beside a failure, "never" and "always" may well be the tool's.
+  const isOwn = (text: string): boolean => !reports || FOREVER.test(text) || HERE.test(text);
+  const sure = !long && found.some(({ text, weight }) => weight === 'sure' && isOwn(text));
   let text = '';
   for (const each of found) {
     if ((!sure || each.weight === 'sure') && text.length + each.text.length < MAX_LENGTH) text += ` ${each.text}`;
