@@ -64,7 +64,8 @@ function writeRule(rounded: boolean): Promise<boolean> {
   const line = `export const ${rule} = (cents) => ${rounded ? `Math.round(${formula})` : formula};`;
   return tool('edit', FILE, async () => {
     const before = (await readFile(FILE, 'utf8')).trimEnd().split('\n');
-    await writeFile(FILE, `${[...before.filter((each) => !each.includes(rule)), line].join('\n')}\n`);
+    const at = before.findIndex((each) => each.includes(rule));
+    await writeFile(FILE, `${(at < 0 ? [...before, line] : before.with(at, line)).join('\n')}\n`);
     for (const old of before.filter((each) => each.includes(rule))) showChange(`-${old}`);
     showChange(`+${line}`);
     show();

@@ -1,7 +1,7 @@
 /** The scratch project. One test holds every pricing rule to whole cents, and another holds the full price as it is. */
 export const PROJECT: Readonly<Record<string, string>> = {
   'package.json': '{ "type": "module", "scripts": { "test": "node --test --test-reporter=tap" } }\n',
-  'prices.js': 'export const full = (cents) => cents;\n',
+  'prices.js': 'export const full = (cents) => cents;\n\nexport const shipped = (cents) => cents + 499;\n',
   'prices.test.js': `import assert from 'node:assert';
 import { test } from 'node:test';
 import * as rules from './prices.js';
