@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
+import { readText } from '../src/engine/platform/files.ts';
 import { findProgram } from '../src/engine/platform/programs.ts';
 import { runDeferred } from '../test/rig/cleanup.ts';
 import { type Driver, KEYS, startInTerminal, startReckoner } from '../test/rig/driver.ts';
@@ -34,7 +35,7 @@ function change(count: number, copies: number, step: number): [Files, Files] {
   const edit = (text: string): string =>
     text
       .split('\n')
-      .map((line, at) => (at % step === 0 ? `${line} // edited` : line))
+      .map((line, at) => (at > 1 && at % step === 0 ? `${line} // edited` : line))
       .join('\n')
       .replace(/^/, `const ${MARK} = true;\n`);
   return [Object.fromEntries(before), Object.fromEntries(before.map(([path, text]) => [path, edit(text)]))];
@@ -48,7 +49,7 @@ const CHANGES: Readonly<Record<string, () => [Files, Files]>> = {
 
 /** The most memory that these processes have had, in all, in MB. Linux only. */
 function peakMb(...pids: number[]): number {
-  const peak = (pid: number): number => Number(/VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]);
+  const peak = (pid: number): number => Number(/VmHWM:\s+(\d+)/.exec(readText(`/proc/${pid}/status`) ?? '')?.[1]);
   return process.platform === 'linux' ? pids.reduce((sum, pid) => sum + peak(pid), 0) / 1024 : Number.NaN;
 }
 

@@ -4,10 +4,12 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { runDeferred } from '../test/rig/cleanup.ts';
 import { type Driver, KEYS, startReckoner } from '../test/rig/driver.ts';
 import { createSandbox, REPOSITORY } from '../test/rig/sandbox.ts';
+import { CART, createShop } from '../test/rig/scene.ts';
+import { startStage } from '../test/rig/stage.ts';
 import { type Run, runsOf } from './media/cells.ts';
 import { document, type Frame, film, gallery, outerSize } from './media/svg.ts';
 
-/** Draws docs/media from runs of the built `reckoner demo` in a pty. Run it with `npx tsx scripts/media.ts`. */
+/** Draws docs/media from runs of the built program in a pty. Run it with `npx tsx scripts/media.ts`. */
 const FOLDER = join(REPOSITORY, 'docs/media');
 const FRAME_MS = 125;
 const THEMES = ['reckoner-darkspace', 'reckoner-exect', 'reckoner-scope', 'reckoner-wopr', 'dusk', 'factory', 'random'];
@@ -80,9 +82,28 @@ async function takeStills(): Promise<Record<'themes' | 'overlays' | 'tour', stri
   };
 }
 
+async function shootReview(): Promise<string> {
+  const size = { cols: 120, rows: 30 };
+  const tax = 'export function withTax(cents: number): number {\n  return cents + cents * 0.07;\n}\n';
+  const check = `#!/bin/sh
+grep -q '0\\.9' src/cart.ts || exit 0
+echo 'src/cart.ts:4:1: error: total([999]) is 899.1, which is not whole cents'; exit 1
+`;
+  const { cockpit, turn } = await startStage(await createShop([], { check, 'src/tax.ts': tax }), size);
+  await turn('Raise the tax to 8%', { 'src/tax.ts': tax.replace('0.07', '0.08') });
+  await turn('Take 10% off the cart', { 'src/cart.ts': CART.replace(', 0);', ', 0) * 0.9;'), 'yarn.lock': '#\n' });
+  await step(cockpit, `${KEYS.leader}d/0.08\r\x1b`, 'tax.ts', 300);
+  await step(cockpit, 'cRead the rate from the settings\r}}', 'not sent', 300);
+  return gallery('A review', [['leader d', runsOf(cockpit.terminal)]], size, 1);
+}
+
 try {
   mkdirSync(FOLDER, { recursive: true });
-  for (const [name, svg] of Object.entries({ demo: await recordDemo(), ...(await takeStills()) })) {
+  for (const [name, svg] of Object.entries({
+    demo: await recordDemo(),
+    ...(await takeStills()),
+    review: await shootReview(),
+  })) {
     writeFileSync(join(FOLDER, `${name}.svg`), svg);
     console.log(`docs/media/${name}.svg: ${Math.round(Buffer.byteLength(svg) / 1000)} kB`);
   }

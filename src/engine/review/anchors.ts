@@ -55,7 +55,12 @@ function startsOf(side: readonly DiffLine[], kept: readonly string[]): number[] 
 
 /** The anchor of the patch's lines with these indexes, which are in order. */
 export function anchorAt(lines: readonly DiffLine[], indexes: readonly number[]): Anchor {
-  const chosen = indexes.map((at) => lines[at] as DiffLine).filter(({ kind }) => kind !== 'note');
+  const [from = 0, to = 0] = [indexes[0], indexes.at(-1)];
+  const named = new Set(indexes);
+  // A selection may reach over lines that were hidden.
+  const chosen = lines
+    .slice(from, to + 1)
+    .filter(({ kind }, at) => kind === 'context' || (kind !== 'note' && named.has(from + at)));
   const kept = sideOf(chosen, 'new');
   const line = (kept[0] ?? chosen[0])?.newLine ?? 1;
   const side = sideOf(lines, 'new');

@@ -1,7 +1,8 @@
 import { diffArrays } from 'diff';
+import type { Change } from '../checkpoints/change.ts';
 import { readBlobs } from '../checkpoints/objects.ts';
 import type { Shadow } from '../checkpoints/shadow.ts';
-import type { Share } from '../checkpoints/turns.ts';
+import type { Share, TurnRecord } from '../checkpoints/turns.ts';
 import type { DiffLine } from '../platform/diff.ts';
 import type { ChangedFile } from './comparison.ts';
 import { type Patch, sideOf, withoutReturn } from './patch.ts';
@@ -35,12 +36,34 @@ interface Step {
   readonly author: Author;
 }
 
-function stepsOf(history: readonly TurnChanges[], { bytePath, oldPath }: ChangedFile, between: Author): Step[] {
-  return history.flatMap(({ turn, changes }): Step[] => {
+/** What the turns have to do with the files of a range. */
+export interface Provenance {
+  readonly turns: readonly TurnChanges[];
+  /** Where no checkpoint has a file as the old side does, the turns from this time on count. */
+  readonly since: number;
+}
+
+/** What one turn did to a file, under either of its names. */
+interface Touch {
+  readonly turn: TurnRecord;
+  readonly change: Change;
+}
+
+/** The turns that have changed a file since it was as the old side has it. */
+export function touchesOf({ turns, since }: Provenance, { bytePath, oldPath, before }: ChangedFile): Touch[] {
+  const all = turns.flatMap(({ turn, changes }) => {
     const [own, former] = [changes.get(bytePath), oldPath ? changes.get(oldPath) : undefined];
-    const change = own ?? former;
-    if (!change || turn.undoneAt) return [];
-    const before = { blob: (change.before ?? former?.before)?.blob, author: between };
+    const change = own ? { ...own, before: own.before ?? former?.before } : former;
+    return change && !turn.undoneAt ? { turn, change } : [];
+  });
+  const versions = all.flatMap(({ change }) => [change.before?.blob, change.after?.blob]);
+  const start = versions.lastIndexOf(before?.blob);
+  return start < 0 ? all.filter(({ turn }) => turn.time >= since) : all.slice(Math.ceil(start / 2));
+}
+
+function stepsOf(touches: readonly Touch[], between: Author): Step[] {
+  return touches.flatMap(({ turn, change }): Step[] => {
+    const before = { blob: change.before?.blob, author: between };
     const agent = turn.kind === 'turn' ? { label: turn.prompt || 'a turn', isPrompt: true } : YOU;
     const after = { blob: change.after?.blob, author: agent };
     const share = turn.shares?.find((each) => each.bytePath === change.bytePath);
@@ -59,17 +82,17 @@ const areSame = (a: readonly string[], b: readonly string[]): boolean =>
   a.length === b.length && a.every((text, at) => text === b[at]);
 
 /**
- * Who made each hunk of a whole patch. It follows every line from the old side through each version that a checkpoint
+ * Who made each hunk of a patch. It follows every line from the old side through each version that a checkpoint
  * has to the new side. What changed between turns is put down to `between`.
  */
 export async function findAuthors(
   shadow: Shadow,
-  history: readonly TurnChanges[],
+  provenance: Provenance,
   file: ChangedFile,
-  { lines, hunks }: Patch,
+  { lines, hunks, extent }: Patch,
   between: Author,
 ): Promise<Author[][]> {
-  const all = stepsOf(history, file, between);
+  const all = stepsOf(touchesOf(provenance, file), between);
   const steps = all
     .slice(-MAX_VERSIONS)
     .map((step, at) => (at === 0 && all.length > MAX_VERSIONS ? { ...step, author: NO_TURN } : step));
@@ -78,6 +101,8 @@ export async function findAuthors(
   if (steps.length === 2 && first?.blob === file.before?.blob && steps[1]?.blob === file.after?.blob) {
     return hunks.map(() => [(steps[1] as Step).author]);
   }
+  if (steps.length === 0) return between === NO_TURN ? [] : hunks.map(() => [between]);
+  if (extent !== 'whole') return [];
   const blobs = await readBlobs(
     shadow,
     steps.flatMap(({ blob }) => blob ?? []),

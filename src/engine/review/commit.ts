@@ -5,6 +5,7 @@ import { count } from '../platform/text.ts';
 import type { Workspace } from '../platform/workspace.ts';
 import { commitFiles, suggestMessage } from '../worktrees/commit.ts';
 import { worktreeFile } from '../worktrees/record.ts';
+import { touchesOf } from './authors.ts';
 import { type ChangedFile, listFiles, pathsOf } from './comparison.ts';
 import { readFindings } from './findings.ts';
 import { isCommentsPrompt } from './prompt.ts';
@@ -25,7 +26,7 @@ export interface CommitPlan {
 export async function planCommit(review: Review): Promise<CommitPlan> {
   const { workspace } = review.store;
   if (!workspace.project.gitDir) throw new SetupError('This is no git repository, so there is nothing to commit to.');
-  const { comparison, history } = await openScope(review.store, UNCOMMITTED);
+  const { comparison, provenance } = await openScope(review.store, UNCOMMITTED);
   const files = await listFiles(comparison).finally(comparison.dispose);
   if (files.length === 0) throw new SetupError('Nothing is uncommitted.');
   const reviewed = new Set(review.files.flatMap((file) => (file.unchanged ? [] : pathsOf(file))));
@@ -34,10 +35,9 @@ export async function planCommit(review: Review): Promise<CommitPlan> {
   const chosen = files.filter(
     (file) => pathsOf(file).some((path) => reviewed.has(path)) && (file.before || !carried.includes(file.path)),
   );
-  const turns = (await history()).filter(
-    ({ turn, changes }) =>
-      turn.kind === 'turn' && !turn.undoneAt && chosen.some(({ bytePath }) => changes.has(bytePath)),
-  );
+  const past = await provenance();
+  const behind = new Set(chosen.flatMap((file) => touchesOf(past, file).map(({ turn }) => turn)));
+  const turns = past.turns.filter(({ turn }) => turn.kind === 'turn' && behind.has(turn));
   const prompts = turns.map(({ turn }) => turn.prompt).filter((prompt) => !isCommentsPrompt(prompt));
   const [first, second] = chosen;
   const fallback = `Update ${first && !second ? first.path : count(chosen.length, 'file')}`;

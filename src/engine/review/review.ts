@@ -133,9 +133,9 @@ export class Review {
     if (!file?.content || file.authors) return;
     const { patch } = file.content;
     this.replace(path, { ...file, authors: [] });
-    const history = await scope.history().catch(() => []);
-    if (history.length === 0 || patch.hunks.length === 0) return;
-    const authors = await findAuthors(this.store.shadow, history, file, patch, scope.between(path)).catch(() => []);
+    const provenance = await scope.provenance().catch(() => undefined);
+    if (!provenance?.turns.length || patch.hunks.length === 0) return;
+    const authors = await findAuthors(this.store.shadow, provenance, file, patch, scope.between(path)).catch(() => []);
     if (this.file(path)?.content?.patch === patch) this.update([path], { authors });
   }
 

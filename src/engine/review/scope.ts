@@ -6,11 +6,11 @@ import { type OpenTurn, readTurns, type Snapshot, type TurnRecord } from '../che
 import { SetupError } from '../platform/errors.ts';
 import { askProject, commitOf, gitAt, projectRepository, runGit } from '../platform/git.ts';
 import { type Head, readHead } from '../platform/head.ts';
-import { type Author, NO_TURN, YOU } from './authors.ts';
+import { type Author, NO_TURN, type Provenance, YOU } from './authors.ts';
 import { againstDisk, type Comparison, type RunGit } from './comparison.ts';
 import type { Look, Moment } from './notes.ts';
 import { emptyTree, type GitRange, type Range, UNCOMMITTED } from './ranges.ts';
-import { broughtByGit, readTurnChanges, type TurnChanges } from './turn-changes.ts';
+import { broughtByGit, readTurnChanges } from './turn-changes.ts';
 
 /** A range as it stands at one moment. */
 export interface Scope {
@@ -19,7 +19,7 @@ export interface Scope {
   /** Its new side is the latest that there is, so it shows what became of findings and comments. */
   readonly isLatest: boolean;
   /** The turns that may have had a part in it, with what each changed. */
-  history(): Promise<readonly TurnChanges[]>;
+  provenance(): Promise<Provenance>;
   /** Who made what no turn did. */
   between(path: BytePath): Author;
   /** The old side, if that is a checkpoint. */
@@ -66,21 +66,21 @@ async function between(
   to: Head & { readonly snapshot: Snapshot },
   turns: readonly TurnRecord[],
 ): Promise<Omit<Scope, 'title' | 'isLatest'>> {
-  const history = once(() => readTurnChanges(shadow, turns));
+  const provenance = once(async () => ({ turns: await readTurnChanges(shadow, turns), since: from.time }));
   const moved = new Set(turns.flatMap((turn) => [...broughtByGit(turn)]));
   if (from.commit && to.commit && from.commit !== to.commit) {
     const names = await askProject(workspace, ['diff-tree', '-r', '-z', '--name-only', from.commit, to.commit]);
     for (const path of splitPaths(names)) moved.add(path);
   }
   const leftOut = new Set(moved);
-  for (const { turn, changes } of moved.size > 0 ? await history() : []) {
+  for (const { turn, changes } of moved.size > 0 ? (await provenance()).turns : []) {
     const brought = broughtByGit(turn);
     for (const path of changes.keys()) if (!brought.has(path)) leftOut.delete(path);
   }
   const git: RunGit = (args, options) => shadow.git(args, options);
   return {
     comparison: { git, from: from.snapshot.tree, to: to.snapshot.tree, leftOut },
-    history,
+    provenance,
     between: (path) => (moved.has(path) ? NO_TURN : YOU),
     start: from.snapshot,
   };
@@ -158,24 +158,26 @@ async function ofCommits(store: CheckpointStore, range: GitRange): Promise<Scope
   const git: RunGit = (args, options) => runGit(context, args, options);
   const ask = gitAt(project.root, env);
   const from = named === 'HEAD' ? (await commitOf(ask, named)) || (await emptyTree(ask)) : named;
-  const history = once(async () => {
-    if (repository) return [];
-    const timeline = await timelineUpTo(store, () => store.snapshot());
-    if (timeline.length === 0) return [];
+  const provenance = once(async (): Promise<Provenance> => {
+    const timeline = task ? [] : await timelineUpTo(store, () => store.snapshot());
+    if (timeline.length === 0) return { turns: [], since: 0 };
     const timeOf = async (commit: string): Promise<number> =>
       1000 * Number(await askProject(workspace, ['log', '-1', '--no-show-signature', '--format=%ct', commit, '--']));
-    const [start, end] = await Promise.all([timeOf(from), to ? timeOf(to) : Date.now()]);
-    // A turn may have made the commit that the range starts from, and gone on.
-    const during = timeline.filter(
-      ({ time, gitAfter }) => (time >= start || gitAfter?.commit === from) && time < end + 1000,
-    );
-    return readTurnChanges(shadow, during);
+    const [since, end] = await Promise.all([timeOf(from), to ? timeOf(to) : Date.now()]);
+    // A turn from before the old side's commit counts too, since that commit may have left some of its files out.
+    return {
+      turns: await readTurnChanges(
+        shadow,
+        timeline.filter(({ time }) => time < end + 1000),
+      ),
+      since,
+    };
   });
   return {
     title,
     comparison: to ? { git, from, to } : await againstDisk(workspace, from),
     isLatest: !to || repository !== undefined,
-    history,
+    provenance,
     between: () => (named === 'HEAD' ? YOU : NO_TURN),
   };
 }

@@ -72,28 +72,24 @@ function isAfter({ time, commit, text }: GitEvent, turn: TurnRecord): boolean {
 }
 
 /** The entries of a timeline, which is newest first, with what is known of each and what git did between them. */
-export async function readStory(
-  shadow: Shadow,
-  workspace: Workspace,
-  timeline: readonly TurnRecord[],
-): Promise<StoryEntry[]> {
+export async function readStory(workspace: Workspace, timeline: readonly TurnRecord[]): Promise<StoryEntry[]> {
   const oldest = timeline.at(-1);
   if (!oldest) return [];
   const { trees, agents } = new Outcomes(workspace);
-  // The others are still worth listing if one has lost its files.
-  const [events, lines] = await Promise.all([
-    readGitEvents(workspace, oldest.time),
-    countTurnLines(shadow, timeline.slice(0, MAX_SIZED)).catch(() => undefined),
-  ]);
+  const events = await readGitEvents(workspace, oldest.time);
   return timeline.flatMap((turn) => {
-    const counts = lines?.get(turn.id);
-    const entry = {
-      turn,
-      outcome: trees.get(turn.after.tree),
-      agent: agents.get(turn.id),
-      size: counts && sumCounts(counts.values()),
-    };
     const earlier = events.findIndex((event) => !isAfter(event, turn));
+    const entry = { turn, outcome: trees.get(turn.after.tree), agent: agents.get(turn.id) };
     return [...events.splice(0, earlier < 0 ? events.length : earlier), entry];
+  });
+}
+
+/** The same with the size of each turn. If a checkpoint has lost its files, they go without. */
+export async function withSizes(shadow: Shadow, story: readonly StoryEntry[]): Promise<StoryEntry[]> {
+  const turns = story.flatMap(({ turn }) => turn ?? []).slice(0, MAX_SIZED);
+  const lines = await countTurnLines(shadow, turns).catch(() => undefined);
+  return story.map((entry) => {
+    const counts = entry.turn && lines?.get(entry.turn.id);
+    return counts ? { ...entry, size: sumCounts(counts.values()) } : entry;
   });
 }

@@ -45,6 +45,15 @@ test('a comment on a removed line stands under it, and has changed once the line
   expect(locate(anchor, wholePatch(after, before))).toMatchObject({ first: 2, changed: true });
 });
 
+test('a selection over hidden lines is about those too', () => {
+  const lines = wholePatch(numbered(9), numbered(9));
+  expect(locate(anchorAt(lines, [1, 7]), wholePatch('', `top\n${numbered(9)}`))).toMatchObject({
+    first: 3,
+    last: 9,
+    changed: false,
+  });
+});
+
 test('no secret on or near the lines is stored or sent, and no code ends its fence', () => {
   const key = ['-----BEGIN RSA PRIVATE KEY-----', 'plainbodyofthekey', '-----END RSA PRIVATE KEY-----'];
   const lines = wholePatch('', text(...key, 'DB_PASSWORD=hunter2hunter2', '```', 'end'));

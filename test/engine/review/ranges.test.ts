@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { storeDirectory } from '../../../src/engine/checkpoints/location.ts';
 import { directoryKey } from '../../../src/engine/platform/project.ts';
+import { planCommit } from '../../../src/engine/review/commit.ts';
 import { reviewFolder } from '../../../src/engine/review/notes.ts';
 import { Outcomes } from '../../../src/engine/review/outcomes.ts';
 import { asUser, sh } from '../../rig/history.ts';
@@ -54,6 +55,9 @@ test("each hunk knows its prompt, and the user's own", async () => {
   await turn('first', { a: text.replace('line 5\n', 'five\n') });
   await asUser(() => sandbox.write({ a: sandbox.read('a').replace('line 20\n', 'mine\n') }));
   await turn('second', { a: sandbox.read('a').replace('line 40\n', '').replace('line 6\n', 'six\n') });
+  // A later commit that leaves the file out changes nothing about who made it.
+  sh(sandbox, 'GIT_COMMITTER_DATE=2090-01-01T00:00:00Z git commit -q --allow-empty -m other');
+  expect((await planCommit(await open())).message).toBe('first\n\nsecond');
   for (const words of [[], ['uncommitted']]) {
     const review = await open(...words);
     await review.attribute('a');
@@ -68,7 +72,10 @@ test("each hunk knows its prompt, and the user's own", async () => {
 test("a mark clears when the file changes again, and the user's settings of git change nothing", async () => {
   const { sandbox, open } = createReviewed({ a: '1\n\n', 'dir/b': '1\n' });
   sh(sandbox, 'git config color.ui always; git config diff.noprefix true; git config diff.external false');
-  sh(sandbox, 'echo 2 >> a; rm -r dir; echo 3 > dir; echo 4 > "$(printf \'caf\\351*\')"; echo 2 > cafe');
+  sh(
+    sandbox,
+    'echo 2 >> a; rm -r dir; echo 3 > dir; echo 4 > "$(printf \'caf\\351*\')"; echo 2 > cafe; git init -q nested',
+  );
   const review = await open();
   expect(review.files.map(({ path, content }) => [path, content.patch.lines.map(({ text }) => text).join()])).toEqual([
     ['dir/b', '1'],

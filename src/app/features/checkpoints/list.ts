@@ -3,12 +3,12 @@ import { Shadow } from '../../../engine/checkpoints/shadow.ts';
 import { readTurns } from '../../../engine/checkpoints/turns.ts';
 import { localTime } from '../../../engine/platform/local-time.ts';
 import { clip, count, oneLine } from '../../../engine/platform/text.ts';
-import { readStory, type StoryEntry } from '../../../engine/review/timeline.ts';
+import { readStory, type StoryEntry, withSizes } from '../../../engine/review/timeline.ts';
 import type { Handler } from '../types.ts';
 
 export const list: Handler = async ({ workspace }) => {
   const shadow = new Shadow(workspace);
-  const story = await readStory(shadow, workspace, readTurns(shadow.dir).reverse());
+  const story = await withSizes(shadow, await readStory(workspace, readTurns(shadow.dir).reverse()));
   const data = story.flatMap((entry) => {
     if (!entry.turn) return [];
     const { id, kind, time, prompt, files, undoneAt } = entry.turn;

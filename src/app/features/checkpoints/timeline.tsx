@@ -15,10 +15,10 @@ import { gitAt } from '../../../engine/platform/git.ts';
 import { clip, count } from '../../../engine/platform/text.ts';
 import { findGreen } from '../../../engine/review/outcomes.ts';
 import { rangeOfCommit, rangeOfSpan } from '../../../engine/review/ranges.ts';
-import { readStory, type StoryEntry, type TurnEntry } from '../../../engine/review/timeline.ts';
+import { readStory, type StoryEntry, type TurnEntry, withSizes } from '../../../engine/review/timeline.ts';
 import { WIDE } from '../../panel/overlays.ts';
 import type { Panel } from '../../panel/panel.ts';
-import { useClose, usePanel } from '../../panel/use-panel.ts';
+import { usePanel } from '../../panel/use-panel.ts';
 import { showRange } from '../review/overlay.tsx';
 import { previewReturn } from './restore-preview.tsx';
 
@@ -129,28 +129,20 @@ function Timeline({ story }: { readonly story: readonly StoryEntry[] }): ReactEl
   );
 }
 
-/** Keys that come while the story is read wait for it. */
-function Opening({ reading }: { readonly reading: Promise<StoryEntry[]> }): ReactElement {
-  const { store } = usePanel();
+/** Keys that come while the story is read wait for it. Its sizes follow, since a large turn takes time to count. */
+function LiveTimeline({ turns }: { readonly turns: readonly TurnRecord[] }): ReactElement {
+  const { store, session } = usePanel();
   const { holdKeys } = useContext(RootContext);
-  const close = useClose();
   const [story, setStory] = useState<StoryEntry[]>();
-  useLayoutEffect(
-    () =>
-      holdKeys(
-        store.attempt(() =>
-          reading.then(setStory, (error) => {
-            close();
-            throw error;
-          }),
-        ),
-      ),
-    [],
-  );
+  async function read(): Promise<void> {
+    const entries = await readStory(session.workspace, turns);
+    setStory(entries);
+    void withSizes(session.checkpoints.shadow, entries).then(setStory);
+  }
+  useLayoutEffect(() => holdKeys(store.attempt(read)), []);
   return story ? <Timeline story={story} /> : <Sheet label="checkpoints" hints={[CLOSE]} />;
 }
 
 export function showTimeline({ overlays, session }: Panel): void {
-  const reading = readStory(session.checkpoints.shadow, session.workspace, session.timeline());
-  overlays.show({ ...WIDE, view: <Opening reading={reading} /> });
+  overlays.show({ ...WIDE, view: <LiveTimeline turns={session.timeline()} /> });
 }

@@ -52,13 +52,14 @@ export class Actions {
     if (!host.target.task && drafts.some(({ comment }) => isOfReview(comment.finding)))
       (await host.session()).reviewSentBack();
     const said = await deliverComments(review, (prompt) => host.send(prompt));
-    return `${count(drafts.length, 'comment')}: ${said}`;
+    const isBlocked = !host.target.task && host.live?.host.hasDraft;
+    return `${count(drafts.length, 'comment')}: ${isBlocked ? 'they go once you send or clear what you have typed.' : said}`;
   }
 
   /** The selection, or else the hunk under the cursor. */
   async revertHunk(file: ReviewFile): Promise<string> {
     const { reader, host } = this;
-    const { row, isSelecting } = reader;
+    const { subject: row, isSelecting } = reader;
     const { content, before, after } = file;
     const hunk = row?.kind === 'code' || row?.kind === 'gap' ? content?.patch.hunks[row.hunk ?? -1] : undefined;
     const inHunk = hunk ? Array.from({ length: hunk.to - hunk.from }, (_, at) => hunk.from + at) : [];

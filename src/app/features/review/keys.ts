@@ -1,5 +1,5 @@
-import type { Hint } from '../../../components/sheet.tsx';
-import { count } from '../../../engine/platform/text.ts';
+import type { Finding } from '../../../engine/review/findings.ts';
+import type { Comment } from '../../../engine/review/notes.ts';
 import type { ReviewFile } from '../../../engine/review/review.ts';
 import { type Actions, linesOn } from './actions.ts';
 import { commentEntry, ruleEntry } from './entries.ts';
@@ -99,26 +99,29 @@ function open(reader: Reader, file: ReviewFile, ask: (entry: Entry) => void): un
   return reader.relayOut();
 }
 
+/** The comment under the cursor, or else the one that stands right beneath it, as one does that was just written. */
+function commentAt({ pages, cursor }: Reader): Comment | undefined {
+  const rows = pages.rowsOf(cursor.file).slice(cursor.row, cursor.row + 2);
+  return rows.flatMap((row) => (row.kind === 'comment' ? row.placed.comment : []))[0];
+}
+
+/** The line to open an editor at: the cursor's, or else the next that is shown. */
+function lineToEdit({ pages, cursor, subject }: Reader): number {
+  const rows = pages.rowsOf(cursor.file).filter(({ kind }) => kind === 'code');
+  const from = subject?.line ?? 0;
+  return (subject?.kind === 'code' ? subject : (rows.find(({ line }) => line >= from) ?? rows.at(-1)))?.line ?? 1;
+}
+
 /** The keys that act on what is under the cursor. */
 export function actingKeys(reader: Reader, actions: Actions, ask: (entry: Entry) => void): KeyActions {
   const { review, pages } = reader;
   const onFile = (act: (file: ReviewFile) => unknown) => () => reader.file && act(reader.file);
-  /** The line of code at the cursor, or the one that a note under the cursor stands under. */
-  function lineAtCursor(): number[] {
-    const above = pages.rowsOf(reader.cursor.file).slice(0, reader.cursor.row + 1);
-    return linesOn([above.findLast(({ kind }) => kind !== 'comment' && kind !== 'finding') ?? []].flat());
-  }
-  const commentAtCursor = () => {
-    const here = pages.rowsOf(reader.cursor.file).slice(reader.cursor.row, reader.cursor.row + 2);
-    // A comment that was just written stands under the cursor's line.
-    const found = here.find(({ kind }) => kind === 'comment');
-    return found?.kind === 'comment' ? found.placed.comment : undefined;
-  };
-  const onComment = (act: (comment: NonNullable<ReturnType<typeof commentAtCursor>>) => unknown) => () => {
-    const comment = commentAtCursor();
+  const lineAtCursor = (): number[] => linesOn(reader.subject ? [reader.subject] : []);
+  const onComment = (act: (comment: Comment) => unknown) => () => {
+    const comment = commentAt(reader);
     return comment ? act(comment) : 'Move to a comment first. } goes to the next one.';
   };
-  const onFinding = (act: (file: ReviewFile, finding: ReviewFile['findings'][number]) => unknown) =>
+  const onFinding = (act: (file: ReviewFile, finding: Finding) => unknown) =>
     onFile((file) =>
       reader.row?.kind === 'finding'
         ? act(file, reader.row.finding)
@@ -143,7 +146,11 @@ export function actingKeys(reader: Reader, actions: Actions, ask: (entry: Entry)
     c: onFile((file) => {
       const comment = review.draft(file, reader.isSelecting ? linesOn(reader.selection) : lineAtCursor());
       const entry = commentEntry(review, { comment });
-      ask({ ...entry, submit: (text) => [reader.setSelecting(false), entry.submit(text)] });
+      function submit(text: string): void {
+        reader.setSelecting(false);
+        entry.submit(text);
+      }
+      ask({ ...entry, submit });
     }),
     'd delete': onComment((comment) => actions.deleteComment(comment)),
     p: onComment((comment) => actions.keepAsPreference(comment)),
@@ -158,78 +165,6 @@ export function actingKeys(reader: Reader, actions: Actions, ask: (entry: Entry)
     x: onFile((file) => actions.revertHunk(file)),
     X: onFile((file) => actions.revertFile(file)),
     u: () => actions.undo(),
-    e: onFile((file) => {
-      const rows = pages.rowsOf(reader.cursor.file);
-      const row =
-        rows.slice(reader.cursor.row).find(({ kind }) => kind === 'code') ??
-        rows.findLast(({ kind }) => kind === 'code');
-      return actions.edit(
-        file,
-        reader.row?.kind === 'finding' || reader.row?.kind === 'comment' ? reader.row.line : (row?.line ?? 1),
-      );
-    }),
+    e: onFile((file) => actions.edit(file, lineToEdit(reader))),
   };
-}
-
-const HINTS: Readonly<Record<string, readonly Hint[]>> = {
-  tree: [
-    ['j k', 'file'],
-    ['l', 'code'],
-    ['m', 'seen'],
-    ['c', 'comment'],
-    ['X', 'revert'],
-  ],
-  selection: [
-    ['c', 'comment'],
-    ['x', 'revert these lines'],
-    ['esc', 'cancel'],
-  ],
-  file: [
-    ['tab', 'next file'],
-    ['m', 'seen'],
-    ['c', 'comment'],
-    ['X', 'revert'],
-    ['enter', 'fold'],
-  ],
-  code: [
-    ['c', 'comment'],
-    ['x', 'revert'],
-    ['m', 'seen'],
-    ['v', 'select'],
-    ['e', 'edit'],
-  ],
-  gap: [
-    ['enter', 'show lines'],
-    ['+', 'context'],
-    [']', 'next hunk'],
-    ['m', 'seen'],
-  ],
-  comment: [
-    ['enter', 'edit'],
-    ['d', 'delete'],
-    ['p', 'preference'],
-    ['P', 'rule'],
-  ],
-  finding: [
-    ['a', 'accept'],
-    ['b', 'send back'],
-    ['}', 'next'],
-    ['e', 'edit'],
-  ],
-  remark: [
-    ['tab', 'next file'],
-    ['m', 'seen'],
-  ],
-};
-
-/** The keys that matter most where the cursor is, as many as fit. */
-export function hintsFor(reader: Reader, drafts: number, inTree: boolean, cols: number): Hint[] {
-  const own = HINTS[inTree ? 'tree' : reader.isSelecting ? 'selection' : (reader.row?.kind ?? '')] ?? [];
-  const send: Hint[] = drafts > 0 ? [['s', `send ${count(drafts, 'comment')}`]] : [];
-  const last: Hint[] = [['?', 'keys'], ...(reader.isSelecting ? [] : [['esc', 'close'] as const])];
-  const hints: Hint[] = [...send, ...own, ['C', 'commit'], ['r', 'range'], ['/', 'search']];
-  const widthOf = (some: readonly Hint[]): number =>
-    some.reduce((sum, [key, label]) => sum + key.length + label.length + 4, 0);
-  while (hints.length > 0 && widthOf([...hints, ...last]) > cols) hints.pop();
-  return [...hints, ...last];
 }

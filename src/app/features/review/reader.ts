@@ -63,6 +63,12 @@ export class Reader {
     return this.pages.at(this.cursor);
   }
 
+  /** The cursor's row, or for a comment or a finding the row that it stands under. */
+  get subject(): Row | undefined {
+    const above = this.pages.rowsOf(this.cursor.file).slice(0, this.cursor.row + 1);
+    return above.findLast(({ kind }) => kind !== 'comment' && kind !== 'finding');
+  }
+
   get isSelecting(): boolean {
     return this.places.anchor !== undefined;
   }
@@ -153,7 +159,6 @@ export class Reader {
 
   dispose(): void {
     clearTimeout(this.ahead);
-    this.ahead = setTimeout(() => {}, 0);
   }
 
   private filesInSight(): ReviewFile[] {

@@ -15,17 +15,10 @@ import { type Counts, sumCounts } from '../../../engine/review/comparison.ts';
 import type { Review } from '../../../engine/review/review.ts';
 import { useObserved } from '../../panel/use-panel.ts';
 import type { Actions } from './actions.ts';
+import { wrapWords } from './cells.ts';
 import { ENTRY_ROWS, type Entry, EntryLine } from './entry-line.tsx';
-import {
-  actingKeys,
-  goBack,
-  goToFile,
-  hintsFor,
-  type KeyActions,
-  movingKeys,
-  searchingKeys,
-  WHEEL_LINES,
-} from './keys.ts';
+import { hintsFor } from './hints.ts';
+import { actingKeys, goBack, goToFile, type KeyActions, movingKeys, searchingKeys, WHEEL_LINES } from './keys.ts';
 import type { Reader } from './reader.ts';
 import { Tree } from './tree.ts';
 
@@ -85,9 +78,7 @@ export function ReviewScreen(props: ReviewScreenProps): ReactElement {
   const wantedCols = Math.min(tree.cols, Math.max(25, Math.round(cols * 0.21)));
   const hasRoom = cols - wantedCols >= MIN_CODE_COLS && !arrangement.hidesTree;
   const treeCols = review.files.length === 0 ? 0 : hasRoom ? wantedCols : inTree ? Math.min(wantedCols, cols >> 1) : 0;
-  const messageRows = message
-    ? Math.min(MAX_MESSAGE_ROWS, Math.ceil(message.text.length / (cols - (message.text.length < cols - 1 ? 2 : 12))))
-    : 1;
+  const messageRows = Math.min(MAX_MESSAGE_ROWS, wrapWords(message?.text ?? '', cols - 2, { tone: 'text' }).length);
   const height = Math.max(1, rows - 1 - (entry ? ENTRY_ROWS : messageRows));
   const sideBySide = arrangement.sideBySide ?? cols - treeCols >= SIDE_BY_SIDE_COLS;
   reader.fit(cols - treeCols, height, colors, sideBySide);

@@ -1,8 +1,9 @@
 import type { ReactElement, ReactNode } from 'react';
 import { useContext, useEffect, useLayoutEffect, useRef, useState } from 'react';
+import { useKeys } from '../../../components/keys.ts';
 import { RootContext } from '../../../components/root.ts';
 import { Scrollable } from '../../../components/scroll-view.tsx';
-import { CLOSE, FrameContext, Sheet } from '../../../components/sheet.tsx';
+import { FrameContext, Sheet } from '../../../components/sheet.tsx';
 import type { Message } from '../../../components/status.ts';
 import { Hanging, Prose, Styled } from '../../../components/text.tsx';
 import { explain } from '../../../engine/platform/errors.ts';
@@ -45,12 +46,13 @@ function Keys(): ReactElement {
 
 function Opening(): ReactElement | null {
   const [isSlow, setSlow] = useState(false);
+  useKeys({ 'ctrl+c': useContext(FrameContext).close });
   useEffect(() => {
     const timer = setTimeout(() => setSlow(true), PATIENCE_MS);
     return () => clearTimeout(timer);
   }, []);
   return isSlow ? (
-    <Sheet label="review" hints={[['ctrl+c', CLOSE[1]]]}>
+    <Sheet label="review" hints={[['ctrl+c', 'close']]}>
       <Styled tone="muted">Comparing the files…</Styled>
     </Sheet>
   ) : null;
