@@ -3,7 +3,7 @@ import { existsSync, readdirSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { diskUse } from '../../../src/engine/checkpoints/retention.ts';
-import { openHistory, readTree } from '../../rig/history.ts';
+import { asUser, openHistory, readTree, sh } from '../../rig/history.ts';
 import { createSandbox } from '../../rig/sandbox.ts';
 
 function start(files = {}, settings = '') {
@@ -146,6 +146,22 @@ describe('what is not covered', () => {
     await rig.turn(() => sandbox.write({ '.gitignore': 'out\n' }));
     await rig.dispose();
     expect((await openHistory(sandbox).turn(() => sandbox.write({ 'out/x': '2' }))).changes).toEqual([]);
+  });
+
+  test.each([
+    ['echo out > src/.gitignore', ''],
+    ['git rm -rq --cached src/out', 'out\n'],
+  ])('and so is what "%s" makes ignored between two starts', async (command, ignored) => {
+    const sandbox = createSandbox({ 'src/.gitignore': ignored });
+    sandbox.write({ 'src/out/x': '1' });
+    if (ignored) sandbox.git('add', '-f', 'src/out');
+    for (const _ of 'ab') {
+      const rig = openHistory(sandbox);
+      await rig.history.prepare();
+      await rig.dispose();
+    }
+    await asUser(() => sh(sandbox, command));
+    expect((await openHistory(sandbox).turn(() => sandbox.write({ 'src/out/x': '2' }))).changes).toEqual([]);
   });
 
   test('the preview says that HEAD moved', async () => {

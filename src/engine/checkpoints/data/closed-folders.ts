@@ -16,7 +16,7 @@ const PACKAGES = new Set(foldersOf('packages'));
 /** Tools write these among the packages whenever they run. */
 const CACHES = [...foldersOf('caches'), '.cache', '.vite', '.vite-temp', '.vitest', '.tmp'];
 
-/** An undo waits no longer. That is enough for about half a million files. */
+/** An undo waits no longer, and says that the search was cut short. */
 const SEARCH_MS = 2000;
 
 /** Its time is the start of the first turn since the newest entry that could write, and yet left no entry. */
