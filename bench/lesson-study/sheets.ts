@@ -57,10 +57,13 @@ export function writeSheets(folder: string, { name, sessions, entries }: Played)
   let items = 0;
   const shown = (text: string): string[] =>
     itemsOf(text).map((item) => `${repository}-I${++items} (${item.length} characters)\n${fenced(item)}`);
-  const kept = entries.toReversed().map(({ category, summary, symptom, fix }, at) => {
-    const text = [summary, symptom, fix].filter(Boolean).join('\n\n');
-    return `${repository}-L${at + 1} (${category})\n${fenced(text)}`;
-  });
+  const kept = entries
+    .filter(({ proposed }) => !proposed)
+    .toReversed()
+    .map(({ category, summary, symptom, fix }, at) => {
+      const text = [summary, symptom, fix].filter(Boolean).join('\n\n');
+      return `${repository}-L${at + 1} (${category})\n${fenced(text)}`;
+    });
   const injected = sessions.flatMap((turns, at) => {
     const standing = shown(turns[0]?.stable ?? '');
     return [

@@ -9,7 +9,7 @@ import { codeNamesIn } from './worth.ts';
 
 /** What an edit wrote says best which lesson bears on it, and the agent can still act on that before its checks run. */
 export interface Edit {
-  /** The names on the lines that it added. */
+  /** The names on the lines that it added, but for those that the file is full of. */
   readonly names: ReadonlySet<string>;
   /** The functions that those lines are in. */
   readonly places: ReadonlySet<string>;
@@ -17,6 +17,8 @@ export interface Edit {
 
 /** A larger file is generated. */
 const MAX_BYTES = 1_000_000;
+/** A file that uses a name more often than this shows how, and most of its edits will hold it. */
+const MAX_USES = 5;
 /** Shorter words are the keywords and locals that any code has. */
 const TELLING_LENGTH = 7;
 
@@ -38,7 +40,9 @@ export function editBetween(before: readonly string[], after: readonly string[])
     added.push(line);
     if (place) places.add(place);
   }
-  return { names: new Set(namesOn(added)), places };
+  const uses = new Map<string, number>();
+  for (const name of namesOn(before)) uses.set(name, (uses.get(name) ?? 0) + 1);
+  return { names: new Set(namesOn(added).filter((name) => (uses.get(name) ?? 0) <= MAX_USES)), places };
 }
 
 const known = new WeakMap<Entry, readonly string[]>();

@@ -141,6 +141,7 @@ export class Lessons {
     const explained = (kind === 'inverted condition' || kind === 'red step') && statesRule(this.advice ?? '');
     const isSlip = (kind !== undefined && !explained) || this.advice === '';
     const known = this.knownAs(cause) ?? (isSlip ? undefined : this.saying(this.advice));
+    if (!known && this.isPreferred(this.advice)) return undefined;
     let repeatCount = 1;
     if (isSlip && (kind === 'parse error' || !known)) {
       const key = slipKey(kind, cause);
@@ -204,6 +205,13 @@ export class Lessons {
   /** The lesson in which an agent gave this advice before, in whatever words. */
   private saying(advice = ''): Entry | undefined {
     return this.recorded().find((entry) => entry.advice === 'agent' && teachesSame(entry.summary, advice));
+  }
+
+  /** Every turn is told the user's preferences, so advice that repeats one adds nothing. */
+  private isPreferred(advice = ''): boolean {
+    return this.store
+      .entries()
+      .some(({ category, summary }) => category === 'preferences' && teachesSame(summary, advice));
   }
 
   private recorded(): Entry[] {

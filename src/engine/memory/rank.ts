@@ -165,9 +165,12 @@ export function rankAboutEdit(index: WordIndex, file: string, edit: Edit, focus:
   });
 }
 
-/** Whether a prompt names the function that an agent's advice is about, or writes another of its names as code. */
+/** Whether a prompt names the file or function that an agent's advice is about, or writes another of its names as code. */
 function isNamedIn(prompt: string, { advice, summary }: Entry, shared: readonly Concept[]): boolean {
-  const names = advice === 'agent' ? codeNamesIn(summary) : [];
+  if (advice !== 'agent') return false;
+  const files = filesNamedIn(summary).map(fileNameOf);
+  if (files.length > 0 && filesNamedIn(prompt).some((file) => files.includes(fileNameOf(file)))) return true;
+  const names = codeNamesIn(summary);
   return shared.some(
     ({ word, weight }) =>
       weight >= LEAST &&
@@ -192,7 +195,8 @@ function isLostIn(entry: Entry, file: string, { root, prompt }: Focus): boolean 
     return false;
   const ofFile = termsOf(file);
   const asked = new Set(termsOf(startOf(prompt, 2000)).filter((term) => !isEveryday(term) && !ofFile.includes(term)));
-  return !termsOf(entry.summary).some((term) => asked.has(term));
+  // An agent's advice is prose, with which one shared word is chance. An edit of what it names still brings it.
+  return new Set(termsOf(entry.summary).filter((term) => asked.has(term))).size < (isLocal(entry) ? 1 : 2);
 }
 
 export function areFilesGone({ files }: Entry, root: string): boolean {

@@ -109,7 +109,7 @@ test.each([
 });
 
 test('a platitude leaves no lesson, and the same advice in other words is a repeat', async () => {
-  const { turn, lessons } = project();
+  const { turn, lessons, session } = project();
   const mend = (name: string, error: string, advice: string) =>
     turn({ [`src/${name}.ts`]: `FAIL ${error}\n` }, { [`src/${name}.ts`]: `${name}\n` }, `Next time: ${advice}`);
   await mend('a', 'TS2322: Wrong.', 'Read the code more carefully.');
@@ -125,6 +125,9 @@ test('a platitude leaves no lesson, and the same advice in other words is a repe
     ['We support Node 18, so copy and `sort`.', 2],
     ['Weights are whole grams in the ledger.', 1],
   ]);
+  await session.memory.remember('preferences', 'The scripts must run on Python 3.8.');
+  await mend('e', 'TS2304: No match.', 'Python 3.8 has no `match`.');
+  expect(lessons()).toHaveLength(3);
 });
 
 test('a lesson comes with the edit that uses what it names, in any file, and not with other work in its own', async () => {

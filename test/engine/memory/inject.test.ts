@@ -126,12 +126,19 @@ test('a heading and a pin count with whatever spaces they were typed', () => {
   expect(inject('hello').stable).toMatch(/Pinned by the user\.\n- Prices are cents\.$/);
 });
 
-test("a prompt that names a lesson's function brings it in, and a preference keeps the heading that limits it", () => {
+test("a prompt that names a lesson's function or file brings it in, and a preference keeps the heading that limits it", () => {
   const inject = injector({
-    mistakes: entry('a', 'parse() must return milliseconds.', 'source: auto-verify\nadvice: agent'),
+    mistakes:
+      entry('a', 'parse() must return milliseconds.', 'source: auto-verify\nadvice: agent') +
+      entry(
+        'b',
+        'Wrap every rule of prices.js in Math.round',
+        'source: auto-verify\nadvice: agent\nfiles: discount.js',
+      ),
     preferences: '## Python only\n\n- Use snake_case.\n',
   });
   const { stable, relevant } = inject('make parse accept decades, centuries and fortnights');
   expect(relevant).toContain('milliseconds');
+  expect(inject('Add tax to prices.js').injected).toContain('b');
   expect(stable).toContain('Use snake_case. (under "Python only")');
 });

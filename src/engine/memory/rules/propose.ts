@@ -12,7 +12,8 @@ import type { RuleDraft } from './rules.ts';
 export function targetFor({ source, target, symptom = '', summary }: Entry): Target | undefined {
   if (source !== 'command' || !target) return source === 'auto-verify' ? undefined : forbiddenBy(summary, []);
   const missing = missingProgram(symptom);
-  if (missing) return { kind: 'command', text: missing };
+  // A script may fail for a program that the command itself does not name.
+  if (missing && target.text.split(' ').includes(missing)) return { kind: 'command', text: missing };
   // A rule matches first words, so it must not refuse the command that worked.
   const worked = /^Run `(.*)`, not/.exec(summary)?.[1] ?? '';
   const text = blamedStart({ line: target.text, error: symptom }) ?? target.text;
