@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { askAgent } from '../../src/engine/agents/run-once.ts';
 import type { Argv } from '../../src/engine/platform/process.ts';
 import { installGemini, installOpencode } from '../rig/agents.ts';
+import { startInTerminal } from '../rig/driver.ts';
 import { startModel } from '../rig/model.ts';
 import { BINARY, createSandbox } from '../rig/sandbox.ts';
 import { CAST, cast } from './cast.ts';
@@ -126,6 +127,16 @@ test("without --unattended, Claude Code's own permissions hold, and run says wha
   expect(sandbox.exists('made.txt')).toBe(false);
 });
 
+test.each(cast('claude', 'qwen'))(
+  "$title: a veto of Reckoner's is not put down to the agent's permissions",
+  async (actor) => {
+    const sandbox = createSandbox();
+    const model = await startModel(actor.shell('echo KEY=1 > .env'), 'Refused.');
+    const run = await sandbox.reckoner('run', '--unattended', '--prompt', 'go', '--', ...actor.install(sandbox, model));
+    expect([run.code, sandbox.exists('.env')], run.stdout + run.stderr).toEqual([0, false]);
+  },
+);
+
 test("Gemini CLI keeps the user's policies, extensions and instructions", async () => {
   const sandbox = createSandbox();
   const inHome = (path: string) => join(sandbox.home, '.gemini', path);
@@ -171,6 +182,30 @@ test.each(cast('claude', 'codex'))('$title is told all of a large memory budget 
   const model = await startModel('Done.');
   await sandbox.reckoner('run', '--prompt', 'round the invoice', '--', ...actor.install(sandbox, model));
   expect(new Set(model.requests[0].match(/note-\d+/g)).size).toBe(notes.length);
+});
+
+test.each([
+  ['pi 1', '--continue'],
+  ['codex', '--sandbox=danger-full-access resume --last'],
+])('%s: a run in the last conversation stays in it for its fix round', async (title, flags) => {
+  const [actor] = cast(title);
+  const sandbox = createSandbox({
+    '.reckoner/toolchain.toml': '[text]\ntest = "! grep -Hn BAD a.txt"\n',
+    'a.txt': '\n',
+  });
+  const model = await startModel(
+    'Hello.',
+    actor.shell('echo BAD > a.txt'),
+    'Done.',
+    actor.shell('echo > a.txt'),
+    'Mended.',
+  );
+  const agent = actor.install(sandbox, model);
+  const first = startInTerminal(sandbox, ['env', ...agent, title === 'codex' ? 'exec' : '-p', 'the first prompt']);
+  await first.exited;
+  const run = await sandbox.reckoner('run', '--unattended', '--prompt', 'go on', '--', ...agent, ...flags.split(' '));
+  expect(run.code, run.stdout + run.stderr).toBe(0);
+  expect(model.requests[3]).toMatch(/the first prompt.*go on.*a\.txt:1/);
 });
 
 test("unattended, Claude Code uses skills, workflows and the user's MCP tools, but for those that they deny", async () => {

@@ -39,9 +39,11 @@ test('a run whose hooks never fire is an error', async () => {
 
 test('hooks whose files and sockets are deleted in mid-run come back', async () => {
   const script = `
-    const { existsSync, rmSync } = require('node:fs');
+    const { existsSync, renameSync, rmSync } = require('node:fs');
     hook('UserPromptSubmit', { prompt: 'go' });
-    rmSync(require('node:path').dirname(plugin), { recursive: true });
+    const folder = require('node:path').dirname(plugin);
+    renameSync(folder, folder + '-gone');
+    rmSync(folder + '-gone', { recursive: true });
     while (!existsSync(plugin + '/../hooks.ready')) execSync('sleep 0.02');
     return hook('PreToolUse', { tool_name: 'Write', tool_input: { file_path: '.env' }, tool_use_id: '1' });`;
   const { reply, outcome } = await installHookCaller(createSandbox(), script)();

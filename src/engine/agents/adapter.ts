@@ -47,7 +47,7 @@ export interface OutputFacts {
   readonly sessionCostUsd?: number;
   /** A later message clears it, since the agent has then recovered. */
   readonly error?: string;
-  /** Tools that the agent's own permissions refused. */
+  /** The tool of each call that was refused. Some agents count Reckoner's vetoes among them. */
   readonly refused?: readonly string[];
 }
 

@@ -12,17 +12,25 @@ export function canResume(agent: string | undefined, conversation: string | unde
   return profileOf(agent)?.resuming !== undefined && CONVERSATION_ID.test(conversation ?? '');
 }
 
+/** The command without the words by which it chooses a conversation. */
+export function withoutResuming(command: Argv, agent: string | undefined): Argv {
+  const resuming = profileOf(agent)?.resuming;
+  if (!resuming) return command;
+  const { program, args } = splitCommand(command);
+  const options = [resuming.by, ...resuming.options];
+  const isOld = (word: string, at: number): boolean =>
+    resuming.switches.includes(word) ||
+    options.includes(word.split('=')[0] ?? '') ||
+    (options.includes(args[at - 1] ?? '') && !word.startsWith('-'));
+  return [...program, ...args.filter((word, at) => !isOld(word, at))];
+}
+
 /** The command that goes on with a conversation, in place of any that it named. Otherwise the command as it is. */
 export function resumeCommand(command: Argv, agent: string | undefined, conversation: string | undefined): Argv {
   const resuming = profileOf(agent)?.resuming;
   if (!resuming || !canResume(agent, conversation)) return command;
-  const { program, args } = splitCommand(command);
-  const { by, options, switches } = resuming;
-  const isOld = (word: string, at: number): boolean =>
-    switches.includes(word) ||
-    [by, ...options].includes(word.split('=')[0] ?? '') ||
-    ([by, ...options].includes(args[at - 1] ?? '') && !word.startsWith('-'));
-  return [...program, by, conversation as string, ...args.filter((word, at) => !isOld(word, at))];
+  const { program, args } = splitCommand(withoutResuming(command, agent));
+  return [...program, resuming.by, conversation as string, ...args];
 }
 
 /** The flags with which agents take a first prompt. */

@@ -67,7 +67,7 @@ class OutputReader {
       this.inMessage = delta !== undefined;
       this.show(delta ?? `${message?.trim()}\n`);
     }
-    if (refused?.length) next.refused = [...new Set([...(next.refused ?? []), ...refused])];
+    if (refused?.length) next.refused = [...(next.refused ?? []), ...refused];
     if (costUsd !== undefined) {
       next.costUsd = (next.costUsd ?? 0) + costUsd;
       this.onCost?.(next.costUsd);

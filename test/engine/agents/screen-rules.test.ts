@@ -17,7 +17,7 @@ function read(command: string, rows: string[]) {
 }
 
 test.each([
-  ['claude', [TOP, '│ > Try "fix a bug"  │', BOTTOM, '  ? for shortcuts'], 'idle ""'],
+  ['claude', [TOP, '│\u00a0>\u00a0Try "fix a bug"  │', BOTTOM, '  ? for shortcuts'], 'idle ""'],
   ['claude', [TOP, '│ > one  │', '│   two  │', BOTTOM], 'idle "one\\ntwo"'],
   ['claude', ['Do you want to go on?', RULE, '>\u00a0', RULE, '  ? for shortcuts'], 'idle ""'],
   ['claude', ['✻ Musing… (esc to interrupt)', RULE, '> ', RULE], 'working ""'],

@@ -4,6 +4,7 @@ import { dialect as copilot } from '../../../src/engine/agents/copilot/dialect.t
 import { ContextQueue } from '../../../src/engine/agents/hooks/context-queue.ts';
 import { HookTranslator } from '../../../src/engine/agents/hooks/translator.ts';
 import { dialect as qwen } from '../../../src/engine/agents/qwen/dialect.ts';
+import { createSandbox } from '../../rig/sandbox.ts';
 
 function translate(dialect, relevant = '') {
   const seen = { prompts: [], calls: [], ends: [], stops: [] };
@@ -76,6 +77,27 @@ test('calls without ids that end out of order keep their own results', async () 
     { id: calls[1].id, failed: false, cleanOutput: 'a.txt' },
     { id: calls[0].id, failed: true, cleanOutput: undefined },
   ]);
+});
+
+test('the end of a background command starts a turn that names its call, with a prompt hook or without', async () => {
+  const woken = (call: { id: string }, status: string) => `<tool-use-id>${call.id}</tool-use-id><status>${status}<`;
+  const first = translate(copilot);
+  const bash = { tool_name: 'Bash', tool_input: { command: 'make' } };
+  await first.hook('PreToolUse', bash);
+  const tool_result = { text_result_for_llm: '<command started in background with shellId: 7>' };
+  await first.hook('PostToolUse', { ...bash, tool_result });
+  const prompt = '<system_notification>\nShell command "d" (shellId: 7) has completed successfully.';
+  await first.hook('UserPromptSubmit', { prompt });
+  expect(first.prompts).toEqual([expect.stringContaining(woken(first.calls[0], 'completed'))]);
+
+  const second = translate(qwen);
+  const text = '<task-notification>\n<task-id>bg_1</task-id>\n<kind>shell</kind>\n<status>failed</status>';
+  const { root } = createSandbox({ 'chat.jsonl': `${JSON.stringify({ text })}\n` }, { git: false });
+  const shell = { tool_name: 'run_shell_command', tool_input: { command: 'make' }, tool_use_id: 'c1' };
+  await second.hook('PreToolUse', shell);
+  await second.hook('PostToolUse', { ...shell, tool_response: { llmContent: 'Background shell started.\nid: bg_1' } });
+  for (const _ of [1, 2]) await second.hook('Stop', { transcript_path: `${root}/chat.jsonl` });
+  expect(second.prompts).toEqual([expect.stringContaining(woken({ id: 'c1' }, 'failed'))]);
 });
 
 test('failures are held once the agent would stop in spite of them', async () => {

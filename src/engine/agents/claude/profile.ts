@@ -31,7 +31,7 @@ export const claude: AgentProfile = {
   modelAliases: ['sonnet', 'haiku', 'opus'],
   tools: { read: ['notebookread'], edit: ['notebookedit'], shell: ['powershell', 'monitor'] },
   screen: {
-    prompt: '^(?:│ )?[❯>]\\s?(?:Try ".*"[ │]*$)?',
+    prompt: '^(?:│\\s)?[❯>]\\s?(?:Try ".*"[ │]*$)?',
     above: '^[─╭]─{3}',
     below: '^[─╰]─{3}',
     busy: '^[◐◑⠂⠐] |[(·] ?(?:esc|ctrl\\+c) to interrupt',

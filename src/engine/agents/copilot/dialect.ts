@@ -48,8 +48,11 @@ export const dialect: Dialect = {
     if (input.hook_event_name === 'Stop' && input.agent_id) return undefined;
     const output = result?.text_result_for_llm;
     const failed = input.tool_name === 'Bash' && Number(EXIT.exec(output ?? '')?.[1]) > 0;
+    // One of its editing tools also shows files.
+    const views = typeof given === 'object' && input.tool_name !== 'Bash' && given.command === 'view';
+    const tool_name = views ? 'Read' : input.tool_name;
     const tool_input = typeof given === 'string' ? { input: given } : given;
-    return { ...input, tool_input, tool_response: { stdout: output, error: failed } };
+    return { ...input, tool_name, tool_input, tool_response: { stdout: output, error: failed } };
   },
   cleanOutput({ tool_name: name, tool_response: response }) {
     const output = String(response?.stdout);
@@ -57,6 +60,10 @@ export const dialect: Dialect = {
   },
   context: (additionalContext) => ({ additionalContext }),
   contextLimits: { tool: TOOL_CONTEXT_LIMIT },
+  background: {
+    started: /^<command started in .*shellId: ([^\s>]+)>/m,
+    ended: /^<system_notification>\n.*\(shellId: (\S+)\)( has completed successfully)?/,
+  },
   maxRefusedStops: 7,
   approval: { at: 'before-tool', answer: ALLOW_TOOL },
   readUsage({ type, data, agentId }: SessionEvent) {

@@ -10,7 +10,7 @@ import { HookKeeper } from '../hooks/keeper.ts';
 import type { AgentHost, TurnContext } from '../host.ts';
 import { plainLaunch } from '../plain-launch.ts';
 import { createRuntimeDir, findAdapter } from '../registry.ts';
-import { backInWorktree } from '../resume.ts';
+import { backInWorktree, withoutResuming } from '../resume.ts';
 import type { ModelRole } from '../routing.ts';
 import { routeCommand } from '../routing.ts';
 import type { AgentReply, RunOptions } from '../run-once.ts';
@@ -75,6 +75,8 @@ export class HeadlessDriver implements Driver {
   private briefing?: TurnContext;
   private link?: HookLink;
   private hooked = false;
+  /** The tool of each call that Reckoner vetoed in this round. */
+  private vetoed: string[] = [];
   private conversation?: string;
   private firstFolder?: string;
   private earlierRoundsUsd = 0;
@@ -117,7 +119,10 @@ export class HeadlessDriver implements Driver {
     const { request } = this;
     const { adapter } = this.agent;
     const { workspace } = this.context;
-    const { command, cwd } = backInWorktree(this.agent.command, adapter?.name, workspace.cwd, this.firstFolder);
+    // The user may have named a conversation, such as the last. Once its id is known, that takes over.
+    const unnamed = withoutResuming(this.agent.command, adapter?.name);
+    const given = this.conversation ? unnamed : this.agent.command;
+    const { command, cwd } = backInWorktree(given, adapter?.name, workspace.cwd, this.firstFolder);
     const context = { ...this.context, command, workspace: { ...workspace, cwd } };
     // An agent with no conversation to go on with needs the task along with the failures, and with no earlier ones.
     const whole = [request.prompt, feedback].filter(Boolean).join('\n\n');
@@ -125,7 +130,7 @@ export class HeadlessDriver implements Driver {
     const { stable, relevant } = this.briefing ?? (await this.connect(whole));
 
     const access = request.unattended ? 'unattended' : 'own';
-    const lasting = request.conversation !== undefined;
+    const lasting = request.conversation !== undefined || unnamed.length < this.agent.command.length;
     const prepare = async (): Promise<Launch | undefined> => {
       const written = await adapter?.headless(context, { prompt, access, session: this.conversation, lasting });
       await this.link?.mend();
@@ -135,6 +140,7 @@ export class HeadlessDriver implements Driver {
     let lapsed = false;
     const keeper = new HookKeeper(context.runtimeDir, { mend: prepare, lost: () => (lapsed = true) });
     this.hooked = false;
+    this.vetoed = [];
     const running = runLaunch(context.workspace, launch, adapter, request, (usd) => this.spend(usd));
     const run = await running.finally(() => keeper.dispose());
     this.conversation = run.session ?? this.conversation;
@@ -150,7 +156,7 @@ export class HeadlessDriver implements Driver {
       : undefined;
     const conversation = lasting ? { id: this.conversation, costUsd: run.sessionCostUsd } : undefined;
     const error = run.error ?? lost ?? unhooked;
-    this.output = { reply: run.reply, costUsd, error, refused: run.refused ?? refused, conversation };
+    this.output = { reply: run.reply, costUsd, error, refused: this.ownRefusals(run.refused) ?? refused, conversation };
   }
 
   private async connect(prompt: string): Promise<TurnContext> {
@@ -161,6 +167,13 @@ export class HeadlessDriver implements Driver {
     this.link = await this.agent.adapter?.listen(this.context, this.hostFor(turn, briefing));
     await turn.checkpointed;
     return briefing;
+  }
+
+  /** The tools that were refused more often than Reckoner vetoed them. */
+  private ownRefusals(refused: readonly string[] = []): string[] | undefined {
+    const times = (tools: readonly string[], name: string): number => tools.filter((tool) => tool === name).length;
+    const own = [...new Set(refused)].filter((name) => times(refused, name) > times(this.vetoed, name));
+    return own.length > 0 ? own : undefined;
   }
 
   /** Takes this round's cost so far. Both output and hooks tell it, and only hooks count a subagent's. */
@@ -179,7 +192,11 @@ export class HeadlessDriver implements Driver {
         unsaid = '';
         return { stable: briefing.stable, relevant };
       },
-      toolStart: (call) => turn.toolStart(call),
+      toolStart: async (call) => {
+        const answer = await turn.toolStart(call);
+        if (answer.veto) this.vetoed.push(call.name);
+        return answer;
+      },
       toolEnd: (end) => turn.toolEnd(end),
       turnEnd: async () => ({}),
       interrupt() {},

@@ -57,6 +57,11 @@ export interface Dialect {
   readonly contextLimits?: { readonly prompt?: number; readonly tool?: number };
   /** How many hooks each prompt calls, so that together they can say more than one may. One, unless given. */
   readonly promptHooks?: number;
+  /**
+   * How it words the start of a background command, in the tool's output, and the end that wakes it. Group 1 of each is
+   * the command's id, and group 2 of `ended` matches if it succeeded.
+   */
+  readonly background?: { readonly started: RegExp; readonly ended: RegExp };
   /** How many stops in a row a hook may refuse, before the agent stops all the same. */
   readonly maxRefusedStops?: number;
   /** The output of a shell command that ran to its end and exited with 0. Absent where hooks do not tell that. */

@@ -3,6 +3,8 @@ import { join } from 'node:path';
 
 /** Whatever deletes one file is usually about to delete the rest. */
 const SETTLE_MS = 50;
+/** It may also delete what is being mended. */
+const ATTEMPTS = 3;
 
 /** The sockets, and the script that posts to them. */
 const VITAL = ['hooks', 'mcp', 'hook.sh'];
@@ -20,6 +22,7 @@ export class HookKeeper {
   private watcher?: FSWatcher;
   private timer?: NodeJS.Timeout;
   private mending?: Promise<void>;
+  private failures = 0;
   private disposed = false;
 
   constructor(
@@ -34,11 +37,8 @@ export class HookKeeper {
   check(): void {
     if (this.disposed || this.mending || this.vital.every((path) => existsSync(path))) return;
     this.mending = this.mend().then(
-      () => {
-        this.mending = undefined;
-        this.checkSoon();
-      },
-      () => this.targets.lost(),
+      () => this.mended(true),
+      () => this.mended(false),
     );
   }
 
@@ -47,6 +47,13 @@ export class HookKeeper {
     await this.mending;
     clearTimeout(this.timer);
     this.watcher?.close();
+  }
+
+  private mended(succeeded: boolean): void {
+    this.mending = undefined;
+    this.failures = succeeded ? 0 : this.failures + 1;
+    if (this.failures < ATTEMPTS) this.checkSoon();
+    else if (this.failures === ATTEMPTS) this.targets.lost();
   }
 
   private async mend(): Promise<void> {

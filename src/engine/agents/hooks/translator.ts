@@ -3,6 +3,7 @@ import type { ToolCall, Usage } from '../events.ts';
 import type { AgentHost } from '../host.ts';
 import { describeCall, UNREADABLE_CALL } from '../tool-calls.ts';
 import { toolOutput } from '../tool-output.ts';
+import { BackgroundCommands } from './background.ts';
 import { ContextQueue } from './context-queue.ts';
 import type { Dialect, HookInput } from './dialect.ts';
 import { OpenCalls } from './open-calls.ts';
@@ -22,6 +23,7 @@ export class HookTranslator {
   /** The latest prompt, and how many of its hooks have yet to call. */
   private prompted?: { readonly input: HookInput; readonly briefed: Promise<void>; awaited: number };
   private refusedStops = 0;
+  private readonly background: BackgroundCommands;
   private folder?: string;
   private stable = '';
   /** The session and the stable text that the model has had. These agents keep it in the conversation. */
@@ -31,7 +33,9 @@ export class HookTranslator {
   constructor(
     private readonly dialect: Dialect,
     private readonly host: AgentHost,
-  ) {}
+  ) {
+    this.background = new BackgroundCommands(dialect.background);
+  }
 
   async answer(input: HookInput): Promise<object> {
     const { host } = this;
@@ -41,6 +45,10 @@ export class HookTranslator {
     if (input.cwd && !input.agent_id && input.cwd !== this.folder) {
       this.folder = input.cwd;
       host.report({ type: 'folder', path: input.cwd });
+    }
+    if (moment === 'before-tool' || moment === 'stop') {
+      const waking = await this.background.wakingInTranscript(input);
+      if (waking) await this.brief(input, waking);
     }
     switch (moment) {
       case 'prompt':
@@ -84,18 +92,19 @@ export class HookTranslator {
   private async prompt(input: HookInput): Promise<object> {
     if (input.agent_id) return {};
     if (!this.prompted?.awaited || !isDeepStrictEqual(this.prompted.input, input)) {
-      this.prompted = { input, briefed: this.brief(input), awaited: this.dialect.promptHooks ?? 1 };
+      const text = (input.prompt ?? '').replace(/<\/?pasted_content[^>]*>/g, '').trim();
+      const briefed = this.brief(input, this.background.wakingIn(text) ?? text);
+      this.prompted = { input, briefed, awaited: this.dialect.promptHooks ?? 1 };
     }
     this.prompted.awaited--;
     await this.prompted.briefed;
     return this.contextAnswer(input, this.unsaid.take(this.dialect.contextLimits?.prompt));
   }
 
-  private async brief(input: HookInput): Promise<void> {
+  private async brief(input: HookInput, prompt: string): Promise<void> {
     this.calls.clear();
     this.carriers.clear();
     if (input.model) this.usage({ model: input.model });
-    const prompt = (input.prompt ?? '').replace(/<\/?pasted_content[^>]*>/g, '').trim();
     const { stable, relevant } = await this.host.turnStart({ prompt, gated: true, conversation: input.session_id });
     this.stable = stable;
     this.enqueue(input, relevant);
@@ -135,7 +144,9 @@ export class HookTranslator {
     // Gemini CLI gives a command's exit code only in its text.
     const exited = typeof response?.llmContent === 'string' && /^Exit Code: [1-9]/m.test(output ?? '');
     const contexts = [];
-    for (const id of [this.calls.end(input), ...this.carrierOf(input)]) {
+    const call = this.calls.end(input);
+    this.background.toolEnded(call, output);
+    for (const id of [call, ...this.carrierOf(input)]) {
       contexts.push((await this.host.toolEnd({ id, failed: failed || exited, cleanOutput, output })).context);
     }
     const context = contexts.filter(Boolean).join('\n\n');

@@ -3,7 +3,9 @@ import { isWithin } from '../../platform/real-path.ts';
 import { COMMON, type Dialect, GRANT_PERMISSION, type HookInput } from '../hooks/dialect.ts';
 
 interface QwenInput extends HookInput {
+  /** These two come with a stop, before the transcript has the usage. */
   readonly context_limit?: number;
+  readonly input_tokens?: number;
 }
 
 interface TranscriptLine {
@@ -34,11 +36,16 @@ export const dialect: Dialect = {
     if (input.hook_event_name === 'UserPromptSubmit' && !input.prompt) return undefined;
     if (isOwnMemory(input)) return undefined;
     const prompt = input.prompt?.replace(/<system-reminder>[\s\S]*?<\/system-reminder>/g, '');
-    return { ...input, prompt, usage: input.context_limit ? { contextWindow: input.context_limit } : undefined };
+    const { context_limit: contextWindow, input_tokens: contextTokens } = input;
+    return { ...input, prompt, usage: contextWindow ? { contextWindow, contextTokens } : undefined };
   },
   cleanOutput({ tool_name: name, tool_response: response }) {
     const ended = /\nOutput: ([\s\S]*)\nError: \(none\)\nExit Code: 0\n/.exec(String(response?.llmContent));
     return name === 'run_shell_command' ? ended?.[1] : undefined;
+  },
+  background: {
+    started: /^Background shell started\.\nid: (\S+)/,
+    ended: /<task-id>(\w+)<\/task-id>.*?<status>(completed)?/,
   },
   maxRefusedStops: 7,
   approval: { at: 'permission', answer: GRANT_PERMISSION },
