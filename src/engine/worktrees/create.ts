@@ -121,7 +121,8 @@ export async function createWorktree(user: Workspace, order: WorktreeOrder): Pro
     const { failure, reinstalled } = await install(enterWorktree(user, place), project.root, [donor], order);
     const { untracked } = await readUncommitted(gitAt(root, env));
     const carried = [...new Set([...brought, ...untracked])];
-    const record = { ...place, branch, base, carried, readyAt: Date.now() };
+    const builtOn = base && (await git(['merge-base', `refs/heads/${base}`, commit], { accept: [0, 1] }));
+    const record = { ...place, branch, base, builtOn, carried, readyAt: Date.now() };
     await worktreeFile(home, root).writeDurably(record);
 
     const left = workIn(donor, brought).filter((path) => !path.startsWith('.reckoner/'));

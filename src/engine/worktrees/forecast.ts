@@ -1,4 +1,4 @@
-import { copyFileSync, existsSync, mkdirSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync } from 'node:fs';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -64,7 +64,8 @@ async function tryAgainstBase(record: WorktreeRecord, ref: string, env: Env, scr
   const paths = workIn(status, record.carried).filter((path) => !path.endsWith('/'));
   let work = head;
   if (paths.length > 0) {
-    copyFileSync(join(gitDir, 'index'), index);
+    // Git goes by the index's own time to tell which files may have changed within the same second.
+    cpSync(join(gitDir, 'index'), index, { preserveTimestamps: true });
     await git(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], {
       input: paths.map((path) => `${path}\0`).join(''),
     });

@@ -13,6 +13,8 @@ export interface WorktreeRecord {
   readonly branch?: string;
   /** The branch that its work lands on, if that is clear. */
   base?: string;
+  /** The newest commit of the base's own that it is known to have. */
+  builtOn?: string;
   /** The agent made it, so it is the agent's to remove. */
   readonly agentsOwn?: boolean;
   readonly port?: number;

@@ -272,3 +272,25 @@ test('commits on a branch that the agent has left are named', async () => {
   one.git('switch', '-qc', 'other', 'main');
   expect((await one.land({ judge })).why).toContain('has left its branch reckoner/one, with 1 commit on it');
 });
+
+test('what the user has amended out of the base does not come back, and work that they reset away can land again', async () => {
+  const sandbox = createSandbox({ 'a.txt': 'a\n' });
+  sandbox.write({ 'key.txt': 'secret\n', 'b.txt': 'b\n' });
+  sandbox.git('add', '-A');
+  sandbox.git('commit', '-qm', 'more');
+  const [one, two] = [await openWorktree(sandbox), await openWorktree(sandbox, 'two')];
+  one.write({ 'c.txt': 'c\n' });
+  two.write({ 'key.txt': 'changed\n' });
+  sandbox.git('rm', '-q', 'key.txt');
+  sandbox.git('commit', '-q', '--amend', '-m', 'amended');
+  expect((await one.land({ judge })).outcome).toBe('landed');
+  expect([sandbox.git('log', '--format=%s'), sandbox.exists('key.txt')]).toEqual(['Add one\namended\nstart\n', false]);
+  expect([(await two.land({ judge })).why, two.read('key.txt')]).toEqual([
+    expect.stringContaining('git rebase --onto main'),
+    'changed\n',
+  ]);
+
+  await one.land({ judge });
+  sandbox.git('reset', '-q', '--hard', 'HEAD^');
+  expect([(await one.land({ judge })).outcome, sandbox.read('c.txt')]).toEqual(['landed', 'c\n']);
+});

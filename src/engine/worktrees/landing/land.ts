@@ -16,6 +16,7 @@ import { changedBetween } from '../status.ts';
 import { Journal } from './journal.ts';
 import { checkMerged, type Judge, SetupFailure } from './merged-check.ts';
 import { inQueue, landingFolder } from './queue.ts';
+import { followRewrittenBase } from './rewritten-base.ts';
 import { SessionWork } from './session-work.ts';
 import { conflictSetback, failureSetback, type Setback, setupSetback, shortName } from './setbacks.ts';
 
@@ -162,8 +163,10 @@ async function attempt(
   const early = await destination.obstacle(await filesToLand(record, destination.ref, worktree.env));
   if (early) return { line: early };
 
-  const uncommitted = await work.commit(destination.ref, order.message, report);
-  if (uncommitted) return uncommitted;
+  const unready =
+    (await work.commit(destination.ref, order.message, report)) ??
+    (await followRewrittenBase(worktree, record, journal));
+  if (unready) return unready;
   const tip = await work.tip();
   const merged = destination.isProposal
     ? await mergeCommits(git, tip, from, `Merge branch '${shortName(destination.ref)}' into ${record.branch}`)

@@ -1,6 +1,6 @@
 import { listPaths } from '../../checkpoints/paths.ts';
 import { redact } from '../../platform/redact.ts';
-import { endOf, fenced, firstFew, plainText } from '../../platform/text.ts';
+import { endOf, fenced, firstFew, plainText, shellQuote } from '../../platform/text.ts';
 import { listCauses } from '../../verify/causes.ts';
 import { signatureOf } from '../../verify/compare.ts';
 import { describeVerdict } from '../../verify/describe.ts';
@@ -69,4 +69,14 @@ export function setupSetback(base: string, failure: string): Setback {
   const line = `Merged with ${shortName(base)}, the work cannot be set up: ${redact(failure)}.`;
   const feedback = `${LANDING_OPENING} ${line} If you changed the packages, bring the lockfile up to date.`;
   return { line, feedback, same: 'set-up', needsBase: true };
+}
+
+export function rewrittenSetback(base: string, builtOn: string): Setback {
+  const line = `${base} was rewritten after the work began, and the work conflicts with it as it is now.`;
+  const remedy = `In the worktree, run git rebase --onto ${shellQuote(base)} ${builtOn.slice(0, 12)}, and resolve the conflicts.`;
+  return {
+    line: `${line} ${remedy}`,
+    feedback: `${LANDING_OPENING} ${line} ${remedy} Do not merge it.`,
+    same: 'rewritten',
+  };
 }
