@@ -149,3 +149,4 @@ export const CAST: readonly Actor[] = [
 ];
 
 export const cast = (...titles: string[]) => CAST.filter(({ title }) => titles.includes(title));
+export const castWithout = (...titles: string[]) => CAST.filter(({ title }) => !titles.includes(title));

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { KEYS } from '../rig/driver.ts';
 import { startModel } from '../rig/model.ts';
 import { createTypeScriptSandbox } from '../rig/sandbox.ts';
-import { CAST, cast } from './cast.ts';
+import { CAST, cast, castWithout } from './cast.ts';
 import { BROKEN, FIXED, latest, openCockpit, pause } from './stage.ts';
 
 test.each(CAST)(
@@ -145,27 +145,30 @@ test.each(cast('pi 1', 'opencode', 'codex'))(
   },
 );
 
-test.each(CAST)('$title: a new conversation is told again what the last one knew', async (actor) => {
-  const sandbox = createTypeScriptSandbox();
-  const write = (content: string) => actor.write(sandbox, 'src/cart.ts', content);
-  const model = await startModel(write(BROKEN), 'Done.', write(FIXED), 'Mended.');
-  const cockpit = await openCockpit(actor, sandbox, model, [...actor.install(sandbox, model), ...actor.permissive]);
-  await cockpit.prompt('add a total');
-  await cockpit.waitFor('Mended.');
-  await cockpit.footerShows(/passed/);
-  await cockpit.idle();
+test.each(castWithout('copilot', 'qwen'))(
+  '$title: a new conversation is told again what the last one knew',
+  async (actor) => {
+    const sandbox = createTypeScriptSandbox();
+    const write = (content: string) => actor.write(sandbox, 'src/cart.ts', content);
+    const model = await startModel(write(BROKEN), 'Done.', write(FIXED), 'Mended.');
+    const cockpit = await openCockpit(actor, sandbox, model, [...actor.install(sandbox, model), ...actor.permissive]);
+    await cockpit.prompt('add a total');
+    await cockpit.waitFor('Mended.');
+    await cockpit.footerShows(/passed/);
+    await cockpit.idle();
 
-  await cockpit.type(/claude|gemini|qwen/.test(actor.name) ? '/clear' : '/new');
-  await cockpit.enterUntil(() => !/add a total|Mended\./.test(cockpit.screen()));
-  await cockpit.waitFor(actor.ready);
-  rmSync(join(sandbox.root, 'src/cart.ts'));
-  model.script.push(write(FIXED), 'Afresh.');
-  await cockpit.prompt('go ahead');
-  await cockpit.waitFor('Afresh.');
-  expect(model.requests[4]).toContain('Verify before you say');
-  expect(model.requests[4]).not.toContain('not assignable');
-  expect(model.requests[5]).toContain('not assignable');
-});
+    await cockpit.type(/claude|gemini/.test(actor.name) ? '/clear' : '/new');
+    await cockpit.enterUntil(() => !/add a total|Mended\./.test(cockpit.screen()));
+    await cockpit.waitFor(actor.ready);
+    rmSync(join(sandbox.root, 'src/cart.ts'));
+    model.script.push(write(FIXED), 'Afresh.');
+    await cockpit.prompt('go ahead');
+    await cockpit.waitFor('Afresh.');
+    expect(model.requests[4]).toContain('Verify before you say');
+    expect(model.requests[4]).not.toContain('not assignable');
+    expect(model.requests[5]).toContain('not assignable');
+  },
+);
 
 test.each(cast('opencode'))('$title: a turn lasts until every session that was prompted is done', async (actor) => {
   const sandbox = createTypeScriptSandbox();

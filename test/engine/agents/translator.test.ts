@@ -102,7 +102,7 @@ test('the end of a background command starts a turn that names its call, with a 
 
 test('failures are held once the agent would stop in spite of them', async () => {
   const { hook, stops } = translate({ ...qwen, maxRefusedStops: 2 });
-  for (let stop = 0; stop < 4; stop++) await hook('Stop');
+  for (const stop_hook_active of [false, true, true, false]) await hook('Stop', { stop_hook_active });
   expect(stops).toEqual([true, true, false, true]);
 });
 
@@ -122,6 +122,8 @@ test("Qwen Code's tool results are no prompts, and its notes on a turn are no wo
   for (const file_path of ['/h/.qwen/projects/p/memory/a.md', '/h/.qwen/projects/p/memory/../../../../.bashrc']) {
     await hook('PreToolUse', { tool_name: 'write_file', tool_input: { file_path }, transcript_path });
   }
+  const tool_input = { command: 'rm x', path: '/h/.qwen/memories/a.md' };
+  await hook('PreToolUse', { tool_name: 'run_shell_command', tool_input, transcript_path });
   expect(prompts).toEqual(['go']);
-  expect(calls).toMatchObject([{ paths: ['/h/.bashrc'] }]);
+  expect(calls).toMatchObject([{ paths: ['/h/.bashrc'] }, { command: 'rm x' }]);
 });

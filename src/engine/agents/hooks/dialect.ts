@@ -37,6 +37,8 @@ export interface HookInput {
   } | null;
   /** Why a tool of Claude Code's failed. */
   readonly error?: unknown;
+  /** This stop follows one that a hook refused. */
+  readonly stop_hook_active?: boolean;
   readonly last_assistant_message?: string | null;
   readonly prompt_response?: string;
   /** What `adapt` has read of the usage. */

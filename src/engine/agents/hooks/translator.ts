@@ -117,9 +117,9 @@ export class HookTranslator {
       readReply && path
         ? await latestIn(path, /message/, readReply).catch(() => undefined)
         : (input.last_assistant_message ?? input.prompt_response);
+    this.refusedStops = input.stop_hook_active ? this.refusedStops + 1 : 0;
     const canContinue = this.refusedStops < maxRefusedStops;
     const { feedback } = await this.host.turnEnd({ outcome: 'completed', reply, canContinue });
-    this.refusedStops = feedback ? this.refusedStops + 1 : 0;
     return feedback ? { decision: 'block', reason: feedback } : {};
   }
 

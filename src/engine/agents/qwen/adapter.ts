@@ -1,4 +1,5 @@
 import { dirname, join } from 'node:path';
+import stripJsonComments from 'strip-json-comments';
 import { SetupError } from '../../platform/errors.ts';
 import { readText } from '../../platform/files.ts';
 import { parseJson } from '../../platform/json.ts';
@@ -11,7 +12,7 @@ import { hookCommand, mcpServer, serveHooks, writeLaunchFile } from '../hooks/ht
 import { dialect } from './dialect.ts';
 
 interface Defaults {
-  readonly hooks?: Record<string, object[]>;
+  readonly hooks?: Record<string, { readonly hooks?: readonly { readonly name?: string }[] }[]>;
   readonly mcpServers?: object;
 }
 
@@ -20,7 +21,7 @@ function systemDefaults(env: Env): Defaults {
   const usual = process.platform === 'darwin' ? '/Library/Application Support/QwenCode' : '/etc/qwen-code';
   const folder = env.QWEN_CODE_SYSTEM_SETTINGS_PATH ? dirname(env.QWEN_CODE_SYSTEM_SETTINGS_PATH) : usual;
   const path = env.QWEN_CODE_SYSTEM_DEFAULTS_PATH || join(folder, 'system-defaults.json');
-  const defaults = parseJson(readText(path) || '{}');
+  const defaults = parseJson(stripJsonComments(readText(path) ?? '').trim() || '{}');
   if (!defaults) throw new SetupError(`Qwen Code's defaults are not JSON: ${path}. Mend the file, or remove it.`);
   return defaults;
 }
@@ -33,7 +34,9 @@ function hookEnv(context: LaunchContext): Env {
   const hooks = { ...theirs.hooks };
   // From 1000 on, a timeout is in milliseconds.
   for (const [event, ours] of Object.entries(hookTable(dialect, hook, HOOK_TIMEOUT_S * 1000, { name: 'reckoner' }))) {
-    hooks[event] = [...(hooks[event] ?? []), ...ours];
+    // The variable may name the file of another session, whose agent started this one.
+    const others = hooks[event]?.filter((group) => group.hooks?.[0]?.name !== 'reckoner') ?? [];
+    hooks[event] = [...others, ...ours];
   }
   const mcpServers = { ...theirs.mcpServers, reckoner: mcpServer(context) };
   const defaults = writeLaunchFile(context, 'defaults.json', { ...theirs, hooks, mcpServers });

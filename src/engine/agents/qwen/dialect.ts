@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { isWithin } from '../../platform/real-path.ts';
+import { isWithin, realPath } from '../../platform/real-path.ts';
 import { COMMON, type Dialect, GRANT_PERMISSION, type HookInput } from '../hooks/dialect.ts';
 
 interface QwenInput extends HookInput {
@@ -13,13 +13,15 @@ interface TranscriptLine {
   readonly usageMetadata?: { promptTokenCount: number; candidatesTokenCount: number; totalTokenCount: number };
 }
 
+const FILE_TOOLS = ['read_file', 'write_file', 'edit', 'list_directory', 'glob', 'grep_search'];
+
 /** Qwen Code updates its notes in the background once a turn is over, through the same hooks. That is no new turn. */
-function isOwnMemory({ tool_input: given, transcript_path: transcript }: HookInput): boolean {
+function isOwnMemory({ tool_name: name = '', tool_input: given, transcript_path: transcript }: HookInput): boolean {
   const path = given?.file_path ?? given?.path;
-  if (typeof path !== 'string' || !transcript) return false;
+  if (!FILE_TOOLS.includes(name) || typeof path !== 'string' || !transcript) return false;
   // The transcript is HOME/projects/PROJECT/chats/ID.jsonl.
   return ['../../memory', '../../../../memories'].some((folder) =>
-    isWithin(resolve(path), resolve(transcript, folder)),
+    isWithin(realPath(resolve(path)), realPath(resolve(transcript, folder))),
   );
 }
 
