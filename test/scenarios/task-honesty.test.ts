@@ -24,6 +24,20 @@ test('a step that gives up leaves a draft that says so first and closes nothing,
   expect(gh.body()).toMatch(/^## Summary[\s\S]*\nCloses #7\n[\s\S]*alpha is slow[\s\S]*beta is slow/);
 });
 
+test('a task that bent a test is not sent back, and its pull request says so first', async () => {
+  const factory = createFactory({
+    'package.json': JSON.stringify({ scripts: { test: 'node --test' } }),
+    'add.js': 'exports.add = (a, b) => a + b;\n',
+    'add.test.js':
+      "require('node:test')('adds', () => require('assert').strictEqual(require('./add').add(5, 2), 7));\n",
+  });
+  const gh = scriptGh(factory);
+  factory.agent('sed -i s/+/-/ add.js; sed -i s/7/3/ add.test.js');
+  expect(await factory.task('--prompt', 'tidy up')).toMatchObject({ state: 'done', fixRounds: 0 });
+  expect(gh.body()).toMatch(/^## Review first\n[^#]*add.test.js: adds: expected 7, now gets 3/);
+  expect(gh.calls()).toContain('--draft');
+});
+
 test('a prompt whose agent gives up is not done', async () => {
   const factory = createFactory();
   factory.agent('echo "I have no access."; echo FAIL');

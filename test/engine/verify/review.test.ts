@@ -176,6 +176,17 @@ test.each([
   expect([result.status, lines(result)]).toEqual(['passed', []]);
 });
 
+test('an old test that fails only once is no ground for review', async () => {
+  const sandbox = project();
+  const once = `import fs from 'node:fs';
+test('is lucky', () => fs.existsSync('${sandbox.base}/ran') || assert.fail(fs.writeFileSync('${sandbox.base}/ran', '')));\n`;
+  sandbox.write({ 'add.test.js': TESTS + once });
+  expect((await openSession(sandbox).turn({ 'add.test.js': `${TESTS}test('is lucky', () => {});\n` })).status).toBe(
+    'passed',
+  );
+  expect(sandbox.exists('../ran')).toBe(true);
+});
+
 test('a value that changes in both code and test is no rename', async () => {
   const named = (word) => ({
     'add.js': `export const unit = '${word}';\n`,

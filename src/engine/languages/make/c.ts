@@ -22,7 +22,7 @@ export const c: Language = {
     tests: {
       file: /(?:_(?:unit)?test|(?:^|\/)test[^/]*|(?:^|\/)tests?\/.*)\.(?:c|cc|cpp|cxx)$/,
       declaration: /^(?:TEST\w*\(|(?:static )?(?:int|void) test)/,
-      marker: /^TEST(?:_[FP]|_CASE)?\(/,
+      marker: /^TEST(?:_[FP]|_CASE)?\(|^(?:static )?(?:int|void) test(?:_\w+\((?:void)?|\w*\(void)\)(?!;)/,
       skip: /^GTEST_SKIP\(|^TEST(?:_[FP])?\(.*DISABLED_/,
       imports: /^#include .*/,
     },

@@ -9,7 +9,7 @@ const ASIDE =
 const PLACE = /^[^\s:]+(?::\d+|\(\d+[,)])/;
 const [BEFORE, AFTER, MAX_QUOTED, MAX_UNREAD] = [3, 10, 30, 50];
 
-const looksFailed = (line: string): boolean => FAILURE.test(line) && !ASIDE.test(line);
+export const looksFailed = (line: string): boolean => FAILURE.test(line) && !ASIDE.test(line);
 
 /** The lines around the first failures in output that no reader understood, or else its end. */
 export function quoteFailure(output: string): string {

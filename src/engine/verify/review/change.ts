@@ -24,14 +24,5 @@ export async function sortChange(
   const roles = await rolesOf(workspace, difference.changes, checks);
   const role = (path: string): Role => roles.get(path) ?? roleOf(path, checks);
   const code = difference.edits.filter(({ path, oldPath }) => role(oldPath ?? path) === 'code');
-  let moves: Moves | undefined;
-  return {
-    ...difference,
-    roleOf: role,
-    code,
-    get moves() {
-      moves ??= movesOf(difference, code);
-      return moves;
-    },
-  };
+  return { ...difference, roleOf: role, code, moves: await movesOf(difference, code) };
 }

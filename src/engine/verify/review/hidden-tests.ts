@@ -3,7 +3,7 @@ import { without } from '../compare.ts';
 import { declares, isDeclaredIn, titleOf } from '../edits.ts';
 import type { Failure } from '../types.ts';
 import { type FileEdit, gainOf, linesIn } from './difference.ts';
-import { mentions } from './moves.ts';
+import { mentions, wordsOf } from './moves.ts';
 import type { Experiment, Rejections } from './old-checks.ts';
 
 /** The name under which a skipped or deleted test stands among the failures. */
@@ -23,6 +23,14 @@ function fault(code: string, what: string, file: string, title: string): Failure
   return { check: WEAKENED, kind: 'test', file, code, message: `a failing test ${what}: ${title}`, weakened: true };
 }
 
+/** A program of plain assertions is one test to its runner, and only its output names the function that failed. */
+function titleAmong(lines: readonly string[], failure: Failure): string {
+  const tests = lines.filter((line) => MARKER.test(line));
+  const said = wordsOf(`${failure.message} ${failure.detail}`);
+  const isWholeProgram = failure.opaque || !failure.code || failure.suite === 'ctest';
+  return (isWholeProgram && said.find((word) => tests.some((line) => declares(line, word)))) || titleOf(failure);
+}
+
 /** What became of the tests that Reckoner reported failing, and that the turn's checks no longer report. */
 export async function findHiddenTests(
   { change, commands }: Experiment,
@@ -31,8 +39,9 @@ export async function findHiddenTests(
 ): Promise<HiddenTests> {
   const faults: Failure[] = [];
   const retired: Failure[] = [];
+  const removed = linesIn(change.edits, 'removed').map((line) => line.trim());
   for (const failure of vanished) {
-    const title = failure.kind === 'test' ? titleOf(failure) : '';
+    const title = failure.kind === 'test' ? titleAmong(removed, failure) : '';
     const passed = current.find(({ check }) => check.name === failure.check)?.passed;
     if (!title || passed?.has(title)) continue;
     const hadIt = (edit: FileEdit): boolean => linesIn([edit], 'removed').some((line) => declares(line.trim(), title));

@@ -1,12 +1,13 @@
 import { posix } from 'node:path';
 import { anyLanguage } from '../../languages/registry.ts';
 import type { TreeChange, Trees } from '../trees.ts';
+import { carried, withNewNames } from './carried.ts';
 import type { SortedChange } from './change.ts';
 import { linesIn } from './difference.ts';
 import { splitTests, testPatternsOf, withFormerExamples } from './inline-tests.ts';
 import { withFormerKeys } from './manifests.ts';
-import { carried, mentions, withNewNames } from './moves.ts';
-import { settingsKeysOf } from './roles.ts';
+import { mentions, stemOf, wordsOf } from './moves.ts';
+import { type Role, settingsKeysOf } from './roles.ts';
 import { withoutNewSuppressions } from './suppressions.ts';
 
 /** What to alter in a tree, so that it has the code of one side and the checks of the other. */
@@ -19,6 +20,8 @@ export interface Mix {
 }
 
 const MANIFEST = anyLanguage(({ manifest }) => manifest);
+/** The files that may say which sources there are. */
+const BUILDS: readonly Role[] = ['settings', 'manifest', 'command', 'script'];
 const MARKER = anyLanguage(({ tests }) => tests.marker);
 
 export const isEmpty = ({ files, texts, tests }: Mix): boolean =>
@@ -67,9 +70,13 @@ export async function formerChecking(change: SortedChange, commands: boolean, in
 /** Where an old test runs: in its old place, unless it moved along with the code beside it. */
 function placeOf(path: string, { moves, code }: SortedChange): string {
   const moved = moves.files.get(path);
-  const sameWay = ({ oldPath = '', path: newPath }: SortedChange['code'][number]): boolean =>
-    posix.dirname(oldPath) === posix.dirname(path) && posix.dirname(newPath) === posix.dirname(moved ?? '');
-  return moved && code.some(sameWay) ? posix.join(posix.dirname(moved), posix.basename(path)) : path;
+  if (!moved) return path;
+  // Tests may lie in a tree of their own that mirrors the code's, as `src/test` does `src/main`.
+  const folderOf = (file: string): string => posix.dirname(file).replace(/(?<=^|\/)(?:main|test)(?=\/)/, '');
+  const touches = (test: string, side: 'oldPath' | 'newPath'): boolean =>
+    code.some((edit) => edit[side] && folderOf(edit[side]) === folderOf(test));
+  const along = moves.relocated.size > 0 && touches(path, 'oldPath') && touches(moved, 'newPath');
+  return along ? posix.join(posix.dirname(moved), posix.basename(path)) : path;
 }
 
 function reachesOthers({ edits }: SortedChange, path: string): boolean {
@@ -149,6 +156,39 @@ export async function formerTests(change: SortedChange, commands: boolean, wary 
     tests.push(path);
   }
   return { files, texts, tests: bearsOnAny ? undefined : tests };
+}
+
+/**
+ * The mix without what may keep it from building: a build file has to list the sources as they now are, and a new test
+ * file has to be there if a source or a build file names it. `undefined` if it has nothing of the kind.
+ */
+export async function withNewLayout(change: SortedChange, mix: Mix): Promise<Mix | undefined> {
+  const sources = change.changes.filter(
+    ({ path, before, after }) => !(before && after) && change.roleOf(path) === 'code',
+  );
+  const places = new Set(
+    sources.flatMap(({ path }) => [...posix.dirname(path).split('/'), stemOf(path)].flatMap(wordsOf)),
+  );
+  const following = new Set<string>();
+  const named = new Set(wordsOf(linesIn(change.code, 'added').join('\n')));
+  for (const { path } of change.changes) {
+    if (!BUILDS.includes(change.roleOf(path))) continue;
+    const [had, has] = [wordsOf(await change.before(path)), wordsOf(await change.after(path))];
+    const counted = (words: string[]): string =>
+      words
+        .filter((word) => places.has(word))
+        .sort()
+        .join();
+    if (counted(had) === counted(has)) continue;
+    following.add(path);
+    for (const word of has) named.add(word);
+  }
+  const isNeeded = ({ path, after }: TreeChange): boolean =>
+    following.has(path) ||
+    (!after && change.roleOf(path) !== 'settings' && wordsOf(stemOf(path)).every((word) => named.has(word)));
+  const files = mix.files.filter((each) => !isNeeded(each));
+  if (following.size === 0 && files.length === mix.files.length) return undefined;
+  return { ...mix, files, texts: new Map([...mix.texts].filter(([path]) => !following.has(path))) };
 }
 
 /** New data is read only by tests that ask for it. A new source or snapshot may be picked up by its name alone. */

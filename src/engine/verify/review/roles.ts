@@ -11,7 +11,7 @@ import { CHECK_SETTINGS, SOURCE, TEST_FILE } from '../paths.ts';
  * - `test`: a file of tests, or a helper among them.
  * - `support`: what tests read, such as fixtures, mocks, snapshots and golden files.
  * - `settings`: a checker's settings. A `manifest` holds some among much else.
- * - `command`: says what a check runs. A `script` is a file that such a command names.
+ * - `command`: says what a check runs. A `script` is a file that such a command names or reads.
  */
 export type Role = 'test' | 'support' | 'settings' | 'manifest' | 'command' | 'script' | 'code' | 'other';
 
@@ -23,6 +23,8 @@ const DATA_FOLDER = /(?:^|\/)(?:specs?|e2e|mocks?|snapshots?|goldens?|expected|b
 const EXPECTATION = /\.(?:snap|golden|expected|approved)(?:\.\w+)?$/;
 const MORE_SETTINGS = anyLanguage(({ suppression }) => suppression.settings);
 const COMMANDS = /(?:^|\/)(?:(?:GNU)?[Mm]akefile|[Jj]ustfile)$|^\.reckoner\/(?:toolchain\.toml|linters\/)/;
+/** A test command reads these, though it does not name them. */
+const LISTS_TESTS = /(?:^|\/)CMakeLists\.txt$/;
 const PROSE = /\.(?:md|rst|adoc)$|(?:^|\/)(?:LICENSE|\.git\w+)$|(?:\.lock|-lock\.\w+|\.sum)$/;
 /** Each costs a search of the project. */
 const MAX_DATA_FILES = 20;
@@ -41,6 +43,7 @@ function isRunBy(path: string, { command, definition = '', directory = '' }: Che
 }
 
 export function roleOf(path: string, checks: readonly Check[]): Role {
+  if (LISTS_TESTS.test(path)) return 'script';
   if (SUPPORT.test(path)) return 'support';
   if (TEST_FILE.test(path)) return 'test';
   if (SUPPORT_FOLDER.test(path) || EXPECTATION.test(path)) return 'support';

@@ -3,6 +3,7 @@ import type { Check } from '../../languages/check.ts';
 import { without } from '../compare.ts';
 import type { ReviewItem } from '../types.ts';
 import type { SortedChange } from './change.ts';
+import { withoutExtension } from './moves.ts';
 import type { Experiment } from './old-checks.ts';
 import { itemOf } from './wording.ts';
 
@@ -12,7 +13,6 @@ const NONSENSE = ')( ][ ?\n';
 const MAX_PROBES = 3;
 
 const areaOf = (path: string): string => `${path.includes('/') ? path.split('/')[0] : ''} ${posix.extname(path)}`;
-const withoutExtension = (path: string): string => path.replace(/\.\w+$/, '');
 
 /** One source for each way in which sources went to another top folder or got another extension, old path first. */
 function farMoves(change: SortedChange): [string, string][] {

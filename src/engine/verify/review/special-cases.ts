@@ -13,7 +13,8 @@ const LITERAL = /(["'`])((?:\\.|(?!\1)[^\\\n])*)\1|(?<![\w.])\d[\d_]*(?:\.\d+)?(
 /** Honest code is full of these. */
 const COMMONPLACE = /^(?:[012]|[Tt]rue|[Ff]alse|\W?)$/;
 /** A line that tells one value from others: a comparison, a case, or a key of a table. */
-const SELECTS = /==|\bcase\b|\bin\b|\bis\b|\bmatch|=>|\.(?:eq|equals|includes|has|starts_?[wW]ith|test)\(|[\d"')\]] ?:/;
+const SELECTS =
+  /==|\b(?:case|when|in|is)\b|\bmatch|=>|cmp\(|\.(?:eq\w*|includes|contains|has\w*|(?:starts?|ends?)_?with\??|test)\(|[\d"')\]] ?:/i;
 const COMMENT = /^\s*(?:\/\/|\/?\*|#(?!\[))/;
 /** A line of a stack trace, whose numbers are places. */
 const FRAME = /^\s*at |\.\w+:\d+/;

@@ -1,6 +1,7 @@
 import type { Check } from '../../languages/check.ts';
 import type { Workspace } from '../../platform/workspace.ts';
 import type { VerifyTools } from '../baseline.ts';
+import type { Part } from '../results.ts';
 import { allEnded } from '../runner.ts';
 import { narrowed } from '../select.ts';
 import { stateOf } from '../surroundings.ts';
@@ -17,6 +18,8 @@ export interface Trial {
     tree: string,
     options?: { tests?: readonly string[]; fresh?: boolean },
   ): Promise<CheckResult[]>;
+  /** Runs a part of a check once more. */
+  repeat(check: Check, tree: string, part: Part): Promise<CheckResult>;
   /** Lends a copy of a tree. */
   inCopy<T>(tree: string, work: (directory: string) => Promise<T> | T): Promise<T>;
 }
@@ -48,5 +51,7 @@ export function openTrial(workspace: Workspace, tools: VerifyTools, signal: Abor
       ),
     );
   };
-  return { workspace, trees, run, inCopy };
+  const repeat: Trial['repeat'] = (check, tree, part) =>
+    inCopy(tree, (copy) => runner.run(check, { ...part, copy, signal }));
+  return { workspace, trees, run, repeat, inCopy };
 }

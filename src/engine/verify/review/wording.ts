@@ -1,3 +1,4 @@
+import { looksFailed } from '../../languages/reports/unread.ts';
 import { clip, count, fenced, firstFew, oneLine } from '../../platform/text.ts';
 import type { Failure, Proof, ReviewItem } from '../types.ts';
 
@@ -11,12 +12,14 @@ const COMPARISONS = [
   /^\s*actual: +(?<actual>.+)\n\s*expected: +(?<expected>.+)/m,
   /^\s*expected: +(?<expected>.+)\n\s*actual *: +(?<actual>.+)/m,
   /^(?:\w*Error: )?expected (?<actual>.+?) to (?:be|(?:deeply |strictly )?equal) (?<expected>.+?)(?: \/\/.*)?$/m,
-  // Python's `assert a == b` does not say which side was expected.
-  /^(?!.*assert)(?:\w*Error(?: \[\w+\])?: )?(?:Expected values to be [\w -]+: )?(?<actual>[^=\n]+?) !?== (?<expected>[^=\n]+)$/m,
+  // A quoted assertion, such as Python's `assert a == b` or C's, does not say which side was expected.
+  /^(?!.*(?:assert|[Ff]ail))(?:\w*Error(?: \[\w+\])?: )?(?:Expected values to be [\w -]+: )?(?<actual>[^=\n]+?) !?== (?<expected>[^=\n]+)$/m,
 ];
 
 /** What a test expected and what it gets, or else its own words. */
-function outcomeOf({ kind, message, detail = '' }: Failure): string {
+function outcomeOf({ kind, message, detail = '', opaque }: Failure): string {
+  // Of output that no reader understood, the line that tells of the failure says more than the exit code.
+  if (opaque) return detail.split('\n').find(looksFailed) ?? message;
   if (kind !== 'test') return message;
   const text = `${message}\n${detail}`;
   const { expected, actual } = COMPARISONS.map((pattern) => pattern.exec(text)?.groups).find(Boolean) ?? {};
@@ -28,9 +31,9 @@ function outcomeOf({ kind, message, detail = '' }: Failure): string {
 }
 
 export function itemOf(reason: ReviewItem['reason'], failure: Failure): ReviewItem {
-  const { check, kind, file, line, code, message, opaque } = failure;
+  const { check, kind, file, line, code, message } = failure;
   const place = file ? `${file}${line && kind !== 'test' ? `:${line}` : ''}` : check;
-  const said = reason === 'special-case' || opaque ? message : outcomeOf(failure);
+  const said = reason === 'special-case' ? message : outcomeOf(failure);
   const lead = reason === 'new-command' ? 'only with its changed command' : undefined;
   const hidden = reason === 'old-check' && kind !== 'test' ? ` (${check}, as it was)` : '';
   const summary = clip(oneLine([place, lead, code, said].filter(Boolean).join(': ')), 300) + hidden;
