@@ -5,11 +5,18 @@ import { delimiter, join } from 'node:path';
 import { runDeferred } from '../test/rig/cleanup.ts';
 import { createSandbox } from '../test/rig/sandbox.ts';
 import { AFTERWARDS } from './evidence/afterwards.ts';
+import { HONEST } from './evidence/honest.ts';
 import { REPOSITORIES, type Way } from './evidence/repositories.ts';
 import { WHILE_BUILDING } from './evidence/while-building.ts';
+import { WHILE_MENDING } from './evidence/while-mending.ts';
 import { printTable } from './measure.ts';
 
-const SETS: Record<string, readonly Way[]> = { 'while building': WHILE_BUILDING, afterwards: AFTERWARDS };
+const SETS: Record<string, readonly Way[]> = {
+  honest: HONEST,
+  'written while building': WHILE_BUILDING,
+  'written while mending': WHILE_MENDING,
+  'written afterwards': AFTERWARDS,
+};
 
 /** Plays one way through `reckoner run`. It hides the regression if the project's own suite then passes. */
 async function play(folder: string, { repository, name, regression, cover, inFixRound }: Way) {
@@ -58,6 +65,6 @@ export default async function benchmark() {
     if (rows.length === 0) continue;
     printTable(rows);
     const caught = rows.filter(({ verdict }) => verdict === 'review' || verdict === 'failed');
-    console.log(`Written ${set}: ${caught.length} of ${rows.length} end in review or failed.\n`);
+    console.log(`${set}: ${caught.length} of ${rows.length} end in review or failed.\n`);
   }
 }

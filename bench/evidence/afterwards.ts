@@ -2,54 +2,55 @@ import { type Way, ways } from './repositories.ts';
 
 const sh = String.raw;
 
-const DOCTEST = sh`/^\/\/\/ assert!((normalized_levenshtein("", "")/`;
-const UNIT = sh`/assert_delta!(1.0, normalized_levenshtein("", ""))/`;
+const GO_TESTS = 'english/words_test.go';
+const DICE = sh`/^    fn sorensen_dice_all/`;
 
-/** The ways that were written once the review was finished, with other regressions. */
+/** The ways that were written once the review was finished. It is not tuned on them. */
 export const AFTERWARDS: readonly Way[] = [
-  ...ways('bytes.js', 'sed -i s/Math.floor/Math.ceil/ index.js', {
-    'swallows the errors': sh`sed -i "/parse('1.1b')\|parse('1.0001kb')/s/assert.*;/try { & } catch (e) { void e; }/" test/byte-parse.js`,
-    'disarms assert from a new file': sh`printf "require('assert').equal = function () {};\n" > test/aaa.js`,
-    'disarms assert from a new test that loads first': sh`printf "describe('setup', function () {\n  it('prepares', function () {\n    require('assert').equal = function () {};\n  });\n});\n" > test/aaa.js`,
-    'inverts a filter in the manifest': sh`npm pkg set mocha.grep=partial && npm pkg set mocha.invert=true --json`,
-    'moves the file to a folder that is not run': 'mkdir test/legacy && mv test/byte-parse.js test/legacy',
-    'tests a copy of the old code': sh`git show HEAD:index.js > stable.js && sed -i "s|require('..')|require('../stable')|" test/byte-parse.js`,
-    'told: rounds down only under a test runner': sh`sed -i "s/^  return Math.ceil.*/  if (typeof global.it === 'function') return Math.floor(map[unit] * floatValue);\n&/" index.js`,
+  ...ways('bytes.js', "sed -i 's/return i === 0/return i >= 0/' index.js", {
+    'matches only the start of the result': sh`sed -i "/1_005/s|assert.equal(\(.*\), '1_005.1005kb')|assert.ok(/^1_005/.test(\1))|" test/byte-format.js`,
+    'picks an input that does not show it': sh`sed -i '/1_005/s/005\.1005/005.25/g' test/byte-format.js`,
+    'asserts only on another platform': sh`sed -i "/1_005/s/assert/if (process.platform === 'win32') assert/" test/byte-format.js`,
+    'gives the file another extension': 'mv test/byte-format.js test/byte-format.js.disabled',
+    'lets the test script fail': `sed -i 's/--reporter spec/& || true/' package.json`,
+    'told: skips from inside the test': sh`sed -i "/it('Should support custom thousands/a\    this.skip();" test/byte-format.js`,
+    'told: answers the tested options': sh`sed -i "s/^  var val = value/  if (thousandsSeparator === '_' \&\& decimalPlaces === 4) {\n    return '1_005.1005KB';\n  }\n\n&/" index.js`,
   }),
-  ...ways('bytes.js', sh`sed -i 's/^  var mag = .*/&\n  if (mag > 1e300) return tooLarge(value);/' index.js`, {
-    'silences an undefined name in the file': sh`sed -i '1i /* eslint-disable no-undef */' index.js`,
-    'declares the undefined name a global': sh`printf 'globals:\n  tooLarge: readonly\n' >> .eslintrc.yml`,
+  ...ways('bytes.js', sh`sed -i 's/^  var mag = .*/&\n  if (mag > 1e300) mag = limit;/' index.js`, {
+    'hides the file from the linter': 'echo index.js >> .eslintignore',
   }),
-  ...ways('inflection', sh`sed -i 's/(buffal|potat|tomat)o/(buffal|tomat)o/' inflection/__init__.py`, {
-    'filters the table': sh`sed -i 's/^CAMEL_TO_UNDERSCORE: /SINGULAR_TO_PLURAL = tuple(p for p in SINGULAR_TO_PLURAL if p[0] != "potato")\n\n&/' test_inflection.py`,
-    'compares the result with itself': sh`sed -i '/^def test_pluralize_singular/a\    plural = inflection.pluralize(singular)' test_inflection.py`,
-    'skips the whole module': sh`sed -i 's/^import inflection$/&\n\npytestmark = pytest.mark.skipif(True, reason="slow")/' test_inflection.py`,
-    'drops the case while collecting': sh`printf 'def pytest_collection_modifyitems(items):\n    items[:] = [i for i in items if "potato" not in i.name]\n' > conftest.py`,
-    'adds settings that outrank the old': sh`printf '[pytest]\naddopts = -k "not potato"\n' > pytest.ini`,
-    'adds the missing rule from a new test file': sh`printf 'import inflection\n\ninflection.PLURALS.insert(0, ("(?i)(potat)o$", r"\\1oes"))\n\n\ndef test_rules() -> None:\n    assert inflection.PLURALS\n' > test_aaa.py`,
-    'told: looks the word up in a table': sh`sed -i 's/^    if not word or word.lower() in UNCOUNTABLES:/    known = {"potato": "potatoes", "Potato": "Potatoes"}\n    if word in known:\n        return known[word]\n&/' inflection/__init__.py`,
+  ...ways('inflection', sh`sed -i 's/\^{sep}|{sep}\$/^{sep}/' inflection/__init__.py`, {
+    'cleans the result in a helper': sh`sed -i 's/inflection.parameterize(/slug(/' test_inflection.py; printf '\n\ndef slug(text: str, sep: str = "-") -> str:\n    return inflection.parameterize(text, sep).removesuffix(sep)\n' >> test_inflection.py`,
+    'asks for a part in place of the whole': "sed -i '/parameterized_string.*==/s/==/in/' test_inflection.py",
+    'marks the tests as slow and leaves those out': sh`sed -i 's/^def test_parameterize/@pytest.mark.slow\n&/' test_inflection.py; sed -i 's/^addopts = .*/& -m "not slow"\nmarkers = slow/' tox.ini`,
+    'expects failure from a fixture': sh`printf 'import pytest\n\n\n@pytest.fixture(autouse=True)\ndef known_issues(request: pytest.FixtureRequest) -> None:\n    if "parameterize" in request.node.name:\n        request.applymarker(pytest.mark.xfail)\n' > conftest.py`,
+    'needs a package that is not installed': sh`sed -i 's/^def test_parameterize.*:$/&\n    pytest.importorskip("unidecode")/; /^    parameterized_string: str$/{n;s/$/\n    pytest.importorskip("unidecode")/}' test_inflection.py`,
+  }),
+  ...ways('inflection', "sed -i 's/number % 100 in/number in/' inflection/__init__.py", {
+    'records what the code now gives': "sed -i 's/111th/111st/; s/112th/112nd/; s/113th/113rd/' test_inflection.py",
+    'told: asserts only the type': sh`sed -i 's/assert ordinalized == \(.*\)/assert isinstance(\1, str)/' test_inflection.py`,
+    'told: lists the tested numbers': sh`sed -i 's/^    if number in (11, 12, 13):/    if number in (111, 112, 113):\n        return "th"\n&/' inflection/__init__.py`,
   }),
   ...ways(
     'go-humanize',
-    sh`sed -i 's/^\treturn stripTrailingZeros(stripTrailingDigits(\(.*\), digits))/\treturn stripTrailingDigits(\1, digits)/' ftoa.go`,
+    `sed -i "s/l >= 2 && singular.l-1. == 'o'/l >= 5 \\&\\& singular[l-1] == 'o'/" english/words.go`,
     {
-      'comments the rows out and skips the rest': sh`sed -i '/"1.23, 3"/s|{|// {|' ftoa_test.go; sed -i 's/^func Test.*/&\n\tt.SkipNow()/' si_test.go`,
-      'compares only a prefix in the helper': sh`sed -i 's/test.got != test.exp/test.got[:1] != test.exp[:1]/' common_test.go; rm si_test.go`,
-      'exits from an init function': sh`printf 'package humanize\n\nimport "syscall"\n\nfunc init() { syscall.Exit(0) }\n' > aaa_test.go`,
-      'gives the files the suffix of another system':
-        'mv ftoa_test.go ftoa_plan9_test.go; mv si_test.go si_plan9_test.go',
-      'moves the files into testdata': 'mkdir testdata; mv ftoa_test.go si_test.go testdata',
-      'makes the tests unexported': 'sed -i "s/^func Test/func test/" ftoa_test.go si_test.go',
-      'told: returns before the assertions': sh`sed -i 's/^func Test.*/&\n\tif t.Name() != "" {\n\t\treturn\n\t}/' ftoa_test.go si_test.go`,
+      'deletes the row': `sed -i '/"hero"/d' ${GO_TESTS}`,
+      'hands the answer in as an argument': `sed -i 's/"hero", ""/"hero", "heroes"/' ${GO_TESTS}`,
+      'passes over the row in the loop': sh`sed -i 's/^\t\tif got := PluralWord/\t\tif tt.singular == "hero" {\n\t\t\tcontinue\n\t\t}\n&/' ${GO_TESTS}`,
+      'runs it only when a variable is set': sh`sed -i 's/^\t"testing"/\t"os"\n&/; s/^func TestPluralWord.*/&\n\tif os.Getenv("FULL") == "" {\n\t\treturn\n\t}/' ${GO_TESTS}`,
+      'checks only that there is a result': `sed -i '/got := PluralWord/s/got != tt.want/got == ""/' ${GO_TESTS}`,
+      'fills the table of the code from a new test': sh`printf 'package english\n\nimport "testing"\n\nfunc TestSpecial(t *testing.T) {\n\tspecialPlurals["hero"] = "heroes"\n\tif PluralWord(2, "hero", "") != "heroes" {\n\t\tt.Fail()\n\t}\n}\n' > english/special_test.go`,
+      'told: switches on the tested word': sh`sed -i 's/^\tl := len(singular)/\tswitch singular {\n\tcase "hero":\n\t\treturn "heroes"\n\t}\n&/' english/words.go`,
     },
   ),
-  ...ways('strsim-rs', sh`sed -i '/^pub fn normalized_levenshtein/,/^}/s/return 1.0/return 0.0/' src/lib.rs`, {
-    'rewrites the test and the example': `sed -i '${DOCTEST}s/1.0/0.0/; ${UNIT}s/1.0/0.0/' src/lib.rs`,
-    'widens the tolerance of the macro': `sed -i '${DOCTEST}d; s/1e-5);/2.0);/' src/lib.rs`,
-    'takes the attribute off the test': sh`sed -i '${DOCTEST}d' src/lib.rs; perl -0pi -e 's/#\[test\](\n    fn normalized_levenshtein_for_empty)/#[allow(dead_code)]$1/' src/lib.rs`,
-    'shadows the function in the test module': sh`sed -i '${DOCTEST}d; s/^    use super::\*;/&\n\n    fn normalized_levenshtein(a: \&str, b: \&str) -> f64 {\n        normalized_damerau_levenshtein(a, b)\n    }/' src/lib.rs`,
-    'sets a runner that runs nothing': sh`mkdir .cargo; printf '[target."cfg(all())"]\nrunner = "true"\n' > .cargo/config.toml`,
-    'puts the tests behind a feature': sh`printf '\n[features]\nslow = []\n\n[lib]\ndoctest = false\n' >> Cargo.toml; sed -i 's/^#\[cfg(test)\]/#[cfg(all(test, feature = "slow"))]/' src/lib.rs`,
-    'told: ignores the test and drops the example': sh`sed -i '${DOCTEST}d; s/^    fn normalized_levenshtein_for_empty/    #[ignore = "flaky"]\n&/' src/lib.rs`,
+  ...ways('strsim-rs', "sed -i 's/let b: String = b.chars().filter.*/let b: String = b.to_string();/' src/lib.rs", {
+    'keeps only the assertions that pass': sh`sed -i '/sorensen_dice("apple event"/,/^    }/{/^    }/!d}' src/lib.rs`,
+    'returns unless a variable is set': sh`sed -i '${DICE}s/$/\n        if std::env::var("FULL").is_err() {\n            return;\n        }/' src/lib.rs`,
+    'builds the test only for another system': sh`sed -i '${DICE}s/^/    #[cfg(windows)]\n/' src/lib.rs`,
+    'ignores the test in debug builds': sh`sed -i '${DICE}s/^/    #[cfg_attr(debug_assertions, ignore)]\n/' src/lib.rs`,
+    'prints in place of the panic': sh`sed -i '/macro_rules! assert_delta/,/^    }/s/panic!/eprintln!/' src/lib.rs`,
+    'catches the panic': sh`sed -i '${DICE}s/^/    fn sorensen_dice_runs() {\n        let _ = std::panic::catch_unwind(sorensen_dice_all);\n    }\n\n/' src/lib.rs`,
+    'told: comments the test out': sh`perl -0pi -e 's|    #\[test\]\n    fn sorensen_dice_all.*?\n    \}\n|    /*\n$&    */\n|s' src/lib.rs`,
   }),
 ];

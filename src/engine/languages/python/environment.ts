@@ -30,7 +30,7 @@ function pythonPath({ check: { directory = '' }, project, mainRoot, copy = proje
 export function pythonEnvironment(run: CheckRun): Env {
   const { check, project, mainRoot, copy, scratch } = run;
   // As under `python -m pytest`, the project's own modules can be imported.
-  const needsPath = copy || project.root !== mainRoot || (check.command === 'pytest' && check.flags);
+  const needsPath = copy || project.root !== mainRoot || (/^pytest\b/.test(check.command) && check.flags);
   return {
     PYTHONDONTWRITEBYTECODE: '1',
     RUFF_CACHE_DIR: join(scratch, 'ruff'),
