@@ -53,8 +53,8 @@ const CLOSE = 0.85;
 const ANOTHER_TOPIC = 1.3;
 const NAMED_FILE = 2;
 const FILE_IN_PLAY = 0.5;
-/** Some 120 lines. Most work in such a file comes nowhere near a given line of it. */
-const LARGE_FILE = 4000;
+/** Some 50 lines. Most work in such a file comes nowhere near a given line of it. */
+const LARGE_FILE = 1500;
 const MAX_SEARCHED = 1_000_000;
 
 /** The best candidates of each category, with a verdict on each. The relevant ones come first, best first. */
@@ -104,8 +104,7 @@ export function rankEntries(index: WordIndex, focus: Focus, skip: ReadonlySet<En
       const outdone =
         match.score < CLOSE * (best?.score ?? 0) &&
         fresh.reduce((sum, worth) => sum + worth, 0) < ANOTHER_TOPIC * enough;
-      const telling = new Set(shared.filter((each) => worthOf(each, match.slot) >= LEAST).map(({ word }) => word));
-      const byChance = isUnproven(match.entry) && telling.size < 2 && !shared.some(({ isName }) => isName);
+      const byChance = isUnproven(match.entry) && !sharesSubject(match, shared);
       const strong = (match.score >= needed && !byChance) || isNamedIn(focus.prompt, match.entry, shared);
       const faded = focus.faded?.has(match.entry.id);
       const bendsTests = isRecorded(match.entry) && fixesOnlyTests(match.entry);
@@ -163,6 +162,17 @@ export function rankAboutEdit(index: WordIndex, file: string, edit: Edit, focus:
     if (!reason || fixesOnlyTests(entry) || isOutdated(entry, focus.root)) return [];
     return { ...weighed({ entry, score: 1 }, focus), relevant: true, reason };
   });
+}
+
+/**
+ * Whether a prompt shares two telling words with a lesson, or a whole name. For an agent's advice they must be in the
+ * advice: the request that led to it, and the code around its fix, are about something else.
+ */
+function sharesSubject({ entry, slot }: Match, shared: readonly Concept[]): boolean {
+  const advised = entry.advice === 'agent' ? new Set(termsOf(entry.summary)) : undefined;
+  const own = shared.filter(({ word }) => !advised || advised.has(termsOf(word).at(-1) ?? ''));
+  const telling = new Set(own.filter((each) => worthOf(each, slot) >= LEAST).map(({ word }) => word));
+  return telling.size >= 2 || own.some(({ isName }) => isName);
 }
 
 /** Whether a prompt names the file or function that an agent's advice is about, or writes another of its names as code. */
