@@ -57,7 +57,7 @@ export function fixKeysOf(entry: Fixed): string[] {
 
 const TEST_DATA = /(?:^|\/)(?:__snapshots__|__mocks__|__fixtures__|testdata)\/|\.(?:snap|golden)$/;
 
-export function isTestPath(path: string): boolean {
+function isTestPath(path: string): boolean {
   return TEST_FILE.test(path) || TEST_DATA.test(path);
 }
 
