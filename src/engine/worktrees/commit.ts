@@ -15,7 +15,7 @@ export interface CommitOrder {
 }
 
 /** The files that git neither tracks nor ignores. A repository inside this one is given as a folder, with a slash. */
-export async function untrackedFiles(git: Git): Promise<string[]> {
+async function untrackedFiles(git: Git): Promise<string[]> {
   return fieldsOf(await git(['ls-files', '-z', '--others', '--exclude-standard']));
 }
 
@@ -36,6 +36,8 @@ export async function commitFiles(git: Git, { message, paths, except }: CommitOr
     if (added.length > 0) await onPaths(git, ['reset', '--quiet'], added);
     throw error;
   }
+  // Git commits chosen files through an index of its own, so the user's knows nothing of what a hook changed in them.
+  if (paths) await onPaths(git, ['reset', '--quiet'], paths);
   return git(['rev-parse', 'HEAD']);
 }
 

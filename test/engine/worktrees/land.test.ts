@@ -235,6 +235,7 @@ test('chosen files are committed with the rest of the index left alone, and a re
   const before = sandbox.git('status', '--short');
   await expect(commitFiles(git, { message: 'No', paths: ['*.txt'] })).rejects.toMatchObject({ exitCode: 1 });
   expect(sandbox.git('status', '--short')).toBe(before);
+  sandbox.write({ '.git/hooks/pre-commit': '#!/bin/sh\necho formatted > "*.txt"; git add ":(literal)*.txt"\n' });
   await commitFiles(git, { message: '#1 is fixed', paths: ['*.txt'] });
   expect(sandbox.git('status', '--short')).toBe('M  a.txt\n M b.txt\n');
   expect(await suggestMessage(git, ['add a box. Make it blue', 'now test it'], '')).toBe(
