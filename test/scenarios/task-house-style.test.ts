@@ -55,11 +55,16 @@ test("work that the clone's hooks refuse stays on its branch, unpushed", async (
 });
 
 test('a task says what it leaves out of your clone, and --base builds on it', async () => {
-  const factory = createFactory();
+  const long = Array.from({ length: 2000 }, (_, at) => `${at}\n`).join('');
+  const factory = createFactory({ long });
   const gh = scriptGh(factory);
   factory.git('remote', 'add', 'upstream', factory.origin);
-  factory.git('switch', '-qc', 'wip');
-  factory.write({ 'wip.txt': 'half\n' });
+  // The task's clone then lacks the file that yours is a small change of.
+  factory.git('rm', '-q', 'long');
+  factory.git('commit', '-qm', 'gone');
+  factory.git('push', '-q', 'origin', 'main');
+  factory.git('switch', '-qc', 'wip', 'main^');
+  factory.write({ 'wip.txt': 'half\n', long: `${long}more\n` });
   factory.git('add', '-A');
   factory.git('commit', '-qm', 'wip');
   factory.write({ 'draft.txt': 'x' });

@@ -197,7 +197,9 @@ export async function fetchBase(
   const [local = ''] = listed.split('\t', 1);
   if (clone && local && local !== pushed) {
     refuseShallow(clone);
-    await fetchFrom(git, clone, '--no-tags', `+refs/heads/${base}:refs/reckoner/base`);
+    // An ordinary fetch is sent differences from old files, which this clone may lack.
+    await git(['fetch-pack', '--quiet', '--no-progress', clone, `refs/heads/${base}`], { env: NO_NESTED_FETCH });
+    await git(['update-ref', 'refs/reckoner/base', local]);
   }
   const known = pushed || remoteRef(fallback, remote);
   const unpushed = local ? Number(await git(['rev-list', '--count', local, '--not', known])) : 0;

@@ -43,7 +43,7 @@ export function drive(idle: TaskRun, begin: (run: TaskRun) => TaskWork): Promise
       observer.emit({ type: 'under-way', id });
       if (observer.queues) leaveSlot = await takeSlot(run);
       began = Date.now();
-      if (run.stored('round') && run.task.prUrl) await adoptPushed(run);
+      if (run.stored('round') && (run.task.prUrl || run.stored('pushed'))) await adoptPushed(run);
       while (!ending) {
         workspace = await openWorktree(run);
         ending = await runStages(run, workspace, job);
@@ -87,7 +87,8 @@ export async function windDown(
   if (options.keepWorktree || state === 'waiting') return;
   // A stopped task keeps its worktree to be mended or resumed in, unless it did nothing there.
   const tip = () => commitOf(bareGit(run.repo.path, run.host.env), `refs/heads/${branch}`).catch(() => undefined);
-  if (state !== 'done' && run.stored('start') && (await tip()) !== baseCommit) return;
+  const untouched = (run.stored('result') && run.stored('pushed')) || baseCommit;
+  if (state !== 'done' && run.stored('start') && (await tip()) !== untouched) return;
   const reason = await removeWorktree(run, workspace);
   if (reason) run.notice(`The worktree ${worktree.root} is kept: ${reason}.`);
 }

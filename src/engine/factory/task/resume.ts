@@ -17,7 +17,7 @@ import { isActive, type Task, type TaskOptions } from '../state/records.ts';
 import { drive } from './drive.ts';
 import type { TaskObserver } from './events.ts';
 import { describeCi, readFeedback, refuseEnded, roundFor } from './feedback.ts';
-import { roundOfPrompt } from './round.ts';
+import { beginRound, roundOfPrompt } from './round.ts';
 import { checkAgent, storable } from './start.ts';
 import { LOCK_WAIT_MS, optionsOf, outliveCommands } from './stop.ts';
 import { TaskRun } from './task-run.ts';
@@ -124,9 +124,7 @@ async function goOn(
     idle.store('cancel', undefined);
     keepOptions(idle);
     await drive(idle, (run) => {
-      // Until there is a finished commit, all the work goes into the one that is named for the task.
-      if (round && run.stored('checked') && (task.state === 'done' || task.prUrl)) run.store('subject', round.label);
-      if (round) run.store('round', round);
+      if (round) beginRound(run, round);
       run.move('pending', `resumed from ${isActive(task.state) ? `an interruption in ${task.state}` : task.state}`);
       return { pipeline, answer };
     });

@@ -26,6 +26,15 @@ export function roundOfPrompt(prompt: string, earlier?: Round): Round {
   return { ...earlier, prompt: `${earlier.prompt}\n\n# What the user adds\n\n${prompt}` };
 }
 
+export function beginRound(run: TaskRun, round: Round): void {
+  const { state, prUrl } = run.task;
+  run.store('round', round);
+  // Work that was never finished still goes into the commit that is named for the task.
+  if (run.stored('result') && (state === 'done' || prUrl)) run.store('subject', round.label);
+  // A task that only answered a question is named for its first work.
+  if (state === 'done' && !run.stored('checked')) run.update({ label: round.label });
+}
+
 /** The paragraphs of a reply that start with "Comment N:", by that number. */
 export function answersIn(reply: string): Map<number, string> {
   const parts = reply.split(/^[\s#*>-]*Comment #?(\d+)\b(?: ?\([^)\n]*\))?[*]*(?:[:.]| [-–—]|$)[*]*/im);
