@@ -68,6 +68,12 @@ test.each([
   expect(await siteOf(url, {})).toEqual({ scheme: 'https', host, path });
 });
 
+test("a short address is on the site that git's settings spell it out to", async () => {
+  const { env, git } = createSandbox();
+  git('config', '--global', 'url.https://github.invalid/.insteadOf', 'gh:');
+  expect(await siteOf('gh:acme/shop', env)).toMatchObject({ host: 'github.invalid', path: 'acme/shop' });
+});
+
 test('a long prompt is called by its first sentence, and only an order needs a change', () => {
   expect(labelOf(`Fix the timeout. It happens ${'very '.repeat(12)}often.`)).toBe('Fix the timeout.');
   expect(['Fix it', 'please add a cart', 'Why is it slow?', 'Address book audit'].map(ordersChange)).toEqual([

@@ -1,5 +1,7 @@
+import { gitAt } from '../../platform/git.ts';
 import { type Env, runProcess } from '../../platform/process.ts';
 import { findProgram } from '../../platform/programs.ts';
+import { isLocal } from '../repos/address.ts';
 
 /** Where a repository is on the web. */
 export interface Site {
@@ -19,7 +21,10 @@ async function hostBehind(alias: string, env: Env): Promise<string> {
 }
 
 /** The site of a git address that is not a local one. */
-export async function siteOf(url: string, env: Env): Promise<Site> {
+export async function siteOf(given: string, env: Env): Promise<Site> {
+  // A short form such as `gh:acme/shop` may be one that git's insteadOf spells out.
+  const spelt = /^[\w-]+:(?!\/)/.test(given) ? await gitAt('/', env)(['ls-remote', '--get-url', '--', given]) : given;
+  const url = isLocal(spelt) ? given : spelt;
   const [, scheme, authority = '', path = ''] =
     /^([\w+]+):\/\/(?:[^/]*@)?([^/]+)\/(.*?)(?:\.git)?\/*$/.exec(url) ??
     /^()(?:[^/]*@)?([^:]+):\/?(.*?)(?:\.git)?\/*$/.exec(url) ??

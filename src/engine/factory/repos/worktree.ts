@@ -11,6 +11,7 @@ import type { Repo } from '../state/records.ts';
 import { fetchBase, filledCommit, freshTip, withRepoLock } from './clone.ts';
 import { copyPrivateAttributes } from './filters.ts';
 import { bareGit } from './git.ts';
+import { createView } from './view.ts';
 
 /** The text of a short, ordinary file. A task may have put a link or a pipe in its place. */
 function pointerIn(path: string): string | undefined {
@@ -32,6 +33,8 @@ export class Worktree {
   readonly project: Project;
   /** Names a commit of what the set-up wrote, if that was anything that git would see. */
   readonly setupRef: string;
+  /** What its git takes for the bare clone. */
+  private readonly view: string;
 
   /** Without a branch, its HEAD is detached. */
   constructor(
@@ -44,6 +47,7 @@ export class Worktree {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
     this.root = join(realpathSync(dirname(path)), basename(path));
     this.gitDir = join(repo.path, 'worktrees', basename(path));
+    this.view = join(repo.path, 'views', basename(path));
     this.setupRef = `refs/reckoner/setup/${basename(path)}`;
     this.project = { root: this.root, mainRoot: this.root, gitDir: this.gitDir, commonDir: repo.path };
   }
@@ -103,7 +107,8 @@ export class Worktree {
     mkdirSync(this.gitDir, { recursive: true });
     replaceFile(join(this.root, '.git'), `gitdir: ${this.gitDir}\n`);
     replaceFile(join(this.gitDir, 'gitdir'), `${join(this.root, '.git')}\n`);
-    replaceFile(join(this.gitDir, 'commondir'), '../..\n');
+    createView(this.view, this.repo.path, this.gitDir);
+    replaceFile(join(this.gitDir, 'commondir'), `${this.view}\n`);
     if (!pointerIn(join(this.gitDir, 'HEAD'))) this.pointAtBranch();
     this.unlock();
   }
@@ -141,8 +146,9 @@ export class Worktree {
   async discard(): Promise<void> {
     await rm(this.root, { recursive: true, force: true, maxRetries: 3 });
     await rm(join(this.repo.path, this.setupRef), { force: true });
-    if (!existsSync(this.gitDir)) return;
-    await withRepoLock(this.database, this.repo.name, () => rm(this.gitDir, { recursive: true, force: true }));
+    if (existsSync(this.gitDir))
+      await withRepoLock(this.database, this.repo.name, () => rm(this.gitDir, { recursive: true, force: true }));
+    await rm(this.view, { recursive: true, force: true });
   }
 
   private unlock(): void {

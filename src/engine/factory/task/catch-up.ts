@@ -23,6 +23,10 @@ async function fetchBranch(run: TaskRun, remote: string, branch: string): Promis
   return withRepoLock(database, repo.name, fetch, signal);
 }
 
+async function wasPushed({ git, task }: TaskRun): Promise<boolean> {
+  return Boolean(task.prUrl || (await commitOf(git, remoteRef(task.branch))));
+}
+
 /** The tips of the base branch, and of the task's own as the origin has it. Either is empty if it cannot be fetched. */
 export interface Tips {
   readonly base: string;
@@ -30,7 +34,7 @@ export interface Tips {
 }
 
 export async function fetchTips(run: TaskRun): Promise<Tips> {
-  const { branch, baseBranch, baseCommit, prUrl } = run.task;
+  const { branch, baseBranch, baseCommit } = run.task;
   const attempt = (remote: string, name: string): Promise<string> =>
     outwaitThrown(run, FORGE_WAITS, () => fetchBranch(run, remote, name)).catch((error) => {
       run.signal.throwIfAborted();
@@ -40,8 +44,7 @@ export async function fetchTips(run: TaskRun): Promise<Tips> {
   const base = await attempt(run.baseRemote, baseBranch);
   // Git in the sandbox cannot fetch the files that it misses.
   if (base && base !== baseCommit) await fill(run.git, base, run.baseRemote);
-  const wasPushed = prUrl || (await commitOf(run.git, remoteRef(branch)));
-  return { base, pushed: wasPushed ? await attempt('origin', branch) : '' };
+  return { base, pushed: (await wasPushed(run)) ? await attempt('origin', branch) : '' };
 }
 
 /** Where the branch has come to hold more of its base, that is no part of the task's work. */
@@ -104,7 +107,7 @@ export interface CaughtUp {
   readonly conflicts: readonly string[];
 }
 
-async function withBase(run: TaskRun, commit: string, { base, pushed }: Tips, merges: boolean): Promise<CaughtUp> {
+async function withBase(run: TaskRun, commit: string, base: string, merges: boolean): Promise<CaughtUp> {
   const { git, options } = run;
   const { baseBranch, baseCommit } = run.task;
   const gained = base && base !== baseCommit ? Number(await git(['rev-list', '--count', base, '--not', commit])) : 0;
@@ -124,7 +127,7 @@ async function withBase(run: TaskRun, commit: string, { base, pushed }: Tips, me
     '\n',
   );
   // One commit that nobody has seen needs no merge commit.
-  if (!pushed && parents === baseCommit)
+  if (!(await wasPushed(run)) && parents === baseCommit)
     return { commit: await commitTree(run, tree, [base], message.join('\n')), conflicts };
   return { commit: await commitTree(run, tree, [commit, base], `Merge branch '${baseBranch}'`), conflicts };
 }
@@ -134,7 +137,7 @@ export async function catchUp(run: TaskRun, commit: string, merges: boolean): Pr
   const tips = await fetchTips(run);
   const own = merges ? await withPushed(run, commit, tips.pushed) : commit;
   try {
-    return await withBase(run, own, tips, merges);
+    return await withBase(run, own, tips.base, merges);
   } catch (error) {
     run.signal.throwIfAborted();
     run.notice(`Whether the work conflicts with ${run.task.baseBranch} is not known: ${messageOf(error)}`);

@@ -5,7 +5,8 @@ import { dropCheckpoints } from '../../checkpoints/store.ts';
 import { messageOf } from '../../platform/errors.ts';
 import type { Workspace } from '../../platform/workspace.ts';
 import { NOTE_FOLDERS } from '../repos/clone.ts';
-import { whyUnsaved } from '../repos/save.ts';
+import { bareGit } from '../repos/git.ts';
+import { gitInside, whyUnsaved } from '../repos/save.ts';
 import { setIgnoredAside } from './ignored-work.ts';
 import type { TaskRun } from './task-run.ts';
 
@@ -16,6 +17,16 @@ async function keepNotes({ worktree, log }: TaskRun): Promise<void> {
     const path = join(worktree.root, folder);
     if (!existsSync(path) || realpathSync(path) !== path) continue;
     await cp(path, join(log.directory, 'notes', folder), { recursive: true, filter });
+  }
+}
+
+/** A task's stash goes with its worktree, and the agent may have forgotten work in it. */
+async function keepStash(run: TaskRun, workspace: Workspace): Promise<void> {
+  if (!existsSync(join(run.worktree.gitDir, 'own-refs', 'stash'))) return;
+  const stashes = await gitInside(run.worktree, workspace)(['stash', 'list', '--format=%H']);
+  for (const commit of stashes.match(/^[0-9a-f]+$/gm) ?? []) {
+    await bareGit(run.repo.path, run.host.env)(['update-ref', `refs/reckoner/stash/${commit}`, commit]);
+    run.notice(`A stash was left, and is in no branch. It is kept as ${commit} in ${run.repo.path}.`);
   }
 }
 
@@ -36,6 +47,7 @@ export async function removeWorktree(
         : 'it could not be read';
       if (reason) return reason;
       await keepNotes(run);
+      if (workspace) await keepStash(run, workspace);
       if (workspace && !checked && run.task.state !== 'done') await setIgnoredAside(run, workspace);
     }
     // From here on, what is left at the path is not the task's work, and a resume starts from the branch.

@@ -71,6 +71,7 @@ export async function openWorktree(run: TaskRun): Promise<Workspace> {
     if (existsSync(notes)) await cp(notes, worktree.root, { recursive: true, force: false }).catch(() => {});
   }
   await worktree.addSubmodules(signal).catch((error) => run.notice(`Submodules are missing: ${messageOf(error)}`));
+  worktree.reclaim();
   const workspace = await enterTask(run, fresh);
   run.store('worktree', 'checked-out');
   return workspace;

@@ -17,7 +17,7 @@ import type { TaskRun } from './task-run.ts';
 const MAX_ACCOUNT = 6000;
 
 /** The pipeline is the first round. */
-export const roundNumber = (run: TaskRun): number => (run.stored('rounds')?.length ?? 0) + 2;
+const roundNumber = (run: TaskRun): number => (run.stored('rounds')?.length ?? 0) + 2;
 
 /** The round for what the user typed. What an earlier round has not done or posted yet stays part of it. */
 export function roundOfPrompt(prompt: string, earlier?: Round): Round {

@@ -53,12 +53,11 @@ export async function runStages(run: TaskRun, workspace: Workspace, job: TaskWor
   if ('state' in result) return result;
   if (!run.options.pr) return keepUnpushed(run, result);
   if (result.commit === run.stored('pushed') && run.stored('round')?.before === result.tree) return onlyReply(run);
-  if (job.caughtUp) return publish(run, workspace, result, []);
 
   // A person who approved what had been checked already would, on a busy base, be asked again without end.
-  const final =
-    result.gaveUp !== undefined || (checkedBefore !== undefined && checkedBefore === run.stored('approved')?.tree);
-  const { commit, conflicts } = await catchUp(run, result.commit, !final);
+  const approvedAsChecked = checkedBefore !== undefined && checkedBefore === run.stored('approved')?.tree;
+  const merges = !job.caughtUp && !approvedAsChecked && result.gaveUp === undefined;
+  const { commit, conflicts } = await catchUp(run, result.commit, merges);
   if (commit === result.commit) return publish(run, workspace, result, conflicts);
   const reason = await removeWorktree(run, workspace, { checked: true });
   if (reason) {
