@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { createFactory, type Factory } from '../rig/factory.ts';
 
@@ -28,6 +29,33 @@ test('a base that moved is merged in and checked, and a later round keeps what o
   expect(round).toMatchObject({ state: 'done', worktree: null, rounds: [{ label: 'add mine', status: 'done' }] });
   expect(factory.inOrigin('diff', '--name-only', 'main', task.branch)).toBe('mine\nsuggested\nuse.txt');
   expect(factory.prompts().at(-1)).toMatch(/^add mine\n[\s\S]*use the name/m);
+});
+
+test('what someone amends away, before a round or during one, does not come back', async () => {
+  const factory = createFactory();
+  factory.agent('touch kept first second');
+  const { id, branch } = await factory.task('--prompt', 'add three');
+  const drops = (file: string) =>
+    `(cd "${factory.root}"; git fetch -q; git checkout -q --detach origin/${branch}; git rm -q ${file}; git commit -q --amend -m less; git push -qf origin HEAD:${branch})`;
+  execFileSync('sh', ['-c', drops('first')], { env: factory.env });
+  factory.agent(`ls first second > seen; ${drops('second')}`);
+  expect((await factory.json('resume', id, '--prompt', 'look')).state).toBe('done');
+  expect(factory.inOrigin('log', '--format=%s', '--name-only', `main..${branch}`)).toBe(
+    'reck: look\n\nseen\nless\n\nkept',
+  );
+  expect(factory.inOrigin('show', `${branch}:seen`)).toBe('second');
+});
+
+test('a file that the base has come to filter is not pushed in clear', async () => {
+  const factory = createFactory();
+  for (const kind of ['clean', 'smudge']) factory.git('config', `filter.rot.${kind}`, 'tr a-z n-za-m');
+  factory.agent(`echo clear > n.dat; ${pushes(factory, 'main', 'echo "*.dat filter=rot" > .gitattributes')}`);
+  const { id, branch, error } = await factory.task('--prompt', 'add data');
+  expect(factory.inOrigin('branch')).toBe('* main');
+  const [, prompt, first, second] = /n\.dat has to .*"(run (git .*), then (git .*))"$/.exec(error) ?? [];
+  factory.agent(`${first}; ${second}`);
+  await factory.json('resume', id, '--prompt', prompt);
+  expect(factory.inOrigin('show', `${branch}:n.dat`)).toBe('pyrne');
 });
 
 test('detached tasks wait for a slot in order, and a prompt steers a step that gave up', async () => {

@@ -5,22 +5,13 @@ import { holdsCredential } from '../../platform/redact.ts';
 import type { Workspace } from '../../platform/workspace.ts';
 import { Secrets } from '../../policy/secrets.ts';
 import { NOT_PUBLIC } from '../repos/git.ts';
-import { findUnfiltered, type NewCommit } from './unfiltered.ts';
+import { findUnfiltered, newCommits, pairsOf } from './unfiltered.ts';
 
 /** Whatever the repository's attributes and the user's settings say. */
 const PATCHES = [
   ...['-c', 'core.quotePath=false', 'diff-tree', '--stdin', '--root', '--no-commit-id', '--patch', '--unified=0'],
   ...['--find-renames', '--no-ext-diff', '--no-textconv', '--no-color', '--src-prefix=a/', '--dst-prefix=b/'],
 ];
-
-/** Newest first. A merge is compared with what it merged in, which is either public or among these commits. */
-async function newCommits(git: Git, tip: string): Promise<(NewCommit & { first?: string })[]> {
-  const lines = await git(['rev-list', '--topo-order', '--parents', tip, ...NOT_PUBLIC]);
-  return (lines.match(/.+/g) ?? []).map((line) => {
-    const [id = '', ...parents] = line.split(' ');
-    return { id, first: parents[0], against: parents.at(-1) };
-  });
-}
 
 /**
  * A push cannot be taken back, so this throws if any commit that it would send adds a secret, or skips a content
@@ -31,15 +22,15 @@ export async function refuseLeaks(
   workspace: Workspace,
   tip: string,
   filters: readonly string[],
+  base: string,
 ): Promise<void> {
   const commits = await newCommits(git, tip);
   if (commits.length === 0) return;
   const undo = `In the worktree, run git reset ${commits.at(-1)?.first?.slice(0, 12) ?? ''}`;
-  const input = commits.map(({ id, against = '' }) => `${`${id} ${against}`.trim()}\n`).join('');
   const [patches, messages, unfiltered] = await Promise.all([
-    git(PATCHES, { input }),
+    git(PATCHES, { input: pairsOf(commits) }),
     git(['log', '--format=%B', '--no-show-signature', tip, ...NOT_PUBLIC]),
-    findUnfiltered(git, commits, filters),
+    findUnfiltered(git, commits, filters, base),
   ]);
   if (unfiltered) {
     throw new Error(

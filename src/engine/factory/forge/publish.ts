@@ -56,17 +56,18 @@ export async function publishBranch(workspace: Workspace, given: Publication, wa
   const { env } = workspace;
   const { directory, branch, base, upstream } = given;
   const git = (existsSync(join(directory, '.git')) ? gitAt : bareGit)(directory, env, waiter.signal);
-  const [config, commit, pushedBefore] = await Promise.all([
+  const [config, commit, pushedBefore, baseTip] = await Promise.all([
     configOf(git),
     commitOf(git, given.commit ?? `refs/heads/${branch}`),
     commitOf(git, `refs/remotes/origin/${branch}`),
+    commitOf(git, `refs/remotes/${upstream ? 'upstream' : 'origin'}/${base}`),
   ]);
   const origin = config.get('remote.origin.url');
   if (!origin) throw new SetupError(`${directory} has no origin to push to. Add one: git remote add origin URL`);
   // Pushing nothing to a branch would delete it.
   if (!commit) throw new SetupError(`${directory} has no branch ${branch}. Check the name.`);
   const forge: Forge = { url: upstream ?? origin, env, signal: waiter.signal, onWait: waiter.onWait };
-  await refuseLeaks(git, workspace, commit, given.filters ?? filtersIn(config));
+  await refuseLeaks(git, workspace, commit, given.filters ?? filtersIn(config), baseTip);
   await push(git, branch, commit, waiter);
 
   const site = isLocal(origin) ? undefined : await siteOf(origin, env);

@@ -2,21 +2,35 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fieldsOf, type Git } from '../../platform/git.ts';
+import { NOT_PUBLIC } from '../repos/git.ts';
 
 // A content filter, such as git-crypt's, rewrites a file on its way into a commit. Where the filter is not set up, or
 // the line that asks for it is gone, git commits the file as it is and says nothing.
 
 export interface NewCommit {
   readonly id: string;
+  readonly first?: string;
   /** The parent that tells what it wrote. */
   readonly against?: string;
 }
 
+/** Newest first. A merge is compared with what it merged in, which is either public or among these commits. */
+export async function newCommits(git: Git, tip: string): Promise<NewCommit[]> {
+  const lines = await git(['rev-list', '--topo-order', '--parents', tip, ...NOT_PUBLIC]);
+  return (lines.match(/.+/g) ?? []).map((line) => {
+    const [id = '', ...parents] = line.split(' ');
+    return { id, first: parents[0], against: parents.at(-1) };
+  });
+}
+
+/** The input with which `git diff-tree --stdin` shows what each wrote. */
+export const pairsOf = (commits: readonly NewCommit[]): string =>
+  commits.map(({ id, against = '' }) => `${`${id} ${against}`.trim()}\n`).join('');
+
 const WRITTEN = ['diff-tree', '--stdin', '--root', '--no-commit-id', '-r', '-z', '--name-only', '--diff-filter=d'];
 
 async function writtenBy(git: Git, commits: readonly NewCommit[]): Promise<string[]> {
-  const input = commits.map(({ id, against = '' }) => `${`${id} ${against}`.trim()}\n`).join('');
-  return [...new Set(fieldsOf(await git(WRITTEN, { input })))];
+  return [...new Set(fieldsOf(await git(WRITTEN, { input: pairsOf(commits) })))];
 }
 
 /** The filter of each of these paths that has one, by a commit's attributes. */
@@ -36,16 +50,18 @@ async function filtersAt(git: Git, commit: string, paths: readonly string[]): Pr
 }
 
 /**
- * The first file that a commit wrote without the filter that it needs before or after these commits, which are newest
- * first. `applied` are the filters that were set up.
+ * The first file that a commit wrote without the filter that it needs before these commits, after them, or on the
+ * `base` that they are for. `applied` are the filters that were set up.
  */
 export async function findUnfiltered(
   git: Git,
   commits: readonly NewCommit[],
   applied: readonly string[],
+  base: string,
 ): Promise<{ path: string; filter: string } | undefined> {
   const paths = await writtenBy(git, commits);
-  const ends = [commits.at(-1)?.against, commits[0]?.id].flatMap((commit) => commit ?? []);
+  if (paths.length === 0) return undefined;
+  const ends = [...new Set([commits.at(-1)?.against, base, commits[0]?.id])].flatMap((commit) => commit || []);
   const needed = new Map((await Promise.all(ends.map((end) => filtersAt(git, end, paths)))).flatMap((at) => [...at]));
   if (needed.size === 0) return undefined;
   for (const commit of commits) {

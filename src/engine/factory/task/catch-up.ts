@@ -3,8 +3,10 @@ import { commitOf } from '../../platform/git.ts';
 import { count } from '../../platform/text.ts';
 import { isAncestor, mergeTrees } from '../../worktrees/merge.ts';
 import { FORGE_WAITS } from '../forge/gh.ts';
+import { findUnfiltered, newCommits } from '../forge/unfiltered.ts';
 import { outwaitThrown } from '../passing-errors.ts';
 import { authorOf, fill, remoteRef, withRepoLock } from '../repos/clone.ts';
+import { filtersOf } from '../repos/filters.ts';
 import { authorVariables, fetchFrom } from '../repos/git.ts';
 import type { TaskRun } from './task-run.ts';
 
@@ -83,16 +85,49 @@ async function commitTree(run: TaskRun, tree: string, parents: readonly string[]
   return run.git(['commit-tree', ...parents.flatMap((parent) => ['-p', parent]), tree], { input: `${message}\n`, env });
 }
 
+const messageOfCommit = ({ git }: TaskRun, commit: string): Promise<string> =>
+  git(['log', '-1', '--no-show-signature', '--format=%B', commit]);
+
+/** The work on top of what others have pushed to the branch. What they took out of it never comes back. */
 async function withPushed(run: TaskRun, commit: string, pushed: string): Promise<string> {
+  const { git } = run;
   const { branch, id } = run.task;
-  if (!pushed || (await isAncestor(run.git, pushed, commit))) return commit;
-  if (await isAncestor(run.git, commit, pushed)) return pushed;
-  await fill(run.git, pushed);
-  const { tree, conflicts } = await mergeTrees(run.git, commit, pushed);
-  if (conflicts.length === 0) return commitTree(run, tree, [commit, pushed], `Merge branch 'origin/${branch}'`);
+  if (!pushed) return commit;
+  const known = run.stored('pushed');
+  // The agent may have put its work on top of the rewritten branch already.
+  const rewritten =
+    known !== undefined && !(await isAncestor(git, known, pushed)) && (await isAncestor(git, known, commit));
+  if (!rewritten && (await isAncestor(git, pushed, commit))) return commit;
+  run.notice(`Others have ${rewritten ? 'rewritten' : 'pushed to'} ${branch}. The work goes on top of theirs.`, 'info');
+  if (commit === known || (!rewritten && (await isAncestor(git, commit, pushed)))) return pushed;
+  await fill(git, pushed);
+  // Told as one change to what the task had pushed, a rewrite merges like any other.
+  const theirs = rewritten ? await commitTree(run, `${pushed}^{tree}`, [known], 'theirs') : pushed;
+  const { tree, conflicts } = await mergeTrees(git, commit, theirs);
+  if (conflicts.length > 0) {
+    const remedy = rewritten
+      ? `git rebase --onto origin/${branch} ${known.slice(0, 12)}`
+      : `git merge origin/${branch}`;
+    throw new Error(
+      `Others have changed the branch, and ${conflicts.join(', ')} now conflicts, so nothing was pushed. ` +
+        `To have the agent settle that: reckoner resume ${id} --prompt "run ${remedy}"`,
+    );
+  }
+  const isOneCommit = (await git(['rev-list', '--count', commit, '--not', pushed])) === '1';
+  if (rewritten || isOneCommit) return commitTree(run, tree, [pushed], await messageOfCommit(run, commit));
+  return commitTree(run, tree, [commit, pushed], `Merge branch 'origin/${branch}'`);
+}
+
+/** Once merged, a file that the base has come to filter would look as if it had gone through that filter. */
+async function refuseNewlyFiltered(run: TaskRun, commit: string, base: string): Promise<void> {
+  const commits = await newCommits(run.git, commit);
+  const filters = (await filtersOf(run.repo, run.host)).map(({ name }) => name);
+  const found = await findUnfiltered(run.git, commits, filters, base);
+  if (!found) return;
+  const redo = `run git reset ${commits.at(-1)?.first?.slice(0, 12)}, then git merge ${run.baseRemote}/${run.task.baseBranch}`;
   throw new Error(
-    `Others have pushed to the branch, and ${conflicts.join(', ')} now conflicts, so nothing was pushed. ` +
-      `To have the agent settle that: reckoner resume ${id} --prompt "merge origin/${branch}"`,
+    `${found.path} has to go through the filter "${found.filter}" and did not, so nothing was pushed. ` +
+      `To commit it again: reckoner resume ${run.id} --prompt "${redo}"`,
   );
 }
 
@@ -123,24 +158,30 @@ async function withBase(run: TaskRun, commit: string, base: string, merges: bool
     return { commit, conflicts };
   }
   run.notice(`${news}. Merging, and checking again.`, 'info');
-  const [parents, ...message] = (await git(['log', '-1', '--no-show-signature', '--format=%P%n%B', commit])).split(
-    '\n',
-  );
   // One commit that nobody has seen needs no merge commit.
-  if (!(await wasPushed(run)) && parents === baseCommit)
-    return { commit: await commitTree(run, tree, [base], message.join('\n')), conflicts };
+  if (!(await wasPushed(run)) && (await git(['rev-parse', `${commit}^@`])) === baseCommit)
+    return { commit: await commitTree(run, tree, [base], await messageOfCommit(run, commit)), conflicts };
   return { commit: await commitTree(run, tree, [commit, base], `Merge branch '${baseBranch}'`), conflicts };
 }
 
-/** Fetches what others have added. Unless it `merges`, it only finds the conflicts. */
-export async function catchUp(run: TaskRun, commit: string, merges: boolean): Promise<CaughtUp> {
-  const tips = await fetchTips(run);
-  const own = merges ? await withPushed(run, commit, tips.pushed) : commit;
+/**
+ * Fetches what others have added. Unless it `mergesBase`, it only finds the conflicts with that. `onTopOf` is the
+ * origin's branch, where the work may not be pushed without it.
+ */
+export async function catchUp(
+  run: TaskRun,
+  commit: string,
+  mergesBase: boolean,
+): Promise<CaughtUp & { onTopOf?: string }> {
+  const { base, pushed } = await fetchTips(run);
+  if (base && base !== run.task.baseCommit) await refuseNewlyFiltered(run, commit, base);
+  const own = await withPushed(run, commit, pushed);
+  const onTopOf = own === commit ? undefined : pushed;
   try {
-    return await withBase(run, own, tips.base, merges);
+    return { ...(await withBase(run, own, base, mergesBase)), onTopOf };
   } catch (error) {
     run.signal.throwIfAborted();
     run.notice(`Whether the work conflicts with ${run.task.baseBranch} is not known: ${messageOf(error)}`);
-    return { commit: own, conflicts: [] };
+    return { commit: own, conflicts: [], onTopOf };
   }
 }

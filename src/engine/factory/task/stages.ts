@@ -57,15 +57,17 @@ export async function runStages(run: TaskRun, workspace: Workspace, job: TaskWor
   // A person who approved what had been checked already would, on a busy base, be asked again without end.
   const approvedAsChecked = checkedBefore !== undefined && checkedBefore === run.stored('approved')?.tree;
   const merges = !job.caughtUp && !approvedAsChecked && result.gaveUp === undefined;
-  const { commit, conflicts } = await catchUp(run, result.commit, merges);
+  const { commit, conflicts, onTopOf } = await catchUp(run, result.commit, merges);
   if (commit === result.commit) return publish(run, workspace, result, conflicts);
   const reason = await removeWorktree(run, workspace, { checked: true });
+  if (reason && onTopOf) throw new Error(`Others have changed the branch, and the worktree cannot follow: ${reason}.`);
   if (reason) {
     run.notice(`Nothing is merged in after all, since the worktree has to stay: ${reason}.`);
     return publish(run, workspace, result, conflicts);
   }
   run.store('subject', `Adapt the work to what is new on ${run.task.baseBranch}`);
   await advanceTo(run, commit);
+  if (onTopOf) run.store('pushed', onTopOf);
   return undefined;
 }
 
