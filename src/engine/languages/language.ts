@@ -106,11 +106,15 @@ export interface Checking {
   readonly manifest: RegExp;
   /** The name of a file that configures a checker. */
   readonly settingsFile?: RegExp;
+  /** The keys of each manifest that ask for packages, with dots between the levels. Only where no check installs them. */
+  readonly requirements?: Readonly<Partial<Record<string, readonly string[]>>>;
   /** A file that checks write as they run. */
   readonly byProductFile?: RegExp;
   readonly detection: Detection;
   /** The start of a command line that runs one of the project's installed programs, such as `npx `. */
   readonly ownLauncher?: RegExp;
+  /** A source runs only if another names it, and no framework is usual that loads whole folders. */
+  readonly loadsOnDemand?: boolean;
   /** Its runners start programs of any language, as make does. */
   readonly testsAnything?: boolean;
   /** The sources, from the project's root, that a command run in this folder is known not to build. */

@@ -154,7 +154,10 @@ export async function runTurn(
       break;
     }
 
-    const idle = rounds === 0 && recorded !== undefined && checks.isIdle(recorded);
+    const idle =
+      rounds === 0 &&
+      recorded !== undefined &&
+      (await attempt('verify', () => checks.isIdle(recorded as Recorded))) === true;
     const shared = recorded?.contestedAt ? readLast(workspace) : {};
     if (shared.verdict?.status === 'passed') passedAt = shared.time ?? 0;
     const decide = async (status: Verdict['status'], introduced: readonly Failure[]): Promise<NextStep> =>

@@ -4,7 +4,7 @@ import type { Failure } from './types.ts';
 /** More than this would crowd the model's context; the rest come back in the next round. */
 const MAX_CAUSES = 20;
 const MAX_LENGTH = 6000;
-const MAX_ALIKE = 5;
+const MAX_ALIKE = 3;
 
 /** A line of a stack trace in JavaScript, Java, .NET, Python, Go, Ruby or PHP. */
 const FRAME = /^\s*(?:at \S|File ".*", line \d|\S+\.go:\d+ \+0x|(?:from|#) \S+:\d+|#\d+ \S)/;
@@ -32,7 +32,7 @@ function causeOf(failure: Failure): string {
   const lines = detail.split('\n');
   const said = lines.filter((line) => !FRAME.test(line));
   const thrownFrom = lines.find((line) => FRAME.test(line) && !(file && line.includes(file)));
-  if (thrownFrom && !/assert|expect/i.test(message)) return JSON.stringify([message, thrownFrom]);
+  if (thrownFrom && !/assert|expect/i.test(message)) return JSON.stringify([message.replace(/: .*/, ''), thrownFrom]);
   return JSON.stringify([message, said, BARE.test(message) && placeOf(failure)]);
 }
 

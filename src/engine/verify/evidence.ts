@@ -70,7 +70,7 @@ function gapFor(file: string, results: readonly CheckResult[], subject: Subject)
   if (subject.declined.some((check) => isTest(check) && speaksFor(check, file))) {
     return { status: 'unchecked', note: 'the tests are not approved' };
   }
-  if (isLeftOut) return { status: 'unchecked', note: `no check compiles ${file}` };
+  if (isLeftOut) return { status: 'unchecked', note: `no check reads ${file}` };
   if (sound.length === 0) return { status: 'unchecked', note: '' };
   return subject.hasStrayTests(file)
     ? { status: 'unchecked', note: 'only linters ran; no check runs the tests' }

@@ -11,7 +11,7 @@ import { readText } from '../platform/files.ts';
 import type { ProcessResult } from '../platform/process.ts';
 import { isWithin } from '../platform/real-path.ts';
 import { redact } from '../platform/redact.ts';
-import { clip, endOf, oneLine, plainText, startOf } from '../platform/text.ts';
+import { clip, endOf, oneLine, plainText, shellQuote, startOf } from '../platform/text.ts';
 import { titleOf } from './edits.ts';
 import { parseLintFindings } from './lint-findings.ts';
 import { lintIgnored } from './lintignore.ts';
@@ -60,8 +60,12 @@ function missingIn({ check, code, project }: Run, stderr: string): Missing | und
   return undefined;
 }
 
-function howToFormat({ write }: Check): Pick<Finding, 'message' | 'detail' | 'line'> {
-  return { message: 'is not formatted', line: undefined, detail: write && `  Run: ${write.replace('"$@"', 'FILE')}` };
+function howToFormat({ write }: Check, { file = 'FILE' }: Finding): Pick<Finding, 'message' | 'detail' | 'line'> {
+  return {
+    message: 'is not formatted',
+    line: undefined,
+    detail: write && `  Run: ${write.replace('"$@"', () => shellQuote(file))}`,
+  };
 }
 
 /** Makes findings fit to compare, store and send: paths from the root, no secrets, no control characters. */
@@ -83,7 +87,9 @@ function toFailures(run: Run, findings: readonly Finding[], listed?: boolean): F
   };
   return findings.map((finding) => {
     const unformatted = /^(?:is not formatted|Formatter would have printed)/.test(finding.message);
-    const { line, code, message, detail, suite } = unformatted ? { ...finding, ...howToFormat(check) } : finding;
+    const { line, code, message, detail, suite } = unformatted
+      ? { ...finding, ...howToFormat(check, finding) }
+      : finding;
     const file = locate(run, finding);
     const source = file && line ? (sources.get(file) ?? sourceOf(file))[line - 1] : undefined;
     return {

@@ -45,7 +45,8 @@ async function emptied({ check, paths }: CheckResult, { baselines, bases }: Grou
 function adviceOn({ check, status }: CheckResult): string | undefined {
   const { name, guessed, missing } = check;
   if (missing && status === 'broken') {
-    return `${name} needs ${missing.what}${missing.install ? `: run ${missing.install}` : ''}`;
+    const lack = name === missing.what ? `${name} is not installed` : `${name} needs ${missing.what}`;
+    return `${lack}${missing.install ? `: run ${missing.install}` : ''}`;
   }
   return guessed ? `${name} is a guess, and gives no answer on the starting tree` : undefined;
 }

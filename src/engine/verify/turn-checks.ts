@@ -4,6 +4,7 @@ import { readLast } from './last.ts';
 import type { ChangeSet } from './ledger.ts';
 import { follow } from './ledger.ts';
 import { isToolRecord } from './paths.ts';
+import { TASK_START } from './surroundings.ts';
 import type { Failure, Verdict } from './types.ts';
 import type { Verification, VerifyResult } from './verification.ts';
 
@@ -30,6 +31,12 @@ export interface RoundRequest {
   /** Whether these failures would go straight back to the agent. If so, the whole suite can wait. */
   goBack(introduced: readonly Failure[]): Promise<boolean>;
 }
+
+/**
+ * A state is known by its tree. Where only the packages differ, this gives the start a tree of its own, with a file
+ * that is a tool's record and so calls for no check.
+ */
+const PACKAGES_MARK = new Map([['installed-packages.log', '']]);
 
 export const FROM_EARLIER = 'the failures are from an earlier turn';
 
@@ -66,10 +73,10 @@ export class TurnChecks {
   }
 
   /** Whether the agent changed nothing, and no check is due from before. */
-  isIdle({ base, after, changes }: Round): boolean {
+  async isIdle({ base, after, changes }: Round): Promise<boolean> {
     const changed =
       base.tree !== after.tree && changes.some(({ author, path }) => author !== 'user' && !isToolRecord(path));
-    return !changed && !this.task && !this.inherited?.due;
+    return !changed && !this.task && !this.inherited?.due && !(await this.verification.packagesChanged(this.turnId));
   }
 
   /** The verdict on a round, or `undefined` if it calls for none. */
@@ -103,7 +110,7 @@ export class TurnChecks {
     if (!round) return undefined;
     const last = readLast(verification.workspace).verdict;
     if (last?.tree === round.after.tree && !last.strict) return last;
-    if (this.isIdle(round) && !this.inherited && verification.failures.length === 0) return undefined;
+    if ((await this.isIdle(round)) && !this.inherited && verification.failures.length === 0) return undefined;
     const span = await this.spanOf(round);
     return (await verification.run({ checks, span, by: task ? 'task' : 'turn', signal })).verdict;
   }
@@ -118,10 +125,12 @@ export class TurnChecks {
     // Changes so old that their checkpoint is gone can no longer be told from the user's.
     const earlier = inherited && (await follow(this.verification.trees, inherited, base.tree).catch(() => undefined));
     const from = task?.tree ?? earlier?.base ?? base.tree;
+    const id = task?.tree ?? earlier?.id ?? turnId;
+    const onlyPackages = from === after.tree && (await this.verification.packagesChanged(task ? TASK_START : id));
     return {
-      id: task?.tree ?? earlier?.id ?? turnId,
+      id,
       turnId,
-      base: from,
+      base: onlyPackages ? await this.verification.trees.withFiles(from, PACKAGES_MARK) : from,
       tree: after.tree,
     };
   }

@@ -156,6 +156,11 @@ export class Verification {
     return this.verifier.parts.surroundings.keep(id);
   }
 
+  /** Whether packages that were installed at that start have been changed or removed since. */
+  packagesChanged(id: string): Promise<boolean> {
+    return this.verifier.packagesChanged(id);
+  }
+
   /** Brings the account up to an undo, a redo or a return to a checkpoint. */
   restored(direction: 'undo' | 'redo' | 'return', turnId: string, paths: readonly string[]): void {
     this.late.cancel();

@@ -7,15 +7,17 @@ import { CheckRun, excused } from './check-run.ts';
 import { toolchainFile } from './detect.ts';
 import type { Subject } from './evidence.ts';
 import { clean, type Judged, verdictOf } from './judge.ts';
-import { TEST_FILE } from './paths.ts';
+import { findOrphans } from './orphans.ts';
+import { isToolRecord, SOURCE, TEST_FILE } from './paths.ts';
 import type { VerifyRequest } from './request.ts';
 import { Results } from './results.ts';
 import { Runner } from './runner.ts';
 import { affects, listFiles } from './select.ts';
 import { Surroundings, samePackages, stateOf } from './surroundings.ts';
-import type { Trees } from './trees.ts';
+import type { Delta, Trees } from './trees.ts';
 import type { Failure, Verdict } from './types.ts';
 import { findUnbuilt } from './unbuilt.ts';
+import { findNewRequirements } from './uninstalled.ts';
 
 export const NO_CHECKS = 'no checks to run';
 
@@ -46,12 +48,13 @@ export class Verifier {
     const baselines = new Baselines(this.parts, tree, signal, bases);
     try {
       const delta = await baselines.delta(bases[0].tree);
-      const changed = delta.changes.map(({ path }) => path);
+      const changed = delta.changes.map(({ path }) => path).filter((path) => !isToolRecord(path));
       const runnable = checks.filter(({ command }) => command);
       const affected = runnable.filter(
         (check) => whole || outstanding.some((failure) => failure.check === check.name) || affects(changed, check),
       );
-      const due = affected.length < runnable.length && (await this.packagesChanged(request)) ? runnable : affected;
+      const due =
+        affected.length < runnable.length && (await this.packagesChanged(bases[0].start)) ? runnable : affected;
       const judged = await new CheckRun(this.parts, request, baselines, due, changed).judgeAll();
 
       const sizes = await judgeFileSizes(this.workspace, this.parts.trees, delta, request);
@@ -63,6 +66,7 @@ export class Verifier {
       const unbuilt = await findUnbuilt(results, changed, this.parts.runner, baselines);
       const subject = { ...(await this.subjectOf(request, changed, judged)), unbuilt };
       const verdict = verdictOf(tree, judged, builtIn, subject);
+      if (verdict.status === 'passed') return await this.qualified(verdict, delta, bases[0].start);
       return checks.length === 0 && verdict.status === 'unchecked' ? { ...verdict, note: NO_CHECKS } : verdict;
     } finally {
       await baselines.dispose();
@@ -93,10 +97,33 @@ export class Verifier {
   }
 
   /** Any check may read the installed packages. */
-  private async packagesChanged({ bases: [base] }: VerifyRequest): Promise<boolean> {
+  async packagesChanged(startId: string): Promise<boolean> {
     const { surroundings } = this.parts;
-    const start = surroundings.startOf(base.start);
+    const start = surroundings.startOf(startId);
     return start !== undefined && !samePackages(start.folders, await surroundings.now());
+  }
+
+  /** Says what a pass does not speak for. */
+  private async qualified(verdict: Verdict, delta: Delta, startId: string): Promise<Verdict> {
+    const manifest = await findNewRequirements(this.parts.trees, delta);
+    const isUninstalled = manifest !== undefined && (await this.keptItsPackages(startId));
+    const isCompiled = verdict.results.some(({ check }) => check.kind === 'typecheck');
+    const isTested = verdict.results.some(({ check }) => check.kind === 'test');
+    const [orphan] = isTested && !isCompiled ? await findOrphans([...delta.added], this.workspace) : [];
+    const notes = [
+      verdict.note,
+      isUninstalled && `${manifest} asks for other packages, and the checks ran on the old ones`,
+      orphan && `no test imports ${orphan}`,
+    ];
+    const hasSource = delta.changes.some(({ path }) => SOURCE.test(path));
+    const status = isUninstalled && !hasSource ? 'unchecked' : verdict.status;
+    return { ...verdict, status, note: notes.filter(Boolean).join('; ') || undefined };
+  }
+
+  /** Of packages outside the project, nothing is known. */
+  private async keptItsPackages(startId: string): Promise<boolean> {
+    const folders = this.parts.surroundings.startOf(startId)?.folders ?? [];
+    return folders.some(({ packages }) => packages) && !(await this.packagesChanged(startId));
   }
 
   /** A project that lists its own checks has said that no others are to run. */

@@ -84,3 +84,26 @@ test.each([
   expect(without([failure(after)], [failure(before)])).toHaveLength(fresh);
   expect(without([failure(before), failure(after)], [failure(before)])).toEqual([failure(after)]);
 });
+
+test('packages count without a change to any file, and a manifest does not without its packages', async () => {
+  const sandbox = createSandbox({
+    '.gitignore': 'node_modules\n',
+    'package.json': '{ "scripts": { "test": "node --test" }, "dependencies": { "rate": "1" } }',
+    'node_modules/rate/index.js': 'module.exports = 1;',
+    'a.test.js': "require('node:test')('rate', () => require('node:assert').equal(require('rate'), 1));",
+  });
+  const install = (rate) => () => {
+    rmSync(join(sandbox.root, 'node_modules/rate'), { recursive: true });
+    sandbox.write({ 'node_modules/rate/index.js': `module.exports = ${rate};` });
+  };
+  const { start, round, turn } = openSession(sandbox);
+  await start();
+  expect((await round(install(2))).feedback).toContain('rate');
+  expect((await round(install(1))).status).toBe('passed');
+  expect((await turn()).status).toBeUndefined();
+
+  const asking = await turn({ 'package.json': sandbox.read('package.json').replace('"1"', '"2"') });
+  expect(asking.verdict).toMatchObject({ status: 'unchecked', note: expect.stringContaining('the old ones') });
+  const orphan = await turn({ 'bin/launch.js': "require('./nope')" });
+  expect(orphan.verdict).toMatchObject({ status: 'passed', note: 'no test imports bin/launch.js' });
+});

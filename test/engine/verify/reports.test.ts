@@ -232,3 +232,17 @@ test.each([
 ])('of Gradle, %j ran %s tests', async (printed, ran) => {
   expect((await parseOutput({ stdout: `${printed}\nBUILD SUCCESSFUL` })).ran).toBe(ran);
 });
+
+test('a failure keeps what a person would paste of it', async () => {
+  const first = async (stdout) => (await parseOutput({ stdout })).findings[0];
+  expect((await first('a.go:3:1: too many arguments\n\thave (int)\n\twant ()')).detail).toBe('\thave (int)\n\twant ()');
+  const panic = 'panic: range\ntesting.tRunner({0x1})\n\t/go/t.go:1 +0x1\nx/env.name({0x2})\n\t/p/env.go:7 +0x2';
+  expect(await first(`--- FAIL: TestA (0.00s)\n${panic}`)).toMatchObject({ file: '/p/env.go', line: 7 });
+  const body = 'test_a.py:6: in m\nsrc/b.py:3: in m\nE   ModuleNotFoundError: no x';
+  const report = `<testsuite><testcase name="a"><error message="collection failure">${body}</error></testcase></testsuite>`;
+  expect((await first(report)).detail).toBe('  File "src/b.py", line 3');
+  expect(await first('a.c:1:1: warning: old [-Wall]\nFAIL: sums')).toBeUndefined();
+  expect(quoteFailure(' a.js | 1 | 2 | 3 | 4 | 5\nSyntaxError: no\n    at f (node:internal/a:1:1)')).toBe(
+    'SyntaxError: no',
+  );
+});

@@ -10,13 +10,22 @@ interface TestEvent {
   readonly FailedBuild?: string;
 }
 
+/** A panic's message, and the frames that are not Go's own, without their arguments. */
+function panicIn(trace: string): Omit<Finding, 'code'> {
+  const frames = [...trace.matchAll(/^(?!testing\.|runtime[./]|panic\(|created by)(\S+)\(.*\)\n\t(\S+\.go):(\d+)/gm)];
+  const [, , file, line] = frames[0] ?? [];
+  const calls = frames.map(([, name = '', path, row]) => `  at ${name.replace(/.*\//, '')} (${path}:${row})`);
+  return { file, line: Number(line) || undefined, ...splitError([trace.split('\n')[0], ...calls].join('\n')) };
+}
+
 function findingOf(suite: string, code: string | undefined, output: string): Finding {
   const text = output.replace(/^[ \t]*(?:=== |--- |FAIL|exit status ).*/gm, '');
   const [, name, line, error] = /^ +([\w.-]+\.go):(\d+): ([\s\S]*)/m.exec(text) ?? [];
   const panic = /^panic: [\s\S]*/m.exec(text)?.[0];
+  if (panic) return { suite, code, ...panicIn(panic) };
   // The import path ends in the package's directory, which is found when the path is resolved.
   const file = name && [suite, name].filter(Boolean).join('/');
-  return { suite, file, line: line ? Number(line) : undefined, code, ...splitError(panic ?? error ?? text) };
+  return { suite, file, line: line ? Number(line) : undefined, code, ...splitError(error ?? text) };
 }
 
 /** A test fails along with its subtests, which say more. */

@@ -78,6 +78,7 @@ function biome({ text, line }: Call): Form {
   const write = `${start} --no-errors-on-unmatched --files-ignore-unknown=true${/^(?: \.)?$/.test(scope) ? ' "$@"' : scope}`;
   return {
     name: 'biome',
+    ...(line.startsWith('biome format') && { kind: 'format' }),
     command,
     flags: / --(?:reporter|max-diagnostics)/.test(line) ? undefined : '--reporter=github --max-diagnostics=none',
     write: line.startsWith('biome lint') ? undefined : write,

@@ -59,10 +59,12 @@ export const javascript: Language = {
     manifest: /^(?:package|tsconfig|deno)\.jsonc?$/,
     settingsFile:
       /[jt]sconfig[^/]*\.json|biome\.jsonc?|\.eslintrc[^/]*|\.mocharc[^/]*|(?:eslint|vite|vitest|jest)\.config\.\w+|\.(?:eslint|prettier)ignore/,
+    requirements: { 'package.json': ['dependencies', 'devDependencies', 'overrides', 'resolutions'] },
     byProductFile: /\.(?:tsbuildinfo|eslintcache)$/,
     detection,
     environment: ({ copy }) =>
       copy ? { npm_config_verify_deps_before_run: 'false', pnpm_config_verify_deps_before_run: 'false' } : {},
+    loadsOnDemand: true,
     ownLauncher: /^(?:npx|bunx|(?:npm|pnpm|yarn) exec(?: --)?) +/,
     readText: parseAvaText,
     tests: {

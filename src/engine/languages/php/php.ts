@@ -17,6 +17,7 @@ export const php: Language = {
     source: /\.php$/,
     manifest: /^composer\.json$/,
     settingsFile: /\.?(?:phpunit|phpstan|psalm|phpcs)[^/]*\.(?:xml|neon|dist)/,
+    requirements: { 'composer.json': ['require', 'require-dev'] },
     byProductFile: /\.(?:phpunit\.result|php-cs-fixer)\.cache$/,
     detection,
     readText: parsePhpunitText,

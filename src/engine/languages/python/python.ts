@@ -36,9 +36,11 @@ export const python: Language = {
     manifest:
       /^(?:pyproject\.toml|setup\.(?:py|cfg)|requirements\.txt|\.?ruff\.toml|(?:pytest|mypy|tox)\.ini|manage\.py|noxfile\.py|Pipfile)$/,
     settingsFile: /pyproject\.toml|\.?(?:ruff|ty)\.toml|setup\.cfg|\.?(?:mypy|pytest|tox)\.ini|pyrightconfig\.json/,
+    requirements: { 'pyproject.toml': ['project.dependencies', 'dependency-groups', 'tool.poetry.dependencies'] },
     byProductFile: /\.coverage$/,
     detection,
     environment: pythonEnvironment,
+    loadsOnDemand: true,
     ownLauncher: /^(?:uv|poetry|pdm) run +/,
     missingTool: /^(?:\S*python[\d.]*: )?No module named '?([\w.]+)'?$/,
     tests: {

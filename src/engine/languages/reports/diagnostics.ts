@@ -84,8 +84,10 @@ export function readDiagnostics(lines: readonly string[]): Report {
     if (!message) return;
     read.add(at);
     if (/^ +at /.test(text)) read.add(lines.findLastIndex((each, row) => row < at && LEADING_MESSAGE.test(each)));
-    if (ASIDE.test(message)) return;
-    const detail = code?.startsWith('TS') ? linesAfter(lines, at, /^(?! {2})/, 6).join('\n') : '';
+    // A C compiler calls a warning an error where it is the cause of a failure.
+    if (ASIDE.test(message) || /^warning: .*\[-W\S+\]$/.test(message)) return;
+    const ends = code?.startsWith('TS') ? /^(?! {2})/ : file?.endsWith('.go') ? /^(?!\t)/ : /^/;
+    const detail = linesAfter(lines, at, ends, 6).join('\n');
     const warning = /^warn/i.test(level) || /^\[?warning\b/i.test(message);
     all.push({ file, line: Number(line) || undefined, code, message, detail: detail || undefined, warning });
   });

@@ -37,7 +37,12 @@ function findingOf({ name, classname, file: given }: Element, problem: Element):
   // The class name repeats the module's path, which would make every test of a renamed file a new one.
   const module = file?.endsWith('.py') ? file.slice(0, -3).replaceAll('/', '.') : undefined;
   const short = module && code.startsWith(module) ? code.slice(module.length).replace(/^(?:\.| > )/, '') : code;
-  return { file, line: lineIn(body, file), code: unloaded ? undefined : short, ...splitError(text) };
+  const { message, detail } = splitError(text);
+  const frames = [...(marked ? body : '').matchAll(/^(?!\S*(?:site-packages|lib\/python))(\S+\.py):(\d+): /gm)];
+  const [, raisedIn = file, row] = frames.at(-1) ?? [];
+  const frame = raisedIn !== file && `  File "${raisedIn}", line ${row}`;
+  const whole = [frame, detail].filter(Boolean).join('\n') || undefined;
+  return { file, line: lineIn(body, file), code: unloaded ? undefined : short, message, detail: whole };
 }
 
 /** A test has a failure for each of its subtests that failed. */

@@ -34,7 +34,7 @@ export const NAME_SEPARATOR = ' > ';
 /** No message is this long, and patterns stay quick on what is left of a minified line. */
 const MAX_LINE = 1000;
 const MAX_DETAIL_LINES = 12;
-const FOREIGN_FRAME = /node_modules[\\/]|node:|\(<anonymous>\)|site-packages\/|\bext:\w+\//;
+export const FOREIGN_FRAME = /node_modules[\\/]|node:|\(<anonymous>\)|site-packages\/|\bext:\w+\//;
 
 export function linesOf(text: string): string[] {
   return text.split(/\r?\n/).map((line) => startOf(line, MAX_LINE));

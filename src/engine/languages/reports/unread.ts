@@ -1,4 +1,4 @@
-import { linesOf } from './report.ts';
+import { FOREIGN_FRAME, linesOf } from './report.ts';
 
 const FAILURE =
   /^\s*(?:not ok\b|[✖✗✘×]|E {2,})|\b(?:error|fail(?:ed|ure|s)?|fatal|panic(?:ked)?|exception|traceback|assert(?:ion)?|segmentation fault)\b|[a-z](?:Error|Exception)\b/i;
@@ -11,9 +11,13 @@ const [BEFORE, AFTER, MAX_QUOTED, MAX_UNREAD] = [3, 10, 30, 50];
 
 export const looksFailed = (line: string): boolean => FAILURE.test(line) && !ASIDE.test(line);
 
+/** A frame of a library, or a row of a coverage table. */
+const isNoise = (line: string): boolean =>
+  (/^\s+at /.test(line) && FOREIGN_FRAME.test(line)) || /^[^|]*(?:\|(?: *[\d.]+ *|-+| % \w+ )){4}\|/.test(line);
+
 /** The lines around the first failures in output that no reader understood, or else its end. */
 export function quoteFailure(output: string): string {
-  const lines = linesOf(output.trim()).filter((line) => line.trim());
+  const lines = linesOf(output.trim()).filter((line) => line.trim() && !isNoise(line));
   const wanted = new Set<number>();
   for (let at = 0; at < lines.length && wanted.size < MAX_QUOTED; at++) {
     if (!looksFailed(lines[at] as string)) continue;
