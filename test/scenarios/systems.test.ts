@@ -49,3 +49,18 @@ test('doctor --screen shows what the rules read, and takes up a rule as it is sa
   expect(await doctor.exited).toBe(0);
   expect(doctor.terminal.buffer.active.type).toBe('normal');
 });
+
+test('failures that could not be typed to a program leave the session failed', async () => {
+  const sandbox = createSandbox({
+    '.reckoner/toolchain.toml': '[text]\ntest = "! grep -Hn BAD a.txt"\n',
+    'a.txt': '\n',
+  });
+  sandbox.configure("[screens.mine]\nprompt = '^my> '\nwaiting = 'Sure'\n");
+  // It answers a paste with a question, so that no Enter may follow.
+  const script =
+    "printf 'my> '; read line; echo BAD > a.txt; printf 'my> '; stty -icanon; head -c1; printf '\\nSure?'; cat > /dev/null";
+  sandbox.write({ [join(sandbox.bin, 'mine')]: `#!/bin/sh\n${script}\n` });
+  await sandbox.reckoner('new', '--name', 'one', '--prompt', 'break it', '--', 'mine');
+  await expect.poll(() => sandbox.sessions()[0]).toMatchObject({ state: 'idle', files: ['a.txt'] });
+  expect(await sandbox.reckoner('wait', 'one')).toMatchObject({ code: 1, stdout: expect.stringContaining('failed') });
+});

@@ -146,9 +146,11 @@ export async function runTurn(
     recorded = (await started) && (await attempt('checkpoints', () => history.record(recording, hooked)));
     const paths = recorded?.changes.map(({ path }) => path) ?? [];
     learning.recall.play(paths);
-    if (recorded && (paths.length > 0 || rounds > 0)) emit({ type: 'changed', paths });
+    // News of a change voids the last verdict, which a fix round that changed nothing leaves standing.
+    const moved = recorded?.after.tree !== treeBefore;
+    if (recorded && moved && (paths.length > 0 || rounds > 0)) emit({ type: 'changed', paths });
     if (!checks) break;
-    if (rounds > 0 && completed && !end.canContinue && recorded?.after.tree === treeBefore) {
+    if (rounds > 0 && completed && !end.canContinue && !moved) {
       // The driver could not deliver the last feedback, so the last verdict stands.
       held = 'no-way-in';
       break;

@@ -97,6 +97,22 @@ test.each([
   expect(log.slice(1)).toEqual(['end completed', 'paste it failed', 'end completed']);
 });
 
+test('a prompt that wraps starts a turn, and feedback that pushes the prompt off the screen is entered', async () => {
+  const { stream, log, show } = follow('mine', 'none', ['first line\nsecond line\nlast line']);
+  await show('mine> |');
+  stream.typed(['paste']);
+  await show('mine> a long\nprompt|');
+  await stream.held();
+  stream.typed(['enter']);
+  await show('mine> a long\nprompt\nsome output|', 60_000);
+  expect(log).toEqual(['start a long\nprompt (gated)']);
+  await show('mine> |', 550);
+  await show('second line\nlast line|', 400);
+  expect(log.at(-1)).toBe('enter');
+  await show('last line\nmore output|', 60_000);
+  expect(log.at(-1)).toBe('enter');
+});
+
 test('a draft gets no paste, and a screen that matches no rule never ends the turn', async () => {
   const { log, show, prompt } = follow('mine', 'none', ['it failed']);
   await prompt();

@@ -1,5 +1,5 @@
 import { isBorder } from '../../../engine/agents/screen/input-box.ts';
-import { endOfScreen, readScreen } from '../../../engine/agents/screen/reading.ts';
+import { endOfScreen, type Reading } from '../../../engine/agents/screen/reading.ts';
 import type { Rules } from '../../../engine/agents/screen/rules.ts';
 import type { ScreenSample } from '../../../engine/agents/screen/source.ts';
 import { clip, count, oneLine } from '../../../engine/platform/text.ts';
@@ -11,8 +11,8 @@ const literal = (text: string): string =>
   );
 
 /** What the rules make of a screen: its state, what each rule matches, and the text that the rules are tried on. */
-export function describeReading(rules: Rules, screen: ScreenSample): string[] {
-  const { state, draft, box, output } = readScreen(rules, screen);
+export function describeReading(rules: Rules, screen: ScreenSample, reading: Reading): string[] {
+  const { state, draft, box, output } = reading;
   const { lines, cursor, title, programStatus } = screen;
   const end = endOfScreen(screen, output);
   const lastRow = (rule: RegExp | undefined, group = 0): string | undefined =>
@@ -32,7 +32,9 @@ export function describeReading(rules: Rules, screen: ScreenSample): string[] {
   const borders = Object.entries({ above: rules.above, below: rules.below }).flatMap(([name, rule]) =>
     rule ? `${name} ${count(lines.filter((_, y) => isBorder(rule, lines, y)).length, 'row')}` : [],
   );
-  const input = box ? `input box in rows ${box[0] + 1}-${box[1] + 1}, draft ${literal(draft ?? '')}` : 'no input box';
+  const input = box
+    ? `input box in rows ${box[0] + 1}-${box[1] + 1}, draft ${literal(clip(draft ?? '', 200))}`
+    : 'no input box';
   const said = [title && `title ${literal(title.trimEnd())}`, programStatus && `status ${literal(programStatus)}`];
   return [
     [state.toUpperCase(), rules.prompt ? input : 'no prompt rule, so a second of silence ends a turn'].join(' · '),

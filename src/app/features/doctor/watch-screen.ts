@@ -1,6 +1,7 @@
 import { rmSync, unwatchFile, watchFile } from 'node:fs';
 import { defaultAgent } from '../../../engine/agents/default-agent.ts';
 import { createRuntimeDir, findAdapter } from '../../../engine/agents/registry.ts';
+import { ScreenReader } from '../../../engine/agents/screen/reader.ts';
 import { rulesFor, screenName } from '../../../engine/agents/screen/rules.ts';
 import { messageOf } from '../../../engine/platform/errors.ts';
 import { AGENT_VARIABLE } from '../../../engine/platform/presence.ts';
@@ -19,6 +20,7 @@ import { Palette } from '../../../engine/terminal/palette.ts';
 import { lastWords } from '../../../engine/terminal/screen-text.ts';
 import { Ending } from '../../cockpit/ending.ts';
 import { Sampler } from '../../cockpit/sampler.ts';
+import { isTyping } from '../../cockpit/typing.ts';
 import { terminalSize } from '../../sessions/attachment.ts';
 import { requireTerminal } from '../../sessions/client.ts';
 import type { Handler } from '../types.ts';
@@ -40,6 +42,7 @@ export const watchScreen: Handler = async ({ workspace, options, agent: given })
   const [config] = settingsFiles(home, project.root);
   const leaders = workspace.settings.keys.leader.map(canonicalName);
   let { settings } = workspace;
+  let screenReader = new ScreenReader(rulesFor(settings, command, agentName));
   let problem: string | undefined;
 
   const host = new HostTerminal(terminalSize(), env);
@@ -54,7 +57,7 @@ export const watchScreen: Handler = async ({ workspace, options, agent: given })
     const { cols } = host.size;
     const table = `[screens.${screenName(settings, command, agentName)}]`;
     const help = `${leaders[0]} leaves · nothing is checkpointed · save ${table} in ${config.replace(userHome, '~')} to try it`;
-    const rows = [...describeReading(rulesFor(settings, command, agentName), screen), oneLine(problem ?? help)];
+    const rows = [...describeReading(screenReader.rules, screen, screenReader.read(screen)), oneLine(problem ?? help)];
     const text = rows.map((row, at) => `${at === 0 ? '\x1b[7m' : ''}${clip(` ${row}`, cols).padEnd(cols)}`).join('\n');
     terminal.setLayer('reading', {
       rect: { x: 0, y: agentShare(host.size).rows, cols, rows: FOOTER_ROWS },
@@ -66,7 +69,10 @@ export const watchScreen: Handler = async ({ workspace, options, agent: given })
     for (const key of keys) {
       if (key.name === 'report') terminal.hear(key.raw);
       else if (leaders.includes(key.name)) ending.begin('quit');
-      else if (key.name !== 'ctrl+z') terminal.send([key]);
+      else if (key.name !== 'ctrl+z') {
+        if (isTyping(key)) screenReader.typed([key.name]);
+        terminal.send([key]);
+      }
     }
   });
   const resize = (): void => {
@@ -78,6 +84,7 @@ export const watchScreen: Handler = async ({ workspace, options, agent: given })
   watchFile(config, { interval: RELOAD_MS }, () => {
     try {
       settings = loadSettings(home, project.root);
+      screenReader = new ScreenReader(rulesFor(settings, command, agentName));
       problem = undefined;
     } catch (error) {
       problem = messageOf(error);

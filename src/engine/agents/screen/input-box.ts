@@ -39,6 +39,13 @@ export function findBox(rules: Rules, { lines, cursor }: ScreenSample): Box | un
   return bottom > 0 && bottom >= lastText - FOOTER_ROWS ? boxAround(rules, lines, { x: 0, y: bottom - 1 }) : undefined;
 }
 
+/** A box without borders, into which more was typed than one row holds. Its prompt may have left the screen. */
+export function grownBox({ prompt, above, below }: Rules, { lines, cursor }: ScreenSample): Box | undefined {
+  if (!prompt || above || below) return undefined;
+  const first = lines.findLastIndex((line, y) => y < cursor.y && prompt.test(line));
+  return [Math.max(0, first), cursor.y];
+}
+
 /** Faint text is a placeholder, unless the cursor has moved past it, as it does past the label of a paste. */
 export function draftIn([first, last]: Box, prompt: RegExp, { lines, solid, cursor }: ScreenSample): string {
   const rows = lines.slice(first, last + 1).map((line, index) => {

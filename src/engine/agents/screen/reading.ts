@@ -1,4 +1,4 @@
-import { type Box, draftIn, findBox } from './input-box.ts';
+import { type Box, draftIn, findBox, grownBox } from './input-box.ts';
 import type { Rules } from './rules.ts';
 import type { ScreenSample } from './source.ts';
 
@@ -31,8 +31,14 @@ export function endOfScreen({ title }: ScreenSample, output: readonly string[]):
   return [title, ...output.slice(-LAST_ROWS)].join('\n');
 }
 
-export function readScreen(rules: Rules, screen: ScreenSample): Reading {
-  const box = findBox(rules, screen);
+/** `composing` says that text has gone into the input box since it was last seen, and nothing has been sent. */
+export function readScreen(rules: Rules, screen: ScreenSample, composing = false): Reading {
+  const reading = readWith(findBox(rules, screen), rules, screen);
+  const mayHaveGrown = composing && !reading.box && reading.state === 'unknown';
+  return mayHaveGrown ? readWith(grownBox(rules, screen), rules, screen) : reading;
+}
+
+function readWith(box: Box | undefined, rules: Rules, screen: ScreenSample): Reading {
   const draft = box && rules.prompt && draftIn(box, rules.prompt, screen);
   const output = screen.lines.filter((line, y) => line.trim() && !(box && y >= box[0] && y <= box[1]));
   const status = /(?:^|:)state=(\w+)/.exec(screen.programStatus ?? '')?.[1];

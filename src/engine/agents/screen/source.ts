@@ -4,7 +4,8 @@ import type { AgentHost } from '../host.ts';
 import { overlayHost } from '../host.ts';
 import { Activity } from './activity.ts';
 import { GapCover } from './gaps.ts';
-import { promptIn, type Reading, readScreen } from './reading.ts';
+import { ScreenReader } from './reader.ts';
+import { promptIn, type Reading } from './reading.ts';
 import type { Rules } from './rules.ts';
 import { HOOK_PATIENCE_MS, SilenceWatch } from './silence.ts';
 import { ScreenTurns } from './turns.ts';
@@ -51,6 +52,8 @@ export class ScreenSource {
   hooks: 'expected' | 'connected' | 'absent';
   /** The host to give the hooks. */
   readonly hookHost: AgentHost;
+  private readonly reader: ScreenReader;
+  private readonly terminal: AgentKeyboard;
   private readonly turns: ScreenTurns;
   private readonly gaps: GapCover;
   private readonly silence: SilenceWatch;
@@ -64,10 +67,24 @@ export class ScreenSource {
     private readonly host: AgentHost & { readonly busy: boolean },
     private readonly rules: Rules,
     private readonly reach: HookReach,
-    private readonly terminal: AgentKeyboard,
+    terminal: AgentKeyboard,
   ) {
+    const reader = new ScreenReader(rules);
+    this.reader = reader;
+    this.terminal = {
+      paste(text) {
+        reader.typed(['paste']);
+        terminal.paste(text);
+      },
+      enter(asUser) {
+        // One of the user's is told of in `typed`, after the screen that it was pressed on.
+        if (!asUser) reader.typed(['enter']);
+        terminal.enter(asUser);
+      },
+      sample: () => terminal.sample(),
+    };
     this.hooks = reach === 'none' ? 'absent' : 'expected';
-    this.typist = new Typist({ paste: terminal.paste, enter: terminal.enter, look: () => this.look() });
+    this.typist = new Typist({ ...this.terminal, look: () => this.look() });
     this.activity = new Activity(rules, (event) => host.report(event));
     const gaps = new GapCover(host, () => this.hear('lost'));
     this.gaps = gaps;
@@ -113,6 +130,7 @@ export class ScreenSource {
 
   /** The user pressed these keys. */
   typed(keys: readonly string[]): void {
+    this.reader.typed(keys);
     this.typist.touched();
     this.turns.typed();
     if (keys.includes('escape')) this.host.interrupt();
@@ -124,13 +142,13 @@ export class ScreenSource {
     if (this.hooks !== 'connected') {
       if (entered) this.turns.entered(false);
     } else if (this.reach === 'partial' && !this.host.busy) {
-      this.silence.typed(entered && this.screen ? promptIn(readScreen(this.rules, this.screen)) : undefined);
+      this.silence.typed(entered && this.reader.latest ? promptIn(this.reader.latest) : undefined);
     }
   }
 
   sampled(screen: ScreenSample): void {
     this.screen = screen;
-    const reading = readScreen(this.rules, screen);
+    const reading = this.reader.read(screen);
     for (const resolve of this.lookers.splice(0)) resolve(reading);
     const hooked = this.hooks === 'connected';
     if (hooked && this.reach === 'complete') return;
