@@ -297,3 +297,9 @@ test('a project that is deleted under a session stays deleted', async () => {
   await expect.poll(() => named(sandbox, 'one').state).toBe('stopped');
   expect(sandbox.exists('.')).toBe(false);
 });
+
+test('wait fails when a fix round ends with the failures unchecked', async () => {
+  const sandbox = createSandbox(PROJECT);
+  await startDetached(sandbox, 'one', '--prompt', 'edit a.txt BAD, stop');
+  expect(await sandbox.reckoner('wait', 'one')).toMatchObject({ code: 1, stdout: 'idle: failed\n' });
+});

@@ -70,6 +70,8 @@ export class RecordKeeper {
     else if (event.type === 'outstanding' && verdict === 'failed') this.judged(undefined, 0);
     else if (event.type === 'fault' && event.part !== 'memory') this.faulted = true;
     else if (event.type === 'turn-end') {
+      // A round that was not checked, as when its feedback never reached the agent, leaves the failures as they were.
+      if (!verdict && this.store.state.failing > 0) this.judged('failed', 1);
       this.turnFailed = event.outcome !== 'completed' || this.faulted;
       this.change({ said: excerpt(event.reply ?? '', MAX_SAID) || undefined, unseen: !attached });
     }
