@@ -1,4 +1,5 @@
 import { spawnSync } from 'node:child_process';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { probeConfinement } from '../../src/engine/factory/confine/probe.ts';
@@ -48,6 +49,20 @@ test('doctor --screen shows what the rules read, and takes up a rule as it is sa
   doctor.press(KEYS.leader);
   expect(await doctor.exited).toBe(0);
   expect(doctor.terminal.buffer.active.type).toBe('normal');
+});
+
+test('a session whose sockets and lock are deleted makes them again', async () => {
+  const sandbox = createSandbox();
+  await sandbox.reckoner('new', '--name', 'one', '--', 'sh', '-c', 'echo ready; cat');
+  await expect.poll(async () => (await sandbox.reckoner('peek', 'one')).stdout).toContain('ready');
+  const run = join(sandbox.home, '.reckoner/run');
+  const [{ id }] = sandbox.sessions();
+  rmSync(run, { recursive: true, maxRetries: 5 });
+  await expect.poll(() => sandbox.exists(join(run, id, 'control'))).toBe(true);
+  expect(sandbox.sessions()).toMatchObject([{ state: 'idle' }]);
+  expect((await sandbox.reckoner('peek', 'one')).stdout).toContain('ready');
+  await sandbox.reckoner('stop', 'one');
+  expect(sandbox.exists(join(run, id))).toBe(false);
 });
 
 test('failures that could not be typed to a program leave the session failed', async () => {

@@ -1,5 +1,7 @@
+import { basename } from 'node:path';
 import { findAdapter } from '../../engine/agents/registry.ts';
 import { backInWorktree, resumeCommand } from '../../engine/agents/resume.ts';
+import { FolderKeeper } from '../../engine/platform/folder-keeper.ts';
 import { AGENT_VARIABLE } from '../../engine/platform/presence.ts';
 import { requireProgram } from '../../engine/platform/programs.ts';
 import { AgentPty } from '../../engine/terminal/agent-pty.ts';
@@ -42,6 +44,15 @@ export async function runCockpit(request: StartRequest, onReachable: (name: stri
     throw error;
   }
   process.once('exit', () => agent.kill('SIGKILL'));
+  const keeper = new FolderKeeper(runtimeDir, [basename(socket)], {
+    prepare: registration.renew,
+    mend() {
+      agent.restorePidFile();
+      return server.listen(socket);
+    },
+    lost: () => console.error(`${runtimeDir} was deleted, so no other terminal can reach this session.`),
+  });
+  void agent.exited.then(() => keeper.dispose());
   // The emulator loads while the agent starts.
   const { MainThread } = await import('./main-thread.ts');
   await new MainThread(agent, server, registration, { request, record, launch: context }).run();

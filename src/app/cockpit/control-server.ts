@@ -17,7 +17,9 @@ export class ControlServer {
   private readonly early: Parameters<RequestListener>[] = [];
   private listener: RequestListener = (...given) => void this.early.push(given);
 
+  /** Call it again if the socket's file has been deleted. */
   async listen(path: string): Promise<void> {
+    if (this.server.listening) this.server.close();
     await once(this.server.listen(path), 'listening');
   }
 

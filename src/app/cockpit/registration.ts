@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync, rmSync } from 'node:fs';
-import { basename } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { SetupError } from '../../engine/platform/errors.ts';
 import { installedPath } from '../../engine/platform/install.ts';
 import { tryLock } from '../../engine/platform/lock.ts';
@@ -16,6 +16,8 @@ export interface Registration {
   readonly record: SessionRecord;
   /** For when the panel thread, which keeps the record, has failed. */
   note(fields: Partial<SessionRecord>): void;
+  /** Takes the lock again if its file has been deleted, which makes the session look stopped. */
+  renew(): void;
   /** Takes the session off the list, or with `keep` leaves it there as stopped. */
   leave(keep: boolean): void;
 }
@@ -25,13 +27,22 @@ export function register(request: StartRequest, agentName: string | undefined): 
   const { id, workspace, command, again, plan = false, listedIn: home } = request;
   const { cwd, project } = workspace;
   const { lock, runtime } = sessionPaths(home, id);
-  const release = tryLock(lock, LOCK_WAIT_MS);
+  let release = tryLock(lock, LOCK_WAIT_MS);
   if (!release) throw new SetupError('That session has just been started elsewhere. Try again.');
   const earlier = again ? recordFile(home, id).read() : undefined;
   const leave = (keep: boolean): void => {
     rmSync(runtime, { recursive: true, force: true });
     if (!keep) forgetSession(home, id);
-    release();
+    release?.();
+  };
+  const renew = (): void => {
+    if (!existsSync(home)) throw new Error(`${home} is gone.`);
+    // This also makes the short link to a long folder again.
+    sessionPaths(home, id);
+    if (existsSync(lock)) return;
+    mkdirSync(dirname(lock), { recursive: true, mode: 0o700 });
+    release?.();
+    release = tryLock(lock, LOCK_WAIT_MS);
   };
   try {
     rmSync(runtime, { recursive: true, force: true });
@@ -49,7 +60,7 @@ export function register(request: StartRequest, agentName: string | undefined): 
     };
     const saved = saveNamed(home, record, earlier?.name ?? request.name);
     const file = recordFile(home, id);
-    return { record: saved, note: (fields) => file.write({ ...(file.read() ?? saved), ...fields }), leave };
+    return { record: saved, note: (fields) => file.write({ ...(file.read() ?? saved), ...fields }), renew, leave };
   } catch (error) {
     leave(again !== undefined);
     throw error;

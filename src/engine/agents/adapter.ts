@@ -12,6 +12,9 @@ export interface LaunchContext {
   readonly plan?: boolean;
 }
 
+/** What hooks cannot work without, in a launch's directory: the sockets, and the script that posts to them. */
+export const HOOK_FILES = ['hooks', 'mcp', 'hook.sh'];
+
 export interface Launch {
   readonly command: Argv;
   /** Added to the user's environment. */

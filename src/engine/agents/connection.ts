@@ -1,5 +1,6 @@
+import { FolderKeeper } from '../platform/folder-keeper.ts';
 import type { AgentAdapter, HookLink, LaunchContext } from './adapter.ts';
-import { HookKeeper } from './hooks/keeper.ts';
+import { HOOK_FILES } from './adapter.ts';
 import type { AgentHost, HostedCommands } from './host.ts';
 import { overlayHost } from './host.ts';
 import { profileOf } from './known.ts';
@@ -27,7 +28,7 @@ export interface ConnectionRequest {
 /** Joins an agent that runs in a terminal to a session, through its hooks and its screen. */
 export class AgentConnection {
   private link?: HookLink;
-  private keeper?: HookKeeper;
+  private keeper?: FolderKeeper;
   private sampling = true;
   private holding = false;
 
@@ -60,7 +61,7 @@ export class AgentConnection {
     if (adapter) {
       const link = await adapter.listen(launch, overlayHost(hookHost, { commands }));
       this.link = link;
-      this.keeper = new HookKeeper(launch.runtimeDir, {
+      this.keeper = new FolderKeeper(launch.runtimeDir, HOOK_FILES, {
         mend: () => adapter.launch(launch).then(link.mend),
         lost: () => hookHost.report({ type: 'hooks', state: 'lost' }),
       });

@@ -1,4 +1,4 @@
-import { existsSync, readSync } from 'node:fs';
+import { existsSync, readSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import type { SocketConstructorOpts } from 'node:net';
 import { dirname, join } from 'node:path';
@@ -74,6 +74,7 @@ export class AgentPty {
   private listener: OutputListener = (data) => void this.early.push(data.slice());
   private open = true;
   private running = true;
+  private jobId = 0;
   /** The agent has stopped, and the shell above it does not know. */
   private unnoticed = false;
 
@@ -152,6 +153,11 @@ export class AgentPty {
     setTimeout(() => this.running && killGroup(this.pty.pid, 'SIGCONT'), 200).unref();
   }
 
+  /** Writes the agent's process id again, which its shell reads after each stop. */
+  restorePidFile(): void {
+    if (this.job) writeFileSync(this.pidFile, `${this.job}\n`);
+  }
+
   /** Signals the agent and the processes of its job. */
   kill(signal: 'SIGHUP' | 'SIGKILL'): void {
     const { job } = this;
@@ -160,8 +166,10 @@ export class AgentPty {
     if (this.running) killGroup(this.pty.pid, job && signal === 'SIGHUP' ? 'SIGCONT' : signal);
   }
 
+  /** Remembered, since its file may be deleted. */
   private get job(): number {
-    return Number(readText(this.pidFile));
+    this.jobId ||= Number(readText(this.pidFile));
+    return this.jobId;
   }
 
   /** As `ps` gives it: `T` for stopped, and `+` for having the terminal. Empty if there is no telling. */
@@ -191,7 +199,10 @@ export class AgentPty {
     } catch {
       // EAGAIN or EIO: there is no more for now, or for good.
     }
-    if (length > 0) this.listener(this.buffer.subarray(0, length), last >= FULL_READ || length === BATCH);
+    if (length === 0) return;
+    // The shell has written it by the time that the agent prints.
+    this.jobId ||= this.job;
+    this.listener(this.buffer.subarray(0, length), last >= FULL_READ || length === BATCH);
   }
 
   /** Node takes a hang-up for the end of the stream, while the agent's last words may still be unread. */

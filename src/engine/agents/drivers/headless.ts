@@ -1,12 +1,13 @@
 import { rm } from 'node:fs/promises';
+import { FolderKeeper } from '../../platform/folder-keeper.ts';
 import type { Argv } from '../../platform/process.ts';
 import { requireProgram } from '../../platform/programs.ts';
 import { atDeath } from '../../platform/tether.ts';
 import type { Workspace } from '../../platform/workspace.ts';
 import type { AgentAdapter, HookLink, Launch, LaunchContext } from '../adapter.ts';
+import { HOOK_FILES } from '../adapter.ts';
 import { withModel } from '../command-line.ts';
 import type { AgentEvent } from '../events.ts';
-import { HookKeeper } from '../hooks/keeper.ts';
 import type { AgentHost, TurnContext } from '../host.ts';
 import { plainLaunch } from '../plain-launch.ts';
 import { createRuntimeDir, findAdapter } from '../registry.ts';
@@ -138,7 +139,7 @@ export class HeadlessDriver implements Driver {
     };
     const launch = (await prepare()) ?? plainLaunch(context, [stable, relevant, whole].filter(Boolean).join('\n\n'));
     let lapsed = false;
-    const keeper = new HookKeeper(context.runtimeDir, { mend: prepare, lost: () => (lapsed = true) });
+    const keeper = new FolderKeeper(context.runtimeDir, HOOK_FILES, { mend: prepare, lost: () => (lapsed = true) });
     this.hooked = false;
     this.vetoed = [];
     const running = runLaunch(context.workspace, launch, adapter, request, (usd) => this.spend(usd));

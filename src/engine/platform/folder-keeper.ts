@@ -4,20 +4,19 @@ import { join } from 'node:path';
 /** Whatever deletes one file is usually about to delete the rest. */
 const SETTLE_MS = 50;
 /** It may also delete what is being mended. */
-const ATTEMPTS = 3;
-
-/** The sockets, and the script that posts to them. */
-const VITAL = ['hooks', 'mcp', 'hook.sh'];
+const ATTEMPTS = 10;
 
 export interface KeeperTargets {
-  /** Writes the launch's files and makes its sockets again. */
+  /** Makes the folders above it again, if they are the caller's. */
+  prepare?(): void;
+  /** Makes the files again. */
   mend(): Promise<unknown>;
   /** They could not be mended. */
   lost(): void;
 }
 
-/** Keeps a launch's hooks in place, against a cleaner of temporary files or an `rm`. An agent would not say that they are gone. */
-export class HookKeeper {
+/** Keeps the sockets and scripts of a private folder in place, against a cleaner of temporary files or an `rm`. */
+export class FolderKeeper {
   private readonly vital: string[];
   private watcher?: FSWatcher;
   private timer?: NodeJS.Timeout;
@@ -25,11 +24,13 @@ export class HookKeeper {
   private failures = 0;
   private disposed = false;
 
+  /** It keeps those of `names` that are there now. */
   constructor(
-    private readonly runtimeDir: string,
+    private readonly folder: string,
+    names: readonly string[],
     private readonly targets: KeeperTargets,
   ) {
-    this.vital = VITAL.map((name) => join(runtimeDir, name)).filter((path) => existsSync(path));
+    this.vital = names.map((name) => join(folder, name)).filter((path) => existsSync(path));
     this.watch();
   }
 
@@ -57,8 +58,9 @@ export class HookKeeper {
   }
 
   private async mend(): Promise<void> {
+    this.targets.prepare?.();
     // The folders above it are not ours to make: one may have been a link.
-    if (!existsSync(this.runtimeDir)) mkdirSync(this.runtimeDir, { mode: 0o700 });
+    if (!existsSync(this.folder)) mkdirSync(this.folder, { mode: 0o700 });
     await this.targets.mend();
     this.watch();
   }
@@ -71,7 +73,7 @@ export class HookKeeper {
   private watch(): void {
     this.watcher?.close();
     try {
-      this.watcher = watch(this.runtimeDir, () => this.checkSoon()).on('error', () => this.checkSoon());
+      this.watcher = watch(this.folder, () => this.checkSoon()).on('error', () => this.checkSoon());
     } catch {
       // The system has no watches left. The next `check` finds what this would have.
     }
