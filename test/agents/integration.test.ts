@@ -242,7 +242,7 @@ test('when the user switches Claude Code’s hooks off, the footer says so and t
   // Deleted files are mended without a word.
   const runtime = join(sandbox.home, '.reckoner/run', sandbox.sessions()[0].id);
   await expect.poll(() => sandbox.exists(join(runtime, 'hooks.ready'))).toBe(true);
-  for (const name of ['hook.sh', 'hooks']) rmSync(join(runtime, name));
+  rmSync(join(runtime, '..'), { recursive: true, maxRetries: 5 });
   await cockpit.prompt('show the key');
   await cockpit.waitFor(/\.env[\s\S]*y once/);
   cockpit.press('n');

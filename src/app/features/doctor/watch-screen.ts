@@ -1,4 +1,5 @@
 import { rmSync, unwatchFile, watchFile } from 'node:fs';
+import { basename } from 'node:path';
 import { defaultAgent } from '../../../engine/agents/default-agent.ts';
 import { createRuntimeDir, findAdapter } from '../../../engine/agents/registry.ts';
 import { ScreenReader } from '../../../engine/agents/screen/reader.ts';
@@ -87,7 +88,7 @@ export const watchScreen: Handler = async ({ workspace, options, agent: given })
       screenReader = new ScreenReader(rulesFor(settings, command, agentName));
       problem = undefined;
     } catch (error) {
-      problem = messageOf(error);
+      problem = messageOf(error).replace(config, basename(config));
     }
     sampler.take();
   });
