@@ -1,9 +1,11 @@
 import { expect, test } from 'vitest';
+import { withDatabase } from '../../src/engine/factory/state/database.ts';
 import { installOpencode, installPi } from '../rig/agents.ts';
 import { createFactory } from '../rig/factory.ts';
 import { startGitHub } from '../rig/github.ts';
 import { startModel } from '../rig/model.ts';
 import { expose } from '../rig/programs.ts';
+import { cast } from './cast.ts';
 
 const CHECKED = { '.reckoner/toolchain.toml': '[text]\nlint = "! grep -Hn TODO cart.txt"\n', 'cart.txt': 'empty\n' };
 
@@ -59,3 +61,37 @@ test('the cost budget stops a task, and what it has spent survives a resume', as
   expect(await factory.json('resume', task.id)).toMatchObject({ state: 'failed', costUsd: 2 });
   expect(await factory.json('resume', task.id, '--max-budget-usd', '5')).toMatchObject({ state: 'done', costUsd: 3 });
 });
+
+test.each(cast('pi 1', 'pi 0.73', 'opencode', 'claude', 'codex', 'gemini'))(
+  '$title goes on with its conversation in a later round, confined, or else starts a new one',
+  async (actor) => {
+    const factory = createFactory();
+    factory.configure('');
+    const model = await startModel(
+      ...[actor.shell('echo first-call > a.txt'), 'One.'],
+      ...[actor.shell('echo 2 > b.txt'), 'Two.'],
+      ...[actor.shell('echo 3 > c.txt'), 'Three.'],
+    );
+    const task = await factory.json(
+      'task',
+      '.',
+      '--prompt',
+      'add a',
+      '--no-pr',
+      '--',
+      ...actor.install(factory, model),
+    );
+    const round = await factory.json('resume', task.id, '--prompt', 'add b');
+    expect(round, round.stderr).toMatchObject({ state: 'done', rounds: [{ said: 'Two.' }] });
+    expect(model.requests[2]).toContain('first-call');
+    expect(round.costUsd ?? 0).toBeCloseTo(2 * (task.costUsd ?? 0));
+
+    await withDatabase(factory.workspace(), (database) => {
+      const conversation = database.stored(task.id, 'conversation');
+      database.store(task.id, 'conversation', { ...conversation, id: '0199aaaa-0000-7000-8000-000000000000' });
+    });
+    const last = await factory.json('resume', task.id, '--prompt', 'add c');
+    expect(last.state, last.stderr).toBe('done');
+    expect(factory.inBare('diff', '--name-only', 'origin/main', task.branch)).toBe('a.txt\nb.txt\nc.txt');
+  },
+);

@@ -46,6 +46,23 @@ test('what someone amends away, before a round or during one, does not come back
   expect(factory.inOrigin('show', `${branch}:seen`)).toBe('second');
 });
 
+test('neither a dropped commit of the base, nor half-done work, nor conflict markers are pushed', async () => {
+  const factory = createFactory();
+  execFileSync('sh', ['-c', pushes(factory, 'main', 'touch oops')], { env: factory.env });
+  factory.agent(`echo mine > a; git -C "${factory.root}" push -qf origin main`);
+  const { id, branch } = await factory.task('--prompt', 'add a');
+  const pushed = factory.inOrigin('rev-parse', branch);
+  expect(factory.inOrigin('log', '--format=%s', '--name-only', `main..${branch}`)).toBe('reck: add a\n\na');
+
+  factory.agent('touch half; echo FAIL');
+  await factory.json('resume', id, '--prompt', 'add x');
+  factory.agent(`${pushes(factory, 'main', 'echo theirs > a')}; git fetch -q; echo UNCHANGED`);
+  expect((await factory.json('resume', id, '--prompt', 'why?')).error).toContain('gave up on is as it was');
+  factory.agent('git merge origin/main; true');
+  expect((await factory.json('resume', id, '--prompt', 'merge')).error).toContain('conflict markers in a');
+  expect(factory.inOrigin('rev-parse', branch)).toBe(pushed);
+});
+
 test('a file that the base has come to filter is not pushed in clear', async () => {
   const factory = createFactory();
   for (const kind of ['clean', 'smudge']) factory.git('config', `filter.rot.${kind}`, 'tr a-z n-za-m');

@@ -20,7 +20,10 @@ export const cancel: Handler = (context) =>
     const data = taskData(database, database.task(id));
     if (status === 'watching' && data.state === 'done') return { text: `${id} is not watched any more.`, data };
     if (data.state === 'done') return { text: `${id} is done, so there is nothing to cancel.`, data, exitCode: 1 };
-    return { text: `Cancelled ${id}. Its work is on ${branch}.\nTo go on: reckoner resume ${id}`, data };
+    return {
+      text: `Cancelled ${id}. ${data.baseCommit ? `Its work is on ${branch}.` : 'It had not begun.'}\nTo go on: reckoner resume ${id}`,
+      data,
+    };
   });
 
 async function sizeOf(path: string, { home, env }: Workspace): Promise<number> {

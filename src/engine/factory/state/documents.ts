@@ -51,6 +51,8 @@ export interface Round {
   readonly conflicts: readonly string[];
   /** The tree that it began with. */
   readonly before?: string;
+  /** The tree that the agent left when it gave up halfway. */
+  readonly gaveUpAt?: string;
   /** The agent has done its part, and ended with this. */
   readonly said?: string;
 }

@@ -40,7 +40,12 @@ export async function fetchTips(run: TaskRun): Promise<Tips> {
   const attempt = (remote: string, name: string): Promise<string> =>
     outwaitThrown(run, FORGE_WAITS, () => fetchBranch(run, remote, name)).catch((error) => {
       run.signal.throwIfAborted();
-      run.notice(`What is new on ${name} is not known: ${messageOf(error)}`);
+      const gone = /couldn't find remote ref/.test(messageOf(error));
+      run.notice(
+        gone
+          ? `The ${remote} has no branch ${name} any more.`
+          : `What is new on ${name} is not known: ${messageOf(error)}`,
+      );
       return '';
     });
   const base = await attempt(run.baseRemote, baseBranch);
@@ -49,12 +54,14 @@ export async function fetchTips(run: TaskRun): Promise<Tips> {
   return { base, pushed: (await wasPushed(run)) ? await attempt('origin', branch) : '' };
 }
 
-/** Where the branch has come to hold more of its base, that is no part of the task's work. */
+/** Where the branch has come to hold more of its base, or was rebased, that is no part of the task's work. */
 export async function followBase(run: TaskRun, commit: string): Promise<void> {
   const { git } = run;
   const baseCommit = run.task.baseCommit ?? '';
   const shared = await git(['merge-base', baseRefOf(run), commit], { accept: [0, 1, 128] });
-  if (!shared || shared === baseCommit || !(await isAncestor(git, baseCommit, shared))) return;
+  if (!shared || shared === baseCommit) return;
+  const isFurtherOn = await isAncestor(git, baseCommit, shared);
+  if (!isFurtherOn && (await isAncestor(git, baseCommit, commit))) return;
   await fill(git, shared, run.baseRemote);
   run.update({ baseCommit: shared });
 }
@@ -118,6 +125,27 @@ async function withPushed(run: TaskRun, commit: string, pushed: string): Promise
   return commitTree(run, tree, [commit, pushed], `Merge branch 'origin/${branch}'`);
 }
 
+/** Moves work that was never pushed off a base that was rewritten, since it would bring back what was taken out. */
+async function offRewrittenBase(run: TaskRun, commit: string, base: string): Promise<string> {
+  const { git, options } = run;
+  const { id, baseBranch, baseCommit } = run.task;
+  // Unpushed commits of the user's are not on the base either.
+  const mayBeOwn = options.base !== undefined;
+  if (!baseCommit || mayBeOwn || (await isAncestor(git, baseCommit, base)) || (await wasPushed(run))) return commit;
+  run.notice(`${baseBranch} was rewritten. The work goes on top of it as one commit, and is checked again.`, 'info');
+  const { tree, conflicts } = await mergeTrees(
+    git,
+    commit,
+    await commitTree(run, `${base}^{tree}`, [baseCommit], 'theirs'),
+  );
+  if (conflicts.length === 0) return commitTree(run, tree, [base], await messageOfCommit(run, commit));
+  const remedy = `git rebase --onto ${run.baseRemote}/${baseBranch} ${baseCommit.slice(0, 12)}`;
+  throw new Error(
+    `${baseBranch} was rewritten, and ${conflicts.join(', ')} now conflicts, so nothing was pushed. ` +
+      `To have the agent settle that: reckoner resume ${id} --prompt "run ${remedy}"`,
+  );
+}
+
 /** Once merged, a file that the base has come to filter would look as if it had gone through that filter. */
 async function refuseNewlyFiltered(run: TaskRun, commit: string, base: string): Promise<void> {
   const commits = await newCommits(run.git, commit);
@@ -166,7 +194,7 @@ async function withBase(run: TaskRun, commit: string, base: string, merges: bool
 
 /**
  * Fetches what others have added. Unless it `mergesBase`, it only finds the conflicts with that. `onTopOf` is the
- * origin's branch, where the work may not be pushed without it.
+ * origin's branch, or empty, where the work may not be pushed as it was.
  */
 export async function catchUp(
   run: TaskRun,
@@ -174,8 +202,9 @@ export async function catchUp(
   mergesBase: boolean,
 ): Promise<CaughtUp & { onTopOf?: string }> {
   const { base, pushed } = await fetchTips(run);
-  if (base && base !== run.task.baseCommit) await refuseNewlyFiltered(run, commit, base);
-  const own = await withPushed(run, commit, pushed);
+  const moved = base !== '' && base !== run.task.baseCommit;
+  if (moved) await refuseNewlyFiltered(run, commit, base);
+  const own = await withPushed(run, moved ? await offRewrittenBase(run, commit, base) : commit, pushed);
   const onTopOf = own === commit ? undefined : pushed;
   try {
     return { ...(await withBase(run, own, base, mergesBase)), onTopOf };

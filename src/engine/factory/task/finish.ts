@@ -1,6 +1,8 @@
 import { join } from 'node:path';
 import { readText } from '../../platform/files.ts';
+import { fieldsOf } from '../../platform/git.ts';
 import type { Session } from '../../session/session.ts';
+import { NOT_PUBLIC } from '../repos/git.ts';
 import { nestedRepositories, type Saved } from '../repos/save.ts';
 import type { Checked, Documents } from '../state/documents.ts';
 import { followBase } from './catch-up.ts';
@@ -31,6 +33,28 @@ async function refuseNested({ git, task, worktree }: TaskRun, tree: string): Pro
   throw new Error(`${stray} is a nested repository, whose files cannot be committed. ${remedy}`);
 }
 
+/** The first file that a merge which is not public yet left its conflict markers in. */
+export async function leftInConflict(run: TaskRun, commit: string): Promise<string | undefined> {
+  const { git } = run;
+  if (!(await git(['rev-list', '--merges', '-1', commit, ...NOT_PUBLIC]))) return undefined;
+  await followBase(run, commit);
+  const marker = '^(<{7}|>{7}) ';
+  const changed = [
+    'diff-tree',
+    '-r',
+    '-z',
+    '--name-only',
+    '--diff-filter=d',
+    `-G${marker}`,
+    run.task.baseCommit ?? '',
+    commit,
+  ];
+  const paths = fieldsOf(await git(changed));
+  if (paths.length === 0) return undefined;
+  const search = ['--literal-pathspecs', 'grep', '-l', '-z', '-E', marker, commit, '--', ...paths];
+  return /:([^\0]*)/.exec(await git(search, { accept: [0, 1] }))?.[1];
+}
+
 function noteOnIgnored(run: TaskRun): string {
   const paths = run.stored('ignored');
   if (!paths) return '';
@@ -51,6 +75,8 @@ export async function checkAndCommit(
   const { workspace } = session;
   const { tree: asWritten, commit } = await commitUnfinished(run, workspace);
   await followBase(run, commit);
+  const marked = await leftInConflict(run, commit);
+  if (marked) throw new Error(`${marked} still holds conflict markers. Resolve them in the worktree, and resume.`);
   // Work that a round has taken back altogether still has to reach the pull request.
   const baseTree = run.stored('pushed') ? '' : await run.git(['rev-parse', `${run.task.baseCommit}^{tree}`]);
   const earlierFixes = run.stored('checked')?.fixes;

@@ -89,7 +89,9 @@ function refusePublishing({ database, id, task }: TaskRun): void {
 /** The round that a resume begins, or why there is nothing to do. With neither, it goes on where it stopped. */
 async function roundOf(run: TaskRun, { prompt, publish }: Resumption): Promise<Round | string | undefined> {
   const { id, state, prUrl } = run.task;
-  if (publish) refusePublishing(run);
+  const open = run.stored('round');
+  const overruled = publish && open?.gaveUpAt && open.said === undefined;
+  if (publish && !overruled) refusePublishing(run);
   const done = state === 'done';
   if (done && !publish && prompt === undefined && !(prUrl && run.options.pr)) {
     const publishing = run.stored('checked') && !run.options.pr ? `, or run: reckoner publish ${id}` : '.';
@@ -98,8 +100,9 @@ async function roundOf(run: TaskRun, { prompt, publish }: Resumption): Promise<R
     );
   }
   if (run.options.pr) await (prUrl ? refuseEnded(run) : reachesForge(run.forge));
-  if (prompt !== undefined) return roundOfPrompt(prompt, run.stored('round'));
-  const dropped = !run.stored('round') && run.stored('rounds')?.at(-1)?.status === 'failed';
+  if (overruled) return { ...open, said: 'The agent gave up on this, and it was published as it stood.' };
+  if (prompt !== undefined) return roundOfPrompt(prompt, open);
+  const dropped = !open && run.stored('rounds')?.at(-1)?.status === 'failed';
   if (publish || !prUrl || !run.options.pr || !(done || dropped)) return undefined;
   const feedback = await readFeedback(run);
   const nothing = done ? `${describeCi(feedback)}, and no comment waits for an answer.` : undefined;
@@ -113,7 +116,7 @@ async function goOn(
 ): Promise<string | undefined> {
   const { database, id, options } = idle;
   const release = tryLock(database.taskLock(id), LOCK_WAIT_MS);
-  if (!release) throw new SetupError(`${id} is running. Follow it with: reckoner logs ${id} --follow`);
+  if (!release) throw new SetupError(`${id} is running or queued. Follow it with: reckoner logs ${id} --follow`);
   try {
     const { task } = idle;
     const pipeline = pipelineOf(database, id, options);

@@ -1,6 +1,6 @@
 import { findInstruction } from '../../memory/instructions/standing.ts';
 import { shellQuote } from '../../platform/text.ts';
-import { labelOf, ordersChange } from '../intent/prompt.ts';
+import { labelOf, ordersChange, tidyLabel } from '../intent/prompt.ts';
 import type { Pipeline } from '../pipeline/graph.ts';
 import { freshProgress } from '../pipeline/progress.ts';
 import { findVerdict, PASS_OR_FAIL } from '../pipeline/verdict.ts';
@@ -8,7 +8,8 @@ import { treeOf } from '../repos/save.ts';
 import type { PastRound, Round } from '../state/documents.ts';
 import { lastWords, MAX_REPLY, runAgentTurn, tail } from './agent-turn.ts';
 import { briefRound, UNCHANGED } from './briefing.ts';
-import type { Finishing } from './finish.ts';
+import { commitUnfinished } from './commits.ts';
+import { type Finishing, leftInConflict } from './finish.ts';
 import { whyExhausted } from './meter.ts';
 import type { TaskRun } from './task-run.ts';
 
@@ -23,7 +24,8 @@ const roundNumber = (run: TaskRun): number => (run.stored('rounds')?.length ?? 0
 export function roundOfPrompt(prompt: string, earlier?: Round): Round {
   if (!earlier) return { label: labelOf(prompt), prompt, requests: [], failures: [], conflicts: [] };
   if (earlier.said !== undefined) return { ...earlier, prompt, said: undefined };
-  return { ...earlier, prompt: `${earlier.prompt}\n\n# What the user adds\n\n${prompt}` };
+  const label = tidyLabel(`${earlier.label}; ${labelOf(prompt)}`);
+  return { ...earlier, label, prompt: `${earlier.prompt}\n\n# What the user adds\n\n${prompt}` };
 }
 
 export function beginRound(run: TaskRun, round: Round): void {
@@ -68,12 +70,6 @@ export function closeRound(run: TaskRun, status: PastRound['status']): void {
   run.store('round', undefined);
 }
 
-async function withMarkers(run: TaskRun, tree: string, paths: readonly string[]): Promise<string | undefined> {
-  if (paths.length === 0) return undefined;
-  const search = ['--literal-pathspecs', 'grep', '-l', '-z', '-E', '^(<{7}|>{7}) ', tree, '--', ...paths];
-  return /:([^\0]*)/.exec(await run.git(search, { accept: [0, 1] }))?.[1];
-}
-
 /** Runs the agent for the round, unless it has done its part. Gives why the task stops here, if it does. */
 export async function runRound(
   run: TaskRun,
@@ -97,7 +93,7 @@ export async function runRound(
   const prompt = (again: boolean): string => briefRound(run, round.prompt, intent, again || Boolean(round.before));
   const { reply, error } = await runAgentTurn(run, session, meter, { id, continues: true, prompt });
   if (error) return `Round ${number} failed: ${error}.`;
-  const after = await treeOf(run.worktree, session.workspace);
+  const { tree: after, commit } = await commitUnfinished(run, session.workspace);
   const said = tail(reply, MAX_REPLY).replace(
     new RegExp(`\\W*\\b${UNCHANGED}\\W*$`),
     (end) => /^[.!?]/.exec(end)?.[0] ?? '',
@@ -108,12 +104,18 @@ export async function runRound(
   const answered = mayAsk || answers.size > 0 || findVerdict(reply, [UNCHANGED]);
   const idle = after === before && round.conflicts.length === 0;
   const unmet = idle && (!answered || (round.failures.length > 0 && round.requests.length === 0));
-  const marked = await withMarkers(run, after, round.conflicts);
+  const marked = await leftInConflict(run, commit);
   if (marked) return `Round ${number} left conflict markers in ${marked}.`;
+
+  if (after === round.gaveUpAt) {
+    const ways = `Finish or undo it with resume --prompt, or push it as it is: reckoner publish ${run.id}`;
+    return `The work that round ${number} gave up on is as it was${lastWords(said)}. ${ways}`;
+  }
 
   const gaveUp = findVerdict(reply, PASS_OR_FAIL) === 'FAIL';
   const requests = round.requests.map((request, at) => ({ ...request, answer: answers.get(at + 1) ?? request.answer }));
-  if (!gaveUp || after === before) run.store('round', { ...round, before, requests, said });
+  const halfDone = gaveUp && after !== before;
+  run.store('round', { ...round, before, ...(halfDone ? { gaveUpAt: after } : { requests, said }) });
   if (!gaveUp && !unmet) {
     run.update({ node: null });
     return undefined;

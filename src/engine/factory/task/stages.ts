@@ -60,7 +60,8 @@ export async function runStages(run: TaskRun, workspace: Workspace, job: TaskWor
   const { commit, conflicts, onTopOf } = await catchUp(run, result.commit, merges);
   if (commit === result.commit) return publish(run, workspace, result, conflicts);
   const reason = await removeWorktree(run, workspace, { checked: true });
-  if (reason && onTopOf) throw new Error(`Others have changed the branch, and the worktree cannot follow: ${reason}.`);
+  if (reason && onTopOf !== undefined)
+    throw new Error(`Others have changed the history, and the worktree cannot follow: ${reason}.`);
   if (reason) {
     run.notice(`Nothing is merged in after all, since the worktree has to stay: ${reason}.`);
     return publish(run, workspace, result, conflicts);
@@ -129,7 +130,9 @@ async function partialWork(run: TaskRun, finishing: Finishing, reason: string): 
   const gaveUp = last?.outcome.status === 'fail' && !last.outcome.unanswered && !whyExhausted(run, 0);
   if (!gaveUp || run.options.pipelineFile || !run.options.pr) return failed;
   try {
-    const finished = await checkAndCommit(run, finishing);
+    const step = run.stored('steps')?.at(-1)?.label;
+    if (step && (run.stored('steps')?.length ?? 0) > 1) run.store('subject', `Begin, and not finish: ${step}`);
+    const finished = await checkAndCommit(run, finishing).finally(() => run.store('subject', undefined));
     return finished ? { ...finished, gaveUp: reason } : failed;
   } catch (error) {
     run.signal.throwIfAborted();
