@@ -86,6 +86,8 @@ export interface LeaderKey {
   /** The setting under `[keys]` that names keys which do the same without the leader. */
   readonly direct?: 'mode' | 'orient';
   readonly load: LoadAction;
+  /** Runs once, when the cockpit is first shown, to have ready what the key will need. */
+  readonly prepare?: LoadAction;
   /** What the keys 1 to 9 do after the leader. */
   digits?(): Promise<(panel: Panel, digit: number) => unknown>;
 }

@@ -159,6 +159,7 @@ export async function startInstruments(panel: Panel, questions: QuestionQueue): 
   // Every key's view is loaded now, so that no key has to wait, and none can overtake another.
   const keys = leaderKeysOf(panel.features);
   const actions = await Promise.all(keys.map(async (key) => [key, await key.load()] as const));
+  for (const { prepare } of keys) (await prepare?.())?.(panel);
   const onDigit = await keys.find(({ digits }) => digits)?.digits?.();
   return new Keyboard(panel, questions, new Map(actions), instruments, onDigit);
 }

@@ -17,6 +17,7 @@ import { shelve } from './cards.ts';
 import { readChoices } from './choices.ts';
 import { DetachedLife } from './detached.ts';
 import type { Keyboard } from './keyboard.ts';
+import { loadInk } from './load-ink.ts';
 import { Overlays } from './overlays.ts';
 import type { Panel } from './panel.ts';
 import { QuestionQueue } from './questions.ts';
@@ -109,10 +110,7 @@ async function connect(): Promise<void> {
 }
 
 async function loadInstruments(): Promise<Keyboard> {
-  // Given a `fetch`, Ink's layout engine loads its inlined WebAssembly through it, and with it a whole HTTP client.
-  const { fetch } = globalThis;
-  Reflect.deleteProperty(globalThis, 'fetch');
-  const { startInstruments } = await import('./instruments.tsx').finally(() => Object.assign(globalThis, { fetch }));
+  const { startInstruments } = await loadInk(() => import('./instruments.tsx'));
   showLessons();
   return startInstruments(panel, questions);
 }

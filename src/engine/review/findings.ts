@@ -1,5 +1,5 @@
 import { digest } from '../platform/digest.ts';
-import { plainText } from '../platform/text.ts';
+import { literalPattern, plainText } from '../platform/text.ts';
 import type { Workspace } from '../platform/workspace.ts';
 import { Ledger } from '../verify/ledger.ts';
 import { AcceptedReview } from '../verify/review/accepted.ts';
@@ -27,6 +27,11 @@ function findingOf(kind: Finding['kind'], failure: Failure, text: string, side: 
   return { kind, key, path: file ?? check, side, text: plainText(text), failure };
 }
 
+/** A finding stands at its place, so its text need not name that. */
+function withoutPlace(summary: string, { file }: Failure): string {
+  return file ? summary.replace(new RegExp(`^${literalPattern(file)}(?::\\d+)?: `), '') : summary;
+}
+
 export function readFindings(workspace: Workspace): Finding[] {
   const failures = new Ledger(workspace).open.map(({ failure }) => {
     const text = [failure.check, failure.code, failure.message].filter(Boolean).join(': ');
@@ -35,7 +40,12 @@ export function readFindings(workspace: Workspace): Finding[] {
   // A landing may have asked about changes to the checks too.
   const items = [...new AcceptedReview(workspace).asked, ...new WaitingReview(workspace).items];
   const review = [...new Map(items.map((item) => [item.summary, item])).values()].map(({ reason, summary, failure }) =>
-    findingOf('review', failure, summary, reason === 'old-check' && failure.kind === 'test' ? 'old' : 'new'),
+    findingOf(
+      'review',
+      failure,
+      withoutPlace(summary, failure),
+      reason === 'old-check' && failure.kind === 'test' ? 'old' : 'new',
+    ),
   );
   return [...failures, ...review];
 }
@@ -44,7 +54,7 @@ export function readFindings(workspace: Workspace): Finding[] {
 export function findingOfLine(summary: string): Finding {
   const [, file = 'checks', line] = /^(.+?)(?::(\d+))?: /.exec(summary) ?? [];
   const failure = { check: file, kind: 'test', file, line: line ? Number(line) : undefined, message: summary } as const;
-  return findingOf('review', failure, summary, 'new');
+  return findingOf('review', failure, withoutPlace(summary, failure), 'new');
 }
 
 /** The comment that sends a finding back. */

@@ -107,11 +107,18 @@ async function ofTurns(store: CheckpointStore, range: Range & { kind: 'turns' })
  * Where the next look begins: where the last one ended, but for the files that never came on screen. If nothing has
  * changed since, it is the same look again. It throws if those checkpoints have been cleared away.
  */
-async function afterLook(store: CheckpointStore, { from, to, unread }: Look, now: Snapshot): Promise<Moment> {
+async function afterLook(
+  store: CheckpointStore,
+  { from, to, unread }: Look,
+  now: Snapshot,
+  timeline: readonly TurnRecord[],
+): Promise<Moment> {
   const isSame = to.snapshot.tree === now.tree;
   if (isSame || unread.length === 0) {
     const start = isSame ? from : to;
-    await store.shadow.git(['cat-file', '-e', start.snapshot.tree]);
+    const { tree } = start.snapshot;
+    const isKept = timeline.some(({ before, after }) => before.tree === tree || after.tree === tree);
+    if (!isKept) await store.shadow.git(['cat-file', '-e', tree]);
     return start;
   }
   const left = new Set(unread);
@@ -135,7 +142,7 @@ async function sinceLastLook(store: CheckpointStore, firstTurn?: string, last?: 
     ? timeline.find((turn) => turn.time >= last.from.time)
     : (timeline.find(({ id }) => id === firstTurn) ??
       timeline.find(({ kind, git, gitAfter = git }) => kind === 'turn' && gitAfter?.commit === head.commit));
-  const looked = fixed ?? (last && (await afterLook(store, last, snapshot).catch(() => undefined)));
+  const looked = fixed ?? (last && (await afterLook(store, last, snapshot, timeline).catch(() => undefined)));
   const from = looked ?? (first && startOf(first));
   if (!from && workspace.project.gitDir) return ofCommits(store, UNCOMMITTED);
   const start = from ?? to;

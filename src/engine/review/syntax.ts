@@ -25,7 +25,7 @@ const KINDS = new Map(
 );
 
 /** A file is coloured in pieces of about this many lines, so that its length costs no frame anything. */
-const PIECE_LINES = 120;
+const PIECE_LINES = 60;
 /** A piece ends before a line that starts a new definition, if one comes this soon. */
 const MAX_PIECE_LINES = 600;
 /** Longer lines are data, and a grammar can take seconds over them. */
@@ -33,6 +33,9 @@ const MAX_LINE = 500;
 
 /** What opens and closes a string of several lines, inside which no piece may end. */
 const FENCES = /"""|'''|`+/g;
+
+/** It has what most grammars have a rule of their own for. */
+const SAMPLE = 'import a from \'b\';\n/** c */ class D { function e(f) { return g("h", `1`); } } // i\n# j\n';
 
 /** Colours text of one language. */
 type Highlighter = (text: string) => string;
@@ -121,3 +124,8 @@ export const loadSyntax: LoadSyntax = async (path, patch) => {
   const highlight = (await loadHighlighter(path)) ?? (await loadHighlighter(path, (await patch).lines[0]?.text));
   return highlight && new Syntax((await patch).lines, highlight);
 };
+
+/** A grammar's first use takes several frames' time, so it is made while the user waits for something else. */
+export async function warmUp(path: string): Promise<void> {
+  (await loadHighlighter(path))?.(SAMPLE);
+}

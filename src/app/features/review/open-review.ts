@@ -7,7 +7,7 @@ import { Reader } from './reader.ts';
 import { notesOf, type Target } from './target.ts';
 
 /** As many as usually fill a window. */
-const FIRST_FILES = 3;
+const FIRST_FILES = 2;
 /** The first screen waits no longer than this for them. */
 const PATIENCE_MS = 150;
 
@@ -48,7 +48,7 @@ export class OpenReview {
     const { review, reader } = this;
     const first = review.files.filter((file) => reader.pages.isWaiting(file)).slice(0, FIRST_FILES);
     const reads = first.map(({ bytePath }) => review.load(bytePath));
-    void review.count();
     await Promise.race([Promise.all(reads), delay(PATIENCE_MS, undefined, { ref: false })]);
+    void review.count();
   }
 }

@@ -1,5 +1,7 @@
+import { extname } from 'node:path';
 import { explain } from '../../../engine/platform/errors.ts';
 import type { Range } from '../../../engine/review/ranges.ts';
+import { warmUp } from '../../../engine/review/syntax.ts';
 import type { SessionEvent } from '../../../engine/session/events.ts';
 import type { Overlay } from '../../panel/overlays.ts';
 import type { Panel } from '../../panel/panel.ts';
@@ -9,6 +11,8 @@ import { ReviewView } from './review-view.tsx';
 import { findTarget, type Target } from './target.ts';
 
 const OUTDATING: readonly SessionEvent['type'][] = ['changed', 'verify-end', 'verdict-shared', 'accepted', 'restored'];
+
+const MAX_WARMED = 3;
 
 function surfaceOf({ session, record, lend, store }: Panel): Surface {
   return {
@@ -42,4 +46,13 @@ export function showRange(panel: Panel, range: Range): void {
 export function showNamed(panel: Panel, words: readonly string[]): void {
   panel.overlays.closeAll();
   show(panel, findTarget(panel.session.workspace, words, { own: panel.record() }));
+}
+
+/** Gets the colours of a turn's languages ready. */
+export function warmAfterTurns({ session, store }: Panel): void {
+  session.on(({ type }) => {
+    if (type !== 'turn-end' || !store.state.attached) return;
+    const byExtension = new Map(store.state.files.map((path) => [extname(path), path]));
+    for (const path of [...byExtension.values()].slice(0, MAX_WARMED)) void store.attempt(() => warmUp(path));
+  });
 }

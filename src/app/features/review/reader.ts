@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import type { Palette } from '../../../components/theme.ts';
 import type { BytePath } from '../../../engine/checkpoints/paths.ts';
 import type { Review, ReviewFile } from '../../../engine/review/review.ts';
@@ -29,6 +30,8 @@ const MARGIN = 2;
 const MAX_ROW_LINES = 40;
 /** How many files past the window are read before anyone asks. */
 const READ_AHEAD = 2;
+/** Long enough for a frame to be on its way first. */
+const PAUSE_MS = 5;
 
 /** A window on a review, with a cursor. It reads the files that come into sight. */
 export class Reader {
@@ -41,7 +44,7 @@ export class Reader {
   private bookmarks: Partial<Places<Bookmark>> = {};
   private size = { cols: 80, rows: 24 };
   private brush?: Brush;
-  private painted = new WeakMap<Row, { readonly file: ReviewFile; readonly lines: string[] }>();
+  private painted = new WeakMap<Row, string[]>();
   private paintedWith: readonly unknown[] = [];
   private window?: ScreenLine[];
   private ahead?: NodeJS.Timeout;
@@ -98,7 +101,7 @@ export class Reader {
       const file = this.review.files[spot.file] as ReviewFile;
       if (spot.row > 0 && !this.pages.isWaiting(file)) this.review.markShown(file);
     }
-    this.ahead ??= setTimeout(() => void this.readAhead(), 0);
+    this.ahead ??= setTimeout(() => void this.readAhead(), PAUSE_MS);
     return window.map(({ text }) => text);
   }
 
@@ -166,15 +169,24 @@ export class Reader {
     return this.review.files.slice(this.places.top.file, last + 1);
   }
 
-  /** Reads what is in the window, finds out who made it, and then reads the files on either side. */
+  /** Between keys, gets ready what the next one may show: the files on either side, the next page, the next file. */
   private async readAhead(): Promise<void> {
     const { review, pages } = this;
     await this.ready();
-    const [first, last] = [this.places.top.file, this.layOutWindow().at(-1)?.spot.file ?? 0];
-    const near = [...review.files.slice(last + 1, last + 1 + READ_AHEAD), review.files[first - 1]];
+    const { top, cursor } = this.places;
+    const last = this.layOutWindow().at(-1)?.spot ?? top;
+    const near = [...review.files.slice(last.file + 1, last.file + 1 + READ_AHEAD), review.files[top.file - 1]];
     const reads = near.flatMap((file) => (pages.isWaiting(file) ? review.load(file.bytePath) : []));
     this.ahead = undefined;
     await Promise.all([...this.pathsInSight.map((path) => review.attribute(path)), ...reads]);
+    for (const start of [last, { file: cursor.file + 1, row: 0 }]) {
+      let spot: Spot | undefined = start;
+      for (let row = 0; row < this.size.rows && spot && this.places.cursor.row === cursor.row; row++) {
+        this.paint(spot);
+        spot = pages.step(spot, 1);
+        await setImmediate();
+      }
+    }
   }
 
   /** Stops in a file that has not been read, since its length is not known. */
@@ -268,7 +280,7 @@ export class Reader {
     if (inputs.some((input, at) => input !== this.paintedWith[at])) this.painted = new WeakMap();
     this.paintedWith = inputs;
     const known = emphasis || row.kind === 'file' ? undefined : this.painted.get(row);
-    if (known?.file === file) return known.lines;
+    if (known) return known;
     const most = Math.max(2, Math.min(MAX_ROW_LINES, size.rows - 2));
     const counts = review.counts?.get(file.bytePath);
     const lines = paintRow(
@@ -278,7 +290,7 @@ export class Reader {
       emphasis,
     );
     if (spot.row > 0 && !pages.rowsOf(spot.file)[spot.row + 1]) lines.push(' '.repeat(size.cols));
-    if (!emphasis) this.painted.set(row, { file, lines });
+    if (!emphasis) this.painted.set(row, lines);
     return lines;
   }
 }

@@ -1,7 +1,7 @@
 import { explain, SetupError } from '../../../engine/platform/errors.ts';
 import { oneLine } from '../../../engine/platform/text.ts';
 import { openWorkspace } from '../../../engine/platform/workspace.ts';
-import { showFullReview } from './full-review.tsx';
+import { loadInk } from '../../panel/load-ink.ts';
 
 const stop = new AbortController();
 for (const signal of ['SIGTERM', 'SIGHUP']) process.on(signal, () => stop.abort());
@@ -9,6 +9,7 @@ for (const signal of ['SIGTERM', 'SIGHUP']) process.on(signal, () => stop.abort(
 process.on('SIGINT', () => {});
 
 try {
+  const { showFullReview } = await loadInk(() => import('./full-review.tsx'));
   await showFullReview(openWorkspace(process.cwd(), process.env), process.argv.slice(2), stop.signal);
   process.exit();
 } catch (error) {
