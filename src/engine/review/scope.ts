@@ -1,6 +1,6 @@
 import { reversed } from '../checkpoints/change.ts';
 import { readOwners } from '../checkpoints/owners.ts';
-import { type BytePath, splitPaths } from '../checkpoints/paths.ts';
+import type { BytePath } from '../checkpoints/paths.ts';
 import type { CheckpointStore } from '../checkpoints/store.ts';
 import { type OpenTurn, readTurns, type Snapshot, type TurnRecord } from '../checkpoints/turns.ts';
 import { SetupError } from '../platform/errors.ts';
@@ -8,9 +8,10 @@ import { askProject, commitOf, gitAt, projectRepository, runGit } from '../platf
 import { type Head, readHead } from '../platform/head.ts';
 import { type Author, NO_TURN, type Provenance, YOU } from './authors.ts';
 import { againstDisk, type Comparison, type RunGit } from './comparison.ts';
+import { findGitMoves } from './git-moves.ts';
 import type { Look, Moment } from './notes.ts';
 import { emptyTree, type GitRange, type Range, UNCOMMITTED } from './ranges.ts';
-import { broughtByGit, readTurnChanges } from './turn-changes.ts';
+import { readTurnChanges } from './turn-changes.ts';
 
 /** A range as it stands at one moment. */
 export interface Scope {
@@ -61,25 +62,17 @@ const startOf = ({ before, time, git }: TurnRecord): Moment => ({ snapshot: befo
 
 /** What lies between two checkpoints, without what git's own moves brought and no turn went on to change. */
 async function between(
-  { shadow, workspace }: CheckpointStore,
+  store: CheckpointStore,
   from: Moment,
   to: Head & { readonly snapshot: Snapshot },
   turns: readonly TurnRecord[],
 ): Promise<Omit<Scope, 'title' | 'isLatest'>> {
+  const { shadow } = store;
   const provenance = once(async () => ({ turns: await readTurnChanges(shadow, turns), since: from.time }));
-  const moved = new Set(turns.flatMap((turn) => [...broughtByGit(turn)]));
-  if (from.commit && to.commit && from.commit !== to.commit) {
-    const names = await askProject(workspace, ['diff-tree', '-r', '-z', '--name-only', from.commit, to.commit]);
-    for (const path of splitPaths(names)) moved.add(path);
-  }
-  const leftOut = new Set(moved);
-  for (const { turn, changes } of moved.size > 0 ? (await provenance()).turns : []) {
-    const brought = broughtByGit(turn);
-    for (const path of changes.keys()) if (!brought.has(path)) leftOut.delete(path);
-  }
+  const { from: tree, leftOut, moved } = await findGitMoves(store, [from, to], turns, provenance);
   const git: RunGit = (args, options) => shadow.git(args, options);
   return {
-    comparison: { git, from: from.snapshot.tree, to: to.snapshot.tree, leftOut },
+    comparison: { git, from: tree, to: to.snapshot.tree, leftOut },
     provenance,
     between: (path) => (moved.has(path) ? NO_TURN : YOU),
     start: from.snapshot,

@@ -30,8 +30,8 @@ function differences(before: string, after: string): [Uint8Array, Uint8Array] | 
   return marks;
 }
 
-/** Marked runs that only a space or a sign parts are one. */
-function highlightsOf(text: string, marks: Uint8Array): Highlight[] {
+/** Marked runs that only a space or a sign parts are one. With `showsSpace`, white space counts if nothing else does. */
+function highlightsOf(text: string, marks: Uint8Array, showsSpace: boolean): Highlight[] {
   const found: [number, number][] = [];
   for (const [at, mark] of marks.entries()) {
     const last = found.at(-1);
@@ -42,10 +42,11 @@ function highlightsOf(text: string, marks: Uint8Array): Highlight[] {
   const solid = (part: string): number => part.replace(/\s/g, '').length;
   const share = found.reduce((sum, [start, end]) => sum + solid(text.slice(start, end)), 0) / solid(text);
   if (share > MAX_SHARE || text.trim() === '') return [];
-  // Indentation is worth pointing at only where nothing else changed.
   const indent = text.search(/\S/);
-  const inside = found.flatMap(([start, end]): Highlight[] => (end > indent ? [[Math.max(start, indent), end]] : []));
-  return inside.length > 0 ? inside : found;
+  const words = found.flatMap(([start, end]): Highlight[] =>
+    solid(text.slice(start, end)) > 0 ? [[Math.max(start, indent), end]] : [],
+  );
+  return words.length > 0 || !showsSpace ? words : found;
 }
 
 /** The words that changed within a patch's lines. Each run of changes is compared when it first comes into sight. */
@@ -80,7 +81,10 @@ export class ChangedWords {
       let start = 0;
       for (const index of side === 0 ? removed : added) {
         const text = textAt(index);
-        this.known.set(index, highlightsOf(text, marked.subarray(start, start + text.length)));
+        this.known.set(
+          index,
+          highlightsOf(text, marked.subarray(start, start + text.length), removed.length === added.length),
+        );
         start += text.length + 1;
       }
     }

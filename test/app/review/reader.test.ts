@@ -76,5 +76,6 @@ test('the words that changed are marked, unless the line was rewritten', () => {
   };
   expect(marked('return price * 0.9;\n', 'return round(price * 0.9);\n')).toEqual(['round(', ')']);
   expect(marked('call(a, b)\n', 'call(\n  a,\n  c\n)\n').map((word) => word.trim())).toContain('b');
+  expect(marked('if a:\n', '  if a:\n')).toEqual(['  ']);
   expect(marked('something else entirely\n', 'const total = 1\n')).toEqual([]);
 });

@@ -49,6 +49,21 @@ test("what a merge brings is left out, and git's ranges mean what they do in git
   await expect(paths('--output=x')).rejects.toThrow('no revision');
 });
 
+test('work that was committed on another branch does not read as taken out', async () => {
+  const { sandbox, open, turn } = createReviewed({ a: '1\n', b: '1\n' });
+  sh(sandbox, 'git switch -qc work');
+  await turn('there', { a: 'there\n', b: 'there\n', new: '1\n' });
+  const first = await open();
+  for (const file of first.files) first.markShown(file);
+  await first.dispose();
+  await asUser(() => sh(sandbox, 'git add .; git commit -qm there; git switch -q main; echo 1 > mine'));
+  await turn('here', { b: '1\nhere\n' });
+  expect((await open()).files.map(({ path, content }) => [path, content.patch.lines.map(({ text }) => text)])).toEqual([
+    ['b', ['1', 'here']],
+    ['mine', ['1']],
+  ]);
+});
+
 test("each hunk knows its prompt, and the user's own", async () => {
   const text = numbered(60);
   const { sandbox, open, turn } = createReviewed({ a: text });

@@ -99,3 +99,9 @@ test('sequences that xterm would choke or loop on lose nothing after them', () =
   screen.write('a\x1b[2;10H\x1b[1Jb\x1b[2000000000L\x1b[2000000000S\x1b[H\u0301ok');
   expect(screenText(screen).lines).toEqual(['ok', '']);
 });
+
+test('on the alternate screen the key says that the history is the agent’s', () => {
+  const { history, status } = createHistory('\x1b[?1049hfull screen');
+  history.open();
+  expect(status()).toContain('keeps its own history');
+});

@@ -111,7 +111,7 @@ function paintCode(
     const gutter: Run[] = [
       {
         text: `${index === 0 ? numbers : ' '.repeat(numbers.length)} `,
-        tone: emphasis ? 'peak' : 'dim',
+        tone: emphasis ? 'peak' : tone,
         bold: emphasis === 'cursor',
       },
       { text: `${index === 0 ? sign : '↪'} `, tone: index === 0 ? tone : 'dim' },

@@ -24,8 +24,9 @@ import { Tree } from './tree.ts';
 
 /** With less room than this for code, the file tree shows only while it has the keyboard. */
 const MIN_CODE_COLS = 52;
-/** Each side then has about as much room as a line of code needs. */
-const SIDE_BY_SIDE_COLS = 150;
+/** Each side then has room for 80 characters. */
+const SIDE_BY_SIDE_COLS = 175;
+const MIN_TREE_COLS = 25;
 const MAX_MESSAGE_ROWS = 3;
 
 /** How the user has arranged the screen. It outlasts a change of range. */
@@ -48,6 +49,13 @@ interface ReviewScreenProps {
   ask(entry?: Entry): void;
   /** Runs what a key does, and shows what it says. */
   attempt(action: () => unknown): void;
+}
+
+/** A fifth of the window, or less where that lets the two sides stand side by side. */
+function mostTreeCols(cols: number): number {
+  const share = Math.max(MIN_TREE_COLS, Math.round(cols / 5));
+  const spare = cols - SIDE_BY_SIDE_COLS;
+  return spare >= MIN_TREE_COLS ? Math.min(share, spare) : share;
 }
 
 function totalsOf({ files, counts }: Review): Counts & { files: number; seen: number } {
@@ -75,7 +83,7 @@ export function ReviewScreen(props: ReviewScreenProps): ReactElement {
   const tree = useMemo(() => new Tree(review), [review]);
 
   const { inTree = false } = arrangement;
-  const wantedCols = Math.min(tree.cols, Math.max(25, Math.round(cols * 0.21)));
+  const wantedCols = Math.min(tree.cols, mostTreeCols(cols));
   const hasRoom = cols - wantedCols >= MIN_CODE_COLS && !arrangement.hidesTree;
   const treeCols = review.files.length === 0 ? 0 : hasRoom ? wantedCols : inTree ? Math.min(wantedCols, cols >> 1) : 0;
   const messageRows = Math.min(MAX_MESSAGE_ROWS, wrapWords(message?.text ?? '', cols - 2, { tone: 'text' }).length);
