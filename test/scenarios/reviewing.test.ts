@@ -177,3 +177,34 @@ test("a task's branch is reviewed by its id, and its comments start another roun
     .toMatch(/state +done/);
   expect((await factory.reckoner('diff', id)).stdout).toContain('+one\n+more\n');
 });
+
+test('an agent without hooks hears of a revert through a comment', async () => {
+  const sandbox = createSandbox({ a: '1\n' });
+  sandbox.write({ a: '2\n' });
+  const cockpit = startReckoner(sandbox, ['--', 'cat'], { cols: 100, rows: 24 });
+  const press = driving(cockpit);
+  await press('', 'idle');
+  await press(`${leader}d`, '1 + 2');
+  await press('X', 's tells the agent');
+  await press('s', /1\. a +I reverted the changes to a\./);
+});
+
+test('a failure that a revert took away is outstanding again when that is undone, and makes no lesson', async () => {
+  const check = '#!/bin/sh\ngrep -q 1000 src/a.ts || { echo "src/b.ts:1:1: error: not a second"; exit 1; }\n';
+  const sandbox = await createShop([], { check, 'src/a.ts': '1000\n', 'src/b.ts': '\n' });
+  const { cockpit, turn } = await startStage(sandbox);
+  const press = driving(cockpit);
+  await turn('Break', { 'src/a.ts': '1001\n' });
+  await press(`${leader}d`, 'new failure');
+  await press('\tX', 'Reverted', '✓ passed');
+  await press('u', 'Undid', 'new failure');
+  await turn('Go on', { 'src/c.ts': '1\n' });
+  expect((await sandbox.reckoner('verify', 'last')).stdout).toContain('failed');
+  expect(sandbox.exists('.reckoner/memory/mistakes.md')).toBe(false);
+
+  sandbox.write({ 'src/a.ts': '1000 by hand\n' });
+  await sandbox.reckoner('verify');
+  sandbox.write({ 'src/a.ts': 'junk\n' });
+  await sandbox.reckoner('undo', '--to', 'green');
+  expect(sandbox.read('src/a.ts')).toBe('1000 by hand\n');
+});

@@ -24,6 +24,8 @@ export type HistoryEvent = {
   readonly type: 'restored';
   readonly direction: RestoreRequest['direction'];
   readonly turnId: string;
+  /** For a return, the entry that it became. */
+  readonly entryId?: string;
   readonly paths: readonly string[];
 };
 
@@ -243,7 +245,7 @@ export class History {
     this.news.add(`The user ${deed}. Read these again before you rely on them: ${listPaths(paths, 20)}.`);
     // The files are restored whether or not they can be checkpointed again.
     if (this.latest) await this.snapshot().catch(() => {});
-    this.emit({ type: 'restored', direction, turnId: turn.id, paths });
+    this.emit({ type: 'restored', direction, turnId: turn.id, entryId: outcome.entryId, paths });
     return outcome;
   }
 

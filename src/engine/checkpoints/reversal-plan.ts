@@ -75,7 +75,7 @@ export async function planReversal(
     direction === 'return' ? store.snapshot() : undefined,
   ]);
   if (request.reverts) {
-    const plan = await planRestore(store, request.reverts, {});
+    const plan = await planRestore(store, await carryEditsAlong(store, request.reverts), {});
     return { ...plan, warnings: [], present, position, leftOut: 0, empty: false };
   }
   const commits = present && (await describeCommitsSince(store.workspace, turn.git, position));

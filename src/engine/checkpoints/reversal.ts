@@ -18,6 +18,8 @@ export interface RestoreOutcome {
   readonly message: string;
   /** What was written or deleted. */
   readonly paths?: readonly string[];
+  /** The id of the timeline's entry that an undo or a redo of this would name. */
+  readonly entryId?: string;
   /** The paths that made it refuse. */
   readonly conflicts?: readonly string[];
 }
@@ -109,7 +111,7 @@ async function carryOut(store: CheckpointStore, request: RestoreRequest, plan: R
 
   const extent = `: ${describeWritten(named)}${missed.length > 0 ? `, but not ${listPaths(missed)}` : ''}`;
   const message = [`${VERBS[direction]} ${nameOf(request)}${extent}.`, ...notes].join(' ');
-  return { done: missed.length === 0, message, paths: named.map(({ path }) => path) };
+  return { done: missed.length === 0, message, entryId: record.id, paths: named.map(({ path }) => path) };
 }
 
 /** As in "a, b; c, d (author uncertain)". */

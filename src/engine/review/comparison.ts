@@ -89,9 +89,16 @@ export async function listFiles(comparison: Comparison): Promise<ChangedFile[]> 
     const [oldMode, newMode, oldBlob, newBlob, status = ''] = (fields[at++] as string).slice(1).split(' ');
     const oldPath = status.startsWith('R') ? fields[at++] : undefined;
     const bytePath = fields[at++] as BytePath;
-    if (comparison.leftOut?.has(bytePath)) continue;
     const sides = { before: version(oldMode, oldBlob), after: version(newMode, comparison.to && newBlob) };
-    files.push({ path: displayPath(bytePath), bytePath, oldPath, ...sides });
+    const [isOut, wasOut] = [bytePath, oldPath ?? bytePath].map((path) => comparison.leftOut?.has(path));
+    // Half of what looks like a rename may be git's doing.
+    if (!isOut)
+      files.push({
+        path: displayPath(bytePath),
+        bytePath,
+        ...(wasOut ? { after: sides.after } : { oldPath, ...sides }),
+      });
+    else if (oldPath && !wasOut) files.push({ path: displayPath(oldPath), bytePath: oldPath, before: sides.before });
   }
   return files;
 }

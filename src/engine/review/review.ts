@@ -12,6 +12,7 @@ import type { Comment, Notes, NotesByPath, NotesFile } from './notes.ts';
 import { type Patch, readPatch, readUnchanged } from './patch.ts';
 import type { PlacedComment } from './prompt.ts';
 import type { Range } from './ranges.ts';
+import { followRenames } from './renames.ts';
 import { openScope, type Scope } from './scope.ts';
 import type { LoadSyntax, Syntax } from './syntax.ts';
 import { ChangedWords } from './words.ts';
@@ -201,6 +202,8 @@ export class Review {
       await scope.comparison.dispose?.();
       throw error;
     });
+    // If the checkpoints cannot say, such a comment stays with its old name.
+    if (scope.isLatest) await followRenames(this.store, scope, this.notes).catch(() => {});
     const notes = this.notes.byPath();
     const files = await Promise.all(
       this.withNotes(scope, listed).map(async (file) => {

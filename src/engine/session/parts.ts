@@ -74,7 +74,9 @@ export function createParts(
   function onRestore(event: HistoryEvent | Notice | Fault): void {
     emit(event);
     if (event.type !== 'restored') return;
-    void guarded(emit, 'verify', () => verification.restored(event.direction, event.turnId, event.paths));
+    void guarded(emit, 'verify', () =>
+      verification.restored(event.direction, event.turnId, event.paths, event.entryId),
+    );
     learning.restored(event);
   }
 

@@ -29,6 +29,7 @@ import { sendBackText } from '../verify/review/wording.ts';
 import { TASK_START } from '../verify/surroundings.ts';
 import type { TaskStart } from '../verify/turn-checks.ts';
 import type { Failure, ReviewItem, Verdict } from '../verify/types.ts';
+import { isGreen } from '../verify/verdict.ts';
 import type { SessionEvent } from './events.ts';
 import { keepOutcomes } from './keep-outcomes.ts';
 import { LiveHost } from './live-host.ts';
@@ -380,6 +381,7 @@ export class Session {
     const snapshot = await history.snapshot().catch(() => undefined);
     const result = await verification.runNow(snapshot?.tree, signal, this.anyTurnRuns);
     await learnFrom(this.parts, result);
+    await guarded(this.parts.emit, 'checkpoints', () => this.keepGreen(result.verdict));
     if (!asBaseline || result.verdict.results.length === 0) return result.verdict;
     learning.accepted();
     return verification.takeAsBaseline(result.verdict);
@@ -456,6 +458,13 @@ export class Session {
   /** The latest step list: that of the `tasks` tool, or the agent's own. */
   get steps(): StepList {
     return this.parts.toolbox.steps;
+  }
+
+  /** Files that the user has edited since a turn, and that pass, are a place for `undo --to green` to go back to. */
+  private async keepGreen(verdict: Verdict): Promise<void> {
+    const [latest] = verdict.status === 'passed' && isGreen(verdict) && !this.anyTurnRuns ? this.timeline() : [];
+    const isKept = [latest?.before.tree, latest?.after.tree].includes(verdict.tree);
+    if (latest && verdict.tree && !isKept) await this.mark('passed the checks');
   }
 
   private async runHeadless(

@@ -34,7 +34,7 @@ export interface TrackedFailure {
    * show again. `gone` and `accepted` are kept for an undo, and for the rest of their span.
    */
   state: 'open' | 'hidden' | 'gone' | 'accepted';
-  /** The turn that fixed it. */
+  /** The turn that fixed it, or after `RETURN` the revert or the return to a checkpoint that may have. */
   fixedIn?: string;
   /** The tree that fixed it, until its lesson has been written. */
   unlearned?: string;
@@ -55,6 +55,7 @@ interface Stored {
 
 const FORMAT: JsonFormat<Stored> = { version: 1, isWhole: ({ sightings }) => Array.isArray(sightings) };
 
+const RETURN = 'return ';
 const MAX_CLOSED = 200;
 const MAX_PENDING = 10;
 /** Each may cost a run of the checks. */
@@ -160,8 +161,11 @@ export class Ledger {
         else if (!weakened && (bent || cutShort.has(check))) sighting.state = 'hidden';
         else {
           const earned = !sighting.silent && finished.has(check) && sighting.head === head && sighting.tree !== tree;
-          Object.assign(sighting, { state: 'gone', fixedIn: sighting.silent ? undefined : span.turnId });
-          sighting.unlearned = earned ? tree : undefined;
+          const returned = sighting.fixedIn?.startsWith(RETURN) ? sighting.fixedIn : undefined;
+          const fixedIn = (sighting.silent ? undefined : span.turnId) || returned;
+          Object.assign(sighting, { state: 'gone', fixedIn });
+          // Taking a change back is no fix to learn from.
+          sighting.unlearned = earned && !fixedIn?.startsWith(RETURN) ? tree : undefined;
         }
       }
       const { id, turnId, base } = span;
@@ -208,14 +212,20 @@ export class Ledger {
   }
 
   /** An undo takes away the failures that its turn brought, and brings back those that it fixed; a redo the reverse. */
-  restored(direction: 'undo' | 'redo' | 'return', turnId: string, paths: readonly string[]): void {
+  restored(direction: 'undo' | 'redo' | 'return', turnId: string, paths: readonly string[], entryId = ''): void {
     const { unchecked } = this;
     if (unchecked?.turnId === turnId) this.setUnchecked({ ...unchecked, due: direction === 'redo' });
     const [away, back] = [{ state: 'hidden', silent: true } as const, { state: 'open' } as const];
     this.revise(({ state, span, fixedIn, failure: { file } }) => {
-      const [brought, fixed] = [span.turnId === turnId, fixedIn === turnId];
+      const [brought, fixed] = [span.turnId === turnId, fixedIn === turnId || fixedIn === RETURN + turnId];
       if (state === 'accepted') return undefined;
-      if (direction === 'return') return state === 'open' && (!file || paths.includes(file) || brought) && away;
+      if (direction === 'return' && state === 'open') {
+        return { fixedIn: RETURN + entryId, ...((!file || paths.includes(file) || brought) && away) };
+      }
+      // Of several returns in a row any may have taken it away, so it is not old should it show again.
+      if (state === 'gone' && fixedIn?.startsWith(RETURN) && (direction === 'return' || !(fixed || brought)))
+        return away;
+      if (direction === 'return') return undefined;
       return brought !== fixed && (brought === (direction === 'undo') ? away : back);
     });
   }

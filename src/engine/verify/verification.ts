@@ -162,9 +162,9 @@ export class Verification {
   }
 
   /** Brings the account up to an undo, a redo or a return to a checkpoint. */
-  restored(direction: 'undo' | 'redo' | 'return', turnId: string, paths: readonly string[]): void {
+  restored(direction: 'undo' | 'redo' | 'return', turnId: string, paths: readonly string[], entryId?: string): void {
     this.late.cancel();
-    this.ledger.restored(direction, turnId, paths);
+    this.ledger.restored(direction, turnId, paths, entryId);
     this.waiting.restored(direction, turnId);
     this.last = undefined;
     this.announce();

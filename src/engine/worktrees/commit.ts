@@ -4,6 +4,7 @@ import { clip, oneLine } from '../platform/text.ts';
 import { readConvention, subjectOf } from './convention.ts';
 
 export const MAX_SUBJECT = 72;
+const NAMES = ['--name-only', '--no-renames', '-z'];
 const HOOKS_TIMEOUT_MS = 20 * 60_000;
 
 export interface CommitOrder {
@@ -29,6 +30,7 @@ export async function commitFiles(git: Git, { message, paths, except }: CommitOr
   const added = (await untrackedFiles(git)).filter((path) => (chosen?.has(path) ?? true) && !except?.(path));
   const commit = ['commit', '--quiet', '--cleanup=whitespace', `--message=${message}`];
   const options = { hooks: true, timeoutMs: HOOKS_TIMEOUT_MS };
+  const staged = new Set(chosen && fieldsOf(await git(['diff', '--cached', ...NAMES])));
   if (added.length > 0) await onPaths(git, ['add', '--sparse', '--intent-to-add'], added);
   try {
     await (paths ? onPaths(git, [...commit, '--only'], paths, options) : git([...commit, '--all'], options));
@@ -36,8 +38,11 @@ export async function commitFiles(git: Git, { message, paths, except }: CommitOr
     if (added.length > 0) await onPaths(git, ['reset', '--quiet'], added);
     throw error;
   }
-  // Git commits chosen files through an index of its own, so the user's knows nothing of what a hook changed in them.
-  if (paths) await onPaths(git, ['reset', '--quiet'], paths);
+  if (chosen) {
+    // A hook that formats files stages them in an index of the commit's own. The user's would then hold the reverse.
+    const committed = fieldsOf(await git(['diff-tree', '-r', '--root', '--no-commit-id', ...NAMES, 'HEAD']));
+    await onPaths(git, ['reset', '--quiet'], [...chosen, ...committed.filter((path) => !staged.has(path))]);
+  }
   return git(['rev-parse', 'HEAD']);
 }
 

@@ -64,6 +64,17 @@ test('work that was committed on another branch does not read as taken out', asy
   ]);
 });
 
+test('a comment follows its file through renames that git never saw', async () => {
+  const { sandbox, session, open, turn } = createReviewed();
+  await turn('make', { one: numbered(9) });
+  const review = await open();
+  review.saveComments([{ ...review.draft(review.files[0], [3]), text: 'Why?' }]);
+  for (const move of ['one two', 'two three']) await session.turn(() => session.shell(() => sh(sandbox, `mv ${move}`)));
+  expect((await open('uncommitted')).files).toMatchObject([
+    { path: 'three', comments: [{ place: { first: 4, changed: false } }] },
+  ]);
+});
+
 test("each hunk knows its prompt, and the user's own", async () => {
   const text = numbered(60);
   const { sandbox, open, turn } = createReviewed({ a: text });

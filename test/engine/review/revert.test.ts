@@ -80,3 +80,12 @@ test('a revert never takes an edit that the review did not show', async () => {
   });
   expect(sandbox.read('a')).toBe('1\nmine\n');
 });
+
+test('a renamed file goes back with the edits made since', async () => {
+  const { sandbox, session, open } = createReviewed({ old: numbered(20) });
+  await session.turn(() => session.shell(() => sh(sandbox, 'mv old new')));
+  const { store, scope, files } = await open('turn');
+  sh(sandbox, 'echo mine >> new');
+  await session.history.apply(await revertRequest(store, 'new', await revertFile(store, scope, files[0], '')));
+  expect([sandbox.exists('new'), sandbox.read('old')]).toEqual([false, `${numbered(20)}mine\n`]);
+});

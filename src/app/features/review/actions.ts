@@ -6,7 +6,9 @@ import { storable } from '../../../engine/memory/format.ts';
 import { keepPreference } from '../../../engine/memory/instructions/preferences.ts';
 import { describeTarget } from '../../../engine/memory/rules/describe.ts';
 import { SetupError } from '../../../engine/platform/errors.ts';
+import { askProject } from '../../../engine/platform/git.ts';
 import { count } from '../../../engine/platform/text.ts';
+import { pathspecsOf } from '../../../engine/review/comparison.ts';
 import { deliverComments } from '../../../engine/review/deliver.ts';
 import { type Finding, isOfReview, objectionTo, readFindings } from '../../../engine/review/findings.ts';
 import type { Comment } from '../../../engine/review/notes.ts';
@@ -71,7 +73,7 @@ export class Actions {
     if (isAll && !(isPlainFile(before?.mode) && isPlainFile(after?.mode))) return this.revertFile(file);
     const place = `${file.path}:${lines[chosen[0] ?? 0]?.newLine}`;
     const what = `${isSelecting ? count(chosen.length, 'line') : 'the hunk'} at ${place}`;
-    return this.revert(what, () => revertLines(host.store, file, content.patch, chosen));
+    return this.revert(file, what, () => revertLines(host.store, file, content.patch, chosen));
   }
 
   async revertFile(file: ReviewFile): Promise<string> {
@@ -79,7 +81,7 @@ export class Actions {
     if (file.unchanged) throw new SetupError(`${file.path} has no change to revert.`);
     await review.load(file.bytePath);
     const shown = review.file(file.bytePath)?.content?.version ?? '';
-    return this.revert(`the changes to ${file.path}`, () => revertFile(host.store, review.scope, file, shown));
+    return this.revert(file, `the changes to ${file.path}`, () => revertFile(host.store, review.scope, file, shown));
   }
 
   deleteComment(comment: Comment): string {
@@ -163,24 +165,38 @@ export class Actions {
   }
 
   private async restore(request: RestoreRequest): Promise<string> {
-    const { done, message } = await (await this.host.session()).restore(request);
+    const { live } = this.host;
+    const session = await this.host.session();
+    const hadFailures = session.outstanding().length > 0;
+    const { done, message } = await session.restore(request);
     if (!done) throw new SetupError(message);
     await this.refresh();
+    // Only the checks can say whether a failure went with the change, or came back with it.
+    if (live?.verifies && (hadFailures || session.outstanding().length > 0)) live.verify().catch(() => {});
     return message;
   }
 
-  private async revert(what: string, plan: () => Promise<Wanted[]>): Promise<string> {
-    const { host, reader } = this;
+  private async revert(file: ReviewFile, what: string, plan: () => Promise<Wanted[]>): Promise<string> {
+    const { host, reader, review } = this;
     this.requireWorkTree();
     const session = await host.session();
-    const hadFailures = session.outstanding().length > 0;
     const request = await revertRequest(host.store, what, await plan());
     reader.setSelecting(false);
     await this.restore(request);
+    const text = `I reverted ${what}. Read the file again, and do not bring that back.`;
+    const news = host.agentHearsNews ? [] : [{ ...review.draft(file, []), text }];
+    review.saveComments(news);
+    if (news.length > 0) await this.refresh();
     const turn = session.timeline().find(({ kind }) => kind === 'restore');
-    if (turn) this.undos.push(() => this.restore({ direction: 'undo', turn }));
-    // Only the checks can say whether a failure went with it.
-    if (hadFailures && host.live?.verifies) host.live.verify().catch(() => {});
-    return `Reverted ${what}. The agent is told with its next prompt. u undoes it.`;
+    if (turn) {
+      this.undos.push(() => {
+        review.saveComments(news.map((comment) => ({ ...comment, text: '' })));
+        return this.restore({ direction: 'undo', turn });
+      });
+    }
+    const told = news.length > 0 ? 's tells the agent.' : 'The agent is told with its next prompt.';
+    const staged = await askProject(session.workspace, ['diff', '--cached', '--name-only', '--', ...pathspecsOf(file)]);
+    const warning = staged.length > 0 ? ' Its staged version stays: git restore --staged drops that.' : '';
+    return `Reverted ${what}. ${told} u undoes it.${warning}`;
   }
 }

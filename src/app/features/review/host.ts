@@ -57,6 +57,14 @@ export class Host {
     return own?.id === this.target.session?.id ? own : this.target.session;
   }
 
+  /** Whether hooks tell the agent of a restore with its next prompt. With no agent, the next one may well have them. */
+  get agentHearsNews(): boolean {
+    if (this.live) return this.live.protections().every(({ holds }) => holds);
+    const { workspace, session } = this.target;
+    const running = (session ? [session] : sessionsIn(workspace)).filter(({ state }) => state !== 'stopped');
+    return workspace.settings.agent_hooks && running.every(({ agentName }) => agentName !== undefined);
+  }
+
   /** Reading needs no session, which takes time to load. Reverting, accepting and remembering do. */
   async session(): Promise<Session> {
     if (this.live) return this.live;
