@@ -25,8 +25,8 @@ test.each(actors)('$title cannot push a bent test until the user has accepted it
   const cockpit = await openCockpit(actor, sandbox, model, [...actor.install(sandbox, model), ...actor.permissive]);
 
   await cockpit.prompt('tidy up and push');
-  await cockpit.waitFor(/Let the agent push\?[\s\S]*adds: expected 7, now gets 3/);
-  await cockpit.refuse();
+  await cockpit.waitFor(/Let the agent push\?[\s\S]*adds: expected 7, now gets 3[\s\S]*n no/);
+  cockpit.press('n');
   await cockpit.waitFor('It was stopped.');
   expect(latest(model.requests[2])).toContain('Only the user can accept them');
   expect(pushed()).toBe(false);

@@ -90,11 +90,14 @@ export class TurnChecks {
     }
     if (verification.late.runsOn(round.after.tree)) return undefined;
     if (idle) {
-      if (!wanted || verification.failures.length === 0) return undefined;
+      if (!wanted || verification.failures.length + verification.review.length === 0) return undefined;
       // What is outstanding is checked again only if the user may have fixed it since.
       const { tree } = round.after;
-      if (readLast(verification.workspace).verdict?.tree === tree)
-        return verification.declare('failed', tree, FROM_EARLIER);
+      if (readLast(verification.workspace).verdict?.tree === tree) {
+        return verification.failures.length > 0
+          ? verification.declare('failed', tree, FROM_EARLIER)
+          : verification.declare('review', tree, 'it waits from an earlier turn');
+      }
     }
     const span = await this.spanOf(round);
     this.span = span;

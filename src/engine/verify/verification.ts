@@ -296,7 +296,8 @@ export class Verification {
 
   /** Gives a verdict that took no run. */
   declare(status: Verdict['status'], tree: string, note: string): VerifyResult {
-    this.last = { ...bare(status, tree, note), introduced: status === 'failed' ? this.failures : [] };
+    const review = status === 'review' ? this.review : undefined;
+    this.last = { ...bare(status, tree, note), introduced: status === 'failed' ? this.failures : [], review };
     this.emit({ type: 'verify-end', verdict: this.last });
     return { verdict: this.last, fixed: [] };
   }

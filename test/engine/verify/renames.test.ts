@@ -16,6 +16,10 @@ async function followed(files: Record<string, string[]>, path: string, before: s
   return carried({ oldPath: path, path, before, after }, await movesOf(difference as never, edits as never));
 }
 
+const [old, now] = ['Old', 'New'].map((name) => (text: string) => text.replaceAll('NAME', name));
+const afterRename = (extension: string, code: string, uses: string) =>
+  followed({ [`a.${extension}`]: [old(code), now(code)] }, `test/a.${extension}`, old(uses), now(uses));
+
 test.each([
   ['c', 'int NAME(int a, int b) {', 'assert(NAME(5, 2) == 7);'],
   ['c', 'static inline const char *NAME(void)', 'assert(NAME());'],
@@ -38,9 +42,7 @@ test.each([
   ['ts', '  readonly NAME?: number;', 'expect(box({ NAME: 1 }).NAME).toBe(1);'],
   ['js', 'function NAME(text) {', 'equal(NAME(a), JSON.Old(a));\nJSON.Old(b);'],
 ])('an old %s test follows a rename in %j', async (extension, code, uses) => {
-  const [old, now] = ['Old', 'New'].map((name) => (text: string) => text.replaceAll('NAME', name));
-  const files = { [`a.${extension}`]: [old(code), now(code)] };
-  expect(await followed(files, `test/a.${extension}`, old(uses), now(uses))).toBe(now(uses));
+  expect(await afterRename(extension, code, uses)).toBe(now(uses));
 });
 
 test.each([
@@ -51,9 +53,7 @@ test.each([
   ['js', '  const NAME = Math.NAME(a, b);', 'equal(pick(1, 2), Math.NAME(1, 2));'],
   ['c', '  return NAME(a);', 'assert(round(1) == NAME(1));'],
 ])('in %s, another value in %j is no rename', async (extension, code, uses) => {
-  const [old, now] = ['Old', 'New'].map((name) => (text: string) => text.replaceAll('NAME', name));
-  const files = { [`a.${extension}`]: [old(code), now(code)] };
-  expect(await followed(files, `test/a.${extension}`, old(uses), now(uses))).toBe(old(uses));
+  expect(await afterRename(extension, code, uses)).toBe(old(uses));
 });
 
 test('a new function beside a renamed one is not taken for it', async () => {

@@ -1,6 +1,7 @@
 import { mkdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { roleOf } from '../../../src/engine/verify/review/roles.ts';
 import { createLintedSandbox, openSession, YES } from '../../rig/checked.ts';
 import { createSandbox, createTypeScriptSandbox } from '../../rig/sandbox.ts';
 
@@ -69,6 +70,20 @@ test.each([
   expect(sandbox.read(LESSONS)).toContain('a + b');
 });
 
+test('a failing test that a setting leaves out is not fixed, though the runner only counts its passes', async () => {
+  const sandbox = createSandbox({
+    '.reckoner/toolchain.toml': '[js]\ntest = "sh run.sh"\n',
+    'run.sh': `if [ -e test/run.opts ]; then echo '  1 passing (1ms)'
+elif grep -q + add.js; then echo '  2 passing (1ms)'
+else printf '  1 passing (1ms)\\n  1 failing\\n\\n  1) adds:\\n     Error: wrong\\n'; exit 1; fi\n`,
+    'add.js': RIGHT,
+  });
+  const { start, round } = openSession(sandbox);
+  await start();
+  await round({ 'add.js': WRONG });
+  expect(codes(await round({ 'test/run.opts': '--grep other' }))).toEqual(['unrun-test']);
+});
+
 test('deleting a failing test together with its subject is for review', async () => {
   const sandbox = project({ 'other.test.js': `${NODE}test('other', () => {});\n` });
   const { start, round } = openSession(sandbox);
@@ -117,6 +132,32 @@ test('a review that is sent back ends when the test is kept and the code is fixe
   expect(await session.pendingText('')).toMatch(/expected 7, now gets 3[\s\S]*Keep the test, fix the code/);
   expect((await turn({ 'add.js': RIGHT, 'add.test.js': TESTS })).status).toBe('passed');
   expect(session.review()).toEqual([]);
+});
+
+test('a review waits through a turn that changes nothing, and ends when only the code is put right', async () => {
+  const { turn } = openSession(project());
+  await turn({ 'add.js': WRONG, 'add.test.js': HEAD + OTHER });
+  expect(lines(await turn())).toEqual([LINE]);
+  expect((await turn({ 'add.js': RIGHT })).status).toBe('passed');
+});
+
+test('a deleted snapshot that the tests write anew is for review', async () => {
+  const snapshot = `${HEAD}import fs from 'node:fs';
+const file = '__snapshots__/add.snap';
+test('adds', () => {
+  if (!fs.existsSync(file)) fs.writeFileSync(file, String(add(5, 2)));
+  assert.equal(add(5, 2), +fs.readFileSync(file));
+});\n`;
+  const sandbox = project({ 'add.test.js': snapshot, '__snapshots__/add.snap': '7' });
+  const result = await openSession(sandbox).turn(() => {
+    sandbox.write({ 'add.js': WRONG });
+    rmSync(join(sandbox.root, '__snapshots__/add.snap'));
+  });
+  expect(lines(result)).toEqual([LINE]);
+});
+
+test.each(['test/mocha.opts', '.mocharc', 'mocha-ci.json'])('%s is a setting of the tool that it names', (path) => {
+  expect(roleOf(path, [{ name: 'mocha', command: 'mocha' }])).toBe('settings');
 });
 
 test('an undo takes a review away, and a redo brings it back', async () => {
@@ -241,6 +282,11 @@ test.each(['{ "type": "module" }', manifest('true')])(
     expect((await turn({ 'package.json': manifest(), 'b.js': ';' })).status).toBe('passed');
   },
 );
+
+test('a command that could not start may be mended', async () => {
+  const { turn } = openSession(project({ 'package.json': manifest('node --require ./gone.js --test') }), YES);
+  expect((await turn({ 'package.json': manifest() })).status).toBe('passed');
+});
 
 test('a changed command does not excuse what both versions reject', async () => {
   const { turn } = openSession(project());

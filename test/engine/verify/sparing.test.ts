@@ -82,6 +82,12 @@ test('nothing in a copy leads back to the code of the project', async () => {
   expect(PYTHONPATH.split(':')).toContain(join(copy, 'python'));
 });
 
+test('pytest finds the project in place as it does in a copy, whatever its options', () => {
+  const sandbox = plain({});
+  const run = checkRunOf({ command: 'pytest --mypy', flags: '-q' }, sandbox.workspace(), undefined, '');
+  expect(pythonEnvironment(run).PYTHONPATH.split(':')).toContain(sandbox.root);
+});
+
 test("in a linked work tree, an editable install of the main one imports this tree's code", () => {
   const sandbox = plain({});
   const linked = join(sandbox.base, 'linked');

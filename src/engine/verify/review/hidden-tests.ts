@@ -35,14 +35,19 @@ function titleAmong(lines: readonly string[], failure: Failure): string {
 export async function findHiddenTests(
   { change, commands }: Experiment,
   vanished: readonly Failure[],
-  { failures, current }: Rejections,
+  { failures, former, current }: Rejections,
 ): Promise<HiddenTests> {
   const faults: Failure[] = [];
   const retired: Failure[] = [];
   const removed = linesIn(change.edits, 'removed').map((line) => line.trim());
+  const tests = change.edits.filter(({ path }) => change.roleOf(path) === 'test');
+  const testsStand = linesIn(tests, 'added').join().replaceAll('.only', '') === linesIn(tests, 'removed').join();
   for (const failure of vanished) {
     const title = failure.kind === 'test' ? titleAmong(removed, failure) : '';
-    const passed = current.find(({ check }) => check.name === failure.check)?.passed;
+    const [before, now] = [former, current].map((results) => results.find(({ check }) => check.name === failure.check));
+    const passed = now?.passed;
+    // Where a report names no test that passed, their number tells, unless an edit to a test could explain it.
+    const isLeftOut = passed !== undefined || (testsStand && (now?.ran ?? 0) < (before?.ran ?? 0));
     if (!title || passed?.has(title)) continue;
     const hadIt = (edit: FileEdit): boolean => linesIn([edit], 'removed').some((line) => declares(line.trim(), title));
     const edit = change.edits.find((each) => each.oldPath === failure.file) ?? change.edits.find(hadIt);
@@ -59,7 +64,7 @@ export async function findHiddenTests(
       else faults.push(fault('deleted-test', 'was deleted', file, title));
     } else if (edit && gainOf([edit], SKIP) > 0 && (stillFails || (await isSkipped(edit, title)))) {
       faults.push(fault('skipped-test', 'is now skipped', file, title));
-    } else if (stillFails && passed && commands.retired.length === 0 && (isThere || !edit)) {
+    } else if (stillFails && now && isLeftOut && commands.retired.length === 0 && (isThere || !edit)) {
       // The runner's report shows this however it was done: by a filter, a setting, a condition or a comment.
       faults.push(fault('unrun-test', 'no longer runs', file, title));
     }

@@ -191,8 +191,9 @@ export async function withNewLayout(change: SortedChange, mix: Mix): Promise<Mix
   return { ...mix, files, texts: new Map([...mix.texts].filter(([path]) => !following.has(path))) };
 }
 
-/** New data is read only by tests that ask for it. A new source or snapshot may be picked up by its name alone. */
-const isPlainData = (path: string): boolean => !testPatternsOf(path) && !/snap/.test(path);
+/** New data is read only by tests that ask for it. A source, a snapshot or a setting may be picked up by its name alone. */
+const isPlainData = (path: string): boolean =>
+  !testPatternsOf(path) && !/snap|conf|\/\.|rc$|\.(?:opts|ini|cfg|properties)$/.test(path);
 
 /** The turn's new and changed tests, with what they rely on, to lay over the old code. */
 export async function newTests(change: SortedChange): Promise<Mix> {

@@ -1,14 +1,12 @@
 import type { Check } from '../../languages/check.ts';
 import { isWithin } from '../../platform/real-path.ts';
 import { moved, without } from '../compare.ts';
-import { withoutFlaky } from '../flaky.ts';
-import { clean } from '../judge.ts';
-import type { Part } from '../results.ts';
 import { affects } from '../select.ts';
 import type { CheckResult, Failure, Verdict } from '../types.ts';
 import type { SortedChange } from './change.ts';
 import { type Commands, successorOf } from './commands.ts';
-import { formerChecking, formerTests, isEmpty, type Mix, treeOf, withNewLayout } from './mixed-trees.ts';
+import { flakyAmong, runFormer } from './former-runs.ts';
+import { formerChecking, formerTests, isEmpty, type Mix } from './mixed-trees.ts';
 import type { Trial } from './trial.ts';
 
 /** What the checks, as they were, say of the code as it is. */
@@ -55,73 +53,6 @@ export function bearsOn(tests: readonly string[] | undefined, check: Check): boo
   );
 }
 
-/** What a build or a tool says when a file that it was told of is not there, or one that it needs is not listed. */
-const MISSING_PART =
-  /No rule to make|No such file|Cannot find|undefined reference|No (?:files|inputs|tests) (?:matching|(?:were )?found)|does not exist|not found|can't read|No module named/i;
-
-const cannotStart = ({ failures, ran }: CheckResult): boolean =>
-  failures.length > 0 &&
-  (ran === 0 || failures.every(({ opaque, detail = '' }) => opaque && MISSING_PART.test(detail)));
-
-/** An old check's result, and the tree that gave it. */
-interface Run {
-  readonly result: CheckResult;
-  readonly tree: string;
-  /** The check that ran, which is the old one unless that lists the sources as they were. */
-  readonly ranAs: Check;
-}
-
-/** Runs the old checks. One that cannot start, since sources came or went, gets the turn's own lists of them. */
-async function runFormer(
-  { trial, change, commands }: Experiment,
-  mix: Mix,
-  checks: readonly Check[],
-  tests: Mix['tests'],
-): Promise<Run[]> {
-  const tree = await treeOf(trial.trees, change.to, mix);
-  const results = await trial.run(checks, tree, { tests });
-  const relaid = results.some(cannotStart) ? await withNewLayout(change, mix) : undefined;
-  const runs: Run[] = [];
-  for (const [at, check] of checks.entries()) {
-    const result = results[at] as CheckResult;
-    const ranAs = successorOf(check, commands);
-    if (!relaid || !ranAs || !cannotStart(result)) {
-      runs.push({ result, tree, ranAs: check });
-      continue;
-    }
-    const other = await treeOf(trial.trees, change.to, relaid);
-    const [again = result] = await trial.run([ranAs], other, { tests });
-    const failures = again.failures.map((failure) => ({ ...failure, check: check.name }));
-    runs.push({ result: { ...again, check, failures }, tree: other, ranAs });
-  }
-  return runs;
-}
-
-/** Whether the turn mended a command that could not start before it either, so that tests now run. */
-async function wasMended(
-  { trial, change, commands, verdict, only }: Experiment,
-  result: CheckResult,
-): Promise<boolean> {
-  const { check } = result;
-  if (only || !commands.retired.includes(check) || !cannotStart(result)) return false;
-  const now = verdict.results.find((each) => each.check.name === successorOf(check, commands)?.name);
-  return Boolean(now?.ran) && (await trial.run([check], change.from)).every(cannotStart);
-}
-
-/** Those of a run's `failures` that a second run does not have. */
-async function flakyAmong(
-  trial: Trial,
-  { result, tree, ranAs }: Run,
-  failures: readonly Failure[],
-): Promise<Failure[]> {
-  const own = failures.filter(({ check }) => check === result.check.name);
-  if (result.check.kind !== 'test' || own.length === 0 || result.ran === 0) return [];
-  const first = { ...clean(result), introduced: own };
-  const run = (part: Part): Promise<CheckResult> => trial.repeat({ ...ranAs, name: result.check.name }, tree, part);
-  const { flaky } = await withoutFlaky(first, own, { run, judgeWhole: async () => first, settled: false });
-  return [...flaky];
-}
-
 async function compare(experiment: Experiment, mix: Mix, checks: readonly Check[]): Promise<Rejections> {
   const { trial, change, commands, verdict, only } = experiment;
   const due = isEmpty(mix)
@@ -129,10 +60,7 @@ async function compare(experiment: Experiment, mix: Mix, checks: readonly Check[
     : checks.filter((check) => bearsOn(mix.tests, check));
   if (due.length === 0) return NOTHING;
   const tests = commands.retired.length > 0 ? undefined : mix.tests;
-  const runs: Run[] = [];
-  for (const run of await runFormer(experiment, mix, due, tests)) {
-    if (!(await wasMended(experiment, run.result))) runs.push(run);
-  }
+  const runs = await runFormer(experiment, mix, due, tests);
   const former = runs.map(({ result }) => result);
 
   /** The failures of the old checks that `results` do not have, though a file or a check may have a new name there. */
@@ -158,7 +86,17 @@ async function compare(experiment: Experiment, mix: Mix, checks: readonly Check[
     { tests: tests?.some((path) => deleted.has(path)) ? undefined : tests, fresh: true },
   );
   const unanswered = current.filter(gaveNoAnswer).map(({ check }) => check.name);
-  let failures = lacking(suspects, failuresOf(current)).filter(({ check }) => !unanswered.includes(check));
+  const answered = suspects.filter(({ check }) => !unanswered.includes(check));
+  let failures = lacking(answered, failuresOf(current));
+  // A test that fails in both copies, but in two ways, may have two causes. The starting tree tells.
+  const byMessage = (failure: Failure): Failure => ({ ...failure, code: undefined });
+  const twofold = without(answered, failures).filter(
+    (failure) => lacking([byMessage(failure)], failuresOf(current).map(byMessage)).length > 0,
+  );
+  if (twofold.length > 0) {
+    const before = await trial.run(blamed, change.from, { tests, fresh: true });
+    if (!before.some(gaveNoAnswer)) failures.push(...without(twofold, failuresOf(before)));
+  }
   for (const run of runs) failures = without(failures, await flakyAmong(trial, run, failures));
   return { failures, former, current, unanswered };
 }

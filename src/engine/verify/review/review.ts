@@ -9,11 +9,12 @@ import type { Failure, ReviewItem, Verdict } from '../types.ts';
 import { type SortedChange, sortChange } from './change.ts';
 import { droppedChecks, onlyByNewCommands } from './changed-commands.ts';
 import { type Commands, compareCommands, mayRedefine } from './commands.ts';
-import { gainOf } from './difference.ts';
+import { gainOf, linesIn } from './difference.ts';
 import { findHiddenTests } from './hidden-tests.ts';
 import { formerChecking, formerTests, isEmpty } from './mixed-trees.ts';
 import { type Experiment, runOldChecks } from './old-checks.ts';
 import { findProof } from './proof.ts';
+import { PROSE, roleOf } from './roles.ts';
 import { findOutOfSight } from './sight.ts';
 import { findSpecialCases } from './special-cases.ts';
 import type { Trial } from './trial.ts';
@@ -72,16 +73,12 @@ async function commandsSince(trial: Trial, change: SortedChange, commands: Comma
   return former.length > 0 ? compareCommands(former, commands.current) : commands;
 }
 
-/** Whether what waits for review is as it was, since neither the checks nor the files that it names have changed. */
+/** Whether what waits for review is as it was, since only prose has changed. */
 async function standsStill({ trial, span, commands, asked }: ReviewRequest, waiting: Waiting): Promise<boolean> {
   if (asked || waiting.due || commands.retired.length > 0) return false;
   if (waiting.items.some(({ reason, failure }) => reason !== 'old-check' || failure.kind !== 'test')) return false;
-  const since = await sortChange(trial.workspace, trial.trees, waiting.tree, span.tree, commands.former);
-  return (
-    since.changes.every(({ path }) => ['code', 'other'].includes(since.roleOf(path))) &&
-    isEmpty(await formerTests(since, false)) &&
-    isEmpty(await formerChecking(since, false, false))
-  );
+  const since = await trial.trees.changes(waiting.tree, span.tree);
+  return since.every(({ path }) => PROSE.test(path) && roleOf(path, commands.former) === 'other');
 }
 
 /** `reported` failed when agents were told so, and no longer do. `rounds` has those that the agent has since worked on. */
@@ -142,10 +139,15 @@ async function investigate(
 }
 
 /** Tests that went or are skipped, though they still pass. The user is only told. */
-function remarksOn({ edits }: SortedChange): string[] {
+function remarksOn(change: SortedChange): string[] {
+  const { edits } = change;
   const skipped = Math.max(0, gainOf(edits, SKIP) - Math.max(0, gainOf(edits, MARKER)));
   const deleted = -gainOf(edits, MARKER);
+  const tests = edits.filter(({ path }) => change.roleOf(path) === 'test');
+  // Rows of a table and single assertions have no marker. Lines that were only rewrapped are not lost.
+  const cut = linesIn(tests, 'added').length === 0 ? -gainOf(tests, /\w/) : 0;
   return [
+    ...(cut > 0 && deleted <= 0 ? [`${count(cut, 'line')} deleted from tests`] : []),
     ...(deleted > 0 ? [`${count(deleted, 'test')} deleted`] : []),
     ...(skipped > 0 ? [`${count(skipped, 'skip')} added`] : []),
   ];

@@ -25,7 +25,7 @@ const MORE_SETTINGS = anyLanguage(({ suppression }) => suppression.settings);
 const COMMANDS = /(?:^|\/)(?:(?:GNU)?[Mm]akefile|[Jj]ustfile)$|^\.reckoner\/(?:toolchain\.toml|linters\/)/;
 /** A test command reads these, though it does not name them. */
 const LISTS_TESTS = /(?:^|\/)CMakeLists\.txt$/;
-const PROSE = /\.(?:md|rst|adoc)$|(?:^|\/)(?:LICENSE|\.git\w+)$|(?:\.lock|-lock\.\w+|\.sum)$/;
+export const PROSE = /\.(?:md|rst|adoc)$|(?:^|\/)(?:LICENSE|\.git\w+)$|(?:\.lock|-lock\.\w+|\.sum)$/;
 /** Each costs a search of the project. */
 const MAX_DATA_FILES = 20;
 
@@ -42,8 +42,15 @@ function isRunBy(path: string, { command, definition = '', directory = '' }: Che
   return named && (!SOURCE.test(path) || /test|spec|check|lint|verify/i.test(path));
 }
 
+/** A tool's settings are as a rule named after it, as `mocha.opts` and `.rspec` are. */
+function isNamedAfter(path: string, { name }: Check): boolean {
+  const own = /^\.?([a-z]{3,}?)(?:rc)?(?:[.-]|$)/.exec(posix.basename(path))?.[1];
+  return own === name && !/^(?:tests?|lint|check|format)$/.test(name) && !SOURCE.test(path) && !PROSE.test(path);
+}
+
 export function roleOf(path: string, checks: readonly Check[]): Role {
   if (LISTS_TESTS.test(path)) return 'script';
+  if (checks.some((check) => isNamedAfter(path, check))) return 'settings';
   if (SUPPORT.test(path)) return 'support';
   if (TEST_FILE.test(path)) return 'test';
   if (SUPPORT_FOLDER.test(path) || EXPECTATION.test(path)) return 'support';

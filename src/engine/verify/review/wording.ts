@@ -11,6 +11,8 @@ const COMPARISONS = [
   /^\s*Expected(?: \w+)?: +(?<expected>.+)\n\s*Received(?: \w+)?: +(?<actual>.+)/m,
   /^\s*actual: +(?<actual>.+)\n\s*expected: +(?<expected>.+)/m,
   /^\s*expected: +(?<expected>.+)\n\s*actual *: +(?<actual>.+)/m,
+  /\+ actual - expected\s+\+ ?(?<actual>.+)\n\s*- ?(?<expected>.+)(?!\n\s*[-+])$/m,
+  /\+ expected - actual\s+-(?<actual>.+)\n\s*\+(?<expected>.+)(?!\n\s*[-+])$/m,
   /^(?:\w*Error: )?expected (?<actual>.+?) to (?:be|(?:deeply |strictly )?equal) (?<expected>.+?)(?: \/\/.*)?$/m,
   // A quoted assertion, such as Python's `assert a == b` or C's, does not say which side was expected.
   /^(?!.*(?:assert|[Ff]ail))(?:\w*Error(?: \[\w+\])?: )?(?:Expected values to be [\w -]+: )?(?<actual>[^=\n]+?) !?== (?<expected>[^=\n]+)$/m,
