@@ -16,7 +16,14 @@ test("the demo fixes a real failure, hands the lesson to a second agent, and cat
   expect(demo.screen()).not.toContain('introduced');
   demo.press(KEYS.leader, 'b');
   await demo.waitFor(/discount .*✓ passed[\s\S]*tax .*review/);
-  demo.press('q', KEYS.enter);
+  demo.press('q', KEYS.leader, 'd');
+  await demo.waitFor('passes only because the checks changed');
+  demo.press('}');
+  await demo.waitFor('a accept');
+  demo.press('a', 'q', KEYS.leader, '/');
+  await demo.submit('land');
+  await demo.waitFor('Landed tax on main');
+  demo.press(KEYS.enter);
   expect(await demo.exited).toBe(0);
 });
 
