@@ -54,6 +54,8 @@ export interface Command {
   readonly args?: string;
   /** Flags, as in `--prompt <text>`, each with its description. */
   readonly options?: Readonly<Record<string, string>>;
+  /** A flag that is given twice is an error, since the user may mean both values. Otherwise the last one counts. */
+  readonly refusesRepeats?: boolean;
   /** Whole command lines, without the leading `reckoner`. */
   readonly examples?: readonly string[];
   /** Both, unless given. `line` is the cockpit's own command line, for what every agent has a command for already. */

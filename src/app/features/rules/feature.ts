@@ -16,6 +16,7 @@ export const rulesFeature: Feature = {
         '--pattern <code>': 'fail a turn that adds code which matches this ast-grep pattern',
         '--files <glob>': 'limit the pattern to these files',
       },
+      refusesRepeats: true,
       examples: [
         'rule add --say "Use pnpm" --command npm',
         'rule add --say "Change the schema, and generate these" --path src/generated/',
