@@ -39,7 +39,7 @@ export function parseInvocation(argv: readonly string[], commands: readonly Comm
       .aliases(command.aliases ?? []);
     if (command.args) entry.arguments(command.args);
     for (const [flags, description] of Object.entries(command.options ?? {})) {
-      if (/<[^.]*>/.test(flags)) entry.option(flags, description, onlyOnce(flags));
+      if (command.refusesRepeats) entry.option(flags, description, onlyOnce(flags));
       else entry.option(flags, description);
     }
     const examples = command.examples?.map((example) => `  reckoner ${example}`).join('\n');
