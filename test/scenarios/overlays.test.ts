@@ -81,7 +81,7 @@ describe.each([
     await stage.turn('Add tax', { 'src/a-long.ts': long, 'src/cart.ts': CART.replace('total', 'sum') });
 
     await press(`${leader}d`, /REVIEW .* 3 files +\+102 -1/, /1 \+ export const line0/);
-    await press('\t', /3 - export function total/, /3 \+ export function sum/);
+    await press('\t', /3 +- export function total/, /3 \+ export function sum/);
     await press(`${leader}u`, 'enter confirm', /delete +src\/a-long\.ts/, /restore +src\/cart\.ts/);
     await press(' ', /keep +src\/a-long\.ts/, '1 file');
     await press(enter, 'Undid');
