@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { readText } from '../../platform/files.ts';
-import { fieldsOf } from '../../platform/git.ts';
 import type { Session } from '../../session/session.ts';
+import { findConflictMarkers } from '../../worktrees/markers.ts';
 import { NOT_PUBLIC } from '../repos/git.ts';
 import { nestedRepositories, type Saved } from '../repos/save.ts';
 import type { Checked, Documents } from '../state/documents.ts';
@@ -38,21 +38,7 @@ export async function leftInConflict(run: TaskRun, commit: string): Promise<stri
   const { git } = run;
   if (!(await git(['rev-list', '--merges', '-1', commit, ...NOT_PUBLIC]))) return undefined;
   await followBase(run, commit);
-  const marker = '^(<{7}|>{7}) ';
-  const changed = [
-    'diff-tree',
-    '-r',
-    '-z',
-    '--name-only',
-    '--diff-filter=d',
-    `-G${marker}`,
-    run.task.baseCommit ?? '',
-    commit,
-  ];
-  const paths = fieldsOf(await git(changed));
-  if (paths.length === 0) return undefined;
-  const search = ['--literal-pathspecs', 'grep', '-l', '-z', '-E', marker, commit, '--', ...paths];
-  return /:([^\0]*)/.exec(await git(search, { accept: [0, 1] }))?.[1];
+  return (await findConflictMarkers(git, run.task.baseCommit ?? '', commit))[0];
 }
 
 function noteOnIgnored(run: TaskRun): string {

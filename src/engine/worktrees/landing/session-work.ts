@@ -5,6 +5,7 @@ import { commitOf, fieldsOf, type Git, GitFailure, gitAt, onPaths } from '../../
 import { count } from '../../platform/text.ts';
 import type { Workspace } from '../../platform/workspace.ts';
 import { commitFiles } from '../commit.ts';
+import { findConflictMarkers } from '../markers.ts';
 import { mergeTrees } from '../merge.ts';
 import type { WorktreeRecord } from '../record.ts';
 import { operationIn, readUncommitted, workIn } from '../status.ts';
@@ -14,9 +15,6 @@ import { conflictSetback, hookSetback, shortName } from './setbacks.ts';
 
 /** Git's exit code when a hook refuses. Its own troubles, such as a key that is locked, have another. */
 const HOOK_REFUSED = 1;
-
-/** As a merge writes them, whoever ran it. */
-const MARKER = '^(<{7} HEAD|>{7} refs/)';
 
 /** A session's worktree, as a landing works on it. */
 export class SessionWork {
@@ -107,18 +105,7 @@ export class SessionWork {
     const untouched = [...unmerged].filter(
       (path) => (lstatSync(join(root, path), { throwIfNoEntry: false })?.mtimeMs ?? Infinity) <= mergedAt,
     );
-    const search = ['grep', '-l', '-z', '-I', '-E', '-e', MARKER];
-    const marked = fieldsOf(await git(search, { accept: [0, 1] }));
-    if (marked.length === 0) return untouched;
-    // Some files are meant to hold markers: those that do on the base, and those for which git is told to use longer ones.
-    const [onBase, sizes] = await Promise.all([
-      git([...search, base, '--'], { accept: [0, 1] }),
-      git(['check-attr', '-z', '--stdin', 'conflict-marker-size'], { input: marked.join('\0') }),
-    ]);
-    const always = new Set(fieldsOf(onBase));
-    const isLeftOver = (path: string, at: number): boolean =>
-      unmerged.has(path) || (!always.has(`${base}:${path}`) && fieldsOf(sizes)[3 * at + 2] === 'unspecified');
-    return [...new Set([...untouched, ...marked.filter(isLeftOver)])];
+    return [...new Set([...untouched, ...(await findConflictMarkers(git, base))])];
   }
 
   /** Why the work is not all where HEAD is, if it is not. */
