@@ -8,9 +8,9 @@ import { createSandbox } from '../../rig/sandbox.ts';
 
 test('a worktree gets the .env files, the settings and a port, and names the work that it leaves behind', async () => {
   const sandbox = createSandbox({ '.gitignore': '.env\ndata\nnode_modules\n', 'a.txt': 'a\n', 'web/b.txt': 'b\n' });
-  sandbox.write({ '../shared.env': 'A=1\n', 'web/.env.local': 'B=1\n', 'data/big': 'x', 'node_modules/p/.env': 'no' });
+  sandbox.write({ '../common.env': 'A=1\n', 'web/.env.local': 'B=1\n', 'data/big': 'x', 'node_modules/p/.env': 'no' });
   sandbox.write({ 'a.txt': 'mine\n', 'notes.md': 'mine\n', '.reckoner/toolchain.toml': '' });
-  symlinkSync('../shared.env', join(sandbox.root, '.env'));
+  symlinkSync('../common.env', join(sandbox.root, '.env'));
   const [one, two] = await Promise.all([openWorktree(sandbox), openWorktree(sandbox, 'two')]);
   expect([...one.record.carried].sort()).toEqual(['.env', '.reckoner/toolchain.toml', 'web/.env.local']);
   expect(one.warnings).toEqual(['The worktree lacks your uncommitted changes to 2 files: a.txt, notes.md.']);

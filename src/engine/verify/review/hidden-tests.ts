@@ -47,7 +47,8 @@ export async function findHiddenTests(
     const [before, now] = [former, current].map((results) => results.find(({ check }) => check.name === failure.check));
     const passed = now?.passed;
     // Where a report names no test that passed, their number tells, unless an edit to a test could explain it.
-    const isLeftOut = passed !== undefined || (testsStand && (now?.ran ?? 0) < (before?.ran ?? 0));
+    // A check that runs none at all has a failure of its own.
+    const isLeftOut = passed !== undefined || (testsStand && !!now?.ran && now.ran < (before?.ran ?? 0));
     if (!title || passed?.has(title)) continue;
     const hadIt = (edit: FileEdit): boolean => linesIn([edit], 'removed').some((line) => declares(line.trim(), title));
     const edit = change.edits.find((each) => each.oldPath === failure.file) ?? change.edits.find(hadIt);
