@@ -3,7 +3,7 @@ import { startModel } from '../rig/model.ts';
 import { createSandbox } from '../rig/sandbox.ts';
 import { CAST } from './cast.ts';
 
-const TELLS_EXIT_STATUS = ['pi', 'opencode', 'claude'];
+const TELLS_EXIT_STATUS = ['pi', 'opencode', 'claude', 'copilot', 'qwen'];
 
 test.each(CAST)('a check that $title has run is reused only if it is known to have passed', async (actor) => {
   const sandbox = createSandbox({ '.reckoner/toolchain.toml': '[x]\ntest = "sh suite.sh"\n' });

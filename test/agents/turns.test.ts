@@ -158,7 +158,9 @@ test.each(castWithout('copilot', 'qwen'))(
     await cockpit.idle();
 
     await cockpit.type(/claude|gemini/.test(actor.name) ? '/clear' : '/new');
-    await cockpit.enterUntil(() => !/add a total|Mended\./.test(cockpit.screen()));
+    await cockpit.enterUntil(
+      () => !/add a total|Mended\./.test(cockpit.screen()) && actor.ready.test(cockpit.screen()),
+    );
     await cockpit.waitFor(actor.ready);
     rmSync(join(sandbox.root, 'src/cart.ts'));
     model.script.push(write(FIXED), 'Afresh.');
