@@ -6,8 +6,8 @@ import type { Argv } from '../../engine/platform/process.ts';
 import { requireProgram } from '../../engine/platform/programs.ts';
 import { plainText } from '../../engine/platform/text.ts';
 import type { Workspace } from '../../engine/platform/workspace.ts';
-import { Session } from '../../engine/session/session.ts';
 import { POLICIES } from '../../engine/session/turn-policy.ts';
+import { stateDirectory } from '../../engine/verify/state.ts';
 import { removeIfLanded } from '../../engine/worktrees/clean-up.ts';
 import { createWorktree } from '../../engine/worktrees/create.ts';
 import { freeNames, listSessions } from './records.ts';
@@ -26,6 +26,9 @@ function commandFrom(command: Argv, before: string, now: string): Argv {
 
 /** It only saves time, so a failure is no reason not to start. */
 async function borrowBaseline(user: Workspace, worktree: Workspace): Promise<void> {
+  // Loading a session takes longer than the checkout, and a tree that was never checked has nothing to lend.
+  if (!existsSync(stateDirectory(user))) return;
+  const { Session } = await import('../../engine/session/session.ts');
   const [lender, borrower] = [new Session(user, POLICIES.run), new Session(worktree, POLICIES.run)];
   await borrower.borrowBaseline(lender).catch(() => {});
   await Promise.all([lender.dispose(), borrower.dispose()]);
