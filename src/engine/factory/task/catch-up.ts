@@ -98,7 +98,7 @@ const messageOfCommit = ({ git }: TaskRun, commit: string): Promise<string> =>
 /** The work on top of what others have pushed to the branch. What they took out of it never comes back. */
 async function withPushed(run: TaskRun, commit: string, pushed: string): Promise<string> {
   const { git } = run;
-  const { branch, id } = run.task;
+  const { branch } = run.task;
   if (!pushed) return commit;
   const known = run.stored('pushed');
   // The agent may have put its work on top of the rewritten branch already.
@@ -115,20 +115,24 @@ async function withPushed(run: TaskRun, commit: string, pushed: string): Promise
     const remedy = rewritten
       ? `git rebase --onto origin/${branch} ${known.slice(0, 12)}`
       : `git merge origin/${branch}`;
-    throw new Error(
-      `Others have changed the branch, and ${conflicts.join(', ')} now conflicts, so nothing was pushed. ` +
-        `To have the agent settle that: reckoner resume ${id} --prompt "run ${remedy}"`,
-    );
+    throw conflictError(run, 'Others have changed the branch', conflicts, remedy);
   }
   const isOneCommit = (await git(['rev-list', '--count', commit, '--not', pushed])) === '1';
   if (rewritten || isOneCommit) return commitTree(run, tree, [pushed], await messageOfCommit(run, commit));
   return commitTree(run, tree, [commit, pushed], `Merge branch 'origin/${branch}'`);
 }
 
+function conflictError(run: TaskRun, cause: string, conflicts: readonly string[], remedy: string): Error {
+  return new Error(
+    `${cause}, and ${conflicts.join(', ')} now conflicts, so nothing was pushed. ` +
+      `To have the agent settle that: reckoner resume ${run.task.id} --prompt "run ${remedy}"`,
+  );
+}
+
 /** Moves work that was never pushed off a base that was rewritten, since it would bring back what was taken out. */
 async function offRewrittenBase(run: TaskRun, commit: string, base: string): Promise<string> {
   const { git, options } = run;
-  const { id, baseBranch, baseCommit } = run.task;
+  const { baseBranch, baseCommit } = run.task;
   // Unpushed commits of the user's are not on the base either.
   const mayBeOwn = options.base !== undefined;
   if (!baseCommit || mayBeOwn || (await isAncestor(git, baseCommit, base)) || (await wasPushed(run))) return commit;
@@ -140,10 +144,7 @@ async function offRewrittenBase(run: TaskRun, commit: string, base: string): Pro
   );
   if (conflicts.length === 0) return commitTree(run, tree, [base], await messageOfCommit(run, commit));
   const remedy = `git rebase --onto ${run.baseRemote}/${baseBranch} ${baseCommit.slice(0, 12)}`;
-  throw new Error(
-    `${baseBranch} was rewritten, and ${conflicts.join(', ')} now conflicts, so nothing was pushed. ` +
-      `To have the agent settle that: reckoner resume ${id} --prompt "run ${remedy}"`,
-  );
+  throw conflictError(run, `${baseBranch} was rewritten`, conflicts, remedy);
 }
 
 /** Once merged, a file that the base has come to filter would look as if it had gone through that filter. */
