@@ -6,7 +6,7 @@ import { expect, test } from 'vitest';
 import { profileOf } from '../../../src/engine/agents/known.ts';
 import { needsKeychain } from '../../../src/engine/agents/registry.ts';
 import { inContainer } from '../../../src/engine/factory/confine/container.ts';
-import { inSeatbelt } from '../../../src/engine/factory/confine/seatbelt.ts';
+import { inSeatbelt } from '../../../src/engine/platform/confine/seatbelt.ts';
 import { createFactory } from '../../rig/factory.ts';
 import { createSandbox } from '../../rig/sandbox.ts';
 

@@ -2,24 +2,13 @@ import { existsSync, mkdirSync, realpathSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { KEYCHAINS } from '../../agents/registry.ts';
 import { LANGUAGES } from '../../languages/registry.ts';
+import { type Boundary, present } from '../../platform/confine/enclosure.ts';
 import { readHeadRef } from '../../platform/head.ts';
 import { expandHome } from '../../platform/home.ts';
 import type { Env } from '../../platform/process.ts';
 import type { Workspace } from '../../platform/workspace.ts';
 import { placesOf } from '../places.ts';
 import { keysPath } from '../schedule/store.ts';
-
-/** What a task may touch, whichever system enforces it. Every path exists and has its links resolved. */
-export interface Boundary {
-  readonly writable: readonly string[];
-  /** Inside writable paths, but able to redirect the git that Reckoner runs from outside. */
-  readonly protected: readonly string[];
-  readonly hidden: readonly string[];
-  /** Those of the writable paths in which the agent keeps its own state. */
-  readonly agentState: readonly string[];
-  /** The task's own temporary directory. It goes when the worktree does. */
-  readonly scratch: string;
-}
 
 /** A cache is created if the project has the file that calls for it, since the task cannot create it. */
 const CACHES: readonly (readonly [path: string, marker?: string])[] = [
@@ -96,8 +85,4 @@ export function boundaryOf(workspace: Workspace, agentState: readonly string[]):
     agentState: present(agentState.map(inHome)),
     scratch: realpathSync(scratch),
   };
-}
-
-function present(paths: readonly string[]): string[] {
-  return [...new Set(paths.filter((path) => existsSync(path)).map((path) => realpathSync(path)))];
 }

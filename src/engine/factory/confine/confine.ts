@@ -1,5 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { inBubblewrap } from '../../platform/confine/bubblewrap.ts';
+import { inSeatbelt } from '../../platform/confine/seatbelt.ts';
+import { temporaryEntries } from '../../platform/confine/temporary.ts';
 import { SetupError } from '../../platform/errors.ts';
 import { installedPath } from '../../platform/install.ts';
 import { AGENT_VARIABLE } from '../../platform/presence.ts';
@@ -7,11 +10,8 @@ import type { Argv } from '../../platform/process.ts';
 import { isWithin } from '../../platform/real-path.ts';
 import type { Workspace } from '../../platform/workspace.ts';
 import { boundaryOf, withheldVariables } from './boundary.ts';
-import { inBubblewrap } from './bubblewrap.ts';
 import { inContainer } from './container.ts';
 import { probeConfinement } from './probe.ts';
-import { inSeatbelt } from './seatbelt.ts';
-import { temporaryEntries } from './temporary.ts';
 
 /**
  * The workspace of a task's worktree, with `confine` set unless the user has opted out. Throws if no sandbox can

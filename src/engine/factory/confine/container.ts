@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { availableParallelism } from 'node:os';
 import { delimiter } from 'node:path';
+import type { Enclosure } from '../../platform/confine/enclosure.ts';
 import { SetupError } from '../../platform/errors.ts';
 import { installedPath } from '../../platform/install.ts';
 import type { Argv } from '../../platform/process.ts';
 import { isWithin } from '../../platform/real-path.ts';
 import type { Settings } from '../../platform/settings/load.ts';
-import type { Enclosure } from './enclosure.ts';
 
 export type ContainerSettings = NonNullable<Settings['container']>;
 

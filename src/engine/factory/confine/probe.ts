@@ -1,12 +1,12 @@
 import { join } from 'node:path';
-import { messageOf } from '../../platform/errors.ts';
-import { type Argv, runProcess } from '../../platform/process.ts';
+import { BUBBLEWRAP } from '../../platform/confine/bubblewrap.ts';
+import { SEATBELT } from '../../platform/confine/seatbelt.ts';
+import { whyNotStarting } from '../../platform/confine/trial.ts';
+import type { Argv } from '../../platform/process.ts';
 import { findProgram } from '../../platform/programs.ts';
-import { clip, oneLine, shellQuote } from '../../platform/text.ts';
+import { shellQuote } from '../../platform/text.ts';
 import type { Workspace } from '../../platform/workspace.ts';
-import { BUBBLEWRAP } from './bubblewrap.ts';
 import { containerRun, engineOf } from './container.ts';
-import { SEATBELT } from './seatbelt.ts';
 
 export interface Probe {
   readonly backend: 'bubblewrap' | 'seatbelt' | 'container' | 'off';
@@ -16,8 +16,6 @@ export interface Probe {
   readonly message: string;
 }
 
-const PROBE_TIMEOUT_MS = 60_000;
-
 /** Ubuntu ships this profile switched off. It gives user namespaces to bubblewrap alone. */
 const ALLOW_NAMESPACES =
   'It needs user namespaces, which a container may forbid, as AppArmor does on Ubuntu 24.04. There, run: ' +
@@ -25,7 +23,7 @@ const ALLOW_NAMESPACES =
   'sudo install -m 644 /usr/share/apparmor/extra-profiles/bwrap-userns-restrict /etc/apparmor.d && ' +
   'sudo apparmor_parser -r /etc/apparmor.d/bwrap-userns-restrict';
 
-/** Really starts the sandbox, since an installed one may still be forbidden its namespaces. */
+/** Whether the sandbox that a task would get can start. */
 export async function probeConfinement(workspace: Workspace): Promise<Probe> {
   const { confinement, container } = workspace.settings;
   if (!confinement.enabled) return { backend: 'off', ok: true, message: 'off: tasks can do all that you can' };
@@ -44,20 +42,14 @@ export async function probeConfinement(workspace: Workspace): Promise<Probe> {
 }
 
 async function attempt(
-  { cwd, env, home }: Workspace,
+  workspace: Workspace,
   backend: Probe['backend'],
   command: () => Argv,
   remedy: string,
 ): Promise<Probe> {
-  let cause: string;
-  try {
-    const { code, stderr } = await runProcess(command(), { cwd, env, timeoutMs: PROBE_TIMEOUT_MS });
-    if (code === 0) return { backend, ok: true, message: backend };
-    cause = stderr.toString() || 'it did not answer';
-  } catch (error) {
-    cause = messageOf(error);
-  }
-  const optOut = `printf '\\n[confinement]\\nenabled = false\\n' >> ${shellQuote(join(home, 'config.toml'))}`;
-  const problem = `Tasks run confined, and ${backend} cannot start (${clip(oneLine(cause), 200)}).`;
+  const cause = await whyNotStarting(command, workspace);
+  if (!cause) return { backend, ok: true, message: backend };
+  const optOut = `printf '\\n[confinement]\\nenabled = false\\n' >> ${shellQuote(join(workspace.home, 'config.toml'))}`;
+  const problem = `Tasks run confined, and ${backend} cannot start (${cause}).`;
   return { backend, ok: false, message: `${problem} ${remedy} | Or run tasks unconfined for good: ${optOut}` };
 }

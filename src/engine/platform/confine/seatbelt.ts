@@ -1,12 +1,12 @@
 import { realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import type { Argv } from '../../platform/process.ts';
+import type { Argv } from '../process.ts';
 import type { Enclosure } from './enclosure.ts';
 import { temporaryRoots } from './temporary.ts';
 
 const SANDBOX_EXEC = '/usr/bin/sandbox-exec';
 
-/** The rules that name no path of the task's. The last rule that matches wins, so the order here is the policy. */
+/** The rules that name no path of the command's. The last rule that matches wins, so the order here is the policy. */
 const COMMON_RULES = [
   '(version 1) (allow default) (deny file-write*)',
   '(allow file-write* (subpath "/dev"))',
@@ -18,6 +18,12 @@ const COMMON_RULES = [
   '(allow network-outbound (remote unix-socket (path-literal "/private/var/run/mDNSResponder")))',
   // Where the Keychain is open for the agent's own login, this would fetch git's from it.
   '(deny process-exec (regex #"/git-credential-(osxkeychain|manager)$"))',
+];
+
+/** A system service could reach the network or change something for it. This one only tells the names of users. */
+const OFFLINE_RULES = [
+  '(deny network*) (deny mach-lookup) (deny user-preference-write)',
+  '(allow mach-lookup (global-name "com.apple.system.opendirectoryd.libinfo"))',
 ];
 
 /** The sockets that ssh-agent, tmux, podman and an editor's git keep in temporary space. */
@@ -45,7 +51,7 @@ export function inSeatbelt(enclosure: Enclosure): Argv {
   const siblings = agentState.map((path) => `${path}.`);
   const profile = [
     ...COMMON_RULES,
-    ...files('allow file-write*', [...new Set([...temporaryRoots(), caches])]),
+    ...files('allow file-write*', enclosure.sparesTemporary ? [] : [...new Set([...temporaryRoots(), caches])]),
     ...sockets('allow', [temporary]),
     `(deny network-outbound (remote unix-socket (path-regex #"${SERVICE_SOCKETS}")))`,
     ...files('deny file-write*', readable),
@@ -55,6 +61,7 @@ export function inSeatbelt(enclosure: Enclosure): Argv {
     ...files('deny file-write*', enclosure.protected),
     ...sockets('deny', hidden),
     ...files('deny file-read* file-write*', hidden),
+    ...(enclosure.offline ? OFFLINE_RULES : []),
   ];
   const definitions = parameters.flatMap((path, at) => ['-D', `PATH_${at}=${path}`]);
   return [SANDBOX_EXEC, '-p', profile.join('\n'), ...definitions, '--', ...enclosure.command];

@@ -2,7 +2,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename } from 'node:path';
 
-/** The shared temporary directories. A task sees its own in their place. */
+/** The shared temporary directories. A confined command sees its own in their place. */
 export function temporaryRoots(): string[] {
   return [...new Set(['/tmp', tmpdir()].map((path) => realpathSync(path)))];
 }

@@ -1,7 +1,8 @@
 import { statSync } from 'node:fs';
-import type { Argv } from '../../platform/process.ts';
-import { isWithin } from '../../platform/real-path.ts';
+import type { Argv } from '../process.ts';
+import { isWithin } from '../real-path.ts';
 import type { Enclosure } from './enclosure.ts';
+import { FILTER_DESCRIPTOR } from './socket-filter.ts';
 import { temporaryRoots } from './temporary.ts';
 
 /** A read-only machine, its own processes and session, no capabilities, and the network as it is. */
@@ -22,6 +23,7 @@ export function inBubblewrap(enclosure: Enclosure): Argv {
       : ['--ro-bind', '/dev/null', path];
   return [
     ...BUBBLEWRAP,
+    ...(enclosure.offline ? ['--unshare-net', '--seccomp', String(FILTER_DESCRIPTOR)] : []),
     ...temporaryRoots().flatMap((root) => ['--bind', scratch, root]),
     ...same('--ro-bind-try', readable),
     ...same('--bind-try', writable.toSorted()),
