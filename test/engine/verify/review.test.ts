@@ -252,6 +252,9 @@ test('new tests run on the old code, which shows what they prove', async () => {
     unloadable: ['b.test.js'],
   });
   expect(await proofOf(`${twice}\n`, 'c.test.js', HEAD + OTHER)).toEqual({ proving: [], unloadable: [] });
+  // The new fixture may be what tells the code apart, through a test that did not change.
+  const { verdict } = await turn({ 'add.js': twice, 'd.test.js': HEAD + OTHER, 'fixtures/sums.json': '[]' });
+  expect([verdict.status, verdict.proof]).toEqual(['passed', undefined]);
 });
 
 test('a new suppression is for review only where it hides something, and other turns cost no run', async () => {

@@ -1,8 +1,9 @@
 import type { Check } from '../../languages/check.ts';
 import { without } from '../compare.ts';
 import { isDeclaredIn, titleOf } from '../edits.ts';
-import type { Failure, Proof, Verdict } from '../types.ts';
+import type { CheckResult, Failure, Proof, Verdict } from '../types.ts';
 import type { SortedChange } from './change.ts';
+import { testPatternsOf } from './inline-tests.ts';
 import { newTests, treeOf } from './mixed-trees.ts';
 import { bearsOn } from './old-checks.ts';
 import type { Trial } from './trial.ts';
@@ -15,7 +16,19 @@ const ABSENT =
 const failsToLoad = ({ code, opaque, message }: Failure): boolean =>
   !code || opaque === true || /^(?:TS|E)\d+$/.test(code) || ABSENT.test(message);
 
-/** Runs the turn's new and changed tests on the code that it started from. `undefined` unless it changed both. */
+/** Output that no reader understood is the same failure before and after, whatever new test fails in it. */
+const ranToItsEnd = ({ status, finished, failures }: CheckResult): boolean =>
+  status === 'passed' || (status === 'failed' && finished !== false && !failures.some(({ opaque }) => opaque));
+
+/** A fixture may be read by a test that did not change, and a new source may hold tests of its own. */
+const hasUntriedTests = ({ changes, code, roleOf }: SortedChange): boolean =>
+  changes.some(({ path }) => roleOf(path) === 'support') ||
+  code.some(({ oldPath, path }) => !oldPath && testPatternsOf(path)?.block);
+
+/**
+ * Runs the turn's new and changed tests on the code that it started from. `undefined` unless it changed both, and where
+ * those runs show neither that a test fails there nor that none does.
+ */
 export async function findProof(
   trial: Trial,
   change: SortedChange,
@@ -25,20 +38,30 @@ export async function findProof(
   if (change.code.length === 0) return undefined;
   const mix = await newTests(change);
   const { tests = [] } = mix;
-  const due = checks.filter((check) => check.kind === 'test' && check.command && bearsOn(tests, check));
-  if (due.length === 0) return undefined;
-  const results = await trial.run(due, await treeOf(trial.trees, change.from, mix), { tests });
-  if (results.every(({ status }) => status === 'broken' || status === 'empty')) return undefined;
+  const due = (kind: Check['kind']): Check[] =>
+    checks.filter((check) => check.kind === kind && check.command && bearsOn(tests, check));
+  if (due('test').length === 0) return undefined;
+  const tree = await treeOf(trial.trees, change.from, mix);
+  const results = await trial.run(due('test'), tree, { tests });
+  const known = [...verdict.preexisting, ...(verdict.flaky ?? [])];
+  const newIn = (runs: readonly CheckResult[]): Failure[] =>
+    without(
+      runs.flatMap((result) => result.failures),
+      known,
+    );
 
   const sources = await Promise.all(tests.map((path) => mix.texts.get(path) ?? change.after(path)));
   const isOfTheTurn = (failure: Failure): boolean =>
     failsToLoad(failure) ||
     tests.includes(failure.file ?? '') ||
     sources.some((text) => isDeclaredIn(text, titleOf(failure)));
-  const failures = without(
-    results.flatMap((result) => result.failures),
-    [...verdict.preexisting, ...(verdict.flaky ?? [])],
-  ).filter(isOfTheTurn);
+  const failures = newIn(results.filter(({ status }) => status === 'failed')).filter(isOfTheTurn);
+  if (failures.length === 0) {
+    const isQuiet = (runs: readonly CheckResult[]): boolean => runs.every(ranToItsEnd) && newIn(runs).length === 0;
+    if (!isQuiet(results) || hasUntriedTests(change)) return undefined;
+    // A test of types fails only in a compiler.
+    if (!isQuiet(await trial.run(due('typecheck'), tree))) return undefined;
+  }
   const nameOf = ({ code, file, check, opaque }: Failure): string =>
     (code && !opaque && !/^(?:TS|E)\d+$/.test(code) ? code : file) ?? check;
   return {
