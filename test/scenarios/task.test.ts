@@ -275,7 +275,9 @@ test('the work is kept whatever the agent does to git, and none of its hooks run
 
 test('a worktree with a nested repository is not removed', async () => {
   const factory = createFactory();
-  factory.agent('git init -q lib; cd lib; echo 1 > a.txt; git add -A; git commit -qm inner');
+  factory.agent(
+    'git config -f .gitmodules submodule.x.path vendor/libfoo; git init -q lib; cd lib; echo 1 > a.txt; git add -A; git commit -qm inner',
+  );
   const task = await factory.task('--prompt', 'vendor it', '--no-pr');
   expect(task).toMatchObject({ state: 'failed', error: expect.stringContaining('lib is a nested repository') });
   expect((await factory.reckoner('prune')).stdout).toContain('kept: it holds a nested repository');

@@ -42,9 +42,11 @@ export async function checkOut(root: string, commit: string, donors: readonly st
 
 /** The submodules of a work tree, by name, whether or not they are checked out. */
 export async function listSubmodules(root: string, env: Env): Promise<{ name: string; path: string }[]> {
-  if (!existsSync(join(root, '.gitmodules'))) return [];
-  const list = ['config', '--file', '.gitmodules', '--null', '--get-regexp', '^submodule\\..*\\.path$'];
-  return fieldsOf(await gitAt(root, env)(list, { accept: [0, 1] })).map((entry) => {
+  const file = join(root, '.gitmodules');
+  if (!existsSync(file)) return [];
+  const list = ['config', '--file', file, '--null', '--get-regexp', '^submodule\\..*\\.path$'];
+  // Run from outside, so that git reads no settings that a confined task could have written.
+  return fieldsOf(await gitAt('/', env)(list, { accept: [0, 1] })).map((entry) => {
     const [key = '', path = ''] = entry.split('\n');
     return { name: key.slice('submodule.'.length, -'.path'.length), path };
   });

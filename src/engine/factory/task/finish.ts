@@ -1,6 +1,5 @@
-import { join } from 'node:path';
-import { readText } from '../../platform/files.ts';
 import type { Session } from '../../session/session.ts';
+import { listSubmodules } from '../../worktrees/checkout.ts';
 import { findConflictMarkers } from '../../worktrees/markers.ts';
 import { NOT_PUBLIC } from '../repos/git.ts';
 import { nestedRepositories, type Saved } from '../repos/save.ts';
@@ -25,8 +24,8 @@ export interface Finishing {
 }
 
 /** Git records a repository inside another as a bare pointer, so a pull request would lack its files. */
-async function refuseNested({ git, task, worktree }: TaskRun, tree: string): Promise<void> {
-  const modules = readText(join(worktree.root, '.gitmodules')) ?? '';
+async function refuseNested({ git, host, task, worktree }: TaskRun, tree: string): Promise<void> {
+  const modules = (await listSubmodules(worktree.root, host.env)).map(({ path }) => path);
   const stray = (await nestedRepositories(git, task.baseCommit ?? '', tree)).find((path) => !modules.includes(path));
   if (!stray) return;
   const remedy = `In the worktree, run git rm --cached on it and delete its .git or all of it, then resume.`;
