@@ -5,7 +5,12 @@ import { conventionOf, subjectOf } from '../../src/engine/worktrees/convention.t
 import { createFactory, scriptGh } from '../rig/factory.ts';
 
 test.each([
-  [['fix: a', 'feat(ui): b', 'Merge it'], 'Fix the login timeout.', 'fix: fix the login timeout'],
+  [['fix: a', 'feat(ui): b', 'Merge it'], 'Fix the login timeout.', 'fix: login timeout'],
+  [['fix: a'], 'Refactor Cart', 'refactor: Cart'],
+  [['fix: a'], 'Fix and test the cart', 'fix: fix and test the cart'],
+  [['fix: a'], 'Fix: Totals are off', 'fix: totals are off'],
+  [['fix: a'], '[Bug] Fix totals', 'fix: totals'],
+  [['fix: a'], 'Cart: totals are off', 'chore: Cart: totals are off'],
   [['fix: a'], 'docs: say why', 'docs: say why'],
   [['fix: a'], 'README is stale', 'chore: README is stale'],
   [['Add a', 'Drop b', 'Mend c'], 'add totals', 'Add totals'],

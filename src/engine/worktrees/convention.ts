@@ -29,13 +29,35 @@ const TYPES: readonly (readonly [string, RegExp])[] = [
   ['feat', /^(add|implement|support|create|allow|introduce|let)\b/i],
 ];
 
-export function subjectOf(label: string, convention: Convention): string {
+/** A type that is spelled as a title's tag, as in "Fix: …", "Bug: …" or "[Feature] …". */
+const TAG = /^(?:\[([a-z ]+)\]:?|([a-z ]+):) +/i;
+const TAGS: Readonly<Record<string, string>> = { bug: 'fix', feature: 'feat', 'feature request': 'feat' };
+
+function withoutTag(text: string): { type?: string; rest: string } {
+  const [tag = '', bracketed, bare] = TAG.exec(text) ?? [];
+  const word = (bracketed ?? bare ?? '').toLowerCase();
+  const type = TAGS[word] ?? word;
+  return CONVENTIONAL.test(`${type}: `) ? { type, rest: text.slice(tag.length) } : { rest: text };
+}
+
+/** "fix: fix the timeout" says it twice. The verb stays where the rest would make no sense without it. */
+function withoutVerb(text: string, type: string): string {
+  return text.replace(new RegExp(`^${type} (?!(?:and|or|it|this|that|them|up)\\b)(?:(?:the|an?) )?(?=\\S)`, 'i'), '');
+}
+
+/** A first word that is a name in the code keeps its case. */
+function recased(text: string, change: (letter: string) => string): string {
+  return text.replace(/^\p{L}(?=\p{Ll}*( |$))/u, change);
+}
+
+/** `known` is the type of a conventional commit, where something tells it better than the label's wording. */
+export function subjectOf(label: string, convention: Convention, known?: string): string {
   const text = label.replace(/(?<!\.)\.$/, '');
   if (CONVENTIONAL.test(text) || convention === 'plain') return text;
   if (convention === 'unknown') return `reck: ${label}`;
-  // A first word that is a name in the code keeps its case.
-  const isWord = /^\p{L}\p{Ll}*( |$)/u.test(text);
-  if (convention === 'capitalised') return isWord ? text.charAt(0).toUpperCase() + text.slice(1) : text;
-  const [type = 'chore'] = TYPES.find(([, pattern]) => pattern.test(text)) ?? [];
-  return `${type}: ${isWord ? text.charAt(0).toLowerCase() + text.slice(1) : text}`;
+  if (convention === 'capitalised') return recased(text, (letter) => letter.toUpperCase());
+  const { type: tagged, rest } = withoutTag(text);
+  const type = known ?? tagged ?? TYPES.find(([, pattern]) => pattern.test(rest))?.[0] ?? 'chore';
+  const lowered = recased(rest, (letter) => letter.toLowerCase());
+  return `${type}: ${withoutVerb(lowered, type)}`;
 }

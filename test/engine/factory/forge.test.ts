@@ -31,6 +31,30 @@ test('each part goes where the template asks for it, in place of the request', a
   ]);
 });
 
+test.each(['\n', '\r\n'])('what a template leaves blank stays out of the pull request (%j)', async (newline) => {
+  const kept = [
+    '## Checks',
+    '### Before',
+    '- [ ] Fixes a bug',
+    '- [ ] Uses C#',
+    'See #12',
+    '<details>',
+    '<!-- Fixes # -->',
+  ];
+  const template = [
+    ...['## Description', 'Fixes # (issue number)', 'Closes #123', '**Resolves:** #<issue>', 'Ticket: [ticket id]'],
+    ...['## Related issues', 'List any that are related:', '- Closes #', '- Related to #', '- [ ] closes #xxxx', '1.'],
+    ...['Fixes <!-- link -->', ...kept, '## Notes', 'Anything else:'],
+  ];
+  const { root, env } = createSandbox({ '.github/pull_request_template.md': template.join(newline) });
+  const body = inTemplate(await readTemplate(gitAt(root, env), 'HEAD', 6500), {
+    Summary: 'S',
+    Changes: 'C',
+    Checks: 'T',
+  });
+  expect(body.split(/\n+/)).toEqual(['## Description', 'S', ...kept, '## Changes', 'C', '## Checks', 'T']);
+});
+
 test('a long log keeps its first error and its end, without secrets, and fails alike whatever its numbers', () => {
   const log = (seconds: number, name: string) =>
     [

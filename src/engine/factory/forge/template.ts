@@ -11,21 +11,46 @@ const HEADINGS = {
 
 export type Parts = Readonly<Record<keyof typeof HEADINGS, string>>;
 
-/** A heading and the comments under it; then a line or two that asks for an answer, and the empty bullets for that. */
+/** A heading and the comments under it; then a line or two that asks for an answer. */
 const OPENING =
-  /^(.*\n(?:\s*<!--[\s\S]*?-->\n)*)(?:\s*(?:brief(?:ly)?|please|describe|list|provide|include|summari[sz]e|explain)\b.*\n(?:\w.*\n)?(?=\n|$))?(?:\s*[-*] *\n)*/i;
+  /^(.*\n(?:\s*<!--[\s\S]*?-->\n)*)(?:\s*(?:brief(?:ly)?|please|describe|list|provide|include|summari[sz]e|explain)\b.*\n(?:\w.*\n)?(?=\n|$))?/i;
 
-/** The repository's template as of a commit, in sections. Those past `maxLength` are left out. */
+/** What a template leaves for its reader to replace. */
+const BLANK = /#(?:[ ({[<_.].*|x+|n+|issue\S*|number|id)?|<\w+[ _-][\w #-]+>|\[[\w #-]{4,}\]|\([\w #-]+\)|_{3,}|\.{3}/
+  .source;
+const ITEM = / *(?:(?:[-*+]|\d+\.)(?: \[ \])? *)?\**/.source;
+
+/** Lines that nobody has filled in. One that closes an example, such as "Fixes #123", would close that issue. */
+const UNFILLED = [
+  new RegExp(`^${ITEM}(?:this (?:pr|pull request) )?(?:clos|fix|resolv)(?:e[sd]?)?[:* ]*(?:issue )?(?:#|$)`, 'i'),
+  new RegExp(`^${ITEM}(?:[a-z][\\w/()]*[:* ]+){0,4}(?:${BLANK})$`, 'i'),
+  /^ *(?:[-*+]|\d+\.)(?: \[ \])?$/,
+];
+
+const isUnfilled = (piece: string): boolean =>
+  UNFILLED.some((pattern) => pattern.test(piece.replace(/<!--.*-->/, '').trimEnd()));
+
+/** A section that only asks for something, as in "Notes" and "Anything else:", has nothing to tell a reviewer. */
+const ONLY_ASKS = /^#{1,6} .*\n\s*(?:\w.*:\s*)?$/;
+
+const isHeading = (piece: string): boolean => /^#{1,6} /.test(piece);
+const levelOf = (section = ''): number => /^#*/.exec(section)?.[0].length ?? 0;
+
+/** The repository's template as of a commit, in sections, without its blanks. Those past `maxLength` are left out. */
 export async function readTemplate(git: Git, commit: string, maxLength: number): Promise<string[]> {
   const names = await git(['ls-tree', '-z', '--name-only', commit, '--', '.', '.github/', 'docs/']);
   const name = names.split('\0').find((each) => FILE.test(each));
   const text = name ? await git(['cat-file', 'blob', `${commit}:${name}`]) : '';
   const sections: string[] = [];
   // A comment or a fence may hold a line that looks like a heading.
-  const pieces = `${text.replace(/^\ufeff/, '').replaceAll('\r\n', '\n')}\n`.match(
-    /^ *<!--[\s\S]*?-->.*\n|^```[\s\S]*?\n```.*\n|.*\n/gm,
-  );
-  for (const piece of pieces ?? []) sections.push(/^#{1,6} /.test(piece) ? piece : (sections.pop() ?? '') + piece);
+  const pieces = `${text
+    .slice(0, 2 * maxLength)
+    .replace(/^\ufeff/, '')
+    .replace(/\r\n?/g, '\n')}\n`.match(/^ *<!--[\s\S]*?-->.*\n|^```[\s\S]*?\n```.*\n|.*\n/gm);
+  for (const piece of pieces ?? []) {
+    if (isHeading(piece)) sections.push(piece);
+    else if (!isUnfilled(piece)) sections.push((sections.pop() ?? '') + piece);
+  }
   let room = maxLength;
   return sections.filter((section) => {
     room -= section.length;
@@ -36,10 +61,10 @@ export async function readTemplate(git: Git, commit: string, maxLength: number):
 /** Puts each part where the template asks for it, or else under a heading of its own. Boxes stay for a person to tick. */
 export function inTemplate(template: readonly string[], parts: Parts): string {
   const open = new Set(Object.keys(HEADINGS) as (keyof Parts)[]);
-  const sections = template.map((section) => {
+  const sections = template.map((section, at) => {
     const heading = /^#{1,6} (.*)/.exec(section)?.[1] ?? '';
     const name = [...open].find((each) => HEADINGS[each].test(heading) && !/\b(?:types? of|breaking)\b/i.test(heading));
-    if (!name) return section;
+    if (!name) return ONLY_ASKS.test(section) && levelOf(template[at + 1]) <= levelOf(section) ? '' : section;
     open.delete(name);
     const [asked = '', kept = ''] = OPENING.exec(section) ?? [];
     return `${kept}\n${parts[name]}\n\n${section.slice(asked.length).trimStart()}`;

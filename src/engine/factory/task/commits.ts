@@ -28,9 +28,7 @@ export function conventionIn({ repo, host, task }: TaskRun): Promise<Convention>
 
 /** The subject for the task as a whole. An issue's title names a problem, so its labels tell the type better. */
 export function subjectOfTask(run: TaskRun, convention: Convention): string {
-  const subject = subjectOf(run.task.label, convention);
-  const type = run.stored('intent')?.issue?.type;
-  return type && convention === 'conventional' && subject !== run.task.label ? subject.replace(/^\w+/, type) : subject;
+  return subjectOf(run.task.label, convention, run.stored('intent')?.issue?.type);
 }
 
 /** What the subject leaves out of what was asked. Anyone may have written an issue, so that is only named. */
