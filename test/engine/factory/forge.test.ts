@@ -36,6 +36,8 @@ test.each(['\n', '\r\n'])('what a template leaves blank stays out of the pull re
     '## Checks',
     '### Before',
     '- [ ] Fixes a bug',
+    '- [ ] Bug fix (patch)',
+    '***',
     '- [ ] Uses C#',
     'See #12',
     '<details>',

@@ -15,17 +15,19 @@ export type Parts = Readonly<Record<keyof typeof HEADINGS, string>>;
 const OPENING =
   /^(.*\n(?:\s*<!--[\s\S]*?-->\n)*)(?:\s*(?:brief(?:ly)?|please|describe|list|provide|include|summari[sz]e|explain)\b.*\n(?:\w.*\n)?(?=\n|$))?/i;
 
-/** What a template leaves for its reader to replace. */
-const BLANK = /#(?:[ ({[<_.].*|x+|n+|issue\S*|number|id)?|<\w+[ _-][\w #-]+>|\[[\w #-]{4,}\]|\([\w #-]+\)|_{3,}|\.{3}/
-  .source;
-const ITEM = / *(?:(?:[-*+]|\d+\.)(?: \[ \])? *)?\**/.source;
+const ITEM = /^ *(?:(?:[-*+]|\d+\.)(?: \[ \])? *)?\**/.source;
 
-/** Lines that nobody has filled in. One that closes an example, such as "Fixes #123", would close that issue. */
+/** Lines that nobody has filled in, each after its bullet or box. */
 const UNFILLED = [
-  new RegExp(`^${ITEM}(?:this (?:pr|pull request) )?(?:clos|fix|resolv)(?:e[sd]?)?[:* ]*(?:issue )?(?:#|$)`, 'i'),
-  new RegExp(`^${ITEM}(?:[a-z][\\w/()]*[:* ]+){0,4}(?:${BLANK})$`, 'i'),
-  /^ *(?:[-*+]|\d+\.)(?: \[ \])?$/,
-];
+  // "Fixes #123" is an example, and would close that issue.
+  /(?:this (?:pr|pull request) )?(?:(?:clos|fix|resolv)(?:e[sd]?)?[:* ]*(?:issue )?#|(?:clos|fix|resolv)es[:* ]*$)/,
+  // "Related to #", "Issue: #(number)"
+  /(?:[a-z][\w/()]*[:* ]+){0,4}#(?: ?[({[<_.].*|x+|n+|issue\S*|number|id)?$/,
+  // "Ticket: [ticket id]"
+  /[a-z][\w /()]{0,40}:[* ]+(?:<[\w #-]+>|\[[\w #-]{4,}\]|_{3,}|\.{3})$/,
+  // An empty bullet or box
+  /(?<=[-+.\]]|^ *\*)$/,
+].map(({ source }) => new RegExp(ITEM + source, 'i'));
 
 const isUnfilled = (piece: string): boolean =>
   UNFILLED.some((pattern) => pattern.test(piece.replace(/<!--.*-->/, '').trimEnd()));
