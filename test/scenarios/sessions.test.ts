@@ -93,6 +93,28 @@ test('prompts queue, each behind the verdict of the one before, and wait exits a
   ]);
 });
 
+test('queued prompts outlast a crash and a stop, without their secrets, and are sent once the user says so', async () => {
+  const sandbox = createSandbox(PROJECT);
+  const key = `ghp_${'a1B2'.repeat(9)}`;
+  await startDetached(sandbox, 'q', '--prompt', 'until ../gate');
+  await expect.poll(() => named(sandbox, 'q').prompts).toHaveLength(1);
+  await sandbox.reckoner('send', 'q', 'edit a.txt later');
+  await sandbox.reckoner('send', 'q', `edit b.txt ${key}`);
+  const { id, pid } = named(sandbox, 'q');
+  process.kill(pid, 'SIGKILL');
+  expect((await sandbox.reckoner('stop', 'q')).stdout).toContain('q stays on the list, with 2 queued prompts.');
+  expect(sandbox.read(sessionPaths(join(sandbox.home, '.reckoner'), id).queue)).not.toContain(key);
+
+  const cockpit = startReckoner(sandbox, ['attach', 'q'], WIDE);
+  await cockpit.waitFor(/2 prompts still queued[\s\S]*a\.txt later[\s\S]*held a secret[\s\S]*y send/);
+  expect(sandbox.read('a.txt')).toBe('good\n');
+  cockpit.press('y');
+  await cockpit.waitFor('turn 2 over');
+  expect([sandbox.read('a.txt'), sandbox.read('b.txt')]).toEqual(['later\n', '[redacted]\n']);
+  await sandbox.reckoner('stop', 'q');
+  expect(sandbox.sessions()).toEqual([]);
+});
+
 test('a queued prompt never lands in what the user is typing', async () => {
   const sandbox = createSandbox();
   const cockpit = startReckoner(sandbox, ['--name', 'sh', ...SHELL]);
@@ -263,16 +285,19 @@ test('a session outlives the removal of the installation that started it, under 
   expect(cockpit.output()).not.toContain('FAULT');
 });
 
-test('version 1 of a session opens, as stopped', async () => {
+test('version 1 of a session and of its queue opens, as stopped', async () => {
   const sandbox = createSandbox();
   cpSync(
     join(REPOSITORY, 'test/fixtures/formats/session-1.json'),
     join(sandbox.home, '.reckoner/sessions/k3v9x2qa.json'),
   );
+  cpSync(join(REPOSITORY, 'test/fixtures/formats/queue-1.json'), join(sandbox.home, '.reckoner/queues/k3v9x2qa.json'));
   expect((await sandbox.reckoner('sessions')).stdout).toMatch(
-    /search +pi +stopped +passed +1 file +\$0\.42 +main +\/shop\/src/,
+    /search +pi +stopped +passed +1 file +\$0\.42 +main +\/shop\/src\s+search: 2 prompts queued. Next: now add a test/,
   );
   expect(sandbox.sessions()).toMatchObject([{ conversation: '/sessions/one.jsonl', prompts: ['add a search box'] }]);
+  await sandbox.reckoner('stop', 'search', '--discard');
+  expect([sandbox.sessions(), readdirSync(join(sandbox.home, '.reckoner/queues'))]).toEqual([[], []]);
 });
 
 test('a failure in a shared folder fails each of its sessions, also after a turn that changes nothing', async () => {

@@ -6,6 +6,7 @@ import type { SessionEvent } from '../../engine/session/events.ts';
 import { adoptWorktree } from '../../engine/worktrees/agents-own.ts';
 import type { AgentExit, PanelStart } from '../cockpit/protocol.ts';
 import { dropOldBuilds } from '../sessions/pinned-build.ts';
+import { queueFile } from '../sessions/queued.ts';
 import type { SessionRecord } from '../sessions/records.ts';
 import { listSessions } from '../sessions/records.ts';
 import type { PanelRequest, Reply } from '../sessions/wire.ts';
@@ -36,7 +37,7 @@ export class DetachedLife {
     private readonly start: PanelStart,
     private readonly questions: QuestionQueue,
   ) {
-    this.queue = new PromptQueue(panel.session, panel.closing, () => this.keeper.save());
+    this.queue = new PromptQueue(panel, queueFile(start.request.listedIn, start.record.id), () => this.keeper.save());
     this.keeper = new RecordKeeper(start, panel.store, questions, this.queue);
     this.keeper.onChange = () => this.settle();
     this.neighbours = new Neighbours(panel);
@@ -48,8 +49,8 @@ export class DetachedLife {
 
   /** Call it once the agent is connected. */
   begin(): void {
-    const { prompt, workspace } = this.start.request;
-    if (prompt) this.queue.add(prompt);
+    const { prompt, workspace, again } = this.start.request;
+    void this.panel.store.attempt(() => this.queue.begin(prompt, again === 'handover'));
     this.keeper.save();
     void this.panel.store.attempt(() =>
       dropOldBuilds(
@@ -106,17 +107,18 @@ export class DetachedLife {
   }
 
   /** Call it once the last turn is over. */
-  end(exit: AgentExit): void {
+  async end(exit: AgentExit): Promise<void> {
+    await this.queue.settled();
     this.exited = true;
     this.keeper.agentExited(exit);
     this.settle();
   }
 
-  private carryOut(request: PanelRequest): Reply | Promise<Reply> {
+  private async carryOut(request: PanelRequest): Promise<Reply> {
     const { name } = this.record;
     switch (request.type) {
       case 'send': {
-        const ahead = this.queue.add(request.text);
+        const ahead = await this.queue.add(request.text);
         return { text: ahead > 0 ? `Queued for ${name}, behind ${count(ahead, 'prompt')}.` : `Sent to ${name}.` };
       }
       case 'wait':

@@ -155,6 +155,8 @@ export class Instruments implements KeyTargets {
 
 /** Mounts the instruments, and returns the keyboard that works them. */
 export async function startInstruments(panel: Panel, questions: QuestionQueue): Promise<Keyboard> {
+  // A question that is waiting must not show before there is a keyboard, or its answer would go to the agent.
+  questions.cover(true);
   const instruments = new Instruments(panel, questions);
   // Every key's view is loaded now, so that no key has to wait, and none can overtake another.
   const keys = leaderKeysOf(panel.features);

@@ -193,7 +193,7 @@ function follow(heard: SessionEvent): void {
 async function close(exit: AgentExit): Promise<void> {
   ending.abort();
   await store.attempt(() => session.dispose());
-  life.end(exit);
+  await life.end(exit);
   // The replies to those who were waiting go out first.
   setImmediate(() => process.exit());
 }

@@ -1,5 +1,12 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import type { Session } from '../../engine/session/session.ts';
+import { excerpt } from '../../engine/platform/excerpt.ts';
+import type { JsonFile } from '../../engine/platform/json-file.ts';
+import type { Question } from '../../engine/platform/notices.ts';
+import { MASK, redact } from '../../engine/platform/redact.ts';
+import { count } from '../../engine/platform/text.ts';
+import { isUsersPrompt } from '../sessions/handover-prompt.ts';
+import type { Queued, StoredQueue } from '../sessions/queued.ts';
+import type { Panel } from './panel.ts';
 
 /** The wait before looking at an agent again that was not at its prompt doubles from the first to the second. */
 const RETRY_MS = [100, 2000] as const;
@@ -7,17 +14,40 @@ const RETRY_MS = [100, 2000] as const;
 const START_MS = 8000;
 /** A script that has gone wrong must not queue a week of paid work. */
 const MAX_QUEUED = 100;
+/** The whole queue is stored anew at each change. No model's context holds this much. */
+const MAX_CHARACTERS = 4_000_000;
 
-/** Types queued prompts to the agent one at a time, each after the verdict of the one before. */
+function questionAbout(left: readonly Queued[]): Question {
+  const warning = `Secrets were not stored, so the agent would get ${MASK} in their place.`;
+  return {
+    title: `Send the ${count(left.length, 'prompt')} still queued when this session stopped?`,
+    lines: [
+      ...left.map(({ text, masked }, at) => `${at + 1}. ${excerpt(text, 300)}${masked ? ' (held a secret)' : ''}`),
+      ...(left.some(({ masked }) => masked) ? [warning] : []),
+    ],
+    choices: [
+      { key: 'y', label: 'send' },
+      { key: 'd', label: 'delete' },
+    ],
+  };
+}
+
+/**
+ * Types queued prompts to the agent one at a time, each after the verdict of the one before. They are on disk until then,
+ * so that a session which stops or crashes loses none.
+ */
 export class PromptQueue {
   /** Why the next prompt has to wait for the user. */
   obstacle?: string;
-  private readonly prompts: string[] = [];
+  private readonly prompts: { readonly text: string; readonly stored: Queued }[] = [];
+  /** What an earlier process of the session left, until the user says what is to become of it. */
+  private left: readonly Queued[] = [];
   private running = false;
+  private saving = Promise.resolve();
 
   constructor(
-    private readonly session: Session,
-    private readonly closing: AbortSignal,
+    private readonly panel: Pick<Panel, 'session' | 'closing' | 'store'>,
+    private readonly file: JsonFile<StoredQueue>,
     private readonly onChange: () => void,
   ) {}
 
@@ -26,12 +56,53 @@ export class PromptQueue {
     return this.running;
   }
 
-  /** Returns how many prompts are ahead of it. */
-  add(text: string): number {
+  /**
+   * Queues the session's first prompt, and takes up those that it had left. The turn before them may have been cut
+   * short, so the user is asked, unless the work is being `handedOver` and they are as they were written.
+   */
+  async begin(first: string | undefined, handedOver: boolean): Promise<void> {
+    this.left = this.file.read()?.prompts ?? [];
+    const { left } = this;
+    if (first) await this.add(first);
+    if (left.length === 0) return;
+    const goesOn = handedOver && !left.some(({ masked }) => masked);
+    const answer = goesOn ? 'y' : await this.panel.session.ask(questionAbout(left));
+    if (!answer) return;
+    this.left = [];
+    if (answer === 'y') this.prompts.push(...left.map((stored) => ({ text: stored.text, stored })));
+    this.start();
+    await this.save();
+  }
+
+  /** Resolves, once it is stored, to how many prompts are ahead of it. */
+  async add(given: string): Promise<number> {
+    const text = given.replace(/\r\n?/g, '\n');
     if (this.prompts.length >= MAX_QUEUED) throw new Error(`${MAX_QUEUED} prompts are queued already. Wait for them.`);
-    const ahead = this.prompts.push(text.replace(/\r\n?/g, '\n')) - 1 + Number(this.session.busy);
-    if (!this.running) void this.run();
+    if (this.prompts.reduce((sum, each) => sum + each.text.length, text.length) > MAX_CHARACTERS)
+      throw new Error('The queue would hold over 4 million characters. Put the text in a file, and name that.');
+    const safe = redact(text);
+    const ahead = this.prompts.length + Number(this.panel.session.busy);
+    this.prompts.push({ text, stored: { text: safe, masked: safe !== text } });
+    this.start();
+    await this.save();
     return ahead;
+  }
+
+  /** Resolves once the latest change is on disk. */
+  settled(): Promise<void> {
+    return this.saving;
+  }
+
+  /** A disk that is full must not keep a prompt from the agent. */
+  private save(): Promise<void> {
+    const all = [...this.left, ...this.prompts.map(({ stored }) => stored)];
+    const prompts = all.filter(({ text }) => isUsersPrompt(text));
+    this.saving = this.file.writeDurably({ prompts }).catch((error) => this.panel.store.fault('sessions', error));
+    return this.saving;
+  }
+
+  private start(): void {
+    if (!this.running) void this.run();
   }
 
   private async run(): Promise<void> {
@@ -39,15 +110,15 @@ export class PromptQueue {
     this.onChange();
     try {
       let wait: number = RETRY_MS[0];
-      while (this.prompts.length > 0 && !this.closing.aborted) {
-        await this.session.turnOver();
+      while (this.prompts.length > 0 && !this.panel.closing.aborted) {
+        await this.panel.session.turnOver();
         if (await this.submitFirst()) wait = RETRY_MS[0];
         else {
           await delay(wait);
           wait = Math.min(wait * 2, RETRY_MS[1]);
         }
       }
-      await this.session.turnOver();
+      await this.panel.session.turnOver();
     } finally {
       this.running = false;
       this.onChange();
@@ -57,18 +128,22 @@ export class PromptQueue {
   private async submitFirst(): Promise<boolean> {
     let stopListening = (): void => {};
     const started = new Promise<void>((resolve) => {
-      stopListening = this.session.on(({ type }) => type === 'turn-start' && resolve());
+      stopListening = this.panel.session.on(({ type }) => type === 'turn-start' && resolve());
     });
     try {
-      const result = await this.session.submit(this.prompts[0] as string);
+      const result = await this.panel.session.submit(this.prompts[0]?.text ?? '');
       this.setObstacle(
         result === 'blocked' ? 'A prompt is queued, and the agent is not at an empty prompt.' : undefined,
       );
       if (result === 'blocked' || result === 'later') return false;
+      if (result === 'pasted') {
+        this.setObstacle('A prompt stands in the agent’s box. Press Enter there.');
+        await started;
+        this.setObstacle(undefined);
+      }
       this.prompts.shift();
-      if (result === 'pasted') this.setObstacle('A prompt stands in the agent’s box. Press Enter there.');
-      await Promise.race([started, ...(result === 'sent' ? [delay(START_MS)] : [])]);
-      this.setObstacle(undefined);
+      await this.save();
+      await Promise.race([started, delay(START_MS)]);
       return true;
     } finally {
       stopListening();

@@ -6,9 +6,8 @@ import type { Argv } from '../../engine/platform/process.ts';
 import { MASK, redact, redactCommand } from '../../engine/platform/redact.ts';
 import type { SessionEvent } from '../../engine/session/events.ts';
 import { exitCodeOf } from '../../engine/verify/verdict.ts';
-import { LANDING_OPENING } from '../../engine/worktrees/landing/setbacks.ts';
 import type { AgentExit, PanelStart } from '../cockpit/protocol.ts';
-import { HANDOVER_OPENING } from '../sessions/handover-prompt.ts';
+import { isUsersPrompt } from '../sessions/handover-prompt.ts';
 import type { SessionRecord, SessionState } from '../sessions/records.ts';
 import { recordFile, saveNamed } from '../sessions/records.ts';
 import type { PromptQueue } from './prompt-queue.ts';
@@ -138,7 +137,7 @@ export class RecordKeeper {
   private beginTurn(id: string, prompt: string, conversation = this.record.conversation): void {
     const { command, prompts } = this.record;
     const all =
-      prompt.trim() && ![HANDOVER_OPENING, LANDING_OPENING].some((opening) => prompt.startsWith(opening))
+      prompt.trim() && isUsersPrompt(prompt)
         ? [...prompts, excerpt(prompt, MAX_PROMPT_LENGTH, (text) => text.trim())]
         : prompts;
     const isFirst = this.turnId === undefined;

@@ -5,6 +5,7 @@ import { redact } from '../../engine/platform/redact.ts';
 import { clip, fenced, firstFew, oneLine, startOf } from '../../engine/platform/text.ts';
 import { describeFailure } from '../../engine/verify/describe.ts';
 import type { Failure } from '../../engine/verify/types.ts';
+import { LANDING_OPENING } from '../../engine/worktrees/landing/setbacks.ts';
 import type { SessionRecord } from './records.ts';
 
 export interface WorkSoFar extends Pick<SessionRecord, 'prompts' | 'said'> {
@@ -13,8 +14,11 @@ export interface WorkSoFar extends Pick<SessionRecord, 'prompts' | 'said'> {
   readonly failures: readonly Failure[];
 }
 
-export const HANDOVER_OPENING =
-  'You take over from another coding agent, in the same files. Carry on from where it stopped.';
+const HANDOVER_OPENING = 'You take over from another coding agent, in the same files. Carry on from where it stopped.';
+
+/** False for what Reckoner itself tells an agent, which holds only at that moment. */
+export const isUsersPrompt = (prompt: string): boolean =>
+  ![HANDOVER_OPENING, LANDING_OPENING].some((opening) => prompt.startsWith(opening));
 
 /** Below this the goal itself would not fit. */
 const MIN_BUDGET = 1500;

@@ -8,6 +8,8 @@ const MAX_RUN_FOLDER = 80;
 
 export interface SessionPaths {
   readonly record: string;
+  /** The prompts that its agent has not been given yet. */
+  readonly queue: string;
   /** Held for as long as its process lives. */
   readonly lock: string;
   /** What its process wrote to stderr. */
@@ -25,6 +27,7 @@ export function sessionPaths(home: string, id: string): SessionPaths {
   const runtime = join(Buffer.byteLength(run) > MAX_RUN_FOLDER ? shortcutTo(run) : run, id);
   return {
     record: join(recordsFolder(home), `${id}.json`),
+    queue: join(home, 'queues', `${id}.json`),
     lock: join(run, `${id}.lock`),
     log: join(run, `${id}.log`),
     runtime,

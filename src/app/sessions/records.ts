@@ -147,8 +147,8 @@ export function saveNamed(home: string, record: Omit<SessionRecord, 'name'>, wan
 
 /** Takes a session off the list. Its checkpoints and lessons are the project's, and stay. */
 export function forgetSession(home: string, id: string): void {
-  const { record, lock, log, runtime } = sessionPaths(home, id);
-  for (const path of [record, lock, log, runtime]) rmSync(path, { recursive: true, force: true });
+  const { record, queue, lock, log, runtime } = sessionPaths(home, id);
+  for (const path of [record, queue, lock, log, runtime]) rmSync(path, { recursive: true, force: true });
 }
 
 /** For an agent that starts beside `other`. */

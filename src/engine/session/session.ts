@@ -16,7 +16,7 @@ import type { Injection } from '../memory/inject.ts';
 import type { SessionAgent } from '../memory/reflections/reflect.ts';
 import type { MemoryStore } from '../memory/store.ts';
 import { messageOf } from '../platform/errors.ts';
-import { guarded } from '../platform/notices.ts';
+import { guarded, type Question } from '../platform/notices.ts';
 import { markCockpit } from '../platform/presence.ts';
 import { StatusWatch } from '../platform/status-watch.ts';
 import type { Workspace } from '../platform/workspace.ts';
@@ -123,6 +123,11 @@ export class Session {
   /** Does ahead of time what the next turn will need, which may take as long as the checks. Start it at launch. */
   async prepare(): Promise<void> {
     await Promise.all([prepareParts(this.parts), this.status.refresh()]);
+  }
+
+  /** Puts a question of the caller's to the user, in line with the session's own. */
+  ask(question: Question): Promise<string | undefined> {
+    return this.questions.ask(question, this.closing.signal);
   }
 
   /** Answers a `question` event with the key of one of its choices, or without one dismisses it. */

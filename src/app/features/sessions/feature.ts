@@ -63,7 +63,7 @@ export const sessionsFeature: Feature = {
       summary: 'End a session, and take it off the list',
       only: 'cli',
       args: '<session>',
-      options: { '--discard': 'delete its worktree and branch, with all that has not landed' },
+      options: { '--discard': 'delete its queued prompts, and its worktree and branch with all that has not landed' },
       examples: ['stop search'],
       load: async () => (await import('./stop.ts')).stop,
     },

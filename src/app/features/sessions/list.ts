@@ -1,6 +1,7 @@
 import { clip, count } from '../../../engine/platform/text.ts';
 import { columns, cost } from '../../cli/columns.ts';
 import { homePath } from '../../panel/status.ts';
+import { queuedLines, readQueued } from '../../sessions/queued.ts';
 import type { SessionRecord } from '../../sessions/records.ts';
 import { listSessions, needsYou } from '../../sessions/records.ts';
 import type { Handler } from '../types.ts';
@@ -8,7 +9,7 @@ import type { WorktreeFacts } from './worktree-facts.ts';
 import { conflictLines, distanceOf, noteLines, readStandings, worktreeFacts } from './worktree-facts.ts';
 
 /** A session as `--json` gives it. Every field is always there. */
-export function sessionData(record: SessionRecord, worktree?: WorktreeFacts): object {
+export function sessionData(home: string, record: SessionRecord, worktree?: WorktreeFacts): object {
   const { name, agent, state, verdict = null, path, cwd, branch = null, attached, files, context = null } = record;
   const { costUsd = null, said = null, question, pid, startedAt } = record;
   return {
@@ -17,6 +18,7 @@ export function sessionData(record: SessionRecord, worktree?: WorktreeFacts): ob
     ...{
       pid: state === 'stopped' ? null : pid,
       startedAt: new Date(startedAt).toISOString(),
+      queued: readQueued(home, record.id).map(({ text }) => text),
       worktree: worktree ?? null,
     },
   };
@@ -34,13 +36,14 @@ export const list: Handler = async ({ workspace }) => {
       `${homePath(cwd, workspace)}${question ? `  ${question.title}` : ''}`,
     ],
   );
-  const notes = facts.flatMap((each, at) =>
-    (each ? [...conflictLines(each), ...noteLines(each)] : []).map((line) => `${sessions[at]?.name}: ${line}`),
-  );
+  const notes = sessions.flatMap(({ id, name }, at) => {
+    const ofWorktree = facts[at] ? [...conflictLines(facts[at]), ...noteLines(facts[at])] : [];
+    return [...ofWorktree, ...queuedLines(home, id)].map((line) => `${name}: ${line}`);
+  });
   const head = ['NAME', 'AGENT', 'STATE', 'VERDICT', 'CHANGED', 'COST', 'BRANCH', 'FOLDER'];
   const text =
     rows.length > 0
       ? [columns([head, ...rows]), notes.join('\n')].filter(Boolean).join('\n\n')
       : 'There is no session. Start one: reckoner -- AGENT';
-  return { text, data: sessions.map((session, at) => sessionData(session, facts[at])) };
+  return { text, data: sessions.map((session, at) => sessionData(home, session, facts[at])) };
 };

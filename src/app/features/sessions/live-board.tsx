@@ -16,6 +16,7 @@ import type { Workspace } from '../../../engine/platform/workspace.ts';
 import { homePath } from '../../panel/status.ts';
 import { runApart } from '../../sessions/apart.ts';
 import { ask } from '../../sessions/ask.ts';
+import { queuedLines } from '../../sessions/queued.ts';
 import type { SessionRecord } from '../../sessions/records.ts';
 import { listSessions, needsYou, saveNamed } from '../../sessions/records.ts';
 import { stopSession } from '../../sessions/stop.ts';
@@ -264,7 +265,7 @@ export function LiveBoard({ workspace, current, onGo }: LiveBoardProps): ReactEl
             {...shown}
             folder={homePath(shown.cwd, workspace)}
             warnings={worktree && conflictLines(worktree)}
-            notes={worktree && noteLines(worktree)}
+            notes={[...(worktree ? noteLines(worktree) : []), ...queuedLines(home, shown.id)]}
           />
         )}
         {!shown && task && <TaskProgress task={task} detail={source.detail(task)} />}

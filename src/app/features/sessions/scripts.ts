@@ -28,7 +28,7 @@ export const wait: Handler = async ({ workspace: { home }, args: [name = ''] }) 
     state === 'waiting'
       ? `waiting: ${question?.title ?? said ?? 'the agent asks something'}`
       : `${state}${verdict ? `: ${verdict}` : ''}`;
-  return { text, data: sessionData(record), exitCode };
+  return { text, data: sessionData(home, record), exitCode };
 };
 
 export const peek: Handler = async ({ workspace: { home }, args: [name = ''] }) => {
