@@ -7,32 +7,46 @@ import type { Snapshot } from './turns.ts';
 
 const ARCHIVE = /\.(tar|tgz|zip|gz|bz2|xz|zst|7z)$/i;
 
+/** A new file that is larger than this is seldom source, and may be data that was split or converted. */
+const SOURCE_BYTES = 64 * 1024;
+
 /**
  * The changed files that are older than `time`, and yet not in the checkpoint `start` of that time. They were moved in, from outside
  * the project or from a folder that is not covered, so an undo that removed them would remove the only copy.
  */
-export function findArrivals(
-  { disk, vault }: CheckpointStore,
+export async function findArrivals(
+  { disk, vault, shadow }: CheckpointStore,
   start: Snapshot,
   time: number,
   changes: readonly Change[],
-): BytePath[] {
+): Promise<BytePath[]> {
   const since = time - TICK_MS;
   const known = new Set(changes.map(({ before }) => before?.blob));
   const deleted = changes.some((change) => !change.after && !isDirectory(change));
   const old = changes.filter((change) => {
     const stats = change.after && !isDirectory(change) && !known.has(change.after.blob) && disk.stat(change.bytePath);
-    if (!stats || !((stats.birthtimeMs || stats.mtimeMs) < since)) return false;
+    if (!stats) return false;
+    // A move from another disk makes a new file with the old time. A file out of an archive has whole seconds.
+    const isCarried = !change.before && stats.mtimeMs < since && stats.mtimeMs % 1000 !== 0;
+    if (!isCarried && (stats.birthtimeMs || stats.mtimeMs) >= since) return false;
     // A move sets a time somewhere on the path. If none is recent, it is the disk's clock that is off.
     return [change.bytePath, ...parentsOf(change.bytePath)].some((path) => (disk.stat(path)?.ctimeMs ?? 0) >= since);
   });
   if (old.length === 0) return [];
 
   const listed = new Map([...(vault.listing(start.data)?.values() ?? [])].map((file) => [identityOf(file), file]));
-  return old.flatMap(({ bytePath, before }) => {
+  const copies = new Set(
+    [...listed.values()].flatMap((file) => (vault.holds(file) ? `${file.time}-${file.size}` : [])),
+  );
+  const stored = await shadow.git(['ls-tree', '-r', '-z', start.tree]);
+  const blobs = new Set(stored.toString('latin1').match(/(?<= blob )\w+/g));
+  return old.flatMap(({ bytePath, before, after }) => {
     const file = disk.data(bytePath);
     const data = file && listed.get(identityOf(file));
     if (data) return vault.holds(data) ? [] : bytePath;
+    // A copy that kept its time, as with `cp -p`, of something that is still at hand.
+    const isCopy = file && (blobs.has(after?.blob ?? '') || copies.has(`${file.time}-${file.size}`));
+    if (isCopy && file.born >= since) return [];
     // A time that was set by hand says nothing of when a file of the tree was edited.
     if (file && before && file.time < file.born - TICK_MS) return [];
     // Written since, it is an edited file of the tree, under its old name or a new one.
@@ -40,7 +54,7 @@ export function findArrivals(
   });
 }
 
-/** The new files that may hold the bytes of deleted data of which there is no copy: one of its size, or an archive. */
+/** The new files that may hold the bytes of deleted data of which there is no copy: one of its size, an archive, or a large one. */
 export function findLastCopies(
   { disk }: CheckpointStore,
   lost: readonly DataChange[],
@@ -49,5 +63,8 @@ export function findLastCopies(
   const sizes = new Set(lost.flatMap(({ before, after }) => (before && !after ? before.size : [])));
   if (sizes.size === 0) return [];
   const added = changes.filter((change) => !change.before && !isDirectory(change)).map(({ bytePath }) => bytePath);
-  return added.filter((path) => ARCHIVE.test(path) || sizes.has(disk.stat(path)?.size || -1));
+  return added.filter((path) => {
+    const size = disk.stat(path)?.size || -1;
+    return ARCHIVE.test(path) || sizes.has(size) || size > SOURCE_BYTES;
+  });
 }

@@ -13,6 +13,7 @@ import { News } from './news.ts';
 import { findOwnStore, otherOwners } from './owners.ts';
 import { listPaths } from './paths.ts';
 import { candidatesFor, type Direction, type Preview, previewOf } from './preview.ts';
+import type { Reach } from './reach.ts';
 import { type Beginning, type Recorded, Recording } from './recording.ts';
 import { recoverRestore, recoverTurns } from './recovery.ts';
 import { dropUnusedStores, enforceRetention } from './retention.ts';
@@ -124,8 +125,8 @@ export class History {
   }
 
   /** The agent runs a command, which may go on after its turn. */
-  commandStarted(id: string, command: string): void {
-    this.commands.set(id, { command, startedAt: Date.now() });
+  commandStarted(id: string, command: string, reach?: Reach): void {
+    this.commands.set(id, { command, reach, startedAt: Date.now() });
     for (const old of [...this.commands.keys()].slice(0, -MAX_COMMANDS)) this.commands.delete(old);
   }
 

@@ -1,9 +1,11 @@
+import { resolve } from 'node:path';
 import { type Change, isDirectory, reversed } from './change.ts';
 import { dataChanges } from './data/wanted.ts';
 import { encodeDetails } from './details.ts';
 import { TICK_MS } from './disk.ts';
 import { writeBlob } from './objects.ts';
 import { type BytePath, parentsOf } from './paths.ts';
+import { type Reach, reaches } from './reach.ts';
 import type { Beginning } from './recording.ts';
 import type { CheckpointStore } from './store.ts';
 import type { Snapshot } from './turns.ts';
@@ -14,8 +16,8 @@ const NOTICE_MS = 1500;
 /** How long before the agent wakes a background command may have written its result. */
 const FINISHING_MS = 3000;
 
-/** A path that a command line redirects its output to, or gives as its output. */
-const WRITTEN = /(?:>|\btee(?: -a)? |\s-o |\s--out(?:put|file)?[ =])\s*["']?([^\s"';&|<>]+)/g;
+/** A path that a command line gives a program as its output. */
+const OUTPUT = /(?:\s-o |\s--out(?:put|file|-?dir)?[ =])\s*["']?([^\s"';&|<>]+)/g;
 
 /**
  * The start of a turn whose agent may be writing already. That is the last snapshot, brought up to date with the
@@ -42,25 +44,32 @@ export async function beginLate(
 /** A command that the agent left running, and that has now ended. */
 export interface EndedCommand {
   readonly command: string;
+  readonly reach?: Reach;
   readonly startedAt: number;
   readonly succeeded: boolean;
 }
 
 /**
  * The start of a turn that the end of a background command woke. A file that changed since the last turn is the agent's
- * if the command names it, or if it was written as the command finished. A dev server that crashes on the user's save
- * has not finished.
+ * if the command can have written it. Where its line does not tell, the file must be named there, or have been written
+ * as the command finished. A dev server that crashes on the user's save has not finished.
  */
 export async function beginAfterCommand(
   store: CheckpointStore,
   pending: Promise<Snapshot>,
-  { command, startedAt, succeeded }: EndedCommand,
+  { command, reach, startedAt, succeeded }: EndedCommand,
 ): Promise<Beginning> {
   const since = Date.now() - FINISHING_MS;
-  const written = new Set([...command.matchAll(WRITTEN)].map(([, path = '']) => path.replace(/^\.\//, '')));
-  const isNamed = ({ path }: Change): boolean => written.has(path) || written.has(`${store.disk.root}/${path}`);
-  const isTraced = (change: Change, added: ReadonlySet<BytePath>): boolean =>
-    isNamed(change) || (succeeded && changedAfter(store, change.bytePath, since, added));
+  const { disk } = store;
+  const outputs = [...command.matchAll(OUTPUT)].map(([, path = '']) => resolve(disk.root, path));
+  const named: Reach = {
+    writes: [...(reach?.writes ?? []), ...outputs],
+    alsoChanges: reach?.alsoChanges ?? (() => false),
+  };
+  const isTraced = ({ bytePath, after }: Change, added: ReadonlySet<BytePath>): boolean =>
+    // Nothing shows when in the command's time a file was deleted, and the user may have done it.
+    (Boolean(after) && reaches(disk, named, bytePath)) ||
+    (succeeded && reaches(disk, reach, bytePath) && changedAfter(store, bytePath, since, added));
   return { ...(await rewind(store, await pending, isTraced)), since: startedAt };
 }
 

@@ -11,6 +11,7 @@ import { findGitMoves } from './git/moves.ts';
 import { type Position, readPosition } from './git/position.ts';
 import { recordIdentity } from './location.ts';
 import { type BytePath, listPaths } from './paths.ts';
+import type { Reach } from './reach.ts';
 import type { Author } from './restore-plan.ts';
 import { type Period, rivalFinder } from './rivals.ts';
 import type { CheckpointStore } from './store.ts';
@@ -93,9 +94,9 @@ export class Recording {
   }
 
   /** `edits` holds the paths that it names, and is absent for a tool that cannot write. */
-  toolStarted(id: string, edits?: readonly string[]): void {
+  toolStarted(id: string, edits?: readonly string[], reach?: Reach): void {
     this.sawTool = true;
-    if (edits) this.witness.toolStarted(id, edits);
+    if (edits) this.witness.toolStarted(id, edits, reach);
     if (edits?.length) this.tell();
     this.announceUnseen();
   }
@@ -157,7 +158,7 @@ export class Recording {
       store.details(after),
     ]);
     const heads = { before: await this.position, after: end };
-    const edited = new Set(witness.editedInside);
+    const edited = new Set(witness.named);
     const isIgnored = (path: BytePath): boolean => first.ignored.has(path) || last.ignored.has(path);
     const { shares, contested: unsure } = await this.divide(all, [before, after], heads, watched);
     // Any two commands may write logs and the like at once, which no check reads.
@@ -174,6 +175,11 @@ export class Recording {
     // After a move of HEAD, what git put back would look the same.
     const erased = watched && !move ? await witness.erased(all, last) : [];
     const unmoved = all.filter(({ bytePath }) => shares.get(bytePath)?.author !== 'git');
+    const arrivals = [
+      ...own.flatMap(({ bytePath, before }) => (!before && witness.arrivals.has(bytePath) ? bytePath : [])),
+      ...(await findArrivals(store, before, this.since, own)),
+      ...findLastCopies(store, data.lost, own),
+    ];
     const turn: TurnRecord = {
       ...this.turn,
       kind: 'turn',
@@ -188,7 +194,7 @@ export class Recording {
       shares: watched || shares.size > 0 ? [...shares.values()] : undefined,
       edited: watched ? [...edited] : undefined,
       erased,
-      arrivals: [...findArrivals(store, before, this.since, own), ...findLastCopies(store, data.lost, own)],
+      arrivals: [...new Set(arrivals)],
       gaps: [...deliberate, ...incidental, ...describeContested(own.filter(({ bytePath }) => doubtful.has(bytePath)))],
     };
     const worthSaving = turn.undoable || turn.files > 0;
@@ -252,9 +258,10 @@ export class Recording {
       const { shares, contested } = await work();
       const now = Date.now();
       const rivalsFor = rivalFinder(store, this.since);
+      const named = new Set(witness.named);
       const inTree = all.map(({ bytePath, before, after }): Deed => {
         const share = shares.get(bytePath);
-        const rivals = edited.has(bytePath) || isDirectory({ bytePath }) ? [] : rivalsFor(bytePath);
+        const rivals = named.has(bytePath) || isDirectory({ bytePath }) ? [] : rivalsFor(bytePath);
         return { bytePath, time: now, before: share ? share.base : before, after, rivals };
       });
       const inData = data.map(({ bytePath }): Deed => ({ bytePath, time: now }));

@@ -76,7 +76,7 @@ async function recordInterrupted(store: CheckpointStore, turn: OpenTurn, endedBy
     files: worthNaming(changes).length + data.length,
     undoable: true,
     shares: [...shares.values()],
-    arrivals: findArrivals(
+    arrivals: await findArrivals(
       store,
       turn.before,
       turn.time,

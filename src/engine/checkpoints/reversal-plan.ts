@@ -98,7 +98,9 @@ export async function planReversal(
   // What moves back is not deleted as well.
   const moving = new Set(data.steps.flatMap(({ from, to }) => (to === undefined ? [] : (from ?? []))));
   const rest = own.filter(({ bytePath, after }) => after || !isBeneath(bytePath.replace(/\/$/, ''), moving));
-  const arrived = new Set(present ? arrivalsSince(store, turn, rest, data) : direction === 'undo' ? turn.arrivals : []);
+  const arrived = new Set(
+    present ? await arrivalsSince(store, turn, rest, data) : direction === 'undo' ? turn.arrivals : [],
+  );
   const wanted = rest.filter(({ bytePath }) => !isLeftOut(bytePath) && !arrived.has(bytePath));
   const vacated = dataSteps.flatMap(({ from, file }) => (from === undefined ? [] : from + (isFolder(file) ? '/' : '')));
   const { steps, replaced } = await planRestore(store, await carryEditsAlong(store, wanted), { force, vacated });
@@ -162,14 +164,14 @@ function kept(changes: readonly Wanted[], test: (change: Wanted) => boolean, not
   return changes.filter(test).map((change) => ({ ...change, action: 'keep', note: note ?? change.note }));
 }
 
-function arrivalsSince(
+async function arrivalsSince(
   store: CheckpointStore,
   turn: TurnRecord,
   wanted: readonly Change[],
   { lost }: WantedData,
-): BytePath[] {
+): Promise<BytePath[]> {
   const changes = wanted.map(reversed);
-  return [...findArrivals(store, turn.before, turn.time, changes), ...findLastCopies(store, lost, changes)];
+  return [...(await findArrivals(store, turn.before, turn.time, changes)), ...findLastCopies(store, lost, changes)];
 }
 
 async function wantedBy(store: CheckpointStore, request: RestoreRequest, present?: Snapshot): Promise<Wanted[]> {
@@ -203,7 +205,7 @@ async function wantedBy(store: CheckpointStore, request: RestoreRequest, present
   });
 }
 
-/** Only a file that an edit tool named is known to be the agent's. */
+/** Only a file that an edit tool or a command line named is known to be the agent's. */
 function authorship(
   { direction, turn }: RestoreRequest,
   path: BytePath,

@@ -1,12 +1,15 @@
 import { relative } from 'node:path';
 import { isWithin, realPath } from '../platform/real-path.ts';
+import { findArrivals } from './arrivals.ts';
 import { type Change, changeOf, isDirectory, sameVersion, type Version } from './change.ts';
 import { dataChanges } from './data/wanted.ts';
 import type { Details } from './details.ts';
 import { mergeVersions } from './merge.ts';
-import { keepBlobs } from './objects.ts';
+import { keepBlobs, readBlobs } from './objects.ts';
 import { type BytePath, isBeneath, parentsOfAll, toBytePath } from './paths.ts';
+import { type Reach, reaches } from './reach.ts';
 import type { Beginning } from './recording.ts';
+import { isReformatted } from './reformatted.ts';
 import { changeTimeOf, fallsIn, type Period } from './rivals.ts';
 import { isUnseen } from './scanner.ts';
 import type { CheckpointStore } from './store.ts';
@@ -18,14 +21,16 @@ interface Span {
   /** While the agent asks the user for leave to run the tool, it has not started. */
   start: number;
   end?: number;
-  /** What an edit tool named. Any other tool may have changed anything. */
+  /** What an edit tool named. */
   readonly paths?: readonly BytePath[];
+  /** What a command can change. A tool with neither may have changed anything. */
+  readonly reach?: Reach;
 }
 
-/** A state that a file was seen in, and who put it there. `trailing` is the user, or else a formatter. */
+/** A state that a file was seen in, and who put it there. */
 interface Observation {
   readonly version?: Version;
-  readonly by: 'agent' | 'user' | 'trailing';
+  readonly by: 'agent' | 'user';
 }
 
 /** Other sessions are told of this many of a turn's latest commands. */
@@ -34,36 +39,36 @@ const MAX_TOLD = 100;
 /** How long a tool may have run while the screen still showed its question. */
 const UNSEEN_RUN_MS = 2000;
 
-/** An agent's format-on-edit hook runs after the tool has reported its end. */
-const TRAILING_MS = 3000;
-
 /**
  * Tells the agent's changes in one turn from anyone else's, without ever holding a tool up. The files that an edit tool
  * names are read as it starts and ends. After any other tool a snapshot is taken while the model thinks, and a change
- * is the agent's if its time falls within a tool's.
+ * is the agent's if its time falls within that of a tool which can have made it.
  */
 export class Witness {
   /** The absolute paths that edit tools named. */
   readonly edited = new Set<string>();
   /** Data that changed while no tool ran. */
   readonly othersData = new Set<BytePath>();
+  /** Files that a command moved in from where no checkpoint has them. A later edit hides how old they are. */
+  readonly arrivals = new Set<BytePath>();
   private readonly edits = new Map<BytePath, Deed>();
   private adopted = new Set<BytePath>();
   private readonly spans = new Map<string, Span>();
   private readonly sightings = new Map<BytePath, Observation[]>();
   private readonly unstored = new Map<string, Buffer>();
-  private readonly editEnded = new Map<BytePath, number>();
+  private readonly editEnded = new Set<BytePath>();
   /** Paths read since the current snapshot began, of which it may have an older state. */
   private readLately = new Set<BytePath>();
   private seen: Promise<Snapshot>;
   private seenAt = Date.now();
   private behind = false;
-  /** The spans of all tools that may have changed anything. */
+  /** The spans of all tools but edit tools. */
   private readonly commands: Span[] = [];
+  private readonly began = Date.now();
 
   constructor(
     private readonly store: CheckpointStore,
-    beginning: Promise<Beginning>,
+    private readonly beginning: Promise<Beginning>,
   ) {
     this.seen = beginning.then(({ snapshot, adopted }) => {
       this.adopted = new Set(adopted);
@@ -73,30 +78,37 @@ export class Witness {
   }
 
   get editedInside(): BytePath[] {
-    return [...this.editEnded.keys()];
+    return [...this.editEnded];
   }
 
-  /** Whether any tool has run that may have changed anything. */
+  /** The paths that edit tools named, or command lines as what they write. */
+  get named(): BytePath[] {
+    const writes = this.commands.flatMap(({ reach }) => reach?.writes ?? []);
+    return [...this.editedInside, ...this.inside(writes)];
+  }
+
+  /** Whether any tool has run but edit tools. */
   get ranFreely(): boolean {
     return this.commands.length > 0;
   }
 
+  /** The times in which the agent may have written sources that no edit tool named. */
   get commandPeriods(): Period[] {
-    return this.commands.slice(-MAX_TOLD).flatMap(({ start, end }) => (Number.isFinite(start) ? { start, end } : []));
+    const writing = this.commands.filter(({ reach }) => !reach?.alsoChanges || reach.writes.length > 0);
+    return writing.slice(-MAX_TOLD).flatMap(({ start, end }) => (Number.isFinite(start) ? { start, end } : []));
   }
 
   /** `named` holds an edit tool's absolute paths, and is empty for any other tool that can write. */
-  toolStarted(id: string, named: readonly string[]): void {
-    const { root } = this.store.disk;
+  toolStarted(id: string, named: readonly string[], reach?: Reach): void {
     const real = named.map((path) => realPath(path));
-    const paths = real.filter((path) => isWithin(path, root)).map((path) => toBytePath(relative(root, path)));
+    const paths = this.inside(real);
     for (const path of real) this.edited.add(path);
     for (const bytePath of paths) {
       const present = this.read(bytePath, this.suspect(bytePath));
       const { before } = this.edits.get(bytePath) ?? { before: present };
       this.edits.set(bytePath, { bytePath, time: Date.now(), before, underWay: true });
     }
-    const span = { start: Date.now(), paths: named.length > 0 ? paths : undefined };
+    const span = { start: Date.now(), paths: named.length > 0 ? paths : undefined, reach };
     if (!span.paths) this.commands.push(span);
     this.spans.set(id, span);
   }
@@ -104,14 +116,14 @@ export class Witness {
   /** Returns whether it was an edit tool. */
   toolEnded(id: string, reported = true): boolean {
     const span = this.spans.get(id);
-    if (!span) return false;
+    if (!span || span.end !== undefined) return false;
     // A quick tool can end before the screen shows that its question was answered. One that was refused never ends.
     if (reported && !Number.isFinite(span.start)) this.agentWaits(false, Date.now() - UNSEEN_RUN_MS);
     span.end = Date.now();
     for (const path of span.paths ?? []) {
       const after = this.read(path, Number.isFinite(span.start) ? 'agent' : 'user');
       this.edits.set(path, { bytePath: path, time: span.end, before: this.edits.get(path)?.before, after });
-      this.editEnded.set(path, span.end);
+      this.editEnded.add(path);
     }
     if (span.paths) this.spans.delete(id);
     else if (!this.behind) this.look().catch(() => {});
@@ -148,12 +160,15 @@ export class Witness {
       const time = Date.now();
       const ended = [...this.spans].filter(([, { end }]) => end !== undefined);
       const snapshot = await this.store.snapshot();
-      for (const change of await this.store.compare(last, snapshot)) {
+      const changes = await this.store.compare(last, snapshot);
+      const { snapshot: first, since = this.began } = await this.beginning;
+      for (const path of await findArrivals(this.store, first, since, changes)) this.arrivals.add(path);
+      for (const change of changes) {
         if (isDirectory(change) || this.readLately.has(change.bytePath)) continue;
         this.note(change.bytePath, change.after, this.suspect(change.bytePath));
       }
       for (const { bytePath } of dataChanges(this.store, last, snapshot)) {
-        if (!this.editEnded.has(bytePath) && this.suspect(bytePath) !== 'agent') this.othersData.add(bytePath);
+        if (!this.editEnded.has(bytePath) && this.suspect(bytePath, true) !== 'agent') this.othersData.add(bytePath);
       }
       this.adopted.clear();
       for (const [id, span] of ended) if (this.spans.get(id) === span) this.spans.delete(id);
@@ -182,7 +197,8 @@ export class Witness {
     const [withAgents, withUsers] = [parentsOfAll(agents), parentsOfAll(shares.map(({ bytePath }) => bytePath))];
     for (const { bytePath, after } of changes.filter(isDirectory)) {
       const path = bytePath.slice(0, -1);
-      if (!withAgents.has(path) && (withUsers.has(path) || !this.ranFreely)) {
+      const isReached = this.commands.some(({ reach }) => reaches(this.store.disk, reach, path));
+      if (!withAgents.has(path) && (withUsers.has(path) || !isReached)) {
         shares.push({ bytePath, author: 'user', base: after });
       }
     }
@@ -212,14 +228,29 @@ export class Witness {
     if (links.every(({ by }) => by !== 'agent')) return { bytePath, author: 'user', base: after };
 
     let ours = before;
-    for (const { by, base, theirs } of links.filter(({ by }) => by !== 'agent')) {
+    for (const { base, theirs } of links.filter(({ by }) => by !== 'agent')) {
       const merged = await mergeVersions(this.store.shadow, { base, ours, theirs }, this.unstored);
       if (merged !== 'conflict') ours = merged;
-      else if (by === 'user') return { bytePath, author: 'both', base: before, tangled: true };
+      // An agent's format-on-edit hook runs after the tool has reported its end.
+      else if (!(await this.isReformatted(base, theirs)))
+        return { bytePath, author: 'both', base: before, tangled: true };
     }
     const data = ours && this.unstored.get(ours.blob);
     if (ours && data) await keepBlobs(this.store.shadow, new Map([[ours.blob, data]]));
     return sameVersion(ours, before) ? undefined : { bytePath, author: 'both', base: ours };
+  }
+
+  private async isReformatted(from: Version | undefined, to: Version | undefined): Promise<boolean> {
+    if (!from || !to) return false;
+    const stored = [from.blob, to.blob].filter((blob) => !this.unstored.has(blob));
+    const blobs = await readBlobs(this.store.shadow, stored);
+    const dataOf = ({ blob }: Version): Buffer => (blobs.get(blob) ?? this.unstored.get(blob)) as Buffer;
+    return isReformatted(dataOf(from), dataOf(to));
+  }
+
+  private inside(paths: readonly string[]): BytePath[] {
+    const { root } = this.store.disk;
+    return paths.filter((path) => isWithin(path, root)).map((path) => toBytePath(relative(root, path)));
   }
 
   private read(path: BytePath, by: Observation['by']): Version | undefined {
@@ -237,15 +268,18 @@ export class Witness {
     else if (!sameVersion(earlier.at(-1)?.version, version)) earlier.push({ version, by });
   }
 
-  /** Who made the latest change to a path. In doubt it is the agent, since what undo takes, redo gives back. */
-  private suspect(path: BytePath): Observation['by'] {
+  /** Who made the latest change to a path. If a tool can have made it, that is the agent. */
+  private suspect(path: BytePath, data = false): Observation['by'] {
     if (this.adopted.has(path)) return 'agent';
-    const started = [...this.spans.values()].filter(({ start }) => Number.isFinite(start));
-    const spans = started.filter(({ paths }) => paths?.includes(path) ?? true);
-    const time = changeTimeOf(this.store.disk, path);
+    const { disk } = this.store;
+    const time = changeTimeOf(disk, path);
     // A file keeps its time when its directory is moved, and a network drive has a clock of its own.
     const untimely = time.at < this.seenAt || time.at > Date.now() + time.slack;
-    if (spans.some((span) => untimely || fallsIn(time, span))) return 'agent';
-    return time.at < (this.editEnded.get(path) ?? 0) + TRAILING_MS ? 'trailing' : 'user';
+    const running = [...this.spans.values()].filter(
+      (span) => Number.isFinite(span.start) && (untimely || fallsIn(time, span)),
+    );
+    const file = { data, edited: this.editEnded.has(path) };
+    const isAgents = running.some(({ paths, reach }) => paths?.includes(path) ?? reaches(disk, reach, path, file));
+    return isAgents ? 'agent' : 'user';
   }
 }

@@ -23,7 +23,7 @@ function nameOf([program = '', ...args]: readonly string[]): string[] {
 }
 
 /** Whether a command is one of the `checks`, perhaps for fewer tests or with other output. */
-export function isApprovedCheck(argv: readonly string[], checks: readonly Effect[]): boolean {
+export function isApprovedCheck(argv: readonly string[], checks: readonly Pick<Effect, 'argv'>[]): boolean {
   const [program = '', ...args] = argv;
   const name = basename(program);
   const words = [name, ...(/^(npm|pnpm|yarn)$/.test(name) && args[0] === 'run' ? args.slice(1) : args)];

@@ -3,6 +3,7 @@ import { isStream, type PathRules } from './places.ts';
 import { type Effect, isWrite, type PathEffect, shown, UNKNOWN } from './shell/effect.ts';
 import { locate } from './shell/locate.ts';
 import { verbsFirst } from './shell/verbs.ts';
+import { unboundedCommands } from './unbounded.ts';
 
 /** What a tool call would do, for the parts of a session that have rules of their own. */
 export interface Outline {
@@ -12,6 +13,8 @@ export interface Outline {
   readonly writes: readonly string[];
   /** Those of them that it deletes or moves away. */
   readonly deletes: readonly string[];
+  /** The words of each program that may change files besides `writes`. */
+  readonly unbounded: readonly (readonly string[])[];
   /** It pushes, or opens or merges a pull request. */
   readonly publishes: boolean;
   /** It takes failures as expected, with `reckoner verify accept` or `baseline`. */
@@ -42,6 +45,7 @@ export function outlineOf(effects: readonly Effect[], places: PathRules): Outlin
     commands,
     writes: [...new Set(writes.flatMap(pathsOf))],
     deletes: writes.filter(takesAway).flatMap(pathsOf),
+    unbounded: unboundedCommands(effects),
     publishes: lines.some((line) => PUBLISHES.test(line)),
     accepts: lines.some((line) => ACCEPTS.test(line)),
   };

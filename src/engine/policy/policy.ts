@@ -47,7 +47,7 @@ export class ToolPolicy {
     }
     const writes = use.kind === 'edit' || hasWritingName(use) ? use.paths.map((path) => places.real(path)) : [];
     const publishes = use.kind === 'other' && /(create|merge)_?pull_?request|push_?files/i.test(use.name);
-    return { commands: [], writes, deletes: [], publishes, accepts: false };
+    return { commands: [], writes, deletes: [], unbounded: [[use.name]], publishes, accepts: false };
   }
 
   /** All that the guardrails, and plan mode if it is on, have against a tool call. */

@@ -117,9 +117,14 @@ export class Gate {
 
   /** What a call would run and write, whatever the guardrails say of it. */
   outline(call: Omit<ToolCall, 'id'>): Promise<Outline> {
-    return this.policy
-      .outline(call)
-      .catch(() => ({ commands: [], writes: [], deletes: [], publishes: false, accepts: false }));
+    return this.policy.outline(call).catch(() => ({
+      commands: [],
+      writes: [],
+      deletes: [],
+      unbounded: [[call.name]],
+      publishes: false,
+      accepts: false,
+    }));
   }
 
   /** Lets the call whose question last went unanswered run once, when the agent tries it again. Returns that call. */

@@ -3,11 +3,13 @@ import type { ToolCall } from '../agents/events.ts';
 import { mayWrite } from '../agents/events.ts';
 import { HOOK_TIMEOUT_S } from '../agents/hooks/dialect.ts';
 import type { ToolEnd } from '../agents/host.ts';
+import type { Reach } from '../checkpoints/reach.ts';
 import type { Recording } from '../checkpoints/recording.ts';
 import { guarded } from '../platform/notices.ts';
 import type { Veto } from './gate.ts';
 import type { Parts } from './parts.ts';
 import { checkPush, type PushingTurn } from './push-check.ts';
+import { linesThatOnlyLook, reachOf } from './reach.ts';
 
 /** Agents let a tool run when its hook times out. So the answer is no a minute before that. */
 const ANSWER_MS = (HOOK_TIMEOUT_S - 60) * 1000;
@@ -16,6 +18,9 @@ const ANSWER_MS = (HOOK_TIMEOUT_S - 60) * 1000;
 const CHECKPOINT_MS = 50_000;
 
 const NOT_READY = 'Reckoner is still taking its first checkpoint. Try again.';
+
+/** These start a subagent. Once a further call is reported, its tools are in sight, and speak for themselves. */
+const SUBAGENT = /^(task|agent)$/i;
 
 /** One turn's tool calls. Each passes the gate, and one that may write waits for the turn's checkpoint. */
 export class ToolCalls {
@@ -42,8 +47,15 @@ export class ToolCalls {
     const writes = mayWrite(call);
     if (writes) verification.stopPreparing();
     const edits = call.kind === 'edit' ? call.paths : [];
-    void guarded(emit, 'checkpoints', () => this.recording.toolStarted(call.id, writes ? edits : undefined));
-    if (call.command) history.commandStarted(call.id, call.command);
+    const reach = await guarded(emit, 'checkpoints', () => this.findReach(call));
+    void guarded(emit, 'checkpoints', () => {
+      const outer = SUBAGENT.test(call.name)
+        ? []
+        : [...this.running.values()].filter(({ name }) => SUBAGENT.test(name));
+      for (const { id } of outer) this.recording.toolEnded(id);
+      this.recording.toolStarted(call.id, writes ? edits : undefined, reach);
+    });
+    if (call.command) history.commandStarted(call.id, call.command, reach);
     this.running.set(call.id, call);
     if (writes) await guarded(emit, 'verify', () => verification.agentRuns.started(call));
     emit({ type: 'tool-start', call });
@@ -71,6 +83,16 @@ export class ToolCalls {
   /** The turn is over. Questions about its calls are withdrawn, and the answer is no. */
   close(): void {
     for (const deadline of this.waiting) deadline.abort();
+  }
+
+  private async findReach(call: ToolCall): Promise<Reach | undefined> {
+    const { gate, workspace } = this.parts;
+    if (!call.command) return undefined;
+    const outline = await gate.outline(call);
+    const { checks = [] } = (outline.unbounded.length > 0 && (await this.turn.judging())) || {};
+    const cwd = workspace.project.root;
+    const outlines = linesThatOnlyLook(checks).map((command) => gate.outline({ ...call, command, cwd }));
+    return reachOf(call.command, outline, await Promise.all(outlines));
   }
 
   /** The gate links data that a command is about to delete. No link may last on a file that stayed. */

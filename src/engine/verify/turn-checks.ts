@@ -42,7 +42,7 @@ export const FROM_EARLIER = 'the failures are from an earlier turn';
 
 /** The checks of one turn. They are noted at its start, so that they still count if the agent changes them. */
 export class TurnChecks {
-  private readonly checks: readonly Check[];
+  readonly checks: readonly Check[];
   /** Changes of earlier turns that were never checked. */
   private readonly inherited?: ChangeSet & { readonly due: boolean };
   private span?: ChangeSet;

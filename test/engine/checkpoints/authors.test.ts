@@ -68,22 +68,24 @@ test("a save that the agent's edit overwrote comes back", async () => {
 test("the user's edit of the agent's own lines is a conflict", async () => {
   const { sandbox, rig } = start();
   await rig.turn(async () => {
-    shiftClock(-10_000);
     await rig.edit('b', 'agent\n');
-    vi.useRealTimers();
     await rig.asUser(() => sandbox.write({ b: 'agent, corrected\n' }));
   });
   expect(await rig.go('undo')).toMatchObject({ done: false, message: expect.stringContaining('same lines') });
   expect(sandbox.read('b')).toBe('agent, corrected\n');
 });
 
-test("a formatter that runs just after an edit counts as the agent's", async () => {
+test.each([
+  ['x=1', 'x = 1;\n', 'agent'],
+  ["import b from 'b'\nlet x = f(a,b)", 'import a from "a";\nconst x = f(\n  a,\n  b,\n);\n', 'agent'],
+  ['x = a + b - c', 'x = a - b - c', 'both'],
+])("%j, changed to %j after the agent's edit, is by: %s", async (written, later, author) => {
   const { sandbox, rig } = start();
   const recorded = await rig.turn(async () => {
-    await rig.edit('new', 'x=1');
-    await rig.asUser(() => sandbox.write({ new: 'x = 1;\n' }));
+    await rig.edit('new', written);
+    await rig.asUser(() => sandbox.write({ new: later }));
   });
-  expect(authors(recorded)).toEqual({ new: 'agent' });
+  expect(authors(recorded)).toEqual({ new: author });
 });
 
 test("a moved directory is the agent's although its files keep their times, and is seen as renames", async () => {
@@ -175,7 +177,7 @@ test.each([
 ])('when a background command has %s, a write %d ms earlier is traced or not', async (status, ms, expected) => {
   const { sandbox } = start();
   const rig = openHistory(sandbox, { hooked: true });
-  await rig.turn(() => rig.history.commandStarted('call', 'generate > ./c'));
+  await rig.turn(() => rig.history.commandStarted('call', 'generate -o ./c'));
   sandbox.write({ b: 'by anyone\n', c: 'generated\n' });
   await rig.asUser(() => shiftClock(ms));
   const prompt = `<task-notification>\n<tool-use-id>call</tool-use-id>\n<status>${status}</status>`;

@@ -38,7 +38,7 @@ export async function coverDeletion(
   for (const [path, { reason }] of (await store.details(now)).skipped) {
     if ((reason === 'unreadable' || reason === 'nested repository') && isHit(path)) return false;
   }
-  if (findArrivals(store, start, since, await store.compare(start, now)).some(isHit)) return false;
+  if ((await findArrivals(store, start, since, await store.compare(start, now))).some(isHit)) return false;
 
   const [first, last] = [vault.listing(start.data), vault.listing(now.data)];
   if (!first || !last) return false;

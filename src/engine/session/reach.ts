@@ -1,0 +1,58 @@
+import { basename } from 'node:path';
+import type { ChangedFile, Reach } from '../checkpoints/reach.ts';
+import type { Check } from '../languages/check.ts';
+import { anyLanguage, LANGUAGES } from '../languages/registry.ts';
+import { isApprovedCheck } from '../policy/approved-checks.ts';
+import type { Outline } from '../policy/outline.ts';
+import { isByProduct, TEST_FILE } from '../verify/paths.ts';
+
+const INSTALLS =
+  /^(npm|pnpm|yarn|bun|pip[\d.]*|uv|uv pip|poetry|cargo|bundle|composer|go mod) (install|i|ci|add|sync|fetch|download)( |$)/;
+
+/** A check that runs one of these does more than look. */
+const REWRITES = /--(fix|write|apply|update)|\s-[wu]\b|\b(fmt|format|generate|codegen|tidy)\b(?!.*check)/;
+
+const LOCKFILES = new Set(LANGUAGES.flatMap(({ setup = {} }) => Object.keys(setup)));
+
+const MANIFEST = anyLanguage(({ manifest }) => manifest);
+
+/** What a test runner records the first time that a test runs. */
+const SNAPSHOT = /(^|\/)_*snapshots_*\/|-snapshots\/|\.(snap|ambr)(\.new)?$/;
+
+/** Even a tool that is only asked a question may write these. */
+const isKeptByTools = (path: string): boolean => isByProduct(path) || LOCKFILES.has(basename(path));
+
+/** Tests run the project's code, which may use its data, and some write their snapshots into their own file. */
+const isLeftByChecks = ({ path, data, gone, edited }: ChangedFile): boolean =>
+  data || gone || SNAPSHOT.test(path) || (edited && TEST_FILE.test(path));
+
+const isLeftByInstalls = ({ path, data, gone }: ChangedFile): boolean =>
+  data || gone || MANIFEST.test(basename(path)) || /(^|\/)\.(yarn|pnp)\b|\.egg-info\//.test(path);
+
+/** The command lines of those checks that are known to leave the sources as they are. */
+export function linesThatOnlyLook(checks: readonly Check[]): string[] {
+  return checks.flatMap(({ kind, command, writes, prepare, around, leftOut, unrecognised, declaredAs, definition }) => {
+    if (kind === 'format' || writes || unrecognised?.length) return [];
+    const doesMore = prepare?.length || around || leftOut || REWRITES.test(definition ?? '');
+    return doesMore ? command : [command, ...(declaredAs ?? [])];
+  });
+}
+
+/** What a command line can change. `checks` are the outlines of `linesThatOnlyLook`. */
+export function reachOf(line: string, { commands, writes, unbounded }: Outline, checks: readonly Outline[]): Reach {
+  const known = checks.flatMap((check) => check.unbounded.map((argv) => ({ argv })));
+  const others = unbounded.filter((argv) => !INSTALLS.test(argv.join(' ')));
+  const rewrites = others.length > 0 && commands.some((argv) => REWRITES.test(argv.join(' ')));
+  if (rewrites || !others.every((argv) => isApprovedCheck(argv, known))) return { writes };
+
+  // A path may have been read from the wrong folder, as after a `cd` in a branch that was not taken.
+  const words = new Set(writes.length > 0 ? line.split(/[^\w.@+-]+/) : []);
+  return {
+    writes,
+    alsoChanges: (file) =>
+      words.has(basename(file.path)) ||
+      isKeptByTools(file.path) ||
+      (others.length > 0 && isLeftByChecks(file)) ||
+      (others.length < unbounded.length && isLeftByInstalls(file)),
+  };
+}
