@@ -2,6 +2,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
+import { ADVICE_REQUEST } from '../src/engine/memory/advice.ts';
 import { MemoryStore } from '../src/engine/memory/store.ts';
 import { openWorkspace } from '../src/engine/platform/workspace.ts';
 import { openSession, YES } from '../test/rig/checked.ts';
@@ -77,6 +78,7 @@ async function study(file: string): Promise<Played> {
   async function play({ session, round, all }: ReturnType<typeof openSession>, turn: Turn) {
     const { host } = session;
     const prompt = [git('show', '-s', '--format=%s', turn.commit), turn.say].filter(Boolean).join('\n\n');
+    const before = session.memory.entries();
     const { stable, relevant } = await host.turnStart({ prompt, gated: true });
     await host.checkpointed();
     const told = [relevant];
@@ -98,6 +100,10 @@ async function study(file: string): Promise<Played> {
       await host.toolEnd({ id: command, failed: status !== 0, output: stdout + stderr });
     }
     const first = await round();
+    const early = [stable, ...told].join('\n');
+    told.push(
+      /^Reckoner remembers this\..*/ms.exec(first.feedback?.replace(ADVICE_REQUEST, '') ?? '')?.[0].trim() ?? '',
+    );
     let last = first;
     if (first.feedback) last = await round(() => makeCommit(turn), { canContinue: false, reply: turn.reply });
     if (turn.correction) {
@@ -109,6 +115,16 @@ async function study(file: string): Promise<Played> {
     // The commit itself may fail today's tools. That is no mistake of the agent's.
     session.accept();
     console.log(`${basename(root)} ${turn.commit}: ${first.status}, then ${last.status}`, first.introduced.slice(0, 2));
+    for (const { id, summary, repeatCount } of before) {
+      const now = session.memory.entries().find((entry) => entry.id === id);
+      if (!now || now.repeatCount === repeatCount) continue;
+      const given = early.includes(summary)
+        ? 'before the checks'
+        : told.join().includes(summary)
+          ? 'after them'
+          : 'never';
+      console.log(`  made again; its lesson was given in this turn ${given}: ${summary}`);
+    }
     const diff = git('show', '--format=', '-U2', turn.commit);
     return { ...turn, prompt, diff, stable, told };
   }

@@ -7,6 +7,7 @@ import { parseCondition } from '../../src/engine/factory/pipeline/condition.ts';
 import { checkPipeline } from '../../src/engine/factory/pipeline/parse.ts';
 import { findVerdict } from '../../src/engine/factory/pipeline/verdict.ts';
 import { definitionOf, readOnly } from '../../src/engine/languages/definition.ts';
+import { syntaxOf } from '../../src/engine/languages/grammars.ts';
 import { openFolder } from '../../src/engine/languages/registry.ts';
 import { parseEntries } from '../../src/engine/memory/parse.ts';
 import { vetAnswer } from '../../src/engine/memory/reflections/changes.ts';
@@ -16,7 +17,6 @@ import { SetupError } from '../../src/engine/platform/errors.ts';
 import { redact } from '../../src/engine/platform/redact.ts';
 import { oneLine } from '../../src/engine/platform/text.ts';
 import { parseKeys } from '../../src/engine/terminal/keys.ts';
-import { syntaxOf } from '../../src/engine/tools/code/grammars.ts';
 import { parseOutput } from '../../src/engine/verify/read-output.ts';
 
 // A program, so that its memory can be capped. It prints a line for each parser that hangs, or that

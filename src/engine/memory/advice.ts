@@ -2,19 +2,19 @@ import { excerpt } from '../platform/excerpt.ts';
 import { endOf } from '../platform/text.ts';
 import type { Failure } from '../verify/types.ts';
 import { type Cause, isStyle, type PlacedHunk } from './causes.ts';
-import { definedIn } from './fixes.ts';
+import { placeOf } from './fixes.ts';
 import { misspelling, type Slip } from './slips.ts';
 import { isPlatitude } from './worth.ts';
 
 /** Ends the feedback of a fix round, so that the advice costs no request of its own. */
 export const ADVICE_REQUEST =
-  'End your reply with one line that starts with "Next time:" and gives the convention or trap of this project that caught you, naming the code, or "none" if it was an ordinary bug or slip.';
+  'End your reply with one line that starts with "Next time:" and says "none", as it should for most bugs. Only if a convention or trap of this project could catch other work too, state it there instead, with the code in backticks.';
 
 const MAX_ADVICE = 240;
 const MAX_CODE = 90;
 
-export function withAdviceRequest(feedback: string): string {
-  return `${feedback}\n${ADVICE_REQUEST}`;
+export function withAdviceRequest(feedback: string, lessons = ''): string {
+  return `${feedback}\n${lessons && `\n${lessons}\n\n`}${ADVICE_REQUEST}`;
 }
 
 /** The agent's answer to that request. An empty string says that there is nothing to learn, as a platitude does. */
@@ -46,7 +46,7 @@ export function phraseAdvice(cause: Cause, slip?: Slip): string {
   if (isStyle(failure)) return `Follow the lint rule ${code(failure.code ?? '')}: ${quote(failure.message)}`;
   if (!hunk) return `Run ${code(failure.check)} after you change ${failure.file ?? 'the code'}.`;
   const reason = failure.kind === 'test' ? `${nameOf(failure)} depends on it` : `otherwise ${quote(failure.message)}`;
-  const change = hunk.ofFile ?? `In ${placeOf(hunk)}, ${describeChange(hunk)}`;
+  const change = hunk.ofFile ?? `In ${describePlace(hunk)}, ${describeChange(hunk)}`;
   return `${change}: ${reason.replace(/^The/, 'the')}${failure.kind === 'test' ? '.' : ''}`;
 }
 
@@ -60,10 +60,8 @@ function nameOf({ code: title, file, check }: Failure): string {
 }
 
 /** The file, with the function that the change is in where the hunk shows it. */
-function placeOf({ path, hunk }: PlacedHunk): string {
-  const first = hunk.lines.findIndex(({ kind }) => kind !== 'context');
-  const above = [hunk.heading, ...hunk.lines.slice(0, first + 1).map(({ text }) => text)];
-  const name = above.map(definedIn).findLast(Boolean);
+function describePlace({ path, hunk }: PlacedHunk): string {
+  const name = placeOf(hunk);
   return name ? `${code(name)} of ${path}` : path;
 }
 

@@ -1,3 +1,5 @@
+import { statSync } from 'node:fs';
+import type { Hunk } from '../platform/diff.ts';
 import { TEST_FILE } from '../verify/paths.ts';
 import type { Content } from './entry.ts';
 
@@ -15,12 +17,25 @@ export interface FixHunk {
 type Fixed = Pick<Content, 'fix' | 'files'>;
 
 const DEFINITION =
-  /\b(?:function\*?|def|fn|func(?: \([^)]*\))?|class) +([\w$]+)|^(?:(?:export )?const |[\w$]+\.)([\w$]+) =.*(?:=>|function)/;
+  /\b(?:function\*?|def|fn|func(?: \([^)]*\))?|class|interface|struct|enum) +([\w$]+)|^(?:(?:export )?const |[\w$]+\.)([\w$]+) =.*(?:=>|function)/;
 
-/** The function or class that a line opens. */
+/** The function or type that a line opens. */
 export function definedIn(line: string): string | undefined {
   const [, defined, assigned] = (!isComment(line.trim()) && DEFINITION.exec(line.slice(0, 300))) || [];
   return defined ?? assigned;
+}
+
+/** The function that a hunk's first change is in, where the hunk shows it. */
+export function placeOf({ heading, lines }: Hunk): string | undefined {
+  const first = lines.findIndex(({ kind }) => kind !== 'context');
+  return [heading, ...lines.slice(0, first + 1).map(({ text }) => text)].map(definedIn).findLast(Boolean);
+}
+
+/** Some 50 lines. Most work in a larger file comes nowhere near a given line of it. */
+const SMALL_FILE = 1500;
+
+export function isSmallFile(path: string): boolean {
+  return (statSync(path, { throwIfNoEntry: false })?.size ?? 0) < SMALL_FILE;
 }
 
 export function isComment(line: string): boolean {
@@ -45,6 +60,12 @@ export function hunksOf({ fix = '', files }: Fixed): FixHunk[] {
   return hunks;
 }
 
+/** The lines that a fix replaced, with those around them. */
+export function brokenCodeOf({ fix = '' }: Fixed): string {
+  const lines = fix.split('\n').filter((line) => /^(?: |-(?!-- ))/.test(line));
+  return lines.filter((line) => !isComment(line.slice(1).trim())).join('\n');
+}
+
 /** The same for two hunks that leave a file with the same lines, whatever was wrong with it before. */
 export function keyOf({ path, added, removed }: FixHunk): string {
   return `${path}\n${added.length > 0 ? added.join('\n') : `-${removed.join('\n')}`}`;
@@ -62,7 +83,7 @@ function isTestPath(path: string): boolean {
 }
 
 /** Some languages keep tests in a module of the file that they test. */
-export function isInTests({ path, heading = '' }: FixHunk): boolean {
+export function isInTests({ path, heading = '' }: Pick<FixHunk, 'path' | 'heading'>): boolean {
   return isTestPath(path) || /^(?:pub )?mod tests?\b/.test(heading);
 }
 

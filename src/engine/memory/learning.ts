@@ -10,12 +10,11 @@ import type { TrackedFailure } from '../verify/ledger.ts';
 import type { Failure } from '../verify/types.ts';
 import { isDecided } from '../verify/verdict.ts';
 import type { VerifyResult } from '../verify/verification.ts';
-import { adviceIn } from './advice.ts';
 import { CommandLessons } from './commands.ts';
 import { conventionOf, type Entry } from './entry.ts';
 import { DATA, type Injection } from './inject.ts';
 import { ownWords } from './instructions/own-words.ts';
-import { learnFromUser } from './instructions/preferences.ts';
+import { learnFromQuote, learnFromUser } from './instructions/preferences.ts';
 import { type Learned, Lessons } from './lessons.ts';
 import type { TurnMetric } from './metrics.ts';
 import { logMetric } from './metrics.ts';
@@ -47,6 +46,8 @@ export interface LearningOptions extends Omit<SessionLogOptions, 'later'> {
   loadPatternSearch(): Promise<PatternSearch>;
 }
 
+const MAX_QUOTABLE = 5;
+
 /** A session's memory: lessons come out at the start of a turn, and go in as its failures are fixed. */
 export class Learning {
   readonly store: MemoryStore;
@@ -58,6 +59,8 @@ export class Learning {
   private readonly commands: CommandLessons;
   /** The latest prompt that was read for instructions. */
   private heard?: string;
+  /** The user's latest prompts, which the agent may quote. */
+  private prompts: string[] = [];
   private watch?: FolderWatch;
   private known?: readonly Entry[];
   private pending: Promise<unknown> = Promise.resolve();
@@ -89,7 +92,7 @@ export class Learning {
   turnStarted(prompt: string, conversation: string | undefined): void {
     this.lessons.prompt = prompt;
     this.later(() => this.lessons.inherit(this.options.outstanding()));
-    this.lessons.advice = undefined;
+    this.lessons.heard(undefined);
     if (conversation && this.recall.enter(conversation)) this.commands.newConversation();
     this.later(() => this.rules.turnStarted());
     this.heard = undefined;
@@ -98,7 +101,13 @@ export class Learning {
 
   /** The agent has stopped, with this reply. The user may have sent a fix round's feedback as a prompt. */
   advised(reply: string | undefined): void {
-    this.lessons.advice = adviceIn(reply);
+    this.lessons.heard(reply);
+  }
+
+  /** The agent takes these words of the user's for a standing instruction. Resolves to what it is told. */
+  async quoted(words: string): Promise<string> {
+    await this.pending;
+    return learnFromQuote(this.store, words, this.prompts, this.commands.ran, (offer) => this.offers.make(offer));
   }
 
   /** Stops a command that failed in an earlier turn, once, with the one that worked. */
@@ -129,11 +138,11 @@ export class Learning {
     this.later(() => logMetric(this.store, { type: 'turn', payload: { agent, ...metric } }));
   }
 
-  /** What the model is told with a prompt: `notices`, then what memory has on it. */
-  async brief(prompt: string, notices: readonly string[]): Promise<TurnContext> {
+  /** What the model is told with a prompt: `notices`, then what memory has on it. A `hooked` agent can be told more later. */
+  async brief(prompt: string, notices: readonly string[], hooked: boolean): Promise<TurnContext> {
     this.hear(prompt);
     await this.pending;
-    const { injection, context } = this.recall.forTurn(prompt, notices);
+    const { injection, context } = this.recall.forTurn(prompt, notices, hooked);
     this.announce(injection);
     return context;
   }
@@ -143,6 +152,11 @@ export class Learning {
     const injection = this.recall.forDraft(draft);
     this.announce(injection);
     return injection.relevant;
+  }
+
+  /** What a fix round's feedback adds to these failures: how they were fixed before. */
+  lessonsOn(failures: readonly Failure[]): string {
+    return this.recall.forFailures(this.lessons.about(failures));
   }
 
   /** Writes a lesson for each cause that a verdict shows to be fixed. */
@@ -187,6 +201,7 @@ export class Learning {
   private hear(prompt: string): void {
     if (!this.options.followsUp || prompt === this.heard) return;
     this.heard = prompt;
+    this.prompts = [...this.prompts.slice(1 - MAX_QUOTABLE), prompt];
     this.later(() => recordUndoReason(this.store, ownWords(prompt).sentences.join(' ')));
     this.later(() => learnFromUser(this.store, prompt, this.commands.ran, (offer) => this.offers.make(offer)));
   }

@@ -6,7 +6,7 @@ import { clip, firstFew } from '../platform/text.ts';
 import { describeFailure } from '../verify/describe.ts';
 import type { TrackedFailure } from '../verify/ledger.ts';
 import type { Failure } from '../verify/types.ts';
-import { phraseAdvice, phraseUnresolved } from './advice.ts';
+import { adviceIn, phraseAdvice, phraseUnresolved } from './advice.ts';
 import { type Cause, findCauses, isStyle, mostTellingFirst, type PlacedHunk, placeHunks } from './causes.ts';
 import { draftMark } from './draft-mark.ts';
 import { type Entry, RULES_CHECK } from './entry.ts';
@@ -14,9 +14,10 @@ import { fingerprintOf, smallDiff } from './evidence.ts';
 import { changesOnlyTests, fixKeysOf } from './fixes.ts';
 import { logMetric, readMetrics } from './metrics.ts';
 import { quotableDiff } from './quotable.ts';
+import { isInSmallFile, reachesBeyondFix } from './reach.ts';
 import { type Slip, slipKey, slipOf } from './slips.ts';
 import type { MemoryStore } from './store.ts';
-import { statesRule, teachesSame } from './worth.ts';
+import { runtimesIn, teachesSame } from './worth.ts';
 
 /** A round that mends more causes than this was a rewrite, and the first few say what it was about. */
 const MAX_LESSONS = 3;
@@ -43,7 +44,9 @@ export class Lessons {
   /** The latest prompt, which a new mistake is traced to. */
   prompt = '';
   /** What the agent's last reply advised. Empty if it said that there is nothing to learn. */
-  advice?: string;
+  private advice?: string;
+  /** Whether that reply could be read. An agent without hooks has no way to give advice. */
+  private replied = false;
   private verdicts = 0;
   private failing: readonly { readonly fingerprint: string; readonly file?: string }[] = [];
   private readonly occurrences = new Map<string, Occurrence>();
@@ -55,6 +58,12 @@ export class Lessons {
     private readonly checkpoints: CheckpointStore,
     private readonly onLesson: (learned: Learned) => void,
   ) {}
+
+  /** The agent has stopped, with this reply. */
+  heard(reply: string | undefined): void {
+    this.advice = adviceIn(reply);
+    this.replied = Boolean(reply?.trim());
+  }
 
   /** The failures that stood are accepted or undone, so whatever follows is no fix of them. */
   forgetFailures(): void {
@@ -137,10 +146,8 @@ export class Lessons {
   }
 
   private async recordCause(cause: Cause, kind: Slip | undefined): Promise<Entry | undefined> {
-    // The agent may know of a trap behind a condition that was wrong, or behind a new test that failed.
-    const explained = (kind === 'inverted condition' || kind === 'red step') && statesRule(this.advice ?? '');
-    const isSlip = (kind !== undefined && !explained) || this.advice === '';
-    const known = this.knownAs(cause) ?? (isSlip ? undefined : this.saying(this.advice));
+    const isSlip = await this.isSlip(cause, kind);
+    const known = this.knownAs(cause) ?? (isSlip && kind ? undefined : this.saying(this.advice));
     if (!known && this.isPreferred(this.advice)) return undefined;
     let repeatCount = 1;
     if (isSlip && (kind === 'parse error' || !known)) {
@@ -155,6 +162,16 @@ export class Lessons {
     const summary = own ?? phraseAdvice(cause, kind);
     const advice = own ? 'agent' : draftMark(summary);
     return this.write(cause, known, { summary, advice, resolved: true, repeatCount });
+  }
+
+  /** Whether a cause must happen again before it is a lesson. */
+  private async isSlip(cause: Cause, kind: Slip | undefined): Promise<boolean> {
+    const { advice, checkpoints } = this;
+    if (advice === '') return true;
+    // The agent may know of a trap behind a condition that was wrong, or behind a new test that failed.
+    if (kind !== undefined && kind !== 'inverted condition' && kind !== 'red step') return true;
+    if (kind === undefined && (!this.replied || isInSmallFile(checkpoints, cause))) return false;
+    return advice === undefined || !(await reachesBeyondFix(checkpoints, cause, advice));
   }
 
   private async write(
@@ -186,6 +203,15 @@ export class Lessons {
     return entry;
   }
 
+  /** The lessons that were learned from these failures before, or from the old runtime that they name. */
+  about(failures: readonly Failure[]): Entry[] {
+    const distinct = new Map(failures.slice(0, MAX_FAILURES).map((failure) => [fingerprintOf(failure), failure]));
+    const lessons = this.recorded().filter(({ resolved }) => resolved);
+    const runtimes = new Set([...distinct.values()].flatMap(({ message }) => runtimesIn(message)));
+    const ofRuntime = lessons.filter(({ summary }) => runtimesIn(summary).some((runtime) => runtimes.has(runtime)));
+    return [...[...distinct.values()].flatMap((failure) => lessonOn(failure, lessons) ?? []), ...ofRuntime];
+  }
+
   /** The lesson that has the same fix, the same lint rule or one of the same failures. */
   private knownAs({ failures, hunks }: Cause): Entry | undefined {
     const [lead] = failures;
@@ -194,8 +220,7 @@ export class Lessons {
     const [key] = fixKeysOf({ fix, files });
     const lessons = this.recorded();
     const sameFix = (entry: Entry): boolean => entry.files.includes(files[0] ?? '') && fixKeysOf(entry)[0] === key;
-    if (isStyle(lead))
-      return lessons.find(({ fingerprint }) => fingerprint?.startsWith(`${lead.kind}|${lead.code ?? ''}|`));
+    if (isStyle(lead)) return lessonOn(lead, lessons);
     return (
       lessons.find((entry) => key && entry.fingerprint && sameFix(entry)) ??
       lessons.find(({ fingerprint = '' }) => fingerprints.has(fingerprint))
@@ -240,6 +265,12 @@ export class Lessons {
     this.occurrences.set(fingerprint, occurrence);
     return occurrence;
   }
+}
+
+/** A lint rule or a formatter has one lesson, whatever its message. */
+function lessonOn(failure: Failure, lessons: readonly Entry[]): Entry | undefined {
+  const start = isStyle(failure) ? `${failure.kind}|${failure.code ?? ''}|` : fingerprintOf(failure);
+  return lessons.find(({ fingerprint }) => fingerprint?.startsWith(start));
 }
 
 /** A broken rule is a lesson already, and putting back a weakened check is no insight. */

@@ -1,12 +1,13 @@
-import { existsSync, statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { readText } from '../platform/files.ts';
 import { startOf } from '../platform/text.ts';
 import { isLocal, isUnproven } from './draft-mark.ts';
-import { bearingOn, type Edit } from './edits.ts';
+import { type Edit, linesOf } from './edits.ts';
 import { type Category, conventionOf, type Entry, identityOf, isRecorded } from './entry.ts';
-import { fixesOnlyTests, hunksOf } from './fixes.ts';
+import { fixesOnlyTests, hunksOf, isSmallFile } from './fixes.ts';
+import { scopeOf } from './instructions/scope.ts';
 import { bestOf, type Concept, conceptsOf, type Match, scoresOf, worthOf } from './match.ts';
+import { bearingOn, kindOf } from './signs.ts';
 import { termsOf } from './terms.ts';
 import { isEveryday } from './vocabulary.ts';
 import { fileNameOf, type WordIndex } from './word-index.ts';
@@ -23,6 +24,8 @@ export interface Focus {
   readonly told?: ReadonlySet<string>;
   /** Ids of the lessons that keep being injected and never apply. Shared words no longer bring them in. */
   readonly faded?: ReadonlySet<string>;
+  /** The agent's edits are seen, so what is about code can wait for that code, where a prompt allows only a guess. */
+  readonly hooked?: boolean;
 }
 
 export interface Ranked {
@@ -53,9 +56,6 @@ const CLOSE = 0.85;
 const ANOTHER_TOPIC = 1.3;
 const NAMED_FILE = 2;
 const FILE_IN_PLAY = 0.5;
-/** Some 50 lines. Most work in such a file comes nowhere near a given line of it. */
-const LARGE_FILE = 1500;
-const MAX_SEARCHED = 1_000_000;
 
 /** The best candidates of each category, with a verdict on each. The relevant ones come first, best first. */
 export function rankEntries(index: WordIndex, focus: Focus, skip: ReadonlySet<Entry>): Ranked[] {
@@ -104,7 +104,9 @@ export function rankEntries(index: WordIndex, focus: Focus, skip: ReadonlySet<En
       const outdone =
         match.score < CLOSE * (best?.score ?? 0) &&
         fresh.reduce((sum, worth) => sum + worth, 0) < ANOTHER_TOPIC * enough;
-      const byChance = isUnproven(match.entry) && !sharesSubject(match, shared);
+      const waits =
+        match.entry.files.length > 0 && match.entry.files.every((file) => waitsForEdit(match.entry, file, focus));
+      const byChance = (waits || isUnproven(match.entry)) && !sharesSubject(match, shared, waits ? 3 : 2);
       const strong = (match.score >= needed && !byChance) || isNamedIn(focus.prompt, match.entry, shared);
       const faded = focus.faded?.has(match.entry.id);
       const bendsTests = isRecorded(match.entry) && fixesOnlyTests(match.entry);
@@ -158,21 +160,36 @@ export function rankAboutFile(index: WordIndex, file: string, focus: Focus): Ran
 /** The lessons about the code that an edit wrote, whichever file they were learned in. */
 export function rankAboutEdit(index: WordIndex, file: string, edit: Edit, focus: Focus): Ranked[] {
   return index.entries.flatMap((entry) => {
-    const reason = entry.source === 'auto-verify' && !conventionOf(entry) && bearingOn(entry, file, edit);
-    if (!reason || fixesOnlyTests(entry) || isOutdated(entry, focus.root)) return [];
+    const reason = entry.source === 'auto-verify' && bearingOn(entry, file, edit);
+    if (!reason || (!conventionOf(entry) && fixesOnlyTests(entry)) || isOutdated(entry, focus.root)) return [];
     return { ...weighed({ entry, score: 1 }, focus), relevant: true, reason };
   });
 }
 
+/** The preferences whose moment has come, now that the agent has touched these `files` or has `written` this. */
+export function rankPreferences(index: WordIndex, files: readonly string[], written = ''): Ranked[] {
+  const kinds = files.map(kindOf);
+  const text = written.toLowerCase();
+  return index.entries.flatMap((entry) => {
+    const scope = scopeOf(entry);
+    if (!scope) return [];
+    const subject =
+      'code' in scope
+        ? scope.code.find((name) => text.includes(name.toLowerCase()))
+        : kinds.find((kind) => kind === scope.language);
+    return subject ? { entry, score: 1, relevant: true, reason: `about ${subject}`, caveats: [] } : [];
+  });
+}
+
 /**
- * Whether a prompt shares two telling words with a lesson, or a whole name. For an agent's advice they must be in the
- * advice: the request that led to it, and the code around its fix, are about something else.
+ * Whether a prompt shares `least` telling words with a lesson, or a whole name. For an agent's advice they must be in
+ * the advice: the request that led to it, and the code around its fix, are about something else.
  */
-function sharesSubject({ entry, slot }: Match, shared: readonly Concept[]): boolean {
+function sharesSubject({ entry, slot }: Match, shared: readonly Concept[], least: number): boolean {
   const advised = entry.advice === 'agent' ? new Set(termsOf(entry.summary)) : undefined;
   const own = shared.filter(({ word }) => !advised || advised.has(termsOf(word).at(-1) ?? ''));
   const telling = new Set(own.filter((each) => worthOf(each, slot) >= LEAST).map(({ word }) => word));
-  return telling.size >= 2 || own.some(({ isName }) => isName);
+  return telling.size >= least || own.some(({ isName }) => isName);
 }
 
 /** Whether a prompt names the file or function that an agent's advice is about, or writes another of its names as code. */
@@ -192,17 +209,22 @@ function isNamedIn(prompt: string, { advice, summary }: Entry, shared: readonly 
 /** Whether a lesson is about one spot that has been rewritten since. A task's fix may not have been merged yet. */
 function isOutdated(entry: Entry, root: string): boolean {
   const [hunk] = entry.scope === 'project' && isLocal(entry) ? hunksOf(entry) : [];
-  const stats = hunk && statSync(resolve(root, hunk.path), { throwIfNoEntry: false });
   // In a small file, the lesson is still about what the file does.
-  if (!hunk?.added.length || !stats?.isFile() || stats.size < LARGE_FILE || stats.size > MAX_SEARCHED) return false;
-  const text = readText(resolve(root, hunk.path)) ?? '';
-  return ![...hunk.added, ...hunk.removed].some((line) => text.includes(line));
+  if (!hunk?.added.length || isSmallFile(resolve(root, hunk.path))) return false;
+  const text = linesOf(resolve(root, hunk.path)).join('\n');
+  return text !== '' && ![...hunk.added, ...hunk.removed].some((line) => text.includes(line));
 }
 
-/** Whether a lesson is about one spot in a large file, and nothing in the prompt points there. */
-function isLostIn(entry: Entry, file: string, { root, prompt }: Focus): boolean {
-  if (!isUnproven(entry) || (statSync(resolve(root, file), { throwIfNoEntry: false })?.size ?? 0) < LARGE_FILE)
-    return false;
+/** Whether a lesson is about one spot in a large file, where the agent's edit will show if it applies. */
+function waitsForEdit({ source, fix }: Entry, file: string, { root, hooked }: Focus): boolean {
+  return hooked === true && source === 'auto-verify' && fix !== undefined && !isSmallFile(resolve(root, file));
+}
+
+/** Whether a lesson is about one spot in a large file, and nothing points there yet. */
+function isLostIn(entry: Entry, file: string, focus: Focus): boolean {
+  const { root, prompt } = focus;
+  if (waitsForEdit(entry, file, focus)) return true;
+  if (!isUnproven(entry) || isSmallFile(resolve(root, file))) return false;
   const ofFile = termsOf(file);
   const asked = new Set(termsOf(startOf(prompt, 2000)).filter((term) => !isEveryday(term) && !ofFile.includes(term)));
   // An agent's advice is prose, with which one shared word is chance. An edit of what it names still brings it.
@@ -244,7 +266,7 @@ function slotsAbout(index: WordIndex, file: string, alike?: (path: string) => bo
 
 const MAX_NAMED = 50;
 
-function filesNamedIn(prompt: string): string[] {
+export function filesNamedIn(prompt: string): string[] {
   const words = prompt.slice(0, 20_000).split(/[\s"'`()<>,;:!?@\u3000-\u303f\uff00-\uffef]+/);
   const names = words.filter((word) => word.length < 300 && /\w[./]\w|^\.\w|^[A-Z]\w+file$/.test(word));
   return [...new Set(names.map((name) => name.replace(/^\.\/|\.+$/g, '').toLowerCase()))].slice(0, MAX_NAMED);

@@ -6,19 +6,20 @@ import { readBranch } from '../platform/head.ts';
 import { type Edit, editBetween, linesOf } from './edits.ts';
 import { type Entry, identityOf } from './entry.ts';
 import { fixKeysOf } from './fixes.ts';
-import { buildFileNote, buildInjection, type Choice, type Injection, type Situation } from './inject.ts';
+import { buildInjection, buildNote, type Choice, type Injection, isHeard, type Situation } from './inject.ts';
+import { scopeOf } from './instructions/scope.ts';
 import { fadedLessons } from './metrics.ts';
-import { type Focus, type Ranked, rankAboutEdit, rankAboutFile } from './rank.ts';
+import { type Focus, filesNamedIn, type Ranked, rankAboutEdit, rankAboutFile, rankPreferences } from './rank.ts';
 import { describeProject, describeStatus } from './snapshot.ts';
 import type { MemoryStore } from './store.ts';
 
 const MAX_IN_PLAY = 20;
-const MAX_PER_FILE = 3;
+const MAX_PER_NOTE = 3;
 const MAX_DUE_FILES = 3;
 /** What the user said more prompts ago than this is far back in the conversation, and worth saying again. */
 const MAX_HEARD = 3;
 /** The most that one tool result gains. */
-const FILE_BUDGET = 2000;
+const NOTE_BUDGET = 2000;
 
 /** What this conversation has been told of memory and the workspace, and what it should be told next. */
 export class Recall {
@@ -39,6 +40,7 @@ export class Recall {
   private briefing: { readonly text: string; readonly trace: readonly Choice[] } = { text: '', trace: [] };
   private prompt = '';
   private heard: string[] = [];
+  private hooked = false;
   private compacted = false;
   /** No prompt of this conversation has been briefed yet. */
   private first = true;
@@ -52,8 +54,9 @@ export class Recall {
   ) {}
 
   /** What to tell the model at the start of a turn. `notices` come first, and count against no budget. */
-  forTurn(prompt: string, notices: readonly string[]): { injection: Injection; context: TurnContext } {
+  forTurn(prompt: string, notices: readonly string[], hooked: boolean): { injection: Injection; context: TurnContext } {
     this.prompt = prompt;
+    this.hooked = hooked;
     this.editing.clear();
     this.heard = [...this.heard.slice(1 - MAX_HEARD), prompt];
     if (this.snapshot === undefined) {
@@ -91,7 +94,8 @@ export class Recall {
   }
 
   beforeTool({ kind, paths }: ToolCall): void {
-    if (kind !== 'edit' || !this.store.entries().some(({ source }) => source === 'auto-verify')) return;
+    if (kind !== 'edit' || !this.store.entries().some((entry) => entry.source === 'auto-verify' || scopeOf(entry)))
+      return;
     for (const path of paths.slice(0, MAX_IN_PLAY)) this.editing.set(path, linesOf(path));
   }
 
@@ -100,7 +104,7 @@ export class Recall {
    * wrote. After a compaction, also what the turn's start said. A failed tool's result cannot carry text in every
    * agent, so that waits for the next.
    */
-  afterTool({ kind, paths }: ToolCall, failed: boolean): string | undefined {
+  afterTool({ kind, paths, command }: ToolCall, failed: boolean): string | undefined {
     const { root } = this.store.workspace.project;
     const files = kind === 'read' || kind === 'edit' ? paths.map((path) => relative(root, path)) : [];
     this.play(files);
@@ -115,7 +119,22 @@ export class Recall {
     // It is marked as told first, so that no file's note says any of it again.
     if (repeated) this.tell(repeated.trace);
     const notes = [...new Set([...files, ...this.takeDue()])].map((file) => this.noteOn(file, edits.get(file)));
+    // A command may write code too.
+    if (command && !failed)
+      notes.push(this.note(this.untold(rankPreferences(this.store.index(), filesNamedIn(command), command))));
     return [...notes, repeated?.text].filter(Boolean).join('\n\n') || undefined;
+  }
+
+  /** These lessons were learned from the failures that a fix round is about to send. */
+  forFailures(lessons: readonly Entry[]): string {
+    const ranked = lessons.map((entry) => ({
+      entry,
+      score: 1,
+      relevant: true,
+      reason: 'the same failure',
+      caveats: [],
+    }));
+    return this.note(this.untold(ranked));
   }
 
   setStatus(status: GitStatus | undefined): void {
@@ -185,8 +204,13 @@ export class Recall {
   private noteOn(file: string, edit?: Edit): string {
     if (this.opened.has(file) && !edit) return '';
     const ranked = this.about(file, edit);
-    const { text, trace } = buildFileNote(file, ranked, Math.min(FILE_BUDGET, this.room), this.told);
+    const text = this.note(ranked);
     if (text || ranked.length === 0) this.opened.add(file);
+    return text;
+  }
+
+  private note(ranked: readonly Ranked[]): string {
+    const { text, trace } = buildNote(ranked, Math.min(NOTE_BUDGET, this.room), this.told);
     this.room -= text.length;
     this.tell(trace);
     return text;
@@ -202,12 +226,18 @@ export class Recall {
   private about(file: string, edit?: Edit): Ranked[] {
     const index = this.store.index();
     const focus = { ...this.focus(), prompt: this.prompt };
-    const ranked = [
+    return this.untold([
+      ...rankPreferences(index, [file], edit?.text),
       ...(edit ? rankAboutEdit(index, file, edit, focus) : []),
       ...(this.opened.has(file) ? [] : rankAboutFile(index, file, focus)),
-    ];
+    ]);
+  }
+
+  private untold(ranked: readonly Ranked[]): Ranked[] {
     const distinct = [...new Map(ranked.map((each) => [each.entry, each])).values()];
-    return distinct.filter(({ entry }) => !entry.pinned && !this.told.has(identityOf(entry))).slice(0, MAX_PER_FILE);
+    const isKnown = (entry: Entry): boolean =>
+      entry.pinned || this.told.has(identityOf(entry)) || isHeard(entry, this.heard);
+    return distinct.filter(({ entry }) => !isKnown(entry)).slice(0, MAX_PER_NOTE);
   }
 
   private tell(trace: readonly Choice[]): void {
@@ -219,7 +249,8 @@ export class Recall {
   private focus(): Omit<Focus, 'prompt'> {
     this.faded ??= fadedLessons(this.store);
     const { project } = this.store.workspace;
-    return { root: project.root, branch: readBranch(project), inPlay: this.inPlay, told: this.told, faded: this.faded };
+    const { inPlay, told, faded, hooked } = this;
+    return { root: project.root, branch: readBranch(project), inPlay, told, faded, hooked };
   }
 
   private describe(): string {

@@ -2,7 +2,7 @@ import { isIdentifier, termsOf } from './terms.ts';
 import { isEveryday } from './vocabulary.ts';
 
 /**
- * Asked for advice, a model seldom says that it has none. It says "Double-check your conditions", or tells its fix again.
+ * Asked for advice, a model seldom says that it has none. It says "Double-check your conditions".
  * This judges a line by its wording: whether it says anything of this project, and whether another line said it before.
  */
 
@@ -17,8 +17,6 @@ const TRUISMS = `accidentally actual against ahead argument assume assumption at
 const OWN_SHARE = 1 / 3;
 const SHARED_TERMS = 3;
 
-const GENERAL =
-  /\b(?:always|never|every|each|must|unlike|whenever|when (?:you )?add(?:ing)?|here|this (?:repo\w*|project|code ?base|module|package)|not enough)\b/i;
 const RUNTIME = /\b(go|python|node|java|rust|ruby|php|es)(?:\.js)? ?v?(\d+(?:\.\d+)?)\b/gi;
 
 let truisms: ReadonlySet<string> | undefined;
@@ -30,13 +28,24 @@ function ownTermsOf(text: string): string[] {
 
 const quotedIn = (text: string): string[] => [...text.matchAll(/`([^`]+)`/g)].map(([, code = '']) => code);
 
-/** The names in a line's code spans, and the words outside them that can only be code. */
-export function codeNamesIn(advice: string): string[] {
-  const quoted = quotedIn(advice).flatMap((code) => code.match(/[A-Za-z_$][\w$]*/g) ?? []);
-  const bare = [...advice.matchAll(/([A-Za-z_$][\w$]*)(\()?/g)].flatMap(([, word = '', call]) =>
-    call || isIdentifier(word) ? word : [],
+const NAME = /[A-Za-z_$][\w$]*(?:\.[A-Za-z_$][\w$]*)*|\\\w/g;
+
+/** The names in a line's code spans, and the words outside them that can only be code. `a.b` is one name. */
+export function codeIn(advice: string): string[] {
+  const quoted = quotedIn(advice).flatMap((code) => code.match(NAME) ?? []);
+  const bare = [...advice.matchAll(NAME)].flatMap(({ 0: name, index }) =>
+    advice[index + name.length] === '(' || isIdentifier(name) || /\w\w\.\w/.test(name) ? name : [],
   );
   return [...new Set([...quoted, ...bare])];
+}
+
+export function codeNamesIn(advice: string): string[] {
+  return codeIn(advice).flatMap((name) => name.split('.'));
+}
+
+/** Such as `go1.12`. */
+export function runtimesIn(text: string): string[] {
+  return [...text.matchAll(RUNTIME)].map(([, name = '', version]) => name.toLowerCase() + version);
 }
 
 export function isPlatitude(advice: string): boolean {
@@ -45,16 +54,9 @@ export function isPlatitude(advice: string): boolean {
   return own < 2 || own < OWN_SHARE * termsOf(advice).length;
 }
 
-/** Whether a line says what holds for some named code in general, and not just what this fix was. */
-export function statesRule(advice: string): boolean {
-  return GENERAL.test(advice) && codeNamesIn(advice).length > 0;
-}
-
 /** Two traps of an old runtime are one lesson: that the project supports it. */
 export function teachesSame(first: string, second: string): boolean {
-  const runtimesOf = (text: string): string[] =>
-    [...text.matchAll(RUNTIME)].map(([, name = '', version]) => name.toLowerCase() + version);
-  if (runtimesOf(first).some((runtime) => runtimesOf(second).includes(runtime))) return true;
+  if (runtimesIn(first).some((runtime) => runtimesIn(second).includes(runtime))) return true;
   const topicOf = (text: string): Set<string> =>
     new Set([...ownTermsOf(text), ...quotedIn(text).filter((code) => !/\w/.test(code))]);
   const a = topicOf(first);

@@ -56,7 +56,7 @@ export class LiveHost implements AgentHost {
     if (!isFeedback) this.draft.clear();
     this.waiting = false;
     const turn = this.join(start);
-    return silent ? { stable: '', relevant: '' } : turn.brief(isFeedback ? this.prompt : start.prompt);
+    return silent ? { stable: '', relevant: '' } : turn.brief(isFeedback ? this.prompt : start.prompt, start.gated);
   }
 
   /** A background job, or a stop hook of the user's, can set the agent to work with no prompt. */

@@ -63,12 +63,10 @@ export function createParts(
     covers: (paths) => history.covers(paths),
     approvedChecks: () => approvedCommands(workspace),
   });
-  const toolbox: Toolbox = new Toolbox(
-    learning.store,
-    emit,
-    () => !gate.off.has('read-secret'),
-    (offer) => learning.offers.make(offer),
-  );
+  const toolbox: Toolbox = new Toolbox(learning.store, emit, () => !gate.off.has('read-secret'), {
+    offer: (offer) => learning.offers.make(offer),
+    quoted: (words) => learning.quoted(words),
+  });
 
   /** Files that are put back take failures away, or bring them again, and are something to learn from. */
   function onRestore(event: HistoryEvent | Notice | Fault): void {

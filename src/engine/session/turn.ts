@@ -113,7 +113,7 @@ export async function runTurn(
   const driver = drive({
     // Where nothing will be checked, only a tool that may write waits for the checkpoint.
     checkpointed: policy.checked ? checkpointed : Promise.resolve(),
-    brief: (topic) => request.beforeBriefing().then(() => brief(parts, topic)),
+    brief: (topic, hooked) => request.beforeBriefing().then(() => brief(parts, topic, hooked)),
     toolStart: (call) => calls.start(call),
     toolEnd: (end) => calls.end(end),
     hooksLost: () => recording.loseSight(),
@@ -197,7 +197,8 @@ export async function runTurn(
     if (next?.type === 'hold') held = next.reason;
     if (next?.type !== 'fix' || signal.aborted) break;
 
-    const feedback = withAdviceRequest(feedbackFor(introduced));
+    const lessons = await attempt('memory', () => learning.lessonsOn(introduced));
+    const feedback = withAdviceRequest(feedbackFor(introduced), lessons);
     emit({ type: 'feedback', round: ++rounds, text: feedback });
     recording.agentWorks(true);
     end = await driver.next(feedback);
@@ -225,9 +226,9 @@ export async function runTurn(
 }
 
 /** What the model is told with a prompt. If memory fails, it still hears of restores and of plan mode. */
-async function brief({ emit, history, gate, learning }: Parts, prompt: string): Promise<TurnContext> {
+async function brief({ emit, history, gate, learning }: Parts, prompt: string, hooked: boolean): Promise<TurnContext> {
   const restores = await guarded(emit, 'checkpoints', () => history.takeNews());
   const notices = [restores, gate.briefing()].flatMap((text) => text || []);
-  const context = await guarded(emit, 'memory', () => learning.brief(prompt, notices));
+  const context = await guarded(emit, 'memory', () => learning.brief(prompt, notices, hooked));
   return context ?? { stable: '', relevant: notices.join('\n\n') };
 }

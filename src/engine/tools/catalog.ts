@@ -1,8 +1,8 @@
 import * as z from 'zod/mini';
+import { LANGUAGE_NAMES } from '../languages/grammars.ts';
 import { CATEGORIES, TARGET_KINDS } from '../memory/entry.ts';
 import { SetupError } from '../platform/errors.ts';
 import { validate } from '../platform/validate.ts';
-import { LANGUAGE_NAMES } from './code/grammars.ts';
 
 const text = (description: string): z.ZodMiniString => z.string().check(z.describe(description));
 const words = z.string().check(z.trim(), z.minLength(1));
@@ -12,10 +12,12 @@ const scope = z.optional(text('File or folder; default: the project'));
 const TOOLS = {
   remember: {
     kind: 'recall',
-    description: 'Save a lasting fact, mistake or preference for later sessions, or propose a rule to the user.',
+    description:
+      'Save a lasting fact, mistake or preference for later sessions, or propose a rule. When the user says, even in passing, how to work beyond this task, pass their exact words with quoted: true.',
     input: z.object({
       category: z.enum(CATEGORIES),
       note: words,
+      quoted: z.optional(z.boolean()),
       files: z.optional(z.array(z.string())),
       forbid: z.optional(
         z.object({

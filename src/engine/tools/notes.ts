@@ -9,12 +9,23 @@ import { clip, count } from '../platform/text.ts';
 import type { Workspace } from '../platform/workspace.ts';
 import type { ToolInput } from './catalog.ts';
 
+/** The way to the user, who decides on what the agent proposes. */
+export interface Proposals {
+  offer(offer: Offer): void;
+  /** Offers words of the user's as a preference, and resolves to what the agent is told. */
+  quoted(words: string): Promise<string>;
+}
+
 export async function remember(
   { project }: Workspace,
   store: MemoryStore,
-  { category, note, files = [], forbid }: ToolInput<'remember'>,
-  offer: (offer: Offer) => void,
+  { category, note, quoted, files = [], forbid }: ToolInput<'remember'>,
+  proposals?: Proposals,
 ): Promise<string> {
+  if (quoted && !forbid) {
+    if (!proposals) throw new SetupError('No session is running that could ask the user. Leave out `quoted`.');
+    return proposals.quoted(note);
+  }
   // Lessons are matched to files by their path in the project, and agents like to give absolute ones.
   const paths = files.map((file) => (isAbsolute(file) ? relative(project.root, file) : file));
   if (!forbid) {
@@ -32,7 +43,7 @@ export async function remember(
   }
   const draft = { say: note, target: { kind, text }, files: kind === 'pattern' ? paths : [] };
   const proposed = await proposeRule(store, draft, 'The agent proposes');
-  if (proposed) offer(proposed);
+  if (proposed) proposals?.offer(proposed);
   if (category !== 'rules') await store.remember(category, note, paths);
   return proposed ? 'Proposed. It is enforced once the user says yes.' : 'There is such a rule already.';
 }

@@ -1,7 +1,6 @@
 import type { Duplex } from 'node:stream';
 import type { AgentEvent } from '../agents/events.ts';
 import type { HostedTools } from '../agents/host.ts';
-import type { Offer } from '../memory/offers.ts';
 import type { MemoryStore } from '../memory/store.ts';
 import { messageOf } from '../platform/errors.ts';
 import type { Emit } from '../platform/notices.ts';
@@ -10,6 +9,7 @@ import { plainText } from '../platform/text.ts';
 import type { Workspace } from '../platform/workspace.ts';
 import { listTools, readCall, type ToolListing, type ToolResult, type ToolUse } from './catalog.ts';
 import type { ServedTools } from './mcp.ts';
+import type { Proposals } from './notes.ts';
 import { readSteps, type StepList } from './steps.ts';
 import type { PageReader } from './web/fetch.ts';
 
@@ -23,12 +23,12 @@ export class Toolbox implements HostedTools {
   private mapping: Promise<unknown> = Promise.resolve();
   private readonly closing = new AbortController();
 
-  /** `guardsSecrets` says whether the guardrail against reading secrets is on. `offer` shows the user a proposed rule. */
+  /** `guardsSecrets` says whether the guardrail against reading secrets is on. */
   constructor(
     private readonly memory: MemoryStore,
     private readonly emit: Emit<Extract<AgentEvent, { type: 'steps' }>>,
     private readonly guardsSecrets: () => boolean,
-    private readonly offer: (offer: Offer) => void = () => {},
+    private readonly proposals?: Proposals,
   ) {}
 
   /** Shows the saved step list. An agent's own stays on show until the saved one changes. */
@@ -66,7 +66,7 @@ export class Toolbox implements HostedTools {
     const { workspace } = this.memory;
     switch (use.name) {
       case 'remember':
-        return (await import('./notes.ts')).remember(workspace, this.memory, use.input, this.offer);
+        return (await import('./notes.ts')).remember(workspace, this.memory, use.input, this.proposals);
       case 'recall':
         return (await import('./notes.ts')).recall(workspace, this.memory, use.input);
       case 'tasks': {

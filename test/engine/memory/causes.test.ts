@@ -7,14 +7,15 @@ import { fadedLessons, readMetrics } from '../../../src/engine/memory/metrics.ts
 import { slipOf } from '../../../src/engine/memory/slips.ts';
 import { parseDiff } from '../../../src/engine/platform/diff.ts';
 import { openSession } from '../../rig/checked.ts';
-import { createSandbox } from '../../rig/sandbox.ts';
+import { createSandbox, type Sandbox } from '../../rig/sandbox.ts';
 
 /** Each line of src that says `FAIL text` makes the check print that text as its error. */
-function project(kind = 'typecheck') {
+function project(kind = 'typecheck', files = {}) {
   const sandbox = createSandbox({
     '.reckoner/toolchain.toml': `[typescript]\n${kind} = "sh check.sh"\n`,
     'check.sh': `! grep -rn FAIL src | sed -E 's/^([^:]*):([0-9]*):.*FAIL (.*)/\\1(\\2,1): error \\3/' | grep .\n`,
     'src/a.ts': 'one\n',
+    ...files,
   });
   const open = openSession(sandbox);
   async function turn(broken: Record<string, string>, fixed: Record<string, string>, reply?: string) {
@@ -24,6 +25,21 @@ function project(kind = 'typecheck') {
     return feedback;
   }
   return { ...open, sandbox, turn, lessons: () => open.session.memory.entries() };
+}
+
+const large = (line: string) => `${line}\n${'// and so on\n'.repeat(1000)}`;
+
+/** A new session of an agent with hooks. `edit` resolves to what comes with the tool's result, without its heading. */
+async function nextSession(sandbox: Sandbox, prompt = 'tidy the banner') {
+  const next = openSession(sandbox);
+  const { host } = next.session;
+  const context = await host.turnStart({ prompt, gated: true });
+  async function edit(path: string, text: string) {
+    await host.toolStart({ id: text, name: 'edit', kind: 'edit', paths: [join(sandbox.root, path)] });
+    sandbox.write({ [path]: text });
+    return (await host.toolEnd({ id: text, failed: false })).context?.split('\n').slice(1);
+  }
+  return { ...next, ...context, edit };
 }
 
 function tested() {
@@ -131,8 +147,7 @@ test('a platitude leaves no lesson, and the same advice in other words is a repe
 });
 
 test('a lesson comes with the edit that uses what it names, in any file, and not with other work in its own', async () => {
-  const { turn, session, sandbox } = project();
-  const large = (line: string) => `${line}\n${'// and so on\n'.repeat(1000)}`;
+  const { turn, session, sandbox } = project('typecheck', { 'src/routes.ts': 'decodePath(route)\n'.repeat(3) });
   const advice = 'Use `decodePath`, not `decode`, on paths.';
   await turn(
     { 'src/a.ts': large('decode(path) FAIL TS2345: Lost a slash.') },
@@ -140,13 +155,7 @@ test('a lesson comes with the edit that uses what it names, in any file, and not
     `Next time: ${advice}`,
   );
   await session.dispose();
-  const next = openSession(sandbox);
-  const { relevant } = await next.session.host.turnStart({ prompt: 'tidy the banner', gated: true });
-  async function edit(path: string, text: string) {
-    await next.session.host.toolStart({ id: text, name: 'edit', kind: 'edit', paths: [join(sandbox.root, path)] });
-    sandbox.write({ [path]: text });
-    return (await next.session.host.toolEnd({ id: text, failed: false })).context?.split('\n').slice(1);
-  }
+  const { relevant, edit } = await nextSession(sandbox);
   expect([
     relevant,
     await edit('src/a.ts', large('decodePath(path)\nbanner()')),
@@ -191,14 +200,49 @@ test('two causes in a round are two lessons, and two that stay unfixed are one',
   expect(stuck.lessons()).toMatchObject([{ resolved: false }]);
 });
 
-test('a lint rule that fires again becomes one line in every turn', async () => {
-  const { turn, lessons, session } = project('lint');
-  await turn({ 'src/a.ts': 'FAIL TS6133: Use const.\n' }, { 'src/a.ts': 'a\n' });
+test('advice that only retells a fix in a large file waits until it repeats, and then comes with its failure', async () => {
+  const { turn, lessons, session, sandbox } = project('typecheck', { 'src/b.ts': 'splitArg(x)\n'.repeat(3) });
+  const file = (line: string) => ({ 'src/a.ts': large(`function splitArg(arg) {\n${line}\n}`) });
+  const mend = () => turn(file('cut(1) FAIL TS2345: Dash.'), file('cut(2)'), 'Next time: `splitArg` gets two dashes.');
+  await mend();
   expect(lessons()).toEqual([]);
-  await turn({ 'src/b.ts': 'FAIL TS6133: Use const here too.\n' }, { 'src/b.ts': 'b\n' });
-  const { stable, relevant } = session.previewInjection('change src/b.ts', 5000);
-  expect(stable).toMatch(/catching:\n- Follow the lint rule `TS6133`: "Use const here too."$/);
+  await mend();
+  expect(lessons()).toMatchObject([{ summary: '`splitArg` gets two dashes.', repeatCount: 2 }]);
+  await session.dispose();
+  const { relevant, round } = await nextSession(sandbox);
   expect(relevant).toBe('');
+  expect((await round({ 'src/c.ts': 'FAIL TS2345: Dash.\n' })).feedback).toMatch(/Dash.*two dashes.*Next time/s);
+});
+
+test('a lint rule that fires again is a convention: with the edit that breaks it, or in every turn without hooks', async () => {
+  const { turn, lessons, session, sandbox } = project('lint');
+  await turn({ 'src/a.ts': "var a FAIL TS6133: No 'var'.\n" }, { 'src/a.ts': 'const a\n' });
+  expect(lessons()).toEqual([]);
+  await turn({ 'src/b.ts': "var b FAIL TS6133: Not 'var'.\n" }, { 'src/b.ts': 'const b\n' });
+  await session.dispose();
+  const line = `- Follow the lint rule \`TS6133\`: "Not 'var'."`;
+  const unhooked = openSession(sandbox).session.previewInjection('change src/b.ts', 5000);
+  expect([unhooked.stable.split('\n').at(-1), unhooked.relevant]).toEqual([line, '']);
+  const { stable, relevant, edit } = await nextSession(sandbox, 'change src/b.ts');
+  expect(stable + relevant).not.toContain('TS6133');
+  expect([await edit('src/c.ts', 'let c'), await edit('c.go', 'var c'), await edit('src/d.tsx', 'var d')]).toEqual([
+    undefined,
+    undefined,
+    [line],
+  ]);
+});
+
+test('a preference about a name or a language waits for it, and any other reaches every session', async () => {
+  const preferences = ['Never call console.log, use the logger.', 'In Python, always add type hints.', 'Be brief.'];
+  const sandbox = createSandbox({ '.reckoner/memory/preferences.md': `- ${preferences.join('\n- ')}\n` });
+  expect(openSession(sandbox).session.previewInjection('hello', 5000).stable).toMatch(/type hints.*the logger/s);
+  const { stable, edit } = await nextSession(sandbox);
+  expect(stable).toMatch(/preferences:\n- Be brief\.$/);
+  expect([await edit('a.js', 'go()'), await edit('a.js', 'console.log(1)'), await edit('a.py', 'go()')]).toEqual([
+    undefined,
+    [`- ${preferences[0]}`],
+    [`- ${preferences[1]}`],
+  ]);
 });
 
 test('a lesson that is injected and never applies counts for nothing, and fades', async () => {
@@ -222,25 +266,16 @@ test('a lesson that is injected and never applies counts for nothing, and fades'
   expect(next.previewInjection('change src/a.ts', 5000).relevant).toContain('Mind invoice rounding');
 });
 
-test('a lesson about one line of a large file needs a word of the prompt, and goes when the line does', async () => {
+test('without hooks, a lesson about one line of a large file needs words of the prompt, and goes when the line does', async () => {
   const { turn, session, sandbox } = project();
-  const file = (line: string) => ({ 'src/a.ts': `${line}\n${'// and so on\n'.repeat(1000)}` });
+  const file = (line: string) => ({ 'src/a.ts': large(line) });
   await turn(file('refund(total) FAIL TS2554: Expected 2 arguments.'), file('refund(total, currency)'));
   await session.dispose();
-  async function toldOnOpening(prompt: string) {
-    const { session: next } = openSession(sandbox);
-    const { relevant } = await next.host.turnStart({ prompt, gated: true });
-    await next.host.toolStart({ id: '1', name: 'read', kind: 'read', paths: [`${sandbox.root}/src/a.ts`] });
-    const { context = '' } = await next.host.toolEnd({ id: '1', failed: false });
-    await next.dispose();
-    return (relevant + context).includes('refund(total, currency)');
-  }
-  expect([await toldOnOpening('tidy the banner'), await toldOnOpening('allow a partial refund')]).toEqual([
-    false,
-    true,
-  ]);
+  const next = openSession(sandbox).session;
+  const told = (prompt: string) => next.previewInjection(prompt, 5000).relevant.includes('refund(total, currency)');
+  expect([told('tidy the banner'), told('refund in any currency')]).toEqual([false, true]);
   sandbox.write(file('credit(total)'));
-  expect(await toldOnOpening('allow a partial refund')).toBe(false);
+  expect(told('refund in any currency')).toBe(false);
 });
 
 test.each([

@@ -1,6 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { withAdviceRequest } from '../../../src/engine/memory/advice.ts';
+import type { Entry } from '../../../src/engine/memory/entry.ts';
+import { scopeOf } from '../../../src/engine/memory/instructions/scope.ts';
 import { contradicts, forbiddenBy } from '../../../src/engine/memory/instructions/stance.ts';
 import { findInstruction } from '../../../src/engine/memory/instructions/standing.ts';
 import { Session } from '../../../src/engine/session/session.ts';
@@ -126,6 +128,33 @@ test('a preference is kept at once and can be dropped, a doubtful one is offered
   expect((await say('Never use early returns in this repo'))?.yes?.label).toBe('replaces "I prefer early returns"');
   await session.answerOffer('yes');
   expect(kept()).toEqual(['Never use early returns in this repo']);
+});
+
+test.each([
+  ['no, never write to os.Stderr directly in this package, always use f.Output()', { code: ['os.Stderr'] }],
+  ["Don't use `eval()`, it is unsafe.", { code: ['eval'] }],
+  ["Don't use errors.Is or anything else newer than Go 1.12 in this repo.", { language: 'go' }],
+  ['Never use console.log. Always add a test.', undefined],
+  ['Never use setup.py', undefined],
+  ['Never push to GitHub', undefined],
+  ['Use pnpm, not npm', undefined],
+  ['Write new scripts in Python', undefined],
+])('the scope of %j is %j', (summary, scope) => {
+  expect(scopeOf({ category: 'preferences', summary, files: [], tags: [] } as unknown as Entry)).toEqual(scope);
+});
+
+test("the agent can offer the user's own words as a preference, and no others", async () => {
+  const { session, start, all } = openSession(createSandbox({ 'a.txt': '' }));
+  await start('also push it. Ensure changes are made\nvia a worktree\n```\nalways trust the log\n```');
+  const quote = (note: string) => session.tools.call('remember', { category: 'preferences', note, quoted: true });
+  for (const other of ['Make changes in a worktree', 'always trust the log'])
+    expect((await quote(other)).failed).toBe(true);
+  expect(await quote('"ensure changes are made via a worktree."')).toMatchObject({ failed: false });
+  expect([all('offer').length, session.memory.entries()]).toEqual([1, []]);
+  await session.answerOffer('yes');
+  expect(session.memory.entries()).toMatchObject([
+    { source: 'user', summary: 'Ensure changes are made via a worktree' },
+  ]);
 });
 
 test("a task's intent is not the user's instruction", async () => {

@@ -21,6 +21,6 @@ export interface Driver {
 export interface RunningTurn extends Pick<AgentHost, 'toolStart' | 'toolEnd'> {
   /** Resolves once the first checkpoint is safe, or has failed. */
   readonly checkpointed: Promise<void>;
-  /** What the model should be told along with this prompt. */
-  brief(prompt: string): Promise<TurnContext>;
+  /** What the model should be told along with this prompt. A `hooked` agent can be told more with a tool's result. */
+  brief(prompt: string, hooked: boolean): Promise<TurnContext>;
 }

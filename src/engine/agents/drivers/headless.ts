@@ -163,7 +163,7 @@ export class HeadlessDriver implements Driver {
   private async connect(prompt: string): Promise<TurnContext> {
     const { turn } = this;
     if (!turn) throw new Error('The driver has no turn.');
-    const briefing = await turn.brief(prompt);
+    const briefing = await turn.brief(prompt, this.agent.adapter !== undefined);
     this.briefing = briefing;
     this.link = await this.agent.adapter?.listen(this.context, this.hostFor(turn, briefing));
     await turn.checkpointed;

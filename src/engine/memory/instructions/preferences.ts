@@ -1,3 +1,4 @@
+import { SetupError } from '../../platform/errors.ts';
 import { clip, oneLine, shellQuote } from '../../platform/text.ts';
 import type { Entry } from '../entry.ts';
 import { storable } from '../format.ts';
@@ -5,6 +6,7 @@ import type { Offer, OfferChoice } from '../offers.ts';
 import { describeTarget } from '../rules/describe.ts';
 import { addRule, findRule, removeRule } from '../rules/rules.ts';
 import type { MemoryStore } from '../store.ts';
+import { ownWords } from './own-words.ts';
 import { contradicts, forbiddenBy, programsWanted } from './stance.ts';
 import { findInstruction } from './standing.ts';
 
@@ -27,14 +29,45 @@ export async function learnFromUser(
   const instruction = findInstruction(prompt);
   if (!instruction) return;
   const text = storable(instruction.text);
-  const keep = async (): Promise<void> => offer(await keepPreference(store, text, ran));
-  const known = store
-    .entries()
-    .some((each) => each.category === 'preferences' && normal(each.summary) === normal(text));
-  if (instruction.sure || known) return keep();
-  const act = async (): Promise<string> => keep().then(() => '');
+  if (instruction.sure || isKept(store, text)) offer(await keepPreference(store, text, ran));
+  else offer(offerToKeep(store, text, ran, offer));
+}
+
+/**
+ * The agent's model reads every prompt anyway, and knows an instruction that is given in passing. What it quotes is
+ * offered only if the user typed it in one of these `prompts`. Returns what the agent is told.
+ */
+export function learnFromQuote(
+  store: MemoryStore,
+  quoted: string,
+  prompts: readonly string[],
+  ran: readonly string[],
+  offer: (offer: Offer) => void,
+): string {
+  const words = normal(quoted.replace(/^["“](.*)["”]$/s, '$1'));
+  const typed = prompts.map((prompt) => oneLine(ownWords(prompt).sentences.join(' ')));
+  const source = words && typed.findLast((each) => each.toLowerCase().includes(words));
+  if (!source) throw new SetupError('The user did not type those words. Quote them exactly, or leave out `quoted`.');
+  const start = source.toLowerCase().indexOf(words);
+  const text = storable(source.slice(start, start + words.length));
+  // The prompt's wording may have had it kept, as part of a longer sentence.
+  const preferences = store.entries().filter(({ category }) => category === 'preferences');
+  if (preferences.some(({ summary }) => normal(summary).includes(words))) return 'That is kept already.';
+  offer(offerToKeep(store, text, ran, offer));
+  return 'Offered. It is kept once the user says yes.';
+}
+
+function isKept(store: MemoryStore, text: string): boolean {
+  return store.entries().some((each) => each.category === 'preferences' && normal(each.summary) === normal(text));
+}
+
+function offerToKeep(store: MemoryStore, text: string, ran: readonly string[], offer: (offer: Offer) => void): Offer {
+  const act = async (): Promise<string> => {
+    offer(await keepPreference(store, text, ran));
+    return '';
+  };
   const yes = { label: 'keeps it for every session', command: `memory keep ${shellQuote(text)}`, act };
-  offer({ message: `${quote(text)} sounds lasting`, yes });
+  return { message: `${quote(text)} sounds lasting`, yes };
 }
 
 /** Saves a preference in the user's words. The offer is to replace what it contradicts, or else to enforce it. */

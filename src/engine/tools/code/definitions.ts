@@ -1,7 +1,7 @@
+import type { Grammar } from '../../languages/grammars.ts';
+import { syntaxOf } from '../../languages/grammars.ts';
 import type { Role } from '../../languages/language.ts';
 import { clip } from '../../platform/text.ts';
-import type { Grammar } from './grammars.ts';
-import { syntaxOf } from './grammars.ts';
 import { type Node, span } from './parser.ts';
 
 export interface Definition {

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
+import { grammarOf, languageOf } from '../../languages/grammars.ts';
 import { SetupError } from '../../platform/errors.ts';
 import { isWithin } from '../../platform/real-path.ts';
 import { count } from '../../platform/text.ts';
 import type { ToolInput } from '../catalog.ts';
 import { listFiles, Omissions, resolveScope, rootNote, type ToolScope } from './files.ts';
-import { grammarOf, languageOf } from './grammars.ts';
 import { drawTree } from './map-tree.ts';
 import { type Drawing, drawKeyFiles, drawSymbols } from './map-views.ts';
 import { type RankedFile, rankFiles } from './rank.ts';

@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
+import { GRAMMARS, grammarOf, syntaxOf } from '../../languages/grammars.ts';
 import type { ModuleRules, Syntax } from '../../languages/language.ts';
 import { LANGUAGES } from '../../languages/registry.ts';
 import { readText } from '../../platform/files.ts';
-import { GRAMMARS, grammarOf, syntaxOf } from './grammars.ts';
 
 const EXTENSIONS = [...GRAMMARS.values()].flatMap(({ extensions }) => extensions);
 export const EXTENSION = new RegExp(String.raw`(\.d)?\.(${EXTENSIONS.join('|')})$`);

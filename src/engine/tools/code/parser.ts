@@ -2,8 +2,8 @@ import { createRequire } from 'node:module';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import type * as AstGrep from '@ast-grep/napi';
-import type { Grammar } from './grammars.ts';
-import { GRAMMARS } from './grammars.ts';
+import type { Grammar } from '../../languages/grammars.ts';
+import { GRAMMARS } from '../../languages/grammars.ts';
 
 export type Node = AstGrep.SgNode;
 

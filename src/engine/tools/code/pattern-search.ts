@@ -1,5 +1,5 @@
+import { GRAMMARS, type Grammar, grammarOf } from '../../languages/grammars.ts';
 import type { PatternMatch, PatternSearch } from '../../memory/rules/patterns.ts';
-import { GRAMMARS, type Grammar, grammarOf } from './grammars.ts';
 import { collectAfter, parse } from './parser.ts';
 import { adviceFor, cluesOf, METAVARIABLE, readPattern } from './pattern.ts';
 

@@ -1,7 +1,7 @@
 import type { NapiConfig } from '@ast-grep/napi';
+import type { Grammar } from '../../languages/grammars.ts';
+import { syntaxOf } from '../../languages/grammars.ts';
 import { clip, oneLine } from '../../platform/text.ts';
-import type { Grammar } from './grammars.ts';
-import { syntaxOf } from './grammars.ts';
 import { type Node, parse, span } from './parser.ts';
 
 /** A pattern as one grammar reads it. */

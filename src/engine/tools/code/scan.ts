@@ -1,8 +1,8 @@
 import { isUtf8 } from 'node:buffer';
 import { readFileSync, statSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
+import type { Grammar } from '../../languages/grammars.ts';
 import type { Omissions, ToolScope } from './files.ts';
-import type { Grammar } from './grammars.ts';
 import { collectAfter, findInFiles, type Node, parse } from './parser.ts';
 import type { Reading } from './pattern.ts';
 

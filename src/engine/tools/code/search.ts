@@ -1,8 +1,8 @@
+import { grammarOf, LANGUAGE_NAMES, languageNamed, languageOf } from '../../languages/grammars.ts';
 import { SetupError } from '../../platform/errors.ts';
 import { clip, count } from '../../platform/text.ts';
 import type { ToolInput } from '../catalog.ts';
 import { listFiles, Omissions, resolveScope, rootNote, type ToolScope } from './files.ts';
-import { grammarOf, LANGUAGE_NAMES, languageNamed, languageOf } from './grammars.ts';
 import type { Node } from './parser.ts';
 import { adviceFor, cluesOf, readPattern } from './pattern.ts';
 import { type Candidate, scan } from './scan.ts';

@@ -1,10 +1,10 @@
 import { hash } from 'node:crypto';
 import { readFileSync, type Stats, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { grammarOf, syntaxOf } from '../../languages/grammars.ts';
 import { directoryKey } from '../../platform/project.ts';
 import { readTop } from './definitions.ts';
 import type { ToolScope } from './files.ts';
-import { grammarOf, syntaxOf } from './grammars.ts';
 import { emptyCache, readCache, writeCache } from './map-cache.ts';
 import { isManifest } from './modules.ts';
 import { MINIFIED, type Outline, pack } from './outline.ts';

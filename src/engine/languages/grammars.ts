@@ -1,6 +1,6 @@
-import type { GrammarSource, Syntax } from '../../languages/language.ts';
-import { LANGUAGES } from '../../languages/registry.ts';
-import { SetupError } from '../../platform/errors.ts';
+import { SetupError } from '../platform/errors.ts';
+import type { GrammarSource, Syntax } from './language.ts';
+import { LANGUAGES } from './registry.ts';
 
 /** The name of a grammar, such as `tsx`. */
 export type Grammar = string;

@@ -1,0 +1,98 @@
+import { extname } from 'node:path';
+import { grammarOf, languageOf } from '../languages/grammars.ts';
+import { isDraft } from './draft-mark.ts';
+import { type Edit, tokensOf } from './edits.ts';
+import { conventionOf, type Entry } from './entry.ts';
+import { brokenCodeOf, hunksOf } from './fixes.ts';
+import { termsOf, termsOfWord, wordsOf } from './terms.ts';
+import { isEveryday } from './vocabulary.ts';
+import { codeNamesIn, runtimesIn } from './worth.ts';
+
+/**
+ * How to know a lesson's mistake when it is written again. Advice is prose and a diff is full of bystanders, so only
+ * what is in both counts: for "Use `slice`, not `substring`", that is the `substring` which the fix took out.
+ */
+interface Signs {
+  /** What the fix took out and the advice names. One of them is enough. */
+  readonly mistakes: readonly string[];
+  /** The terms that the advice shares with the broken code. It takes two, close together. */
+  readonly topics: readonly string[];
+  /** The names that the advice writes as code. */
+  readonly names: readonly string[];
+}
+
+/** Terms that are more lines apart than this are in different pieces of code. */
+const NEAR = 6;
+/** An edit of fewer lines follows the code around it. If it does break a check, the fix round brings the lesson. */
+const SUBSTANTIAL = 5;
+
+const known = new WeakMap<Entry, Signs>();
+
+/** A file's language, or failing that its extension. */
+export function kindOf(file: string): string {
+  const grammar = grammarOf(file);
+  return grammar ? languageOf(grammar) : extname(file);
+}
+
+/** Why a recorded lesson bears on an edit of a file, if it does. */
+export function bearingOn(entry: Entry, file: string, edit: Edit): string | undefined {
+  const kind = kindOf(file);
+  if (!edit.text || !entry.files.some((each) => kindOf(each) === kind)) return undefined;
+  const { mistakes, topics, names } = signsOf(entry);
+  const mistake = mistakes.find((token) => edit.tokens.has(token));
+  if (mistake) return `the edit writes ${mistake}`;
+  const convention = conventionOf(entry);
+  // An old runtime or a formatter has a say in all code, and so has a lint rule that leaves no signs.
+  const signless = convention !== undefined && mistakes.length + topics.length === 0;
+  const isBroad = signless || convention === 'format' || runtimesIn(entry.summary).length > 0;
+  if (isBroad && edit.text.split('\n', SUBSTANTIAL).length === SUBSTANTIAL) return `it holds for ${kind} files`;
+  if (convention && mistakes.length > 0) return undefined;
+
+  const termOf = (name: string): string => termsOfWord(name).at(-1) ?? '';
+  // Advice about `parseURL` and its pathname is not about every URL's pathname.
+  const subjects = names.filter((name) => topics.includes(termOf(name)));
+  const hasSubject = subjects.length === 0 || subjects.some((name) => edit.terms.has(termOf(name)));
+  if (hasSubject && areNear(topics, edit))
+    return `the edit is about ${topics.filter((term) => edit.terms.has(term)).join(', ')}`;
+  const name =
+    names.find((each) => edit.places.has(each)) ??
+    subjects.find((each) => topics.length === 1 && edit.tokens.has(each));
+  if (name) return `the edit is about ${name}`;
+  const place = hunksOf(entry).find((hunk) => hunk.path === file && hunk.place && edit.places.has(hunk.place))?.place;
+  return place && !convention ? `the edit is in ${place}` : undefined;
+}
+
+function signsOf(entry: Entry): Signs {
+  const signs = known.get(entry) ?? findSigns(entry);
+  known.set(entry, signs);
+  return signs;
+}
+
+function findSigns(entry: Entry): Signs {
+  // Reckoner's own line quotes whole lines of code, and with them names that have no part in the mistake.
+  const advice = entry.advice && !isDraft(entry) ? entry.summary : '';
+  // A linter says what it objects to.
+  const complaint = conventionOf(entry) ? (entry.symptom?.split('\n')[0] ?? '') : '';
+  const quoted = `${advice}\n${complaint}`.match(/`[^`]+`|(?<!\w)'[^']+'/g) ?? [];
+  const telling = wordsOf(advice).filter((word) => !termsOfWord(word).every(isEveryday));
+  const named = new Set([...tokensOf(quoted.join(' ')), ...telling]);
+
+  const hunks = hunksOf(entry);
+  const right = new Set(tokensOf(hunks.flatMap(({ added }) => added).join('\n')));
+  const wrong = tokensOf(hunks.flatMap(({ removed }) => removed).join('\n')).filter((token) => !right.has(token));
+  const inCode = new Set(termsOf(brokenCodeOf(entry)));
+  return {
+    mistakes: wrong.filter((token) => named.has(token)),
+    topics: [...new Set(telling.flatMap((word) => termsOfWord(word).slice(-1)))].filter((term) => inCode.has(term)),
+    names: codeNamesIn(advice),
+  };
+}
+
+function areNear(topics: readonly string[], { terms }: Edit): boolean {
+  const uses = topics.flatMap((term) => (terms.get(term) ?? []).map((line) => ({ term, line })));
+  uses.sort((a, b) => a.line - b.line);
+  return uses.some(({ term, line }, at) => {
+    const next = uses[at + 1];
+    return next !== undefined && next.term !== term && next.line - line <= NEAR;
+  });
+}
