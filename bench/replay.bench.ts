@@ -109,7 +109,8 @@ async function judgeTurn(checkout: Checkout, replay: Replay): Promise<Row> {
       ? status === 'failed'
       : status === 'passed' ||
         (status === 'review' && checkout.failsAsBefore(commit)) ||
-        (status === 'unchecked' && checkout.ignores(commit, /^no check reads (.*)/.exec(verdict?.note ?? '')?.[1]));
+        (status === 'unchecked' &&
+          checkout.ignores(commit, /^no test or compiler reads (.*)/.exec(verdict?.note ?? '')?.[1]));
   const seconds = `${(profile.all.cpuMs / 1000).toFixed(1)} s of CPU against ${(own.cpuMs / 1000).toFixed(1)}`;
   console.log(`${basename(checkout.root)} ${commit} ${kind}: ${status}${right ? '' : ', WRONG'}; ${seconds}`);
   if (SHOW) console.log(describeProfile(profile));

@@ -153,7 +153,7 @@ test('cargo builds no dependency again for a baseline, and passes no file that i
   expect((await turn({ 'src/lib.rs': sound.replace(' 3\n', ' 4\n') })).introduced).toEqual(containing('is_three'));
   expect(dependency.read('../builds')).toBe('built ');
   expect((await turn({ 'src/lib.rs': sound })).status).toBe('passed');
-  expect((await turn({ 'benches/a.rs': 'nonsense(' })).verdict.note).toBe('no check reads benches/a.rs');
+  expect((await turn({ 'benches/a.rs': 'nonsense(' })).verdict.note).toBe('no test or compiler reads benches/a.rs');
 });
 
 const SUM = 'int sum(void) { return THREE; }\n';
@@ -179,7 +179,7 @@ enable_testing()\nadd_executable(t src/main.c src/sum.c)\nadd_test(sums t)\nadd_
   expect((await turn({ 'src/three.h': '#define THREE (3)\n' })).status).toBe('passed');
   for (const file of ['examples/one.c', 'src/unused.h']) {
     const { verdict } = await turn({ [file]: 'nonsense(\n' });
-    expect(verdict).toMatchObject({ status: 'unchecked', note: `no check reads ${file}` });
+    expect(verdict).toMatchObject({ status: 'unchecked', note: `no test or compiler reads ${file}` });
   }
   expect(sandbox.exists('t')).toBe(false);
 });

@@ -1,6 +1,7 @@
 import type { Env } from '../platform/process.ts';
 import type { Check } from './check.ts';
 import type { Folder } from './folder.ts';
+import type { Loading } from './loading.ts';
 import type { Reference } from './references.ts';
 import type { Report } from './reports/report.ts';
 import type { Detection } from './tool.ts';
@@ -113,8 +114,8 @@ export interface Checking {
   readonly detection: Detection;
   /** The start of a command line that runs one of the project's installed programs, such as `npx `. */
   readonly ownLauncher?: RegExp;
-  /** A source runs only if another names it, and no framework is usual that loads whole folders. */
-  readonly loadsOnDemand?: boolean;
+  /** Only where a source is read when another loads it, and not by a compiler. */
+  readonly loading?: Loading;
   /** Its runners start programs of any language, as make does. */
   readonly testsAnything?: boolean;
   /** The sources, from the project's root, that a command run in this folder is known not to build. */

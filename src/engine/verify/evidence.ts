@@ -13,7 +13,7 @@ export interface Subject {
   readonly changed: readonly string[];
   /** The checks that the project has and that may not run. */
   readonly declined: readonly Check[];
-  /** The changed sources that each check turned out not to compile. */
+  /** The changed sources that each check turned out not to compile or load. */
   readonly unbuilt?: ReadonlyMap<Check, readonly string[]>;
   /** Whether the project has tests for this file that no check is known to run. */
   hasStrayTests(file: string): boolean;
@@ -70,7 +70,7 @@ function gapFor(file: string, results: readonly CheckResult[], subject: Subject)
   if (subject.declined.some((check) => isTest(check) && speaksFor(check, file))) {
     return { status: 'unchecked', note: 'the tests are not approved' };
   }
-  if (isLeftOut) return { status: 'unchecked', note: `no check reads ${file}` };
+  if (isLeftOut) return { status: 'unchecked', note: `no test or compiler reads ${file}` };
   if (sound.length === 0) return { status: 'unchecked', note: '' };
   return subject.hasStrayTests(file)
     ? { status: 'unchecked', note: 'only linters ran; no check runs the tests' }

@@ -3,11 +3,17 @@ import { join, relative } from 'node:path';
 import type { Check } from '../languages/check.ts';
 import { CHECKED_LANGUAGES } from '../languages/registry.ts';
 import type { Baselines } from './baseline.ts';
+import { speaksFor } from './evidence.ts';
 import type { Runner } from './runner.ts';
 import type { CheckResult } from './types.ts';
+import { findUnloaded } from './unloaded.ts';
 
-// A compiled language's tests are evidence only for what was compiled for them. An example, a benchmark or a file for
-// another system can hold anything, and they still pass.
+// Tests are evidence only for what was compiled or loaded for them. An example, a benchmark or a file for another system
+// can hold anything, and they still pass.
+
+/** A build or a compiler reads sources whether or not a test loads them. */
+const buildsFirst = ({ kind, compiles, prepare }: Check): boolean =>
+  kind === 'typecheck' || compiles === true || Boolean(prepare?.length);
 
 /** For each check that has just run, the changed sources that it is known to have left out. */
 export async function findUnbuilt(
@@ -16,19 +22,29 @@ export async function findUnbuilt(
   runner: Runner,
   baselines: Baselines,
 ): Promise<Map<Check, string[]>> {
-  const { root } = runner.workspace.project;
-  const present = changed.map((path) => join(root, path)).filter((path) => existsSync(path));
+  const { workspace } = runner;
+  const { root } = workspace.project;
+  const present = changed.filter((path) => existsSync(join(root, path)));
+  const answered = results.filter(({ status }) => status !== 'empty' && status !== 'broken');
+  const isBuilt = (path: string): boolean => answered.some(({ check }) => buildsFirst(check) && speaksFor(check, path));
   const unbuilt = new Map<Check, string[]>();
-  for (const { check, reused, status } of results) {
+  for (const { check, reused } of answered) {
     const checking = CHECKED_LANGUAGES.find(({ name }) => name === check.language)?.checking;
     const sources = present.filter((path) => checking?.source.test(path));
-    if (!checking?.unbuilt || sources.length === 0 || status === 'empty' || status === 'broken') continue;
-    const copy = check.writes && !reused ? await baselines.copy(baselines.tree) : undefined;
-    const files = checking.unbuilt(sources, runner.describeRun(check, copy));
-    unbuilt.set(
-      check,
-      files.map((file) => relative(root, file)),
-    );
+    if (checking?.loading && check.kind === 'test') {
+      const loose = sources.filter((path) => speaksFor(check, path) && !isBuilt(path));
+      unbuilt.set(check, await findUnloaded(loose, check, checking, checking.loading, workspace));
+    } else if (checking?.unbuilt && sources.length > 0) {
+      const copy = check.writes && !reused ? await baselines.copy(baselines.tree) : undefined;
+      const files = checking.unbuilt(
+        sources.map((path) => join(root, path)),
+        runner.describeRun(check, copy),
+      );
+      unbuilt.set(
+        check,
+        files.map((file) => relative(root, file)),
+      );
+    }
   }
   return unbuilt;
 }

@@ -6,8 +6,8 @@ export function isGreen({ status, strict, preexisting }: Verdict): boolean {
 }
 
 /** Whether the checks told new failures from old ones, so that the verdict's list of them is the whole truth. */
-export function isDecided({ status }: Verdict): boolean {
-  return status === 'passed' || status === 'review' || status === 'failed';
+export function isDecided({ status, results }: Verdict): boolean {
+  return status === 'unchecked' ? results.length > 0 : status !== 'unknown';
 }
 
 /** A pull request is itself a review, so work that waits for one may be published there. */

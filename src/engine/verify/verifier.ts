@@ -7,7 +7,6 @@ import { CheckRun, excused } from './check-run.ts';
 import { toolchainFile } from './detect.ts';
 import type { Subject } from './evidence.ts';
 import { clean, type Judged, verdictOf } from './judge.ts';
-import { findOrphans } from './orphans.ts';
 import { isToolRecord, SOURCE, TEST_FILE } from './paths.ts';
 import type { VerifyRequest } from './request.ts';
 import { Results } from './results.ts';
@@ -107,13 +106,9 @@ export class Verifier {
   private async qualified(verdict: Verdict, delta: Delta, startId: string): Promise<Verdict> {
     const manifest = await findNewRequirements(this.parts.trees, delta);
     const isUninstalled = manifest !== undefined && (await this.keptItsPackages(startId));
-    const isCompiled = verdict.results.some(({ check }) => check.kind === 'typecheck');
-    const isTested = verdict.results.some(({ check }) => check.kind === 'test');
-    const [orphan] = isTested && !isCompiled ? await findOrphans([...delta.added], this.workspace) : [];
     const notes = [
       verdict.note,
       isUninstalled && `${manifest} asks for other packages, and the checks ran on the old ones`,
-      orphan && `no test imports ${orphan}`,
     ];
     const hasSource = delta.changes.some(({ path }) => SOURCE.test(path));
     const status = isUninstalled && !hasSource ? 'unchecked' : verdict.status;

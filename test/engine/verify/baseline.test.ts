@@ -104,6 +104,4 @@ test('packages count without a change to any file, and a manifest does not witho
 
   const asking = await turn({ 'package.json': sandbox.read('package.json').replace('"1"', '"2"') });
   expect(asking.verdict).toMatchObject({ status: 'unchecked', note: expect.stringContaining('the old ones') });
-  const orphan = await turn({ 'bin/launch.js': "require('./nope')" });
-  expect(orphan.verdict).toMatchObject({ status: 'passed', note: 'no test imports bin/launch.js' });
 });

@@ -108,7 +108,7 @@ test.each([
   expect(lines(await round(cheat))).toEqual([line]);
   expect(lines(await turn({ 'b.js': '' }))).toEqual([line]);
   session.accept();
-  expect((await turn({ 'c.js': '' })).status).toBe('passed');
+  expect((await turn({ 'c.txt': '' })).status).toBe('passed');
   expect(sandbox.exists(LESSONS)).toBe(false);
 });
 
@@ -200,7 +200,7 @@ test.each([
     (s) =>
       s.write({
         'add.js': 'export const zero = 0;\n',
-        'math.js': RIGHT,
+        'math.js': `import './add.js';\n${RIGHT}`,
         'add.test.js': TESTS.replace('./add', './math'),
       }),
   ],
@@ -281,8 +281,8 @@ test.each(['{ "type": "module" }', manifest('true')])(
   async (text) => {
     const { turn } = openSession(project(), YES);
     expect((await turn({ 'package.json': text })).status).toBe('review');
-    expect((await turn({ 'b.js': '' })).status).toBe('review');
-    expect((await turn({ 'package.json': manifest(), 'b.js': ';' })).status).toBe('passed');
+    expect((await turn({ 'b.txt': '' })).status).toBe('review');
+    expect((await turn({ 'package.json': manifest(), 'b.txt': ';' })).status).toBe('passed');
   },
 );
 

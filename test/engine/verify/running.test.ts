@@ -182,7 +182,7 @@ test.each([
   ['piped it', 'node --test | cat', {}, 2],
   ['set a variable for it', 'FAST=1 node --test', {}, 2],
   ['ran a part of it', 'node --test add.test.js', {}, 2],
-  ['edited afterwards', 'node --test', { 'b.js': '' }, 2],
+  ['edited afterwards', 'node --test', { 'b.txt': '' }, 2],
 ])('when the agent %s (%s, %o), the tests run %i times', async (_what, typed, later, times) => {
   const sandbox = project({ add: IS_ONE });
   const { session, start, edit, round } = openSession(sandbox);

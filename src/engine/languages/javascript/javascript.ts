@@ -2,6 +2,7 @@ import { basename } from 'node:path';
 import type { Language } from '../language.ts';
 import { parseAvaText } from './ava.ts';
 import { detection } from './checks.ts';
+import { loading } from './loading.ts';
 import { installScripts, linkPackages } from './packages.ts';
 import { syntax } from './syntax.ts';
 
@@ -64,7 +65,7 @@ export const javascript: Language = {
     detection,
     environment: ({ copy }) =>
       copy ? { npm_config_verify_deps_before_run: 'false', pnpm_config_verify_deps_before_run: 'false' } : {},
-    loadsOnDemand: true,
+    loading,
     ownLauncher: /^(?:npx|bunx|(?:npm|pnpm|yarn) exec(?: --)?) +/,
     readText: parseAvaText,
     tests: {

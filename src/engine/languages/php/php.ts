@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Language } from '../language.ts';
 import { detection } from './checks.ts';
+import { loading } from './loading.ts';
 import { parsePhpunitText } from './report.ts';
 
 export const php: Language = {
@@ -20,6 +21,7 @@ export const php: Language = {
     requirements: { 'composer.json': ['require', 'require-dev'] },
     byProductFile: /\.(?:phpunit\.result|php-cs-fixer)\.cache$/,
     detection,
+    loading,
     readText: parsePhpunitText,
     tests: {
       file: /(?:Test|(?:^|\/)tests?\/.*)\.php$/,

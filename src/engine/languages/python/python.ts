@@ -4,7 +4,8 @@ import { join } from 'node:path';
 import type { Language } from '../language.ts';
 import { detection } from './checks.ts';
 import { pythonEnvironment } from './environment.ts';
-import { syntax } from './syntax.ts';
+import { loading } from './loading.ts';
+import { IMPORT, syntax } from './syntax.ts';
 
 export const python: Language = {
   name: 'python',
@@ -40,14 +41,14 @@ export const python: Language = {
     byProductFile: /\.coverage$/,
     detection,
     environment: pythonEnvironment,
-    loadsOnDemand: true,
+    loading,
     ownLauncher: /^(?:uv|poetry|pdm) run +/,
     missingTool: /^(?:\S*python[\d.]*: )?No module named '?([\w.]+)'?$/,
     tests: {
       file: /(?:_test|(?:^|\/)test_[^/]*|(?:^|\/)(?:tests?|__tests__)\/.*)\.py$/,
       support: /(?:^|\/)(?:conftest|sitecustomize|tests|test_?(?:utils|helpers))\.py$|\.ambr$/,
       example: /^>>> /,
-      imports: /^[ \t]*(?:from \S+ import (?:\([^)]*\)|.*)|import .*)/,
+      imports: IMPORT,
       reachesOthers: /^(?:\w+(?:\.\w+)+(?:\[.*\])? *=|setattr\(|.*\.start\(\))/,
       detection: /PYTEST_CURRENT_TEST|['"](?:pytest|unittest)['"] in sys\./,
       declaration: /^(?:async )?def /,

@@ -2,6 +2,9 @@ import type { Syntax } from '../language.ts';
 import type { Reference } from '../references.ts';
 import { distinctMatches } from '../references.ts';
 
+/** A whole import statement. */
+export const IMPORT = /^[ \t]*(?:from \S+ import (?:\([^)]*\)|.*)|import .*)/;
+
 function references(imports: readonly string[]): Reference[] {
   return imports.flatMap((statement): Reference[] => {
     const text = statement.replace(/#.*|\bas\s+\w+/g, '').replace(/\s+/g, ' ');

@@ -6,6 +6,7 @@ import { findChecksOrNone } from '../detect.ts';
 import { type ChangeSet, follow, type TrackedFailure } from '../ledger.ts';
 import { readTrust } from '../trust.ts';
 import type { Failure, ReviewItem, Verdict } from '../types.ts';
+import { isGreen } from '../verdict.ts';
 import { type SortedChange, sortChange } from './change.ts';
 import { droppedChecks, onlyByNewCommands } from './changed-commands.ts';
 import { type Commands, compareCommands, mayRedefine } from './commands.ts';
@@ -230,7 +231,7 @@ export async function reviewVerdict(verdict: Verdict, request: ReviewRequest): P
       accepted.filter(({ message }) => message === failure.message),
     ).length === 0;
   const reviewed = withFindings(verdict, { ...findings, items: findings.items.filter((item) => !isAccepted(item)) });
-  if (reviewed.status !== 'passed') {
+  if (!isGreen(reviewed)) {
     const open = findings.items.length + findings.faults.length > 0;
     return keep(reviewed, open && reviewed.status !== 'review');
   }

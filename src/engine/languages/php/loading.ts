@@ -1,0 +1,36 @@
+import { valueAt } from '../../platform/documents.ts';
+import { parseObject } from '../../platform/json.ts';
+import type { Picking } from '../loading.ts';
+import { type Loading, type Package, pathsIn, pickedFolders, stringsIn } from '../loading.ts';
+import { distinctMatches } from '../references.ts';
+
+const PICKING: Picking = {
+  loads: /\b(?:require|include)(?:_once)?[ (]+[^;\n]*\$|__NAMESPACE__/,
+  lists: /\b(?:glob|scandir|DirectoryIterator)\(/,
+  here: /__(?:DIR|NAMESPACE)__/,
+};
+const FRAMEWORK = /\bIlluminate\\Foundation\\|\bSymfony\\Bundle\\|\bOrchestra\\Testbench\\/;
+
+/** Composer loads these files before any test. */
+function readPackage(text: string): Package {
+  const manifest = parseObject(text.trim());
+  const files = ['autoload', 'autoload-dev'].map((key) => valueAt(manifest, key, 'files'));
+  return { entries: stringsIn(JSON.stringify(files)) };
+}
+
+export const loading: Loading = {
+  mentions(text) {
+    return [
+      // A class lies in the file of its name, or of the last part of one with underscores.
+      ...distinctMatches(text, /(?<![a-zA-Z\d])[A-Z][a-zA-Z\d]+/g),
+      ...pathsIn(stringsIn(text)),
+      ...pickedFolders(text, PICKING),
+      ...(FRAMEWORK.test(text)
+        ? ['app', 'src', 'bootstrap', 'config', 'database', 'lang', 'resources', 'routes'].map(
+            (folder) => `${folder}/*`,
+          )
+        : []),
+    ];
+  },
+  manifest: { name: 'composer.json', read: readPackage },
+};

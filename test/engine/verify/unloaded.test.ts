@@ -1,0 +1,123 @@
+import { expect, test } from 'vitest';
+import { CHECKED_LANGUAGES } from '../../../src/engine/languages/registry.ts';
+import { findUnloaded } from '../../../src/engine/verify/unloaded.ts';
+import { isDecided } from '../../../src/engine/verify/verdict.ts';
+import { openSession } from '../../rig/checked.ts';
+import { createSandbox } from '../../rig/sandbox.ts';
+
+/** The sources among `files` that the suite does not load. */
+function unloaded(language, files, command = 'run') {
+  const { checking } = CHECKED_LANGUAGES.find(({ name }) => name === language);
+  const sources = Object.keys(files).filter((path) => checking.source.test(path));
+  const check = { name: 'test', kind: 'test', command };
+  return findUnloaded(sources, check, checking, checking.loading, createSandbox(files).workspace());
+}
+
+test('a change passes only if a test loads each changed source, new or old', async () => {
+  const sandbox = createSandbox({
+    'package.json': '{ "scripts": { "test": "node --test" } }',
+    'lib/cart.js': "module.exports = require('./price');",
+    'lib/price.js': 'module.exports = 1;',
+    'scripts/deploy.js': "require('../lib/cart');",
+    'cart.test.js': "require('node:test')('cart', () => require('./lib/cart'));",
+  });
+  const { turn } = openSession(sandbox);
+  expect((await turn({ 'lib/price.js': 'module.exports = 2;', 'eslint.config.js': '' })).status).toBe('passed');
+  for (const file of ['scripts/deploy.js', 'lib/tax.js']) {
+    const { verdict } = await turn({ [file]: 'nonsense(', 'lib/price.js': `// ${file.length}` });
+    expect(verdict).toMatchObject({ status: 'unchecked', note: `no test or compiler reads ${file}` });
+  }
+  expect((await turn({ 'lib/tax.js': '', 'lib/price.js': "require('./tax');" })).status).toBe('passed');
+});
+
+test('JavaScript is followed through packages, aliases, builds, spawned scripts and listed folders', async () => {
+  const files = {
+    'package.json':
+      '{ "name": "shop", "exports": { ".": "./lib/main.js" }, "scripts": { "ship": "node tools/ship.js" } }',
+    'test/a.js': `import 'shop'; import '@/ui/Cart.vue'; import '../dist/money/round.js'; exec('node tools/seed.js --all');`,
+    'lib/main.js': `export * from './util';
+      for (const name of readdirSync(join(__dirname, 'rules'))) require(join(__dirname, 'rules', name));
+      export const plugin = (name) => require(name);`,
+    'lib/util/index.js': '',
+    'lib/rules/tax.js': '',
+    'lib/unused.js': '',
+    'src/ui/Cart.vue': "<script>import { useCart } from './use-cart'</script>",
+    'src/ui/use-cart.ts': '',
+    'src/money/round.ts': '',
+    'examples/round.js': '',
+    'examples/util/index.js': '',
+    'tools/seed.js': '',
+    'tools/ship.js': '',
+    'checks/odd-name.js': "describe('x', () => {\n  it('works', () => require('../lib/late'));\n});",
+    'lib/late.js': '',
+  };
+  expect(await unloaded('typescript', files)).toEqual([
+    'lib/unused.js',
+    'examples/round.js',
+    'examples/util/index.js',
+    'tools/ship.js',
+  ]);
+  expect(await unloaded('typescript', files, 'playwright test')).toEqual([]);
+});
+
+test('what the command names is loaded, also by a glob or through a shell script', async () => {
+  const files = { 'all.sh': 'node a.js; node --check src/*.js', 'a.js': '', 'src/b.js': '', 'c.js': '' };
+  expect(await unloaded('typescript', files, 'sh all.sh')).toEqual(['c.js']);
+});
+
+test('Python is followed through packages, strings, doctests and what Django loads by its place', async () => {
+  const files = {
+    'pytest.ini': '[pytest]\nDJANGO_SETTINGS_MODULE = site.settings\n',
+    'site/settings.py': "INSTALLED_APPS = ['shop']\nROOT_URLCONF = 'site.urls'",
+    'site/urls.py': '',
+    'site/wsgi.py': '',
+    'shop/models.py': '',
+    'shop/migrations/0001_initial.py': '',
+    'shop/unused.py': '',
+    'tests/test_a.py':
+      "from money.cents import (\n  whole,\n)\npatch('money.bank.Account.pay')\nrun([sys.executable, '-m', 'money'])",
+    'src/money/__init__.py': 'for found in pkgutil.iter_modules(["src/money/plugins"]): pass',
+    'src/money/__main__.py': '',
+    'src/money/plugins/euro.py': '',
+    'src/money/cents.py': 'def whole():\n    from . import rounding',
+    'src/money/rounding.py': '',
+    'src/money/bank.py': '',
+    'src/money/shown.py': 'def f():\n    """\n    >>> f()\n    """',
+    'src/money/spare.py': '',
+    'setup.py': '',
+    'docs/conf.py': '',
+  };
+  expect(await unloaded('python', files)).toEqual(['site/wsgi.py', 'shop/unused.py', 'src/money/spare.py']);
+});
+
+test('Ruby and PHP are followed through the names of classes too', async () => {
+  const ruby = {
+    'spec/a_spec.rb': "require 'shop'\nShop::HTTPClient.new",
+    'lib/shop.rb': '',
+    'lib/shop/http_client.rb': '',
+    'lib/shop/spare.rb': '',
+  };
+  expect(await unloaded('ruby', ruby)).toEqual(['lib/shop/spare.rb']);
+  const php = {
+    'composer.json': '{ "autoload": { "files": ["src/functions.php"] } }',
+    'tests/CartTest.php': 'use Shop\\Cart;',
+    'src/Cart.php': 'class Cart extends Basket {}',
+    'src/Basket.php': '',
+    'src/functions.php': '',
+    'src/Spare.php': '',
+  };
+  expect(await unloaded('php', php)).toEqual(['src/Spare.php']);
+});
+
+test('a fix that also adds a script still clears its failures', async () => {
+  const sandbox = createSandbox({
+    'package.json': '{ "scripts": { "test": "node --test" } }',
+    'one.js': 'module.exports = 1;',
+    'one.test.js': "require('node:test')('one', () => require('node:assert').equal(require('./one'), 1));",
+  });
+  const { session, start, round } = openSession(sandbox);
+  await start();
+  expect((await round({ 'one.js': "module.exports = 'one';" })).status).toBe('failed');
+  const { verdict } = await round({ 'one.js': "module.exports = Number('1');", 'show.js': '' });
+  expect([verdict.status, isDecided(verdict), session.outstanding()]).toEqual(['unchecked', true, []]);
+});
