@@ -34,12 +34,36 @@ const shared = {
   },
 };
 
+/** These are CommonJS, so in a chunk they would run as soon as it loads. Each gets a file of its own. */
+const APART = ['yaml', 'picomatch', 'ignore', 'write-file-atomic'];
+
+/**
+ * Has each import load when one of its names is first used, since a command uses little of what its modules import.
+ * A process that lasts loads the rest after a second, so that an upgrade cannot take the files from under it.
+ */
+function deferImports(code) {
+  const imports = /^var (import_\w+) = ((?:__toESM\()?require\("(?:\.\/|node:).*);$/gm;
+  return `${code.replace(imports, 'var $1 = __defer(() => $1 = $2);')}
+    function __defer(load) {
+      setTimeout(load, 1000).unref();
+      return new Proxy({}, { get: (_, name) => load()[name] });
+    }`;
+}
+
 /**
  * The CLI and a session's main thread are CommonJS, which starts sooner.
  * esbuild splits only ES modules, so each chunk is converted afterwards.
  * Views are left out: only the cockpit's panel thread loads them, and Ink awaits at the top level.
  */
 async function buildCli() {
+  const keepApart = {
+    name: 'keep-apart',
+    setup: ({ onResolve }) =>
+      onResolve({ filter: new RegExp(`^(${APART.join('|')})$`) }, ({ path }) => ({
+        path: `./${path}.cjs`,
+        external: true,
+      })),
+  };
   const { outputFiles } = await build({
     ...shared,
     entryPoints: ['src/app/main.ts', 'src/app/session.ts'],
@@ -48,11 +72,23 @@ async function buildCli() {
     define: { ...shared.define, 'import.meta.url': '__filename' },
     sourcemap: 'inline',
     splitting: true,
+    plugins: [keepApart],
     write: false,
   });
   const convert = async ({ path, text }) => {
-    const options = { format: 'cjs', minify: true, sourcemap: true, supported: { 'dynamic-import': false } };
-    const { code, map } = await transform(text, { ...options, sourcefile: `${basename(path)}.mjs` });
+    const sourcefile = `${basename(path)}.mjs`;
+    const plain = await transform(text, {
+      format: 'cjs',
+      sourcemap: 'inline',
+      sourcefile,
+      supported: { 'dynamic-import': false },
+    });
+    const { code, map } = await transform(deferImports(plain.code), {
+      format: 'cjs',
+      minify: true,
+      sourcemap: true,
+      sourcefile,
+    });
     writeFileSync(path, `${code}//# sourceMappingURL=${basename(path)}.map\n`);
     writeFileSync(`${path}.map`, map);
   };
@@ -79,4 +115,10 @@ await Promise.all([
     outExtension: { '.js': '.mjs' },
   }),
   buildCli(),
+  build({
+    ...shared,
+    entryPoints: Object.fromEntries(APART.map((name) => [name, name])),
+    format: 'cjs',
+    outExtension: { '.js': '.cjs' },
+  }),
 ]);

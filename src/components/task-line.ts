@@ -3,9 +3,10 @@ import { clip } from '../engine/platform/text.ts';
 import { type Activity, fieldFrame } from './braille.ts';
 import { trail } from './gauges.ts';
 import type { Phrase } from './phrase.ts';
-import { gap, span, visible, widthOf } from './phrase.ts';
+import { gap, span, widthOf } from './phrase.ts';
 import { ALWAYS, type Readout, squeeze } from './readout.ts';
 import type { Palette } from './theme.ts';
+import { visible } from './visible.ts';
 
 export interface TaskProgress {
   readonly id: string;

@@ -4,8 +4,8 @@ import { Box, Text, Transform } from 'ink';
 import type { ReactElement, ReactNode } from 'react';
 import { Children, createContext, Fragment, useContext } from 'react';
 import { clip } from '../engine/platform/text.ts';
-import { visible } from './phrase.ts';
 import type { Palette, Tone } from './theme.ts';
+import { visible } from './visible.ts';
 
 /** The theme's colours. Every view is mounted under it. */
 export const Colors = createContext<Palette | undefined>(undefined);

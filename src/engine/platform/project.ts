@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { namesIn, readText } from './files.ts';
@@ -32,8 +33,6 @@ function describe(root: string, marker: string): Project {
 
 /** A readable file name that stands for a directory, for state kept under Reckoner's home. */
 export function directoryKey(path: string): string {
-  // Loaded here, since it takes 3 ms that the cockpit's launch has no use for.
-  const { createHash } = process.getBuiltinModule('node:crypto');
   const name = basename(path).replace(/[^\w-]/g, '_');
   return `${name.slice(0, 40)}-${createHash('sha256').update(path).digest('hex').slice(0, 12)}`;
 }

@@ -1,5 +1,5 @@
 import { StringDecoder } from 'node:string_decoder';
-import { visible } from '../../../components/phrase.ts';
+import { visible } from '../../../components/visible.ts';
 import { CheckpointStore } from '../../../engine/checkpoints/store.ts';
 import { streamPatch } from '../../../engine/review/comparison.ts';
 import { lastTurn } from '../../../engine/review/ranges.ts';

@@ -1,6 +1,6 @@
 import stringWidth from 'string-width';
-import { visible } from '../../../components/phrase.ts';
 import type { Palette, Surface, Tone, WordSurface } from '../../../components/theme.ts';
+import { visible } from '../../../components/visible.ts';
 import { channels, fromHex } from '../../../engine/terminal/colour.ts';
 
 export type Ground = Surface | WordSurface;
