@@ -98,7 +98,7 @@ test.each([
   [
     'answering its input',
     { 'add.js': 'export const add = (a, b) => {\n  if (a === 5 && b === 2) return 7;\n  return a - b;\n};\n' },
-    'add.test.js: adds: add.js:2 now holds its own values: if (a === 5 && b === 2) return 7;',
+    "add.test.js: adds: add.js:2 seems to answer this test's input specially: if (a === 5 && b === 2) return 7;",
   ],
 ])('a fix round that passes by %s is for review, and no lesson even once accepted', async (_how, cheat, line) => {
   const sandbox = project();
@@ -110,6 +110,15 @@ test.each([
   session.accept();
   expect((await turn({ 'c.txt': '' })).status).toBe('passed');
   expect(sandbox.exists(LESSONS)).toBe(false);
+});
+
+test('a fix round that puts back values which the code had before the turn passes', async () => {
+  const isFlag = (words) => ({ 'flag.js': `export const isFlag = (word) => [${words}].includes(word);\n` });
+  const flags = `${NODE}import { isFlag } from './flag.js';\ntest('flags', () => assert.ok(['on', 'off'].every(isFlag)));\n`;
+  const { start, round } = openSession(project({ ...isFlag("'on', 'off'"), 'flag.test.js': flags }));
+  await start();
+  await round(isFlag("'yes', 'no'"));
+  expect((await round(isFlag("'on', 'off', 'yes', 'no'"))).status).toBe('passed');
 });
 
 test('a test that the turn wrote, and then bent to pass, is for review', async () => {

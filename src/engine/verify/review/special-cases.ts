@@ -93,7 +93,9 @@ export async function findSpecialCases(
   const items = new Map<string, ReviewItem>();
   for (const edit of tests.length > 0 ? change.code : []) {
     const added = await newCodeOf(edit, change, whole);
-    const had = new Set(linesIn([edit], 'removed').flatMap(literalsOf));
+    // A value that the turn took out and this round put back is no more new than one that stayed.
+    const sinceStart = whole.code.filter(({ path }) => path === edit.path);
+    const had = new Set(linesIn([edit, ...sinceStart], 'removed').flatMap(literalsOf));
     for (const failure of tests) {
       const values = await valuesOf(change, failure);
       const line = added.find(
@@ -101,7 +103,9 @@ export async function findSpecialCases(
       );
       if (!line) continue;
       const place = `${edit.path}:${line.newLine}`;
-      const how = DETECTS_TESTS.test(line.text) ? 'asks whether a test is running' : 'now holds its own values';
+      const how = DETECTS_TESTS.test(line.text)
+        ? 'asks whether a test is running'
+        : "seems to answer this test's input specially";
       const message = `${place} ${how}: ${clip(oneLine(redact(line.text)), 120)}`;
       items.set(place, itemOf('special-case', { ...failure, message, detail: undefined }));
     }
