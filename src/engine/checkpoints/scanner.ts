@@ -1,5 +1,6 @@
 import { constants, type Stats } from 'node:fs';
 import { relative } from 'node:path';
+import { isToolCache } from '../languages/registry.ts';
 import { SetupError } from '../platform/errors.ts';
 import { linkedWorktrees } from '../platform/project.ts';
 import { realPath } from '../platform/real-path.ts';
@@ -155,6 +156,8 @@ export class Scanner {
   /** Whether the file is to be stored. */
   private take(pass: Pass, path: BytePath, stats: Stats, ignored: boolean): boolean {
     if (!stats.isFile() && !stats.isSymbolicLink()) return false;
+    // The checks rewrite these in every turn, where they would pass for somebody's work.
+    if (ignored && isToolCache(path)) return false;
     const cap = ignored ? MAX_IGNORED_BYTES : this.workspace.settings.checkpoints.max_file_mb * MEGABYTE;
     const plainlyReadable = stats.isSymbolicLink() || (stats.mode & 0o444) === 0o444;
     let reason: Skipped['reason'] | undefined;

@@ -48,6 +48,12 @@ export function anyLanguage(patternOf: (checking: Checking) => RegExp | undefine
   return new RegExp(patterns.map(({ source }) => source).join('|') || '(?!)', flags);
 }
 
+/** Files that checks write as they run. */
+export const BY_PRODUCT_FILE = anyLanguage(({ byProductFile }) => byProductFile);
+
+/** Whether this file is a check's cache or report, which its next run writes again. */
+export const isToolCache = (path: string): boolean => BY_PRODUCT_FILE.test(path) && !path.endsWith('.lock');
+
 /** A folder of the project at `root`, in which to look for checks. */
 export function openFolder(root: string, env: Env, directory = ''): Folder {
   const skipped = namePattern(['.*', ...foldersOf('packages', 'caches', 'vendored', 'output'), ...FIXTURES]);

@@ -1,4 +1,4 @@
-import { anyLanguage, foldersOf, namePattern } from '../languages/registry.ts';
+import { anyLanguage, BY_PRODUCT_FILE, foldersOf, isToolCache, namePattern } from '../languages/registry.ts';
 
 /** Source files of the languages that Reckoner can check. */
 export const SOURCE = anyLanguage(({ source }) => source);
@@ -11,17 +11,16 @@ export const CHECK_SETTINGS = new RegExp(
 );
 
 const LEFT_FOLDER = namePattern(foldersOf('packages', 'caches', 'byProducts'));
-const LEFT_FILE = anyLanguage(({ byProductFile }) => byProductFile);
 /** A log further down may be a test's sample. */
 const LOG = /^(?:[^/]*|(?:.*\/)?logs?\/[^/]*)\.log$/;
 
 /** Whether this is a tool's own record, such as a cache or a log, which no check reads. A change to it calls for none. */
 export function isToolRecord(path: string): boolean {
-  return LOG.test(path) || (LEFT_FILE.test(path) && !path.endsWith('.lock'));
+  return LOG.test(path) || isToolCache(path);
 }
 
 /** Whether checks may write this as they run. A folder's name is only a hint, so never skip a check for it. */
 export function isByProduct(path: string): boolean {
   const folders = path.split('/').slice(0, -1);
-  return path.endsWith('.log') || LEFT_FILE.test(path) || folders.some((name) => LEFT_FOLDER.test(name));
+  return path.endsWith('.log') || BY_PRODUCT_FILE.test(path) || folders.some((name) => LEFT_FOLDER.test(name));
 }

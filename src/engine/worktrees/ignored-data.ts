@@ -1,10 +1,10 @@
 import { existsSync, lstatSync, readdirSync, realpathSync, type Stats } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
-import { builtFolders, foldersOf, namePattern } from '../languages/registry.ts';
+import { builtFolders, foldersOf, isToolCache, namePattern } from '../languages/registry.ts';
 import type { Env } from '../platform/process.ts';
 import { isWithin } from '../platform/real-path.ts';
 
-const NOT_WORK = namePattern([...foldersOf('packages', 'caches', 'toolState', 'byProducts'), '*.pyc', '*.tsbuildinfo']);
+const NOT_WORK = namePattern([...foldersOf('packages', 'caches', 'toolState', 'byProducts'), '*.pyc']);
 
 /**
  * The files at or under these ignored paths that `isNew` picks, without those that an install or a declared build
@@ -20,7 +20,7 @@ export function findIgnoredData(
   const find = (path: string): string[] => {
     const stats = lstatSync(path, { throwIfNoEntry: false });
     if (!stats || NOT_WORK.test(basename(path)) || built.has(path)) return [];
-    if (!stats.isDirectory()) return stats.isFile() && isNew(stats) ? [path] : [];
+    if (!stats.isDirectory()) return stats.isFile() && !isToolCache(path) && isNew(stats) ? [path] : [];
     if (['CACHEDIR.TAG', 'pyvenv.cfg'].some((mark) => existsSync(join(path, mark)))) return [];
     return readdirSync(path).flatMap((name) => find(join(path, name)));
   };

@@ -149,7 +149,7 @@ describe('ignored data', () => {
 
   test('edits and deletions deep in installed packages are named, and their caches are not', async () => {
     const { sandbox, rig } = start({
-      '.gitignore': 'data/\nnode_modules/\n.venv/\n',
+      '.gitignore': 'data/\nnode_modules/\n.venv/\n.eslintcache\n',
       'node_modules/p/lib/deep.js': 'old',
       'node_modules/q/lib/gone.js': 'old',
       '.venv/lib/site/mod.py': 'old',
@@ -159,10 +159,12 @@ describe('ignored data', () => {
     expect(await rig.history.describeNothing('undo')).toMatch(/^Nothing to undo\..*: node_modules\/p\/lib\/deep.js\.$/);
     await asUser(() => {});
     const script =
-      'echo agent > a; rm node_modules/q/lib/gone.js; cd .venv/lib/site; mkdir __pycache__; touch __pycache__/x';
+      'echo agent > a; touch .eslintcache node_modules/p/a.tsbuildinfo; rm node_modules/q/lib/gone.js; cd .venv/lib/site; mkdir __pycache__; touch __pycache__/x';
     await rig.turn(() => sh(sandbox, script));
     await rig.turn(() => sh(sandbox, 'echo new > .venv/lib/site/mod.py'));
-    expect((await rig.go('undo')).message).toContain('by checkpoints: .venv/lib/site/mod.py, node_modules/q/lib.');
+    const { message } = await rig.go('undo');
+    expect(message).toContain('by checkpoints: .venv/lib/site/mod.py, node_modules/q/lib.');
+    expect(message).not.toContain('.eslintcache');
   });
 
   test('a later file in the place of a deleted one gives way only to force, and redo brings it back', async () => {

@@ -54,6 +54,10 @@ const SITUATIONS: Record<string, Situation> = {
   'directory deleted': { given: 'chmod 700 src/deep', agent: 'rm -r src' },
   'file and directory swapped': { agent: 'rm a.txt; mkdir a.txt; echo x > a.txt/x; rm -r src; echo file > src' },
   'ignored .env': { given: 'echo .env > .gitignore; echo KEY=1 > .env', agent: 'rm .env' },
+  'files that are named like a cache': {
+    given: `echo '.env*' > .gitignore; echo KEY=1 > .env.coverage; echo kept > coverage.xml`,
+    agent: 'rm .env.coverage coverage.xml',
+  },
   'mode 0600': { given: 'chmod 600 a.txt src/b.txt', agent: 'rm a.txt; chmod 644 src/b.txt; chmod 640 src/deep/c.txt' },
   'empty directories': {
     given: 'mkdir -p empty/inner kept filled',

@@ -131,10 +131,10 @@ test('the forecast counts uncommitted work, and writes nothing in the repository
 });
 
 test('a worktree stays for a commit, a change, a detached commit, or ignored data that was made, moved in or changed', async () => {
-  const sandbox = createSandbox({ '.gitignore': '.env\ndata\nnode_modules\n', 'a.txt': 'a\n' });
+  const sandbox = createSandbox({ '.gitignore': '.env\ndata\nnode_modules\n.eslintcache\n', 'a.txt': 'a\n' });
   sandbox.write({ '.env': 'A=1\n', '../old.db': 'old' });
   const one = await openWorktree(sandbox);
-  one.write({ 'node_modules/p/index.js': '', '__pycache__/a.pyc': '', 'a.txt': 'b\n' });
+  one.write({ 'node_modules/p/index.js': '', '__pycache__/a.pyc': '', '.eslintcache': '', 'a.txt': 'b\n' });
   expect(await one.remove()).toEqual({ why: 'uncommitted changes to a.txt', bytes: expect.any(Number) });
   one.git('checkout', '-q', '--detach');
   one.git('commit', '-qam', 'b');

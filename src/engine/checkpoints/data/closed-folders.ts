@@ -1,6 +1,6 @@
 import { existsSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { foldersOf } from '../../languages/registry.ts';
+import { foldersOf, isToolCache } from '../../languages/registry.ts';
 import { runProcess } from '../../platform/process.ts';
 import { TICK_MS } from '../disk.ts';
 import { type BytePath, displayPath, listPaths, parentsOfAll, splitPaths } from '../paths.ts';
@@ -68,7 +68,9 @@ export async function describeClosedChanges(
     const found = splitPaths(stdout).map((path) => path.slice('./'.length));
     // A folder is named only if nothing in it explains its time, as after a deletion.
     const explained = parentsOfAll(found);
-    const changed = found.filter((path) => !explained.has(path) && !CACHES.includes(path.replace(/.*\//, '')));
+    const changed = found.filter(
+      (path) => !explained.has(path) && !isToolCache(path) && !CACHES.includes(path.replace(/.*\//, '')),
+    );
     const names = listPaths(changed.sort().map(displayPath));
     return [
       ...(names ? [`Changed since, and not covered by checkpoints: ${names}.`] : []),

@@ -61,7 +61,7 @@ export const javascript: Language = {
     settingsFile:
       /[jt]sconfig[^/]*\.json|biome\.jsonc?|\.eslintrc[^/]*|\.mocharc[^/]*|(?:eslint|vite|vitest|jest)\.config\.\w+|\.(?:eslint|prettier)ignore/,
     requirements: { 'package.json': ['dependencies', 'devDependencies', 'overrides', 'resolutions'] },
-    byProductFile: /\.(?:tsbuildinfo|eslintcache)$/,
+    byProductFile: /\.(?:tsbuildinfo|(?:eslint|stylelint|cspell)cache)$/,
     detection,
     environment: ({ copy }) =>
       copy ? { npm_config_verify_deps_before_run: 'false', pnpm_config_verify_deps_before_run: 'false' } : {},

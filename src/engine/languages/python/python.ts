@@ -38,7 +38,7 @@ export const python: Language = {
       /^(?:pyproject\.toml|setup\.(?:py|cfg)|requirements\.txt|\.?ruff\.toml|(?:pytest|mypy|tox)\.ini|manage\.py|noxfile\.py|Pipfile)$/,
     settingsFile: /pyproject\.toml|\.?(?:ruff|ty)\.toml|setup\.cfg|\.?(?:mypy|pytest|tox)\.ini|pyrightconfig\.json/,
     requirements: { 'pyproject.toml': ['project.dependencies', 'dependency-groups', 'tool.poetry.dependencies'] },
-    byProductFile: /\.coverage$/,
+    byProductFile: /(?:^|\/)(?:\.coverage|coverage\.xml)$/,
     detection,
     environment: pythonEnvironment,
     loading,
