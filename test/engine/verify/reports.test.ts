@@ -241,6 +241,23 @@ test('a failure keeps what a person would paste of it', async () => {
   const body = 'test_a.py:6: in m\nsrc/b.py:3: in m\nE   ModuleNotFoundError: no x';
   const report = `<testsuite><testcase name="a"><error message="collection failure">${body}</error></testcase></testsuite>`;
   expect((await first(report)).detail).toBe('  File "src/b.py", line 3');
+  const failed = (text) =>
+    first(`<testsuite><testcase name="a" file="a.py"><failure>${text}</failure></testcase></testsuite>`);
+  const doctest =
+    '007 Some prose.\n008     >>> odd(1)\n009     True\n010     >>> odd(2)\nExpected:\n    False\nGot:\n    True';
+  expect(await failed(`${doctest}\n\n/p/a.py:10: DocTestFailure`)).toMatchObject({
+    line: 10,
+    message: '>>> odd(2)',
+    detail: expect.stringMatching(/^Expected:\n +False\nGot:\n +True/),
+  });
+  const helper =
+    "want = 'a'\ngot = 'b'\n\n    def same(want, got):\n>       assert want == got\nE       AssertionError";
+  expect(
+    (await failed(`>       same('a', f())\n\na.py:4: \n_ _ _ _ \n\n${helper}\n\nh.py:2: AssertionError`)).detail,
+  ).toBe(`  File "h.py", line 2\nassert want == got\nwant = 'a'\ngot = 'b'`);
+  const located = { ancestorTitles: [], title: 'a', status: 'failed', failureMessages: ['no'], location: { line: 5 } };
+  const vitest = { testResults: [{ name: 'a.test.ts', status: 'failed', assertionResults: [located] }] };
+  expect((await first(json(vitest))).line).toBe(5);
   expect(await first('a.c:1:1: warning: old [-Wall]\nFAIL: sums')).toBeUndefined();
   expect(quoteFailure(' a.js | 1 | 2 | 3 | 4 | 5\nSyntaxError: no\n    at f (node:internal/a:1:1)')).toBe(
     'SyntaxError: no',

@@ -18,6 +18,7 @@ const jestTest = z.object({
   title: text,
   status: text,
   failureMessages: z.nullish(z.array(text)),
+  location: z.nullish(z.object({ line: maybeNumber })),
 });
 
 /** Vitest writes this too. */
@@ -38,10 +39,10 @@ const jest = format(
       if (failed.length === 0 && status === 'failed') {
         return [{ file, ...splitError(message?.replace(/^ *● Test suite failed to run$/m, '') ?? '') }];
       }
-      return failed.map(({ ancestorTitles, title, failureMessages }) => {
+      return failed.map(({ ancestorTitles, title, failureMessages, location }) => {
         const error = failureMessages?.[0] ?? '';
         const code = [...ancestorTitles.filter(Boolean), title].join(NAME_SEPARATOR);
-        return { file, line: lineIn(error, file), code, ...splitError(error) };
+        return { file, line: lineIn(error, file) ?? location?.line ?? undefined, code, ...splitError(error) };
       });
     }),
   }),

@@ -24,6 +24,19 @@ function casesOf(suite: Element): Element[] {
   ];
 }
 
+/** A doctest's failure starts with numbered lines of its text. Only the last example among them is the one that failed. */
+function fromFailedExample(body: string): string {
+  if (!/: (?:DocTestFailure|UnexpectedException)\s*$/.test(body)) return body;
+  const example = [...body.matchAll(/^\d+ +(?=>>> )/gm)].at(-1);
+  return body.slice(example?.index).replace(/^\d+ +(?=>>> |\.\.\. )/gm, '');
+}
+
+/** pytest does not explain an `assert` in a helper. It does show that line, and the values that the helper was given. */
+function helperAssertion(body: string): string[] {
+  const lastFrame = body.split(/^(?:_ ){3,}.*$/m).at(-1) ?? '';
+  return [...(lastFrame.match(/(?<=^> +)\S.*/gm) ?? []), ...(lastFrame.match(/^\w+ = .*/gm) ?? [])];
+}
+
 function findingOf({ name, classname, file: given }: Element, problem: Element): Finding {
   const body = problem['#text'] ?? '';
   // pytest marks the lines that matter with an E, and ends with the place.
@@ -31,8 +44,9 @@ function findingOf({ name, classname, file: given }: Element, problem: Element):
   const file = given ?? (marked ? /^(\S+\.py):\d+: /m.exec(body)?.[1] : undefined);
   const unloaded = problem.message === 'collection failure';
   // PHPUnit starts with the test's name.
-  const said = body.replace(/^[\w\\]+::\w+.*\n/, '') || (problem.message ?? '');
-  const text = (unloaded ? marked?.at(-1) : marked?.join('\n')) ?? said;
+  const said = fromFailedExample(body).replace(/^[\w\\]+::\w+.*\n/, '') || (problem.message ?? '');
+  const explained = marked?.join().trim() === 'AssertionError' ? [...marked, ...helperAssertion(body)] : marked;
+  const text = (unloaded ? marked?.at(-1) : explained?.join('\n')) ?? said;
   const code = [classname !== file && classname, name].filter(Boolean).join(NAME_SEPARATOR);
   // The class name repeats the module's path, which would make every test of a renamed file a new one.
   const module = file?.endsWith('.py') ? file.slice(0, -3).replaceAll('/', '.') : undefined;
