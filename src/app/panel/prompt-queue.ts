@@ -2,9 +2,9 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { excerpt } from '../../engine/platform/excerpt.ts';
 import type { JsonFile } from '../../engine/platform/json-file.ts';
 import type { Question } from '../../engine/platform/notices.ts';
+import { isUsersPrompt } from '../../engine/platform/prompts.ts';
 import { MASK, redact } from '../../engine/platform/redact.ts';
 import { count } from '../../engine/platform/text.ts';
-import { isUsersPrompt } from '../sessions/handover-prompt.ts';
 import type { Queued, StoredQueue } from '../sessions/queued.ts';
 import type { Panel } from './panel.ts';
 

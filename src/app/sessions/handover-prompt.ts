@@ -1,11 +1,11 @@
 import type { Step } from '../../engine/agents/events.ts';
 import { mayQuote } from '../../engine/memory/evidence.ts';
 import { formatHunk, parseDiff } from '../../engine/platform/diff.ts';
+import { OPENINGS } from '../../engine/platform/prompts.ts';
 import { redact } from '../../engine/platform/redact.ts';
 import { clip, fenced, firstFew, oneLine, startOf } from '../../engine/platform/text.ts';
 import { describeFailure } from '../../engine/verify/describe.ts';
 import type { Failure } from '../../engine/verify/types.ts';
-import { LANDING_OPENING } from '../../engine/worktrees/landing/setbacks.ts';
 import type { SessionRecord } from './records.ts';
 
 export interface WorkSoFar extends Pick<SessionRecord, 'prompts' | 'said'> {
@@ -13,12 +13,6 @@ export interface WorkSoFar extends Pick<SessionRecord, 'prompts' | 'said'> {
   readonly steps: readonly Step[];
   readonly failures: readonly Failure[];
 }
-
-const HANDOVER_OPENING = 'You take over from another coding agent, in the same files. Carry on from where it stopped.';
-
-/** False for what Reckoner itself tells an agent, which holds only at that moment. */
-export const isUsersPrompt = (prompt: string): boolean =>
-  ![HANDOVER_OPENING, LANDING_OPENING].some((opening) => prompt.startsWith(opening));
 
 /** Below this the goal itself would not fit. */
 const MIN_BUDGET = 1500;
@@ -42,7 +36,7 @@ export function handoverPrompt({ prompts, said, diff, steps, failures }: WorkSoF
   const told = parts.flatMap(([heading, text, share]) =>
     text ? `${heading}:\n${clip(redact(text), Math.floor(share * budget))}` : [],
   );
-  const opening = [HANDOVER_OPENING, ...told].join('\n\n');
+  const opening = [`${OPENINGS.handover} Carry on from where it stopped.`, ...told].join('\n\n');
   const room = budget - opening.length - 60;
   const shown = files.filter(({ path }) => mayQuote(path));
   const patch = shown.map(({ path, hunks }) => `+++ ${path}\n${hunks.map(formatHunk).join('')}`).join('');

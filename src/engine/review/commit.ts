@@ -8,7 +8,6 @@ import { worktreeFile } from '../worktrees/record.ts';
 import { touchesOf } from './authors.ts';
 import { type ChangedFile, listFiles, pathsOf } from './comparison.ts';
 import { readFindings } from './findings.ts';
-import { isCommentsPrompt } from './prompt.ts';
 import { UNCOMMITTED } from './ranges.ts';
 import type { Review } from './review.ts';
 import { openScope } from './scope.ts';
@@ -38,7 +37,7 @@ export async function planCommit(review: Review): Promise<CommitPlan> {
   const past = await provenance();
   const behind = new Set(chosen.flatMap((file) => touchesOf(past, file).map(({ turn }) => turn)));
   const turns = past.turns.filter(({ turn }) => turn.kind === 'turn' && behind.has(turn));
-  const prompts = turns.map(({ turn }) => turn.prompt).filter((prompt) => !isCommentsPrompt(prompt));
+  const prompts = turns.map(({ turn }) => turn.prompt);
   const [first, second] = chosen;
   const fallback = `Update ${first && !second ? first.path : count(chosen.length, 'file')}`;
   const message = await suggestMessage(gitAt(workspace.project.root, workspace.env), prompts, fallback);

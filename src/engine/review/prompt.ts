@@ -1,13 +1,10 @@
+import { COMMENTS_OPENING } from '../platform/prompts.ts';
 import { fenced, firstFew } from '../platform/text.ts';
 import type { Place } from './anchors.ts';
 import type { Comment } from './notes.ts';
 
 /** A comment on a long stretch needs only its start, since the agent can read the rest. */
 const MAX_QUOTED_LINES = 30;
-
-const OPENING = 'I reviewed the changes, and have comments.';
-
-export const isCommentsPrompt = (prompt: string): boolean => prompt.startsWith(OPENING);
 
 export interface PlacedComment {
   readonly comment: Comment;
@@ -34,7 +31,7 @@ function describe(placed: PlacedComment, at: number): string {
 /** The one prompt that takes comments to the agent. */
 export function promptFor(comments: readonly PlacedComment[]): string {
   return [
-    OPENING,
+    COMMENTS_OPENING,
     ...comments.map(describe),
     'Deal with each one, then answer by number: what you changed, or why you left it as it is.',
   ].join('\n\n');

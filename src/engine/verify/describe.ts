@@ -1,4 +1,5 @@
 import type { Check } from '../languages/check.ts';
+import { OPENINGS } from '../platform/prompts.ts';
 import { count, fenced } from '../platform/text.ts';
 import { distinct, headlineOf, listCauses } from './causes.ts';
 import { describeProof, describeReview } from './review/wording.ts';
@@ -13,7 +14,7 @@ export function feedbackFor(failures: readonly Failure[]): string {
   const checks = [...new Set(failures.filter(({ weakened }) => !weakened).map(({ check }) => check))];
   const which = checks.length > 0 ? ` (${checks.slice(0, 5).join(', ')})` : '';
   return [
-    `Reckoner ran the project's checks. Your changes introduced ${count(distinct(failures).length, 'failure')}${which}:`,
+    `${OPENINGS.failures} Your changes introduced ${count(distinct(failures).length, 'failure')}${which}:`,
     fenced(listCauses(failures)),
     'Fix the cause. Do not skip, delete or silence a check.',
   ].join('\n');

@@ -1,4 +1,5 @@
 import { fieldsOf, type Git, onPaths } from '../platform/git.ts';
+import { namesWork } from '../platform/prompts.ts';
 import { redact } from '../platform/redact.ts';
 import { clip, oneLine } from '../platform/text.ts';
 import { readConvention, subjectOf } from './convention.ts';
@@ -50,7 +51,10 @@ export const firstSentence = (line: string): string => line.split(/(?<=[.!?]) (?
 
 /** A commit message in the repository's convention, for the work that these prompts asked for. */
 export async function suggestMessage(git: Git, prompts: readonly string[], fallback: string): Promise<string> {
-  const [first = fallback, ...later] = prompts.map((prompt) => oneLine(redact(prompt))).filter(Boolean);
+  const [first = fallback, ...later] = prompts
+    .filter(namesWork)
+    .map((prompt) => oneLine(redact(prompt)))
+    .filter(Boolean);
   const opening = firstSentence(first);
   const convention = await readConvention(git, 'HEAD');
   const whole = subjectOf(opening, convention === 'unknown' ? 'plain' : convention);

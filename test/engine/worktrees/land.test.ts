@@ -2,9 +2,12 @@ import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { gitAt } from '../../../src/engine/platform/git.ts';
+import { promptFor } from '../../../src/engine/review/prompt.ts';
 import { Session } from '../../../src/engine/session/session.ts';
 import { POLICIES } from '../../../src/engine/session/turn-policy.ts';
+import { feedbackFor } from '../../../src/engine/verify/describe.ts';
 import { ACCEPTED_FILE, AcceptedReview } from '../../../src/engine/verify/review/accepted.ts';
+import { sendBackText } from '../../../src/engine/verify/review/wording.ts';
 import { stateDirectory } from '../../../src/engine/verify/state.ts';
 import { commitFiles, suggestMessage } from '../../../src/engine/worktrees/commit.ts';
 import { worktreeFile } from '../../../src/engine/worktrees/record.ts';
@@ -238,7 +241,10 @@ test('chosen files are committed with the rest of the index left alone, and a re
   sandbox.write({ '.git/hooks/pre-commit': '#!/bin/sh\necho formatted > "*.txt"; git add ":(literal)*.txt"\n' });
   await commitFiles(git, { message: '#1 is fixed', paths: ['*.txt'] });
   expect(sandbox.git('status', '--short')).toBe('M  a.txt\n M b.txt\n');
-  expect(await suggestMessage(git, ['add a box. Make it blue', 'now test it'], '')).toBe(
+  const comments = promptFor([{ comment: { path: 'a.txt', text: 'Why?' } }]);
+  const unsaid = ['Yes, go ahead.', comments, feedbackFor([]), sendBackText([])];
+  expect(await suggestMessage(git, unsaid, 'Update a.txt')).toBe('Update a.txt');
+  expect(await suggestMessage(git, ['go on', 'add a box. Make it blue', ...unsaid, 'now test it'], '')).toBe(
     'add a box\n\nadd a box. Make it blue\n\nnow test it',
   );
 });

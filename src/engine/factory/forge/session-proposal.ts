@@ -1,6 +1,7 @@
 import { SetupError } from '../../platform/errors.ts';
 import { commitOf, type Git, gitAt } from '../../platform/git.ts';
 import { readBranch } from '../../platform/head.ts';
+import { namesWork } from '../../platform/prompts.ts';
 import type { Workspace } from '../../platform/workspace.ts';
 import type { Advance, Destination } from '../../worktrees/landing/land.ts';
 import type { Waiter } from '../passing-errors.ts';
@@ -63,7 +64,8 @@ export class SessionProposal implements Destination {
       `${from}..${to}`,
     ]);
     const [title = order.base] = subjects.split('\n');
-    const body = await describeSession(git, { base: from, commit: to, prompts: order.prompts(), subjects, verdict });
+    const prompts = order.prompts().filter(namesWork);
+    const body = await describeSession(git, { base: from, commit: to, prompts, subjects, verdict });
     const proposal = { title, body, draft: verdict.status === 'review', base: order.base, url: order.url };
     const branch = readBranch(worktree.project) ?? '';
     this.published = await publishBranch(

@@ -1,4 +1,5 @@
 import { looksFailed } from '../../languages/reports/unread.ts';
+import { OPENINGS } from '../../platform/prompts.ts';
 import { clip, count, fenced, firstFew, oneLine } from '../../platform/text.ts';
 import type { Failure, Proof, ReviewItem } from '../types.ts';
 
@@ -45,7 +46,7 @@ export function itemOf(reason: ReviewItem['reason'], failure: Failure): ReviewIt
 /** What the agent is told when the user sends a review back. */
 export function sendBackText(items: readonly ReviewItem[]): string {
   return [
-    'I reviewed your changes. They pass only because of what you did to the tests or checks:',
+    `${OPENINGS.changedChecks} They pass only because of what you did to the tests or checks:`,
     fenced(describeReview(items).join('\n')),
     'Keep the test, fix the code. Put tests, settings and commands back as they were, and treat no input specially.',
   ].join('\n');

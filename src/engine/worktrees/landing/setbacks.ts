@@ -1,4 +1,5 @@
 import { listPaths } from '../../checkpoints/paths.ts';
+import { OPENINGS } from '../../platform/prompts.ts';
 import { redact } from '../../platform/redact.ts';
 import { endOf, fenced, firstFew, plainText, shellQuote } from '../../platform/text.ts';
 import { listCauses } from '../../verify/causes.ts';
@@ -19,9 +20,6 @@ export interface Setback {
   readonly verdict?: Verdict;
 }
 
-/** How every prompt of a landing's begins. It is not the user's, so it names no commit and teaches no preference. */
-export const LANDING_OPENING = 'Reckoner is landing your work.';
-
 const MAX_FILES = 50;
 const MAX_HOOK_OUTPUT = 3000;
 
@@ -29,7 +27,7 @@ export const shortName = (ref: string): string => ref.replace(/^refs\/(?:heads|r
 
 export function conflictSetback(base: string, files: readonly string[], needsBase: boolean): Setback {
   const feedback = [
-    `${LANDING_OPENING} It has merged ${shortName(base)} into your worktree, and these files conflict:`,
+    `${OPENINGS.landing} It has merged ${shortName(base)} into your worktree, and these files conflict:`,
     fenced(firstFew(files, MAX_FILES, plainText).join('\n')),
     'Edit each so that it keeps what both sides meant, and remove the markers. To keep or delete a whole file, use git add or git rm. Do not abort the merge. Reckoner commits.',
   ].join('\n');
@@ -44,7 +42,7 @@ export function conflictSetback(base: string, files: readonly string[], needsBas
 export function hookSetback(output: string): Setback {
   const said = redact(endOf(plainText(output), MAX_HOOK_OUTPUT));
   const feedback = [
-    `${LANDING_OPENING} The repository's commit hooks refused it:`,
+    `${OPENINGS.landing} The repository's commit hooks refused it:`,
     fenced(said),
     'Fix the cause. Do not skip or change a hook. Reckoner commits.',
   ].join('\n');
@@ -57,7 +55,7 @@ export function hookSetback(output: string): Setback {
 
 export function failureSetback(base: string, verdict: Verdict): Setback {
   const feedback = [
-    `${LANDING_OPENING} Your worktree has all of ${shortName(base)} now. These checks pass on ${shortName(base)} and fail with your work:`,
+    `${OPENINGS.landing} Your worktree has all of ${shortName(base)} now. These checks pass on ${shortName(base)} and fail with your work:`,
     fenced(listCauses(verdict.introduced)),
     'They ran on the committed files alone, without any that git ignores. Fix the cause. Do not skip, delete or silence a check.',
   ].join('\n');
@@ -67,7 +65,7 @@ export function failureSetback(base: string, verdict: Verdict): Setback {
 
 export function setupSetback(base: string, failure: string): Setback {
   const line = `Merged with ${shortName(base)}, the work cannot be set up: ${redact(failure)}.`;
-  const feedback = `${LANDING_OPENING} ${line} If you changed the packages, bring the lockfile up to date.`;
+  const feedback = `${OPENINGS.landing} ${line} If you changed the packages, bring the lockfile up to date.`;
   return { line, feedback, same: 'set-up', needsBase: true };
 }
 
@@ -76,7 +74,7 @@ export function rewrittenSetback(base: string, builtOn: string): Setback {
   const remedy = `In the worktree, run git rebase --onto ${shellQuote(base)} ${builtOn.slice(0, 12)}, and resolve the conflicts.`;
   return {
     line: `${line} ${remedy}`,
-    feedback: `${LANDING_OPENING} ${line} ${remedy} Do not merge it.`,
+    feedback: `${OPENINGS.landing} ${line} ${remedy} Do not merge it.`,
     same: 'rewritten',
   };
 }
