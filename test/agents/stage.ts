@@ -34,9 +34,10 @@ export async function openCockpit(
   sandbox: Sandbox,
   model: Model,
   command: string[],
+  ...flags: string[]
 ) {
   await sandbox.reckoner('trust');
-  const cockpit = startReckoner(sandbox, ['--', ...command], { cols: 130, rows: 44 });
+  const cockpit = startReckoner(sandbox, [...flags, '--', ...command], { cols: 130, rows: 44 });
   await cockpit.waitFor(actor.ready);
   const footerShows = (wanted: RegExp) =>
     cockpit.waitFor(Object.assign(() => wanted.test(footer(cockpit)), { toString: () => `${wanted} in the footer` }));

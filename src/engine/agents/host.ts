@@ -51,6 +51,15 @@ export interface HostedCommands {
   run(line: string): Promise<void>;
 }
 
+/** Whether the agent is sure to run another command in place of this call's. The first answer may take seconds. */
+export type CanRewrite = () => Promise<boolean>;
+
+export interface ToolAnswer {
+  readonly veto?: string;
+  /** The shell command that must run in place of the call's. Given only if `CanRewrite` said yes. */
+  readonly command?: string;
+}
+
 export interface ToolEnd {
   readonly id: string;
   readonly failed: boolean;
@@ -64,7 +73,7 @@ export interface ToolEnd {
 export interface AgentHost {
   turnStart(start: TurnStart): Promise<TurnContext>;
   /** The tool must not run before this answers, nor at all if the answer has a `veto`. */
-  toolStart(call: ToolCall): Promise<{ readonly veto?: string }>;
+  toolStart(call: ToolCall, canRewrite?: CanRewrite): Promise<ToolAnswer>;
   /** `context` is for the model to read along with the tool's result. */
   toolEnd(end: ToolEnd): Promise<{ readonly context?: string }>;
   /** Answers once the checks have run. With `feedback`, the agent must get it and the turn goes on. */
@@ -80,7 +89,7 @@ export interface AgentHost {
 export function overlayHost(host: AgentHost, members: Partial<AgentHost>): AgentHost {
   return {
     turnStart: (start) => host.turnStart(start),
-    toolStart: (call) => host.toolStart(call),
+    toolStart: (call, canRewrite) => host.toolStart(call, canRewrite),
     toolEnd: (end) => host.toolEnd(end),
     turnEnd: (end) => host.turnEnd(end),
     interrupt: () => host.interrupt(),

@@ -44,6 +44,8 @@ export interface AgentProfile extends Profile {
   readonly modelAliases?: readonly string[];
   /** Its built-in tools, in lower case, besides those with the usual names. */
   readonly tools?: ToolNames;
+  /** Its shell tool, if a hook can replace that tool's command without granting it. `test/agents` proves each. */
+  readonly rewritableTool?: string;
   /** How it goes on with the conversation that its hooks named. Absent if it cannot. */
   readonly resuming?: {
     /** The word before the conversation's id. */

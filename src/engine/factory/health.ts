@@ -7,6 +7,7 @@ import { type Argv, runProcess } from '../platform/process.ts';
 import { findProgram, requireProgram } from '../platform/programs.ts';
 import { redact } from '../platform/redact.ts';
 import { clip, count, oneLine } from '../platform/text.ts';
+import { isAtLeast, versionIn } from '../platform/version.ts';
 import type { Workspace } from '../platform/workspace.ts';
 import { probeConfinement } from './confine/probe.ts';
 import { withDatabase } from './state/database.ts';
@@ -37,14 +38,12 @@ async function output(command: Argv, { home, env }: Workspace, advice: string): 
 }
 
 async function versionOf(program: string, workspace: Workspace): Promise<string> {
-  return (
-    /\d+\.\d+(?:\.\d+)?/.exec(await output([program, '--version'], workspace, 'Install it again.'))?.[0] ?? 'installed'
-  );
+  return versionIn(await output([program, '--version'], workspace, 'Install it again.')) ?? 'installed';
 }
 
 async function checkGit(workspace: Workspace): Promise<Result> {
   const version = await versionOf('git', workspace);
-  if (version.localeCompare(OLDEST_GIT, 'en', { numeric: true }) >= 0) return ok(version);
+  if (isAtLeast(version, OLDEST_GIT)) return ok(version);
   throw new Error(`${version} is too old. Install ${OLDEST_GIT} or later.`);
 }
 

@@ -59,7 +59,7 @@ export async function examineCommand(setting: Setting, command: string, cwd: str
     const found = [...(await guard(setting, effect)), ...(planning ? plan(effect) : [])];
     const allowed = found.length > 0 && isListed(settings.guardrails.allow, effect);
     for (const each of found) {
-      if (allowed && each.rule !== 'listed-ask' && ruleOf(each.rule).verdict === 'ask') continue;
+      if (allowed && each.rule !== 'listed-ask' && ruleOf(each.rule).verdict !== 'deny') continue;
       // `sh` or `rm -rf "$x"` alone says too little to be approved for a session.
       const vague = NEEDS_CONTEXT.includes(each.rule) || effect.argv.some((arg) => arg.includes(UNKNOWN));
       findings.push(vague && !/secret|settings/.test(each.rule) ? { ...each, subject: line } : each);
@@ -81,6 +81,7 @@ function plan(effect: Effect): Objection[] {
   const { kind } = effect;
   if (kind === 'unknown')
     return [finding('plan-unknown', effect, (it) => `Plan mode is on, and ${it} may change something`)];
+  if (kind === 'guess') return [finding('plan-guess', effect, (it) => `${it} is taken for a query by its words`)];
   const writes = kind === 'changes' || (isWrite(effect) && !isStream(effect.path));
   return writes ? [finding('plan-write', effect, (it) => `Plan mode is on, and ${it} changes something`)] : [];
 }

@@ -1,5 +1,5 @@
 interface Rule {
-  readonly verdict: 'ask' | 'deny';
+  readonly verdict: 'allow' | 'ask' | 'deny';
   /** What it covers, for the list of rules. */
   readonly covers: string;
   /** What the model can do instead. */
@@ -97,6 +97,11 @@ const PLAN_RULES = {
     covers: 'commands not known to only read',
     instead: 'Use commands that only read, such as cat, grep, ls and git diff, or put this step in your plan.',
   },
+  'plan-guess': {
+    verdict: 'allow',
+    covers: 'commands that only look like queries',
+    instead: 'Put this step in your plan.',
+  },
 } as const satisfies Record<string, Rule>;
 
 export type Guardrail = keyof typeof RULES;
@@ -113,15 +118,24 @@ export interface Objection {
   readonly subject: string;
 }
 
+/** How plan mode's read-only sandbox is to run a command: cut off from the network, or not. */
+export type Confinement = 'offline' | 'online';
+
 export interface Judgement {
   readonly verdict: 'allow' | 'ask' | 'deny';
-  /** Those that decide the verdict. */
+  /** Those that decide the verdict. An `allow` has none but guesses. */
   readonly findings: readonly Objection[];
+  /** Set if the only doubt is whether it writes, which the sandbox settles. */
+  readonly confinement?: Confinement;
 }
 
 export function weigh(all: readonly Objection[]): Judgement {
   const distinct = [...new Map(all.map((finding) => [finding.reason, finding])).values()];
-  const denied = distinct.filter(({ rule }) => ruleOf(rule).verdict === 'deny');
+  const saying = (verdict: Rule['verdict']): Objection[] =>
+    distinct.filter(({ rule }) => ruleOf(rule).verdict === verdict);
+  const [denied, asked, guessed] = [saying('deny'), saying('ask'), saying('allow')];
   if (denied.length > 0) return { verdict: 'deny', findings: denied };
-  return { verdict: distinct.length > 0 ? 'ask' : 'allow', findings: distinct };
+  if (asked.length === 0) return { verdict: 'allow', findings: guessed, confinement: guessed[0] && 'online' };
+  const onlyUnknown = asked.every(({ rule }) => rule === 'plan-unknown');
+  return { verdict: 'ask', findings: asked, confinement: onlyUnknown ? 'offline' : undefined };
 }

@@ -2,10 +2,18 @@ import picomatch from 'picomatch';
 import { AGENT_PROFILES } from '../agents/known.ts';
 import { expandHome } from '../platform/home.ts';
 import { hasSecretName } from '../platform/secret-names.ts';
+import { literalPattern } from '../platform/text.ts';
 import type { Workspace } from '../platform/workspace.ts';
 
-const KEY_STORE =
-  /\/(\.ssh|\.aws|\.gnupg|\.azure|\.config\/gcloud)(\/|$)|\/(\.kube\/config|\.docker\/config\.json|\.config\/gh\/hosts\.yml)$|^(\/private)?\/etc\/(shadow|sudoers)$/i;
+/** Folders and files that are secret wherever they are. They usually lie in the home. */
+const KEY_STORES = [
+  ...['.ssh', '.aws', '.gnupg', '.azure', '.config/gcloud'],
+  ...['.kube/config', '.docker/config.json', '.config/gh/hosts.yml'],
+];
+const SYSTEM_SECRETS = ['/etc/shadow', '/etc/sudoers'];
+
+const anyOf = (paths: readonly string[]): string => `(${paths.map(literalPattern).join('|')})`;
+const KEY_STORE = new RegExp(`/${anyOf(KEY_STORES)}(/|$)|^(/private)?${anyOf(SYSTEM_SECRETS)}$`, 'i');
 
 /** These sit among the keys, and hold nothing private. */
 const PUBLIC = /(\.pub|\/known_hosts)$/;
@@ -37,6 +45,14 @@ export class Secrets {
     return (
       /(\/\.env([._-][^/]*)?|\.env)$/i.test(path) && !KEY_STORE.test(path) && !this.added(path) && !isAgentLogin(path)
     );
+  }
+
+  /** Paths and globs outside the project at which a secret may be. */
+  usualPlaces(): string[] {
+    const { userHome, settings } = this.workspace;
+    const added = settings.guardrails.protect.map((glob) => expandHome(glob, userHome).replace(/\/(\*\*)?$/, ''));
+    const inHome = ['*', '.*', ...KEY_STORES, ...AGENT_LOGINS].map((path) => `${userHome}/${path}`);
+    return [...inHome, ...SYSTEM_SECRETS, ...added.filter((glob) => glob.startsWith('/'))];
   }
 
   mayRead(path: string): boolean {

@@ -1,4 +1,5 @@
 import type { ToolCall } from '../agents/events.ts';
+import type { CanRewrite } from '../agents/host.ts';
 import { messageOf } from '../platform/errors.ts';
 import type { Ask, Emit } from '../platform/notices.ts';
 import { redact } from '../platform/redact.ts';
@@ -9,6 +10,7 @@ import { MODE_NOTICES, type Mode, type Situation } from '../policy/mode.ts';
 import type { Outline } from '../policy/outline.ts';
 import { ToolPolicy } from '../policy/policy.ts';
 import { type Guardrail, type Judgement, type Objection, RULES, ruleOf, weigh } from '../policy/rules.ts';
+import { ReadOnlySandbox } from '../policy/sandbox/sandbox.ts';
 
 export type GateEvent =
   { readonly type: 'mode'; readonly mode: Mode } | { readonly type: 'guardrails'; readonly enabled: boolean };
@@ -37,6 +39,11 @@ export interface Veto {
   readonly reason: string;
 }
 
+/** A call that may run only as this command, which confines it. */
+export interface Rewrite {
+  readonly command: string;
+}
+
 const keyOf = ({ rule, subject }: Objection): string => `${rule} ${subject}`;
 
 /** Decides whether a tool may run. It only ever objects: the agent's own permissions still apply after it. */
@@ -44,6 +51,7 @@ export class Gate {
   mode: Mode = 'build';
   /** The guardrails that are switched off for this session. */
   readonly off = new Set<string>();
+  readonly sandbox: ReadOnlySandbox;
   private readonly policy: ToolPolicy;
   private readonly approved = new Set<string>();
   /** The latest question that went unanswered, and those of such questions that the user has allowed since. */
@@ -60,6 +68,7 @@ export class Gate {
     private readonly options: GateOptions,
   ) {
     this.policy = new ToolPolicy(workspace);
+    this.sandbox = new ReadOnlySandbox(workspace);
     if (!workspace.settings.guardrails.enabled) for (const rule of Object.keys(RULES)) this.off.add(rule);
   }
 
@@ -137,14 +146,21 @@ export class Gate {
   }
 
   /** A call that cannot be judged does not run. `signal` withdraws a question, whose answer is then no. */
-  async judge(call: ToolCall, signal: AbortSignal): Promise<Veto | undefined> {
+  async judge(call: ToolCall, signal: AbortSignal, canRewrite?: CanRewrite): Promise<Veto | Rewrite | undefined> {
     try {
       const broken = await this.options.rules?.(await this.outline(call));
       if (broken) return broken;
       const { mode } = this;
-      const { verdict, findings } = await this.examine(call);
+      const { verdict, findings, confinement } = await this.examine(call);
       const [first] = findings;
       if (!first) return undefined;
+      const run = { command: call.command ?? '', cwd: call.cwd ?? this.workspace.cwd };
+      if (confinement && !this.sandbox.hasHindered(run)) {
+        const request = { ...run, id: call.id, confinement, hidesSecrets: !this.off.has('read-secret') };
+        const command = run.command && (await canRewrite?.()) && (await this.sandbox.confine(request));
+        if (command) return { command };
+        if (verdict === 'allow') return undefined;
+      }
       const outcome = verdict === 'deny' ? 'denied' : await this.ask(call, findings, signal);
       if (outcome === 'allowed for the session') for (const finding of findings) this.approved.add(keyOf(finding));
       this.log({ time: Date.now(), outcome, rule: first.rule, call: clip(oneLine(describe(call)), 200) });
@@ -163,7 +179,7 @@ export class Gate {
     if (!this.options.attended) return 'unanswered';
     const key = findings.map(keyOf).join('\n');
     if (this.allowedLate.delete(key)) return 'allowed once';
-    const onlyUnknown = findings.every(({ rule }) => rule === 'plan-unknown');
+    const onlyUnknown = findings.every(({ rule }) => rule.startsWith('plan-'));
     const reasons = findings.slice(0, 8).map(({ reason }) => `${redact(reason)}.`);
     const question = {
       title: onlyUnknown ? 'Run this in plan mode?' : 'Let the agent do this?',

@@ -2,7 +2,16 @@ import { Draft } from '../agents/draft.ts';
 import type { RunningTurn } from '../agents/drivers/driver.ts';
 import { LiveDriver } from '../agents/drivers/live.ts';
 import type { AgentEvent, ToolCall } from '../agents/events.ts';
-import type { AgentHost, HostedTools, ToolEnd, TurnContext, TurnEnd, TurnStart } from '../agents/host.ts';
+import type {
+  AgentHost,
+  CanRewrite,
+  HostedTools,
+  ToolAnswer,
+  ToolEnd,
+  TurnContext,
+  TurnEnd,
+  TurnStart,
+} from '../agents/host.ts';
 import type { TurnPolicy } from './turn-policy.ts';
 import type { Turns } from './turns.ts';
 
@@ -60,8 +69,8 @@ export class LiveHost implements AgentHost {
   }
 
   /** A background job, or a stop hook of the user's, can set the agent to work with no prompt. */
-  toolStart(call: ToolCall): Promise<{ veto?: string }> {
-    return this.join({ prompt: '', gated: true }).toolStart(call);
+  toolStart(call: ToolCall, canRewrite?: CanRewrite): Promise<ToolAnswer> {
+    return this.join({ prompt: '', gated: true }).toolStart(call, canRewrite);
   }
 
   async toolEnd(end: ToolEnd): Promise<{ context?: string }> {

@@ -100,8 +100,9 @@ export async function learnFrom({ emit, learning, verification }: Parts, result:
   });
 }
 
-export async function disposeParts({ emit, history, verification, learning, toolbox }: Parts): Promise<void> {
+export async function disposeParts({ emit, history, verification, learning, gate, toolbox }: Parts): Promise<void> {
   toolbox.dispose();
+  await guarded(emit, 'guardrails', () => gate.sandbox.dispose());
   await guarded(emit, 'memory', () => learning.dispose());
   await guarded(emit, 'verify', () => verification.dispose());
   await guarded(emit, 'checkpoints', () => history.dispose());

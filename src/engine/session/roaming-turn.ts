@@ -116,10 +116,10 @@ export function runRoamingTurn(
     };
     driver = drive({
       ...first,
-      toolStart(call) {
+      toolStart(call, canRewrite) {
         const handle = handleFor(call, first);
         calls.set(call.id, handle);
-        return handle.toolStart(call);
+        return handle.toolStart(call, canRewrite);
       },
       toolEnd: (end) => (calls.get(end.id) ?? first).toolEnd(end),
       hooksLost: () => each((handle) => handle.hooksLost()),

@@ -2,11 +2,12 @@ import { once } from 'node:events';
 import type { ToolCall } from '../agents/events.ts';
 import { mayWrite } from '../agents/events.ts';
 import { HOOK_TIMEOUT_S } from '../agents/hooks/dialect.ts';
-import type { ToolEnd } from '../agents/host.ts';
+import type { CanRewrite, ToolAnswer, ToolEnd } from '../agents/host.ts';
 import type { Reach } from '../checkpoints/reach.ts';
 import type { Recording } from '../checkpoints/recording.ts';
 import { guarded } from '../platform/notices.ts';
-import type { Veto } from './gate.ts';
+import { originalOf } from '../policy/sandbox/sandbox.ts';
+import type { Rewrite, Veto } from './gate.ts';
 import type { Parts } from './parts.ts';
 import { checkPush, type PushingTurn } from './push-check.ts';
 import { linesThatOnlyLook, reachOf } from './reach.ts';
@@ -35,10 +36,13 @@ export class ToolCalls {
     private readonly turn: PushingTurn,
   ) {}
 
-  async start(call: ToolCall): Promise<{ veto?: string }> {
+  async start(call: ToolCall, canRewrite?: CanRewrite): Promise<ToolAnswer> {
     const { emit, history, verification } = this.parts;
-    const veto =
-      (await this.judgeInTime(call)) ?? (await guarded(emit, 'memory', () => this.parts.learning.beforeTool(call)));
+    const command = call.command && originalOf(call.command);
+    if (command !== call.command && (await canRewrite?.()))
+      return { command, ...(await this.start({ ...call, command }, canRewrite)) };
+    const { veto: objection, rewrite } = await this.judgeInTime(call, canRewrite);
+    const veto = objection ?? (await guarded(emit, 'memory', () => this.parts.learning.beforeTool(call)));
     if (veto) {
       this.releaseData();
       emit({ type: 'vetoed', call, ...veto });
@@ -59,10 +63,11 @@ export class ToolCalls {
     this.running.set(call.id, call);
     if (writes) await guarded(emit, 'verify', () => verification.agentRuns.started(call));
     emit({ type: 'tool-start', call });
-    return {};
+    return { ...rewrite };
   }
 
-  async end({ id, failed, cleanOutput, output }: ToolEnd): Promise<{ context?: string }> {
+  async end(end: ToolEnd): Promise<{ context?: string }> {
+    const { id, failed, cleanOutput, output } = end;
     const { emit, gate, learning, verification } = this.parts;
     const call = this.running.get(id);
     if (!call) return {};
@@ -70,8 +75,12 @@ export class ToolCalls {
     void guarded(emit, 'checkpoints', () => this.recording.toolEnded(id));
     this.releaseData();
     emit({ type: 'tool-end', id, failed, error: failed ? output : undefined });
-    await guarded(emit, 'verify', () => verification.agentRuns.ended(id, failed ? undefined : cleanOutput));
-    const texts = [gate.news(), await guarded(emit, 'memory', () => learning.afterTool(call, failed, output))];
+    // In plan mode's sandbox a pass is not the check as the project runs it, and a failure teaches nothing.
+    const confined = await guarded(emit, 'guardrails', () => gate.sandbox.ended(end));
+    await guarded(emit, 'verify', () => verification.agentRuns.ended(id, failed || confined ? undefined : cleanOutput));
+    const recalled =
+      !confined?.hindered && (await guarded(emit, 'memory', () => learning.afterTool(call, failed, output)));
+    const texts = [confined?.news, gate.news(), recalled];
     return { context: texts.filter(Boolean).join('\n\n') || undefined };
   }
 
@@ -101,17 +110,18 @@ export class ToolCalls {
     if (this.running.size + this.waiting.size === 0) void guarded(emit, 'checkpoints', () => history.commandsEnded());
   }
 
-  private async judgeInTime(call: ToolCall): Promise<Veto | undefined> {
+  private async judgeInTime(call: ToolCall, canRewrite?: CanRewrite): Promise<{ veto?: Veto; rewrite?: Rewrite }> {
     const deadline = new AbortController();
     let timer = setTimeout(() => deadline.abort(), CHECKPOINT_MS);
     this.waiting.add(deadline);
     try {
       if (mayWrite(call)) await Promise.race([this.checkpointed, once(deadline.signal, 'abort')]);
-      if (deadline.signal.aborted) return { cause: NOT_READY, reason: NOT_READY };
+      if (deadline.signal.aborted) return { veto: { cause: NOT_READY, reason: NOT_READY } };
       clearTimeout(timer);
       timer = setTimeout(() => deadline.abort(), ANSWER_MS - CHECKPOINT_MS);
-      const veto = await this.parts.gate.judge(call, deadline.signal);
-      return veto ?? (await checkPush(this.parts, this.turn, call, deadline.signal));
+      const answer = await this.parts.gate.judge(call, deadline.signal, canRewrite);
+      if (answer && 'reason' in answer) return { veto: answer };
+      return { veto: await checkPush(this.parts, this.turn, call, deadline.signal), rewrite: answer };
     } finally {
       clearTimeout(timer);
       this.waiting.delete(deadline);

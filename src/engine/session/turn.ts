@@ -114,7 +114,7 @@ export async function runTurn(
     // Where nothing will be checked, only a tool that may write waits for the checkpoint.
     checkpointed: policy.checked ? checkpointed : Promise.resolve(),
     brief: (topic, hooked) => request.beforeBriefing().then(() => brief(parts, topic, hooked)),
-    toolStart: (call) => calls.start(call),
+    toolStart: (call, canRewrite) => calls.start(call, canRewrite),
     toolEnd: (end) => calls.end(end),
     hooksLost: () => recording.loseSight(),
     agentWaits: (waiting, time) => recording.agentWaits(waiting, time),

@@ -4,6 +4,7 @@ import { describe, expect, test, vi } from 'vitest';
 import { recentDecisions } from '../../../src/engine/policy/decisions.ts';
 import { Gate } from '../../../src/engine/session/gate.ts';
 import { openSession } from '../../rig/checked.ts';
+import { defer } from '../../rig/cleanup.ts';
 import { asUser } from '../../rig/history.ts';
 import { createSandbox } from '../../rig/sandbox.ts';
 
@@ -203,4 +204,18 @@ describe('plan mode', () => {
     expect(questions[0].lines).toEqual(['b']);
     expect(['a', 'b'].map(sandbox.read)).toEqual(['allowed\n', 'b\n']);
   });
+});
+
+test.runIf(process.platform === 'linux').each([
+  ['cannot start', 'echo no namespaces >&2; exit 1'],
+  ['confines nothing', 'while [ "$1" != -- ]; do shift; done; shift; exec "$@"'],
+])('where the sandbox %s, plan mode asks about an unknown command', async (_, bwrap) => {
+  const { sandbox, gate, questions } = start(['n']);
+  sandbox.write({ [join(sandbox.bin, 'bwrap')]: `#!/bin/sh\n${bwrap}\n` });
+  defer(() => gate.sandbox.dispose());
+  gate.setMode('plan');
+  const judge = (command) => gate.judge(shell(command), new AbortController().signal, async () => true);
+  expect((await judge('./report.sh')).reason).toContain('The user said no');
+  expect(await judge('widget list')).toBeUndefined();
+  expect(questions).toHaveLength(1);
 });

@@ -1,4 +1,5 @@
 import { isAbsolute } from 'node:path';
+import { AGENT_PROFILES } from '../../../engine/agents/known.ts';
 import { refusalOf } from '../../../engine/memory/rules/enforcement.ts';
 import { rulesOf } from '../../../engine/memory/rules/rules.ts';
 import { MemoryStore } from '../../../engine/memory/store.ts';
@@ -7,7 +8,8 @@ import { expandHome } from '../../../engine/platform/home.ts';
 import { localTime } from '../../../engine/platform/local-time.ts';
 import { recentDecisions } from '../../../engine/policy/decisions.ts';
 import { ToolPolicy, type Use } from '../../../engine/policy/policy.ts';
-import { type Guardrail, RULES, ruleOf, weigh } from '../../../engine/policy/rules.ts';
+import { type Confinement, type Guardrail, RULES, ruleOf, weigh } from '../../../engine/policy/rules.ts';
+import { ReadOnlySandbox } from '../../../engine/policy/sandbox/sandbox.ts';
 import { approvedCommands } from '../../../engine/verify/approved-commands.ts';
 import { actionOf } from '../../cli/actions.ts';
 import type { CommandContext, CommandResult, Handler } from '../types.ts';
@@ -62,12 +64,22 @@ async function check(context: CommandContext): Promise<CommandResult> {
     covers: (paths) => context.withSession((session) => session.covers(paths)),
     approvedChecks: () => approvedCommands(workspace),
   });
-  const { verdict, findings } = weigh(all.filter(({ rule }) => !isOff(context, rule)));
+  const { verdict, findings, confinement } = weigh(all.filter(({ rule }) => !isOff(context, rule)));
   const reasons = findings.map(({ rule, reason }) => `${reason} (${rule}).`);
   const [first] = findings;
   const none = all.length > 0 ? 'The rule against it is switched off.' : 'No rule objects.';
-  const text = [verdict, ...reasons, first ? ruleOf(first.rule).instead : none].join('\n');
-  return { text, data: { verdict, findings } };
+  const advice = first ? (verdict === 'allow' ? [] : [ruleOf(first.rule).instead]) : [none];
+  const sandbox = confinement ? [await describeSandbox(context, confinement)] : [];
+  return { text: [verdict, ...reasons, ...advice, ...sandbox].join('\n'), data: { verdict, findings } };
+}
+
+async function describeSandbox({ workspace }: CommandContext, confinement: Confinement): Promise<string> {
+  const sandbox = new ReadOnlySandbox(workspace);
+  const obstacle = await sandbox.whyUnavailable().finally(() => sandbox.dispose());
+  if (obstacle) return `The read-only sandbox cannot start here: ${obstacle}`;
+  const agents = AGENT_PROFILES.filter(({ rewritableTool }) => rewritableTool).map(({ name }) => name);
+  const how = confinement === 'offline' ? 'read-only and offline' : 'read-only';
+  return `Here it would run ${how}, without a question, under ${agents.join(', ')}.`;
 }
 
 function isOff({ cockpit, workspace }: CommandContext, rule: string): boolean {

@@ -8,6 +8,7 @@ export const claude: AgentProfile = {
   tested: ['2.1.358'],
   enforced: ENFORCED_BY_HOOKS,
   observed: [USER_SHELL, 'Esc', 'token chunks'],
+  rewritableTool: 'Bash',
   providerOptions: ['--settings', '--setting-sources'],
   resuming: {
     by: '--resume',

@@ -1,6 +1,6 @@
 import type { AgentAdapter, Launch, LaunchContext, OutputFacts } from '../adapter.ts';
 import { splitCommand } from '../command-line.ts';
-import { COMMON, type Dialect, GRANT_PERMISSION, HOOK_TIMEOUT_S } from '../hooks/dialect.ts';
+import { ALLOW_TOOL, COMMON, type Dialect, GRANT_PERMISSION, HOOK_TIMEOUT_S } from '../hooks/dialect.ts';
 import { mcpServer, runScript, serveHooks, writeHookScript } from '../hooks/http-server.ts';
 import { trustFlags } from './trust.ts';
 
@@ -21,6 +21,7 @@ const dialect: Dialect = {
     const request = { inputTokens: last?.input_tokens, outputTokens: last?.output_tokens };
     return last && { contextTokens: last.total_tokens, contextWindow, ...request };
   },
+  rewrite: (updatedInput) => ({ hookSpecificOutput: { ...ALLOW_TOOL.hookSpecificOutput, updatedInput } }),
   approval: { at: 'permission', answer: GRANT_PERMISSION },
 };
 

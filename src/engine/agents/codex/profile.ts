@@ -8,6 +8,7 @@ export const codex: AgentProfile = {
   tested: ['0.177.4'],
   enforced: ENFORCED_BY_HOOKS,
   observed: [USER_SHELL, 'input to a running command', 'API errors', 'token chunks'],
+  rewritableTool: 'Bash',
   providerOptions: ['-p', '--profile', '-c', '--config', '--local-provider'],
   resuming: { by: 'resume', options: ['fork'], switches: ['--last'] },
   ownWorktree: { flags: ['--worktree'], takesName: false },

@@ -8,6 +8,7 @@ export const copilot: AgentProfile = {
   tested: ['1.0.102'],
   enforced: ENFORCED_BY_HOOKS,
   observed: [USER_SHELL, 'Esc', 'API errors', 'token chunks'],
+  rewritableTool: 'Bash',
   providerOptions: [],
   resuming: { by: '--resume', options: ['-r', '--session-id', '--name', '-n'], switches: ['--continue'] },
   hasPlanMode: true,

@@ -193,8 +193,8 @@ export class HeadlessDriver implements Driver {
         unsaid = '';
         return { stable: briefing.stable, relevant };
       },
-      toolStart: async (call) => {
-        const answer = await turn.toolStart(call);
+      toolStart: async (call, canRewrite) => {
+        const answer = await turn.toolStart(call, canRewrite);
         if (answer.veto) this.vetoed.push(call.name);
         return answer;
       },

@@ -17,6 +17,7 @@ const dialect: Dialect = {
   },
   toolPrefix: 'mcp_reckoner_',
   veto: (reason) => ({ decision: 'deny', reason }),
+  rewrite: (input) => ({ hookSpecificOutput: { hookEventName: 'BeforeTool', tool_input: input } }),
   readUsage({ model, tokens }: { model?: string; tokens?: { input: number; output: number; total: number } | null }) {
     if (!tokens) return undefined;
     const request = { inputTokens: tokens.input, outputTokens: tokens.output };

@@ -8,6 +8,7 @@ export const gemini: AgentProfile = {
   tested: ['0.72.0'],
   enforced: ENFORCED_BY_HOOKS,
   observed: [USER_SHELL, 'Esc', 'token chunks', 'automatic compaction'],
+  rewritableTool: 'run_shell_command',
   providerOptions: [],
   resuming: { by: '--resume', options: ['-r', '--session-id'], switches: [], loading: /^\s*[⠀-⣿] Resuming session/ },
   ownWorktree: { flags: ['--worktree', '-w'], takesName: true },

@@ -53,6 +53,8 @@ export interface Dialect {
   /** Puts an input into the common shape. An event that should be ignored gives `undefined`. */
   adapt?(input: never): HookInput | undefined;
   veto(reason: string): object;
+  /** The answer that has a tool run with this input instead. It must leave the agent's own permissions to decide. */
+  rewrite?(input: ToolInput): object;
   /** The answer that gives the model this text, where it is not the common one. */
   context?(text: string): object;
   /** The most characters that one answer may give the model. The agent would drop the rest, or hide it in a file. */
@@ -93,6 +95,7 @@ export const COMMON = {
   veto: (reason: string) => ({
     hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision: 'deny', permissionDecisionReason: reason },
   }),
+  rewrite: (updatedInput: ToolInput) => ({ hookSpecificOutput: { hookEventName: 'PreToolUse', updatedInput } }),
 } as const;
 
 export const ALLOW_TOOL = { hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision: 'allow' } };

@@ -10,6 +10,7 @@ import { shellQuote } from '../../platform/text.ts';
 import type { HookLink, LaunchContext } from '../adapter.ts';
 import type { AgentHost } from '../host.ts';
 import type { Dialect, HookInput } from './dialect.ts';
+import { rewritingOf } from './rewriting.ts';
 import { listenOn } from './socket-server.ts';
 import { HookTranslator } from './translator.ts';
 
@@ -67,7 +68,7 @@ export function mcpServer({ runtimeDir }: LaunchContext): { command: string; arg
 
 /** Serves hooks that start a process for each event, and the MCP relay. */
 export async function serveHooks(dialect: Dialect, context: LaunchContext, host: AgentHost): Promise<HookLink> {
-  const translator = new HookTranslator(dialect, host);
+  const translator = new HookTranslator(dialect, host, rewritingOf(context));
 
   async function answer(request: IncomingMessage, response: ServerResponse): Promise<object> {
     const given = (await json(request)) as HookInput;

@@ -8,6 +8,7 @@ import type { Env } from '../../platform/process.ts';
 import type { HookLink, LaunchContext } from '../adapter.ts';
 import type { AgentHost } from '../host.ts';
 import { describeCall, UNREADABLE_CALL } from '../tool-calls.ts';
+import { rewritingOf } from './rewriting.ts';
 import { type HookMessage, type HookMethods, type HookRequest, SOCKET_VARIABLE } from './socket-protocol.ts';
 
 /** A plugin is loaded afresh for a new session, or on a reload. */
@@ -43,6 +44,7 @@ export async function serveSocket(context: LaunchContext, host: AgentHost): Prom
   /** The connections of the session's own agent, with its process id. */
   const members = new Map<Socket, number>();
   const calls = new Map<string, AbortController>();
+  const rewriting = rewritingOf(context);
   let route = '';
   let disposed = false;
   const write = (socket: Socket, message: HookMessage): boolean => socket.write(`${wellFormedJson(message)}\n`);
@@ -64,7 +66,8 @@ export async function serveSocket(context: LaunchContext, host: AgentHost): Prom
     async toolCall({ id, name, input, cwd, own }) {
       const tool = own ? host.tools?.list().find((each) => each.name === name) : undefined;
       try {
-        return await host.toolStart(describeCall(id, name, input, cwd, tool && (tool.kind ?? 'other')));
+        const call = describeCall(id, name, input, cwd, tool && (tool.kind ?? 'other'));
+        return await host.toolStart(call, () => rewriting(name, input));
       } catch {
         return { veto: UNREADABLE_CALL };
       }

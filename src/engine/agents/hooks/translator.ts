@@ -7,6 +7,7 @@ import { BackgroundCommands } from './background.ts';
 import { ContextQueue } from './context-queue.ts';
 import type { Dialect, HookInput } from './dialect.ts';
 import { OpenCalls } from './open-calls.ts';
+import type { Rewriting } from './rewriting.ts';
 import { TodoTracker } from './steps.ts';
 import { latestIn } from './transcript.ts';
 
@@ -33,6 +34,7 @@ export class HookTranslator {
   constructor(
     private readonly dialect: Dialect,
     private readonly host: AgentHost,
+    private readonly rewriting?: Rewriting,
   ) {
     this.background = new BackgroundCommands(dialect.background);
   }
@@ -124,13 +126,16 @@ export class HookTranslator {
   }
 
   private async beforeTool(input: HookInput, moment: 'before-tool' | 'permission'): Promise<object> {
-    const { approval } = this.dialect;
+    const { approval, rewrite } = this.dialect;
     const own = this.ownTool(input);
-    const veto = moment === 'before-tool' && (await this.host.toolStart(this.callOf(input))).veto;
+    const { tool_name: name = '', tool_input: given = {} } = input;
+    const canRewrite = async (): Promise<boolean> => Boolean(rewrite && (await this.rewriting?.(name, given)));
+    const { veto, command } = moment === 'before-tool' ? await this.host.toolStart(this.callOf(input), canRewrite) : {};
     if (veto) {
       this.calls.end(input);
       return this.dialect.veto(veto);
     }
+    if (command && rewrite) return rewrite(this.calls.rewrite(input, command));
     // What reaches the web is for the agent's own permissions to decide.
     return own && own.kind !== 'fetch' && approval?.at === moment ? approval.answer : {};
   }

@@ -135,8 +135,9 @@ async function server({ client, directory }: PluginInput): Promise<object> {
     async 'tool.execute.before'({ tool, callID }: Call, { args }: { args?: ToolInput }) {
       const own = hooks.offer?.tools.some(({ name }) => name === tool) === true;
       const call = { id: callID, name: tool, input: args ?? {}, cwd: directory, own };
-      const veto = (await hooks.call('toolCall', call))?.veto;
+      const { veto, command } = (await hooks.call('toolCall', call)) ?? {};
       if (veto) throw new Error(veto);
+      if (command) Object.assign(call.input, { command });
     },
     async 'tool.execute.after'({ callID }: Call, result?: ToolResult) {
       const cleanOutput = result?.metadata?.exit === 0 ? result.output : undefined;

@@ -8,6 +8,7 @@ export const opencode: AgentProfile = {
   tested: ['1.19.5'],
   enforced: [...ENFORCED_BY_HOOKS, 'model on a mode switch'],
   observed: [USER_SHELL],
+  rewritableTool: 'bash',
   providerOptions: [],
   resuming: { by: '--session', options: ['-s'], switches: ['--continue', '-c', '--fork'] },
   hasPlanMode: true,

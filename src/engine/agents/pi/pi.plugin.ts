@@ -107,7 +107,8 @@ export default async function reckoner(pi: Pi): Promise<void> {
     // pi's tools drop the @ of a file mention.
     const path = typeof input.path === 'string' ? input.path.replace(/^@/, '') : undefined;
     const call = { id, name, input: { ...input, path }, cwd, own: ownTools?.has(name) === true };
-    const veto = (await hooks.call('toolCall', call))?.veto;
+    const { veto, command } = (await hooks.call('toolCall', call)) ?? {};
+    if (command) Object.assign(input, { command });
     return veto ? { block: true, reason: veto } : undefined;
   });
   pi.on('tool_result', async ({ toolName, toolCallId: id, isError: failed, content }) => {

@@ -8,6 +8,7 @@ export const pi: AgentProfile = {
   tested: ['1.11.0', '0.73.1'],
   enforced: [...ENFORCED_BY_HOOKS, 'model on a mode switch (1.x)'],
   observed: [USER_SHELL],
+  rewritableTool: 'bash',
   providerOptions: ['--provider', '--api-key', '--agent-dir', '-e', '--extension'],
   resuming: { by: '--session', options: ['--session-id', '--fork'], switches: ['--continue', '-c', '--resume', '-r'] },
   statePaths: ['.pi'],

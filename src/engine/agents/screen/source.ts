@@ -103,7 +103,7 @@ export class ScreenSource {
         gaps.prompted = true;
         return gaps.during(host.turnStart(start), true);
       },
-      toolStart: (call) => gaps.during(host.toolStart(call), true),
+      toolStart: (call, canRewrite) => gaps.during(host.toolStart(call, canRewrite), true),
       toolEnd: (end) => gaps.during(host.toolEnd(end), false),
       turnEnd: (end) => gaps.during(host.turnEnd(end), true),
       report: (event) => (event.type === 'hooks' ? this.hear(event.state) : host.report(event)),

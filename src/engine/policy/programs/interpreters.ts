@@ -35,7 +35,7 @@ const shell: Program = (call) => {
   if (options.has('-c')) return runsSource(call, first ?? '', rest);
   if (first?.startsWith(PIPE_FILE)) return runsSource(call, first.slice(PIPE_FILE.length), options.operands);
   if (first !== undefined && !/^(-|\/dev\/stdin)$/.test(first) && !options.has('-s'))
-    return onlyAsksScript(call, first, rest) ? undefined : runsFile(call, first);
+    return onlyAsksScript(call, first, rest) ? call.note({ kind: 'guess' }) : runsFile(call, first);
   if (call.input === FROM_FILE) return call.unknown();
   if (UNKNOWN_NAME.test(call.input ?? '')) call.risk('unreadable', 'runs whatever is piped into it');
   return call.input === undefined ? call.unknown() : runsSource(call, call.input, []);
@@ -96,10 +96,9 @@ function interpreter(codeFlags: string, valued = ''): Program {
       const command = [basename(first), ...options.operands.slice(1)];
       judgeHazards(call, command);
       const reads = /^(manage\.py|artisan)$/.test(basename(first)) && judgeLine(verbsFirst(command)[0]) === 'reads';
-      const isPreloaded = options.has('-r --require --import');
-      return reads || (!isPreloaded && onlyAsksScript(call, first, options.operands.slice(1)))
-        ? undefined
-        : runsFile(call, first);
+      if (reads) return;
+      const asks = !options.has('-r --require --import') && onlyAsksScript(call, first, options.operands.slice(1));
+      return asks ? call.note({ kind: 'guess' }) : runsFile(call, first);
     }
     const inKnownLanguage = /^(python|node$)/.test(call.name) && !options.has('-r --require --import -i');
     const prints = inKnownLanguage && code.length > 0 && code.every((text) => onlyPrints(text, call.cwd));

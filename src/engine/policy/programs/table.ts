@@ -43,7 +43,7 @@ export function programNamed(word: string): Program {
       !word.includes(UNKNOWN)
     )
       return;
-    if (!INSTALLED.test(word) && onlyAsksScript(call, word, call.args)) return;
+    if (!INSTALLED.test(word) && onlyAsksScript(call, word, call.args)) return call.note({ kind: 'guess' });
     // A project's own ./ls may be anything, and may also be what its name says. `bin/rails routes` is plain enough.
     const isPlain = INSTALLED.test(word) || (call.args.length > 0 && isKnownRead(call) && !call.downloads.has(name));
     if (!isPlain) runsFile(call, word);

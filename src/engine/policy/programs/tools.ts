@@ -42,7 +42,9 @@ export const anyTool: Program = (call) => {
   call.touch('mention', ...args.filter((arg, at) => !arg.startsWith('-') && !USES_QUIETLY.test(args[at - 1] ?? '')));
   const [likeliest, ...others] = lines.map(judgeLine);
   if (hazardous || likeliest === 'writes') return call.changes();
-  if ((likeliest === 'reads' || readsByConvention(call, command)) && !others.includes('writes')) return;
+  const mayRead = !others.includes('writes');
+  if (mayRead && likeliest === 'reads') return;
+  if (mayRead && readsByConvention(call, command)) return call.note({ kind: 'guess' });
   guessInner(call, command);
   return call.unknown();
 };

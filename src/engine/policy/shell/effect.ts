@@ -35,6 +35,8 @@ export type Action =
   | { readonly kind: 'changes' }
   /** Nothing is known of what it does. */
   | { readonly kind: 'unknown' }
+  /** It looks like a read, and nothing more is known. */
+  | { readonly kind: 'guess' }
   /** Noted for every program that is run. */
   | { readonly kind: 'runs' };
 

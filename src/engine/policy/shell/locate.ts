@@ -37,13 +37,13 @@ export function locate(word: string, cwd: string, deep = false): string[] {
   return paths.length > 0 ? paths : [`${start}/${rest}`];
 }
 
-/** Nearest first, and without what a build makes again. */
-export function withSubdirectories(roots: readonly string[], limit = MAX_DIRECTORIES): string[] {
+/** Nearest first. Unless `skips` says otherwise, without what a build makes again. */
+export function withSubdirectories(roots: readonly string[], limit = MAX_DIRECTORIES, skips = isRebuilt): string[] {
   const found = [...roots];
   for (const parent of found) {
     if (found.length >= limit) break;
     for (const entry of list(parent)) {
-      if (entry.isDirectory() && entry.name !== '.git' && !isRebuilt(entry.name)) found.push(`${parent}/${entry.name}`);
+      if (entry.isDirectory() && entry.name !== '.git' && !skips(entry.name)) found.push(`${parent}/${entry.name}`);
     }
   }
   return found;

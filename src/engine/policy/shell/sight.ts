@@ -12,6 +12,7 @@ export function seenFrom(effect: Effect, sight: NonNullable<Where['sight']>, out
   if (kind === 'risk' && (REACH_FAR.includes(effect.rule) || (effect.rule === 'kill' && sight !== 'elsewhere')))
     return [effect];
   if (sight === 'guessed') return [];
+  if (kind === 'guess') return [effect];
   // A container often has the project mounted as its working directory.
   if (kind === 'read' || kind === 'mention') return sight === 'elsewhere' ? [{ ...effect, kind: 'mention' }] : [];
   if (kind === 'search' || (isWrite(effect) && isStream(effect.path))) return [];
