@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { readText } from '../platform/files.ts';
-import { definedIn, isComment } from './fixes.ts';
+import { isComment, placeAfter } from './fixes.ts';
 import { termsOf } from './terms.ts';
 
 /** What an edit wrote says best which lesson bears on it, and the agent can still act on that before its checks run. */
@@ -36,8 +36,9 @@ export function editBetween(before: readonly string[], after: readonly string[])
   const terms = new Map<string, number[]>();
   const places = new Set<string>();
   let place: string | undefined;
-  for (const [at, line] of after.map((each) => each.trim()).entries()) {
-    place = definedIn(line) ?? place;
+  for (const [at, indented] of after.entries()) {
+    place = placeAfter(place, indented);
+    const line = indented.trim();
     if (old.has(line) || isComment(line)) continue;
     added.push(line);
     for (const term of termsOf(line)) if (!terms.get(term)?.push(at)) terms.set(term, [at]);

@@ -19,16 +19,16 @@ type Fixed = Pick<Content, 'fix' | 'files'>;
 const DEFINITION =
   /\b(?:function\*?|def|fn|func(?: \([^)]*\))?|class|interface|struct|enum) +([\w$]+)|^(?:(?:export )?const |[\w$]+\.)([\w$]+) =.*(?:=>|function)/;
 
-/** The function or type that a line opens. */
-export function definedIn(line: string): string | undefined {
-  const [, defined, assigned] = (!isComment(line.trim()) && DEFINITION.exec(line.slice(0, 300))) || [];
-  return defined ?? assigned;
+/** The function or type that a line is in, given that of the line before. A line at the margin has left that one. */
+export function placeAfter(before: string | undefined, line: string): string | undefined {
+  const [, defined, assigned] = (!isComment(line.trim()) && DEFINITION.exec(line.trim().slice(0, 300))) || [];
+  return defined ?? assigned ?? (/^[\w$]/.test(line) ? undefined : before);
 }
 
 /** The function that a hunk's first change is in, where the hunk shows it. */
 export function placeOf({ heading, lines }: Hunk): string | undefined {
-  const first = lines.findIndex(({ kind }) => kind !== 'context');
-  return [heading, ...lines.slice(0, first + 1).map(({ text }) => text)].map(definedIn).findLast(Boolean);
+  const first = lines.findIndex(({ kind, text }) => kind !== 'context' && text.trim());
+  return [heading, ...lines.slice(0, first + 1).map(({ text }) => text)].reduce(placeAfter, undefined);
 }
 
 /** Some 50 lines. Most work in a larger file comes nowhere near a given line of it. */
@@ -50,7 +50,7 @@ export function hunksOf({ fix = '', files }: Fixed): FixHunk[] {
     if (path || line.startsWith('@@'))
       hunk = { path: path ?? hunk.path, heading: line.split('@@ ')[2], added: [], removed: [] };
     if (hunks.at(-1) !== hunk)
-      hunk.place = definedIn(line.startsWith('@@') ? (hunk.heading ?? '') : line.slice(1)) ?? hunk.place;
+      hunk.place = placeAfter(hunk.place, line.startsWith('@@') ? (hunk.heading ?? '') : line.slice(1));
     if (path) continue;
     if (/^[-+]/.test(line) && !/^(?:---|\+\+\+) \/dev\/null/.test(line) && line.slice(1).trim()) {
       (line.startsWith('+') ? hunk.added : hunk.removed).push(line.slice(1).trim());

@@ -202,7 +202,7 @@ export class Learning {
     if (!this.options.followsUp || prompt === this.heard) return;
     this.heard = prompt;
     this.prompts = [...this.prompts.slice(1 - MAX_QUOTABLE), prompt];
-    this.later(() => recordUndoReason(this.store, ownWords(prompt).sentences.join(' ')));
+    this.later(() => recordUndoReason(this.store, this.options.checkpoints, ownWords(prompt).sentences.join(' ')));
     this.later(() => learnFromUser(this.store, prompt, this.commands.ran, (offer) => this.offers.make(offer)));
   }
 

@@ -107,9 +107,12 @@ export class Lessons {
       diffs.set(from + to, hunks);
       return hunks;
     };
-    const fixed = await Promise.all(
-      mended.map(async ({ failure, line, tree: broken, unlearned = tree, span }) => {
+    const facts = await Promise.all(
+      mended.map(async ({ failure, line, tree: broken, unlearned = tree, span, fixedIn }) => {
         const written = await hunksBetween(span.base, broken);
+        const kept = fixedIn ? undefined : await hunksBetween(span.base, unlearned);
+        // Between turns, the user may simply have thrown the change away.
+        if (kept && !kept.some(({ path }) => written.some((hunk) => hunk.path === path))) return [];
         return {
           failure: { ...failure, line: line ?? failure.line },
           hunks: await hunksBetween(broken, unlearned),
@@ -119,6 +122,7 @@ export class Lessons {
         };
       }),
     );
+    const fixed = facts.flat();
     const factsOf = new Map(fixed.map((each) => [each.failure as Failure, each]));
     let recorded = 0;
     for (const cause of findCauses(fixed).sort(

@@ -42,10 +42,11 @@ export async function recordRestore(
   logMetric(store, { type: 'undo', payload: { files: paths.length } });
 }
 
-/** What the user says next is the best account of why they undid a turn. */
-export async function recordUndoReason(store: MemoryStore, words: string): Promise<void> {
+/** What the user says next is the best account of why they undid a turn, if they say it in the same work tree. */
+export async function recordUndoReason(store: MemoryStore, checkpoints: CheckpointStore, words: string): Promise<void> {
   const entry = store.entries().find(({ source }) => source === 'undo');
   const since = timestampOf(new Date(Date.now() - REASON_WITHIN_MS));
   if (!words || !entry || entry.rootCause || entry.timestamp < since) return;
+  if (!readTurns(checkpoints.shadow.dir).some(({ id }) => entry.fingerprint === `undo|${id}`)) return;
   await store.add({ ...entry, rootCause: `The user then said: ${JSON.stringify(excerpt(words, 300))}`, counted: true });
 }

@@ -185,6 +185,17 @@ test.each([
   expect(lesson?.fix).not.toContain('two');
 });
 
+test('a change between two functions is in neither, and a change that the user takes back is no lesson', async () => {
+  const code = (line: string) => ({ 'src/a.ts': `function above() {\n  one;\n}\n${line}\n` });
+  const { turn, start, round, lessons, session, sandbox } = project();
+  await turn(code('a FAIL TS2322: First.'), code('b'));
+  await start();
+  await round(code('c FAIL TS2345: Second.'), { canContinue: false });
+  sandbox.write(code('b'));
+  await session.verify();
+  expect(lessons().map(({ summary }) => summary.split(',')[0])).toEqual(['In src/a.ts']);
+});
+
 test('two causes in a round are two lessons, and two that stay unfixed are one', async () => {
   const broken = { 'src/a.ts': 'FAIL TS2322: First.\n', 'src/b.ts': 'FAIL TS2345: Second.\n' };
   const mended = project();
@@ -202,7 +213,7 @@ test('two causes in a round are two lessons, and two that stay unfixed are one',
 
 test('advice that only retells a fix in a large file waits until it repeats, and then comes with its failure', async () => {
   const { turn, lessons, session, sandbox } = project('typecheck', { 'src/b.ts': 'splitArg(x)\n'.repeat(3) });
-  const file = (line: string) => ({ 'src/a.ts': large(`function splitArg(arg) {\n${line}\n}`) });
+  const file = (line: string) => ({ 'src/a.ts': large(`function splitArg(arg) {\n  ${line}\n}`) });
   const mend = () => turn(file('cut(1) FAIL TS2345: Dash.'), file('cut(2)'), 'Next time: `splitArg` gets two dashes.');
   await mend();
   expect(lessons()).toEqual([]);

@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { withAdviceRequest } from '../../../src/engine/memory/advice.ts';
@@ -5,6 +6,7 @@ import type { Entry } from '../../../src/engine/memory/entry.ts';
 import { scopeOf } from '../../../src/engine/memory/instructions/scope.ts';
 import { contradicts, forbiddenBy } from '../../../src/engine/memory/instructions/stance.ts';
 import { findInstruction } from '../../../src/engine/memory/instructions/standing.ts';
+import { openWorkspace } from '../../../src/engine/platform/workspace.ts';
 import { Session } from '../../../src/engine/session/session.ts';
 import { POLICIES } from '../../../src/engine/session/turn-policy.ts';
 import { openSession } from '../../rig/checked.ts';
@@ -164,11 +166,17 @@ test("a task's intent is not the user's instruction", async () => {
   expect(session.memory.entries()).toEqual([]);
 });
 
-test('the prompt after an undo is kept as its reason, and no later one', async () => {
-  const { session, start, round, turn } = openSession(createSandbox({ 'a.txt': 'one\n' }));
+test('the prompt after an undo is kept as its reason, and no later one, nor one in another worktree', async () => {
+  const sandbox = createSandbox({ 'a.txt': 'one\n' });
+  const { session, start, round, turn } = openSession(sandbox);
   await turn({ 'a.txt': 'two\n' });
   const undo = session.nextRestore('undo');
   if (undo) await session.restore(undo);
+  sandbox.git('worktree', 'add', '../other');
+  await expect.poll(() => session.memory.entries()).toHaveLength(1);
+  const other = openSession({ write() {}, workspace: () => openWorkspace(join(sandbox.base, 'other'), sandbox.env) });
+  await other.start('Add a banner.');
+  await other.session.dispose();
   for (const prompt of ['That file is generated.', 'Now the docs.']) {
     await start(prompt);
     await round();
