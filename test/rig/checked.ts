@@ -67,7 +67,7 @@ export function openSession(sandbox: Pick<Sandbox, 'workspace' | 'write'>, ask?:
   /** Makes the edits with a tool, as a hooked agent does. */
   async function edit(edits: Record<string, string> | (() => unknown)) {
     const id = crypto.randomUUID();
-    await session.host.toolStart({ id, name: 'bash', kind: 'shell', paths: [], command: 'true' });
+    await session.host.toolStart({ id, name: 'bash', kind: 'shell', paths: [], command: 'sh edit.sh' });
     if (typeof edits === 'function') edits();
     else sandbox.write(edits);
     await session.host.toolEnd({ id, failed: false });
