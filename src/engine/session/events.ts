@@ -3,7 +3,7 @@ import type { HistoryEvent } from '../checkpoints/history.ts';
 import type { LearningEvent } from '../memory/learning.ts';
 import type { GitStatus } from '../platform/git-status.ts';
 import type { Fault, Notice } from '../platform/notices.ts';
-import type { VerificationEvent } from '../verify/verification.ts';
+import type { VerificationEvent } from '../verify/events.ts';
 import type { HoldReason } from './after-verdict.ts';
 import type { GateEvent, Veto } from './gate.ts';
 import type { QuestionEvent } from './questions.ts';

@@ -9,7 +9,7 @@ import type { Workspace } from '../platform/workspace.ts';
 import { Toolbox } from '../tools/toolbox.ts';
 import { approve, impliedApproval } from '../verify/approval.ts';
 import { approvedCommands } from '../verify/approved-commands.ts';
-import type { Approve, VerifyResult } from '../verify/verification.ts';
+import type { Approve, VerifyResult } from '../verify/order.ts';
 import { Verification } from '../verify/verification.ts';
 import type { SessionEvent } from './events.ts';
 import { Gate } from './gate.ts';

@@ -3,10 +3,11 @@ import { findChecksOrNone } from './detect.ts';
 import { readLast } from './last.ts';
 import type { ChangeSet } from './ledger.ts';
 import { follow } from './ledger.ts';
+import type { VerifyResult } from './order.ts';
 import { isToolRecord } from './paths.ts';
 import { TASK_START } from './surroundings.ts';
 import type { Failure, Verdict } from './types.ts';
-import type { Verification, VerifyResult } from './verification.ts';
+import type { Verification } from './verification.ts';
 
 /** What a task is judged against. Plain data: keep it with the task, and hand it back after a resume. */
 export interface TaskStart {

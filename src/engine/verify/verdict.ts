@@ -19,3 +19,8 @@ export function exitCodeOf(verdict: Verdict): number {
   if (verdict.status === 'review') return verdict.strict && verdict.preexisting.length > 0 ? 1 : 3;
   return isGreen(verdict) ? 0 : 1;
 }
+
+/** A verdict that took no run. */
+export function bareVerdict(status: Verdict['status'], tree: string, note?: string): Verdict {
+  return { status, tree, note, introduced: [], preexisting: [], results: [] };
+}

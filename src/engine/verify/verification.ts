@@ -4,94 +4,39 @@ import { type Emit, guarded } from '../platform/notices.ts';
 import type { Workspace } from '../platform/workspace.ts';
 import { AgentRuns } from './agent-runs.ts';
 import { impliedApproval } from './approval.ts';
+import { verifyUntilUnchanged } from './attempts.ts';
 import { borrowResults } from './borrowed.ts';
-import { pair, signatureOf, without } from './compare.ts';
+import type { FindBreaches } from './broken-rules.ts';
+import { rulesStillBroken } from './broken-rules.ts';
+import { pair, without } from './compare.ts';
 import { ConcurrentEdits } from './concurrent-edits.ts';
 import { findChecks, findChecksOrNone } from './detect.ts';
 import { ofNewTests, readEdits } from './edits.ts';
+import type { VerificationEvent } from './events.ts';
 import { formatChanges } from './format.ts';
 import { verdictOnResults } from './judge.ts';
 import { readLast, saveLast } from './last.ts';
 import { LateVerdict } from './late-verdict.ts';
 import { type ChangeSet, follow, Ledger, type TrackedFailure } from './ledger.ts';
-import type { CheckProgress } from './progress.ts';
-import { scopeOf, type VerifyRequest } from './request.ts';
+import type { Approve, VerifyOrder, VerifyResult } from './order.ts';
+import { commandsToRun } from './order.ts';
 import { AcceptedReview } from './review/accepted.ts';
-import { type Commands, commandsAfter, unchanged, withRestored } from './review/commands.ts';
-import { reviewVerdict } from './review/review.ts';
-import { openTrial } from './review/trial.ts';
 import { WaitingReview } from './review/waiting.ts';
 import { watchSharedState } from './shared-state.ts';
 import { runChecks } from './standalone.ts';
 import type { Trees } from './trees.ts';
-
 import { deltaOf } from './trees.ts';
 import { readTrust } from './trust.ts';
-import type { CheckResult, Failure, ReviewItem, Verdict } from './types.ts';
+import type { Failure, ReviewItem, Verdict } from './types.ts';
+import { bareVerdict } from './verdict.ts';
 import { NO_CHECKS, Verifier } from './verifier.ts';
 import { WarmUp } from './warm-up.ts';
-
-export type VerificationEvent =
-  | { readonly type: 'verify-start' }
-  /** A new failure is known, though other checks are still running. It may yet prove flaky. */
-  | { readonly type: 'verify-failure'; readonly failure: Failure }
-  /** Each check of the run, a few times a second. Only where a person is watching. */
-  | { readonly type: 'verify-progress'; readonly checks: readonly CheckProgress[] }
-  /** Nothing new has failed so far. The turn ends, and a slow suite runs on until it is done or a file is edited. */
-  | { readonly type: 'verify-provisional'; readonly note: string }
-  /** Another Reckoner in this tree has given a verdict. */
-  | { readonly type: 'verdict-shared'; readonly verdict: Verdict }
-  /** Without a verdict, the run was cancelled or could not be made. */
-  | { readonly type: 'verify-end'; readonly verdict?: Verdict }
-  | { readonly type: 'verify-enabled'; readonly enabled: boolean }
-  | { readonly type: 'feedback-held'; readonly holds: boolean }
-  /** The failures that are outstanding, when no verdict says so: at launch, and after an undo or a redo. */
-  | { readonly type: 'outstanding'; readonly failures: readonly Failure[]; readonly review: readonly ReviewItem[] }
-  /** A task's formatters have run. */
-  | { readonly type: 'formatted'; readonly results: readonly CheckResult[] }
-  | { readonly type: 'accepted'; readonly failures: readonly Failure[] };
-
-export interface VerifyOrder {
-  readonly checks: readonly Check[];
-  /** Absent without checkpoints. */
-  readonly span?: ChangeSet;
-  /** Who wants it. All but a turn get every check in full. */
-  readonly by: 'turn' | 'user' | 'task' | 'landing';
-  /** Checks that came with the change, and may run. All that they find is new. */
-  readonly added?: readonly Check[];
-  /** The user asked while an agent was at work, or the agent did. */
-  readonly midTurn?: boolean;
-  readonly signal: AbortSignal;
-  readonly goBack?: VerifyRequest['goBack'];
-  readonly onProvisional?: VerifyRequest['onProvisional'];
-}
 
 export interface VerificationOptions {
   /** A person is at the screen, to see the checks run and to be told of a verdict that comes late. */
   readonly attended: boolean;
-  /** What a change from one tree to another does against the user's own rules. */
-  rules?(from: string, to: string): Promise<Failure[]>;
+  readonly rules?: FindBreaches;
 }
-
-export interface VerifyResult {
-  readonly verdict: Verdict;
-  readonly fixed: readonly TrackedFailure[];
-}
-
-/** The checks that may run, or `undefined` if the user closed the question. `again` asks once more after a no. */
-export type Approve = (checks: readonly Check[], signal: AbortSignal, again: boolean) => Promise<Check[] | undefined>;
-
-/** How often the checks start over because files changed under them. */
-const MAX_ATTEMPTS = 3;
-
-const bare = (status: Verdict['status'], tree: string, note?: string): Verdict => ({
-  status,
-  tree,
-  note,
-  introduced: [],
-  preexisting: [],
-  results: [],
-});
 
 /** Runs the checks for a session, one verification at a time, and keeps the account of what they found. */
 export class Verification {
@@ -297,7 +242,7 @@ export class Verification {
   /** Gives a verdict that took no run. */
   declare(status: Verdict['status'], tree: string, note: string): VerifyResult {
     const review = status === 'review' ? this.review : undefined;
-    this.last = { ...bare(status, tree, note), introduced: status === 'failed' ? this.failures : [], review };
+    this.last = { ...bareVerdict(status, tree, note), introduced: status === 'failed' ? this.failures : [], review };
     this.emit({ type: 'verify-end', verdict: this.last });
     return { verdict: this.last, fixed: [] };
   }
@@ -343,24 +288,25 @@ export class Verification {
   }
 
   private async runAlone(order: VerifyOrder): Promise<VerifyResult> {
-    const { workspace, emit } = this;
+    const { workspace, trees, approve, emit, verifier, ledger, waiting, agentRuns, concurrentEdits, options } = this;
     const { span, by, signal } = order;
     await this.warmUp.stop();
     if (by === 'turn') this.accepted.withdraw();
-    const commands = await this.approvedCommands(order);
+    const commands = await commandsToRun(order, { workspace, trees, approve }, waiting.current !== undefined);
     const checks = commands?.current;
-    const unfixed = this.ledger.unfixed.length > 0 || commands?.retired.length || this.waiting.current;
+    const unfixed = ledger.unfixed.length > 0 || commands?.retired.length || waiting.current;
     const idle = checks?.length === 0 && by !== 'task' && !unfixed && !order.added?.length;
-    if (!commands || !checks || (idle && (!span || (await this.brokenRules(span)).length === 0))) {
-      if (!checks && span) this.ledger.setUnchecked({ ...span, due: false });
-      else this.ledger.dropUnchecked(span?.id);
+    if (!commands || !checks || (idle && (!span || (await rulesStillBroken(options.rules, span, [])).length === 0))) {
+      if (!checks && span) ledger.setUnchecked({ ...span, due: false });
+      else ledger.dropUnchecked(span?.id);
       const note = order.checks.some(({ command }) => command) ? 'the checks are not approved' : NO_CHECKS;
       return this.declare('unchecked', span?.tree ?? '', note);
     }
     let checked: VerifyResult | undefined;
     emit({ type: 'verify-start' });
     try {
-      if (span) checked = await this.untilUnchanged(order, commands, span);
+      const tools = { ...options, workspace, emit, verifier, ledger, waiting, agentRuns, concurrentEdits };
+      if (span) checked = await verifyUntilUnchanged(tools, order, commands, span);
       else checked = { verdict: verdictOnResults(await runChecks(workspace, checks, signal)), fixed: [] };
       if (by === 'user') checked = { ...checked, verdict: { ...checked.verdict, strict: true } };
       this.last = checked.verdict;
@@ -370,76 +316,5 @@ export class Verification {
     } finally {
       emit({ type: 'verify-end', verdict: checked?.verdict });
     }
-  }
-
-  /** A command that the turn changed runs both ways, so both need approval. `undefined` if the user closed the question. */
-  private async approvedCommands({ checks, span, by, signal }: VerifyOrder): Promise<Commands | undefined> {
-    const changes = span && by !== 'user' ? await this.trees.changes(span.base, span.tree) : undefined;
-    const known = this.waiting.current ? withRestored(this.workspace, checks) : checks;
-    const { former, retired, current } = changes ? commandsAfter(this.workspace, known, changes) : unchanged(known);
-    const approved = await this.approve([...new Set([...former, ...current])], signal, by === 'user');
-    const allowed = (some: readonly Check[]): Check[] => some.filter((check) => approved?.includes(check));
-    return approved && { former: allowed(former), retired: allowed(retired), current: allowed(current) };
-  }
-
-  /** A breach that an earlier span left is on no line of this one, so its file is judged from where that span began. */
-  private async rulesStillBroken(span: ChangeSet): Promise<Failure[]> {
-    const keyOf = ({ check, code, file }: Failure): string => [check, code, file].join('\n');
-    const since = new Map(this.outstanding.toReversed().map(({ failure, span: { base } }) => [keyOf(failure), base]));
-    const found = await Promise.all(
-      [...new Set([span.base, ...since.values()])].map(async (base) =>
-        (await this.brokenRules({ ...span, base })).filter((each) => (since.get(keyOf(each)) ?? span.base) === base),
-      ),
-    );
-    return found.flat();
-  }
-
-  private async brokenRules({ base, tree }: ChangeSet): Promise<Failure[]> {
-    return (await this.options.rules?.(base, tree)) ?? [];
-  }
-
-  /** A verdict is dropped if files changed or failures were accepted meanwhile, and the checks run again. */
-  private async untilUnchanged(
-    { by, signal, goBack, onProvisional, midTurn = false, checks: defined, added }: VerifyOrder,
-    commands: Commands,
-    from: ChangeSet,
-  ): Promise<VerifyResult> {
-    const { workspace, emit } = this;
-    const checks = commands.current;
-    let span = from;
-    for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
-      const request: VerifyRequest = {
-        ...scopeOf(workspace, this.ledger, span, checks, by === 'task', added),
-        whole: by !== 'turn',
-        signal,
-        // What a changed command finds may be for review, and then no fix round follows.
-        goBack: commands.retired.length > 0 ? undefined : goBack,
-        onProvisional,
-        declined: defined.filter(({ name }) => !commands.former.some((check) => check.name === name)),
-        brokenRules: await this.rulesStillBroken(span),
-        ranAlready: (check) => this.agentRuns.resultOf(check, span.tree),
-        onProgress: this.options.attended ? (rows) => emit({ type: 'verify-progress', checks: rows }) : undefined,
-        onFailure: (failure) => emit({ type: 'verify-failure', failure }),
-      };
-      const plain = await this.verifier.verify(request);
-      const { verdict, waiting } = await reviewVerdict(plain, {
-        trial: openTrial(workspace, this.verifier.parts, signal),
-        span,
-        commands,
-        sightings: this.ledger.sightings,
-        waiting: this.waiting.current,
-        asked: by === 'user',
-        midTurn,
-      });
-      const { now, still } = await this.concurrentEdits.since(span.tree, { learn: true });
-      signal.throwIfAborted();
-      if (still) await this.verifier.remember(plain, request, [span.tree, now]);
-      if (still && signatureOf(this.ledger.unfixed) === signatureOf(request.outstanding)) {
-        this.waiting.save(waiting);
-        return { verdict, fixed: this.ledger.settle(verdict, span) };
-      }
-      span = by === 'task' ? { ...span, tree: now } : await follow(this.trees, span, now);
-    }
-    return { verdict: bare('unknown', span.tree, 'files kept changing while the checks ran'), fixed: [] };
   }
 }

@@ -2,11 +2,12 @@ import { existsSync } from 'node:fs';
 import { extname } from 'node:path';
 import type { Workspace } from '../platform/workspace.ts';
 import { Baselines, type VerifyTools } from './baseline.ts';
+import { judgeRules } from './broken-rules.ts';
 import { judgeFileSizes } from './built-in.ts';
 import { CheckRun, excused } from './check-run.ts';
 import { toolchainFile } from './detect.ts';
 import type { Subject } from './evidence.ts';
-import { clean, type Judged, verdictOf } from './judge.ts';
+import { type Judged, verdictOf } from './judge.ts';
 import { isToolRecord, SOURCE, TEST_FILE } from './paths.ts';
 import type { VerifyRequest } from './request.ts';
 import { Results } from './results.ts';
@@ -14,20 +15,11 @@ import { Runner } from './runner.ts';
 import { affects, listFiles } from './select.ts';
 import { Surroundings, samePackages, stateOf } from './surroundings.ts';
 import type { Delta, Trees } from './trees.ts';
-import type { Failure, Verdict } from './types.ts';
+import type { Verdict } from './types.ts';
 import { findUnbuilt } from './unbuilt.ts';
 import { findNewRequirements } from './uninstalled.ts';
 
 export const NO_CHECKS = 'no checks to run';
-
-const RULES = { name: 'rules', kind: 'lint', command: '' } as const;
-
-/** What breaks the user's own rules is new by definition, and their silence is no evidence. */
-function brokenRules(failures: readonly Failure[], { outstanding }: VerifyRequest): Judged[] {
-  if (failures.length === 0 && !outstanding.some(({ check }) => check === RULES.name)) return [];
-  const status = failures.length > 0 ? 'failed' : 'passed';
-  return [{ ...clean({ check: RULES, status, failures, durationMs: 0 }), introduced: failures }];
-}
 
 /** Runs checks, and tells new failures from old ones. */
 export class Verifier {
@@ -58,7 +50,7 @@ export class Verifier {
 
       const sizes = await judgeFileSizes(this.workspace, this.parts.trees, delta, request);
       signal.throwIfAborted();
-      const rules = brokenRules(request.brokenRules, request);
+      const rules = judgeRules(request);
       const builtIn = [...sizes, ...rules].map((each) => excused(each, request));
       // A check that stopped at an error has not shown what it would compile.
       const results = judged.map(({ result }) => result).filter(({ finished }) => finished !== false);
