@@ -65,3 +65,9 @@ export function readOnly(command: string): string {
     .replace(/\bgofmt -w\b/g, 'gofmt -l')
     .replace(/ --(?:fix|write|apply|apply-unsafe|unsafe-fixes|unsafe|watch|watchAll)(?=\s|$)/g, '');
 }
+
+/** Adds each of the flags that the command lacks. Many tools refuse one that is given twice. */
+export function withFlags(command: string, flags = ''): string {
+  const lacking = flags.split(/ (?=-)/).filter((flag) => flag && !`${command} `.includes(` ${flag} `));
+  return [command, ...lacking].join(' ');
+}

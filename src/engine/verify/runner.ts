@@ -2,6 +2,7 @@ import { mkdir, rm } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import { dirname, join, posix } from 'node:path';
 import type { Check } from '../languages/check.ts';
+import { withFlags } from '../languages/definition.ts';
 import type { FinishedRun } from '../languages/language.ts';
 import { CHECKED_LANGUAGES } from '../languages/registry.ts';
 import { startAwakeClock } from '../platform/awake.ts';
@@ -151,7 +152,7 @@ export class Runner {
     const env = environmentOf(run);
     const where = { cwd: join(root, directory), env: { ...env, RECKONER_REPORT: report, RECKONER_CACHE: cache } };
     const form = (tests && rerun) || (paths && narrow) || check;
-    const written = amidOtherSteps([form.command, flags].filter(Boolean).join(' '), check);
+    const written = amidOtherSteps(withFlags(form.command, flags), check);
     const script = copy ? relocated(written, workspace.project.root, copy) : written;
     // With `./` in front, no name can pass for an option.
     const args = tests ?? paths?.map((path) => `./${posix.relative(`/${directory}`, `/${path}`)}`) ?? [];

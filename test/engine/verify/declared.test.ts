@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { withFlags } from '../../../src/engine/languages/definition.ts';
 import { builtFolders } from '../../../src/engine/languages/registry.ts';
 import { approve, impliedApproval } from '../../../src/engine/verify/approval.ts';
 import { findChecks } from '../../../src/engine/verify/detect.ts';
@@ -273,4 +274,10 @@ test.each([
 ])('CMake lists with %j are configured with %j', (condition, options) => {
   const [{ prepare }] = findChecks(workspaceOf({ 'CMakeLists.txt': `${condition}\nenable_testing()\n` }));
   expect(prepare[0].replace(/.*"/, '')).toBe(options);
+});
+
+test('a flag that the project gives is not given again', () => {
+  const flags = '--no-fix --output-format json';
+  expect(withFlags('ruff check --no-fix src', flags)).toBe('ruff check --no-fix src --output-format json');
+  expect(withFlags('ruff check --no-fixes', flags)).toBe(`ruff check --no-fixes ${flags}`);
 });

@@ -34,10 +34,9 @@ function vitest(call: Call): Form | undefined {
 }
 
 function jest(call: Call): Form {
-  const [command, bare] = [
-    toTheEnd(call.text),
-    toTheEnd(withoutPaths(call, SWITCHES, /^\S+ test\b/.test(call.line) ? 2 : 1)),
-  ];
+  const unreported = (text: string): string => toTheEnd(text).replace(/ --outputFile[= ]\S+/, '');
+  const command = unreported(call.text);
+  const bare = unreported(withoutPaths(call, SWITCHES, /^\S+ test\b/.test(call.line) ? 2 : 1));
   const some = `${withoutCoverage(bare)} --coverage=false`;
   const related = `${some.replace(' --passWithNoTests', '')} --passWithNoTests --findRelatedTests "$@"`;
   return {

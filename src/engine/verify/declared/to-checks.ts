@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { Check, CheckKind, Missing } from '../../languages/check.ts';
-import { definitionOf, readOnly } from '../../languages/definition.ts';
+import { definitionOf, readOnly, withFlags } from '../../languages/definition.ts';
 import type { Folder } from '../../languages/folder.ts';
 import { anyLanguage, CHECKED_LANGUAGES } from '../../languages/registry.ts';
 import type { Form } from '../../languages/tool.ts';
@@ -83,7 +83,7 @@ function commandForms(step: Step, form: Form, report: Step | undefined): Form {
     write: write && lead + write,
   };
   if (!report || !measured) return forms;
-  const flagged = (each: string): string => [each, flags].filter(Boolean).join(' ');
+  const flagged = (each: string): string => withFlags(each, flags);
   const again = forms.rerun && { ...forms.rerun, command: flagged(forms.rerun.command) };
   return { ...forms, command: `${flagged(command)} && ${report.text}`, flags: undefined, rerun: again };
 }
