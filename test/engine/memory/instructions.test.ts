@@ -29,6 +29,7 @@ const PROMPTS = {
     "don't use a class for state",
     'always keep the total visible',
     'I prefer early returns',
+    'Always list new public API in docs/api.md.',
     'stop adding emojis',
     'no, use a Map',
     'whenever you add a route, add a test',

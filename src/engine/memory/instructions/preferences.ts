@@ -7,6 +7,7 @@ import { describeTarget } from '../rules/describe.ts';
 import { addRule, findRule, removeRule } from '../rules/rules.ts';
 import type { MemoryStore } from '../store.ts';
 import { ownWords } from './own-words.ts';
+import { scopeOf } from './scope.ts';
 import { contradicts, forbiddenBy, programsWanted } from './stance.ts';
 import { findInstruction } from './standing.ts';
 
@@ -103,7 +104,8 @@ export async function keepPreference(store: MemoryStore, text: string, ran: read
       .join(' && reckoner ');
     return { message, no, yes: { label: `replaces ${named}`, command, act } };
   }
-  const target = forbiddenBy(text, ran);
+  // "Never write to os.Stderr" names no path.
+  const target = 'code' in (scopeOf(entry) ?? {}) ? undefined : forbiddenBy(text, ran);
   if (!target || (findRule(store, target) && !findRule(store, target)?.proposed)) return { message, no };
   const yes: OfferChoice = {
     label: describeTarget(target),

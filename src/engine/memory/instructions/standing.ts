@@ -43,6 +43,8 @@ const TASTE =
   /^(?:i(?:['’]d)? (?:always |generally |much )?prefer|i (?:don['’]?t|do not|never) (?:like|want) (?:you|it when|when you)|i(?:['’]ve| have)? (?:already )?(?:told|asked) you (?:not )?to|how many times|our convention|the convention (?:here )?is|we (?:don['’]?t |do not |only )?use)\b|^(?:永远不要|不要再|每次都要|记住|不要用|禁止)/i;
 /** Said in passing, anywhere in a sentence, these hint that it holds beyond the task. */
 const LASTING = [
+  // "Always list new API in the docs", whatever the verb
+  /(?:^|[,;:] |\bplease )(?:always|never) (?!\w+(?:ed|[^s]s|ing)\b|been|seen|the\b)\w+ \w/i,
   // "Remember this", "note in AGENTS.md that…"
   /\b(?:(?<!(?:\bi|n['’]?t|not) )remember|memori[sz]e|(?:don['’]?t|do not|never) forget|for (?:the )?next time|make (?:it|this) a (?:rule|habit))\b/i,
   /\b(?:claude|agents|gemini)[. ]md\b.*\b(?:should|must|always|never|not to)\b|\b(?:should|must|always|never)\b.*\b(?:claude|agents|gemini)[. ]md\b/i,
