@@ -18,11 +18,23 @@ export interface Survey {
 }
 
 const MAX_DIRECTORIES = 3000;
+/** Several times the largest monorepos' workflows and scripts. Scripts that call each other over and over pass it at once. */
+const MAX_DECLARED = 5_000_000;
+/** What even the shortest command costs to follow, in characters. */
+const LEAST_COST = 100;
+
+const newTally = (): { characters: number; last: string } => ({ characters: 0, last: 'the project' });
+
+function entriesOf({ root, directory }: Folder): Dirent[] {
+  try {
+    return readdirSync(join(root, directory), { withFileTypes: true });
+  } catch {
+    return [];
+  }
+}
 
 /** A directory of the project, as detection sees it. */
 export class Folder {
-  private entries?: Dirent[];
-
   constructor(
     private readonly survey: Survey,
     /** Relative to the root. */
@@ -84,6 +96,26 @@ export class Folder {
     }
   }
 
+  /** The text of a file that declares checks, which counts towards the limit on those. */
+  readDeclared(name: string): string {
+    const text = this.read(name);
+    if (text) this.count(text, posix.join(this.directory, name));
+    return text.replace(/\r\n?/g, '\n');
+  }
+
+  /** Counts a file or a command that is about to be parsed, and throws once the survey has had too much of them. */
+  count(text: string, origin: string): void {
+    const tally = this.at('').once(newTally);
+    tally.characters += Math.max(text.length, LEAST_COST);
+    tally.last = origin || tally.last;
+    if (tally.characters > MAX_DECLARED) throw new Error('over 5 MB of workflows and commands');
+  }
+
+  /** What was counted last, and so is most likely the cause of an error. */
+  get lastCounted(): string {
+    return this.at('').once(newTally).last;
+  }
+
   /** Comments are allowed. Empty if the file is missing or half written: the tool that reads it will say so. */
   json<T extends object>(name: string): Partial<T> {
     return parseJson(stripJsonComments(this.read(name), { trailingCommas: true })) ?? {};
@@ -125,11 +157,6 @@ export class Folder {
   }
 
   private list(): Dirent[] {
-    try {
-      this.entries ??= readdirSync(join(this.root, this.directory), { withFileTypes: true });
-    } catch {
-      this.entries = [];
-    }
-    return this.entries;
+    return this.once(entriesOf);
   }
 }

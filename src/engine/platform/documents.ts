@@ -12,7 +12,9 @@ function orNothing(parse: () => unknown): unknown {
 
 export const parseToml = (text: string): unknown => orNothing(() => readToml(text));
 
-export const parseYaml = (text: string): unknown => orNothing(() => readYaml(text, { merge: true, logLevel: 'error' }));
+/** The search for repeated keys would compare each with every other. */
+export const parseYaml = (text: string): unknown =>
+  orNothing(() => readYaml(text, { merge: true, uniqueKeys: false, logLevel: 'error' }));
 
 /** What lies under these keys of a parsed document, if anything does. */
 export function valueAt(document: unknown, ...keys: string[]): unknown {

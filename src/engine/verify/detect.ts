@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { Check } from '../languages/check.ts';
 import type { Folder } from '../languages/folder.ts';
 import { CHECKED_LANGUAGES, openFolder } from '../languages/registry.ts';
-import { SetupError } from '../platform/errors.ts';
+import { messageOf, SetupError } from '../platform/errors.ts';
 import { ignoreMatcher } from '../platform/ignore.ts';
 import type { Project } from '../platform/project.ts';
 import { isWithin } from '../platform/real-path.ts';
@@ -105,7 +105,6 @@ function withDefaults(checks: Check[], language: CheckedLanguage, folders: Folde
 }
 
 function detected(root: Folder, defaults: Partial<Record<string, Commands>>): Check[] {
-  checkNames(defaults);
   const found = new Gathered(root);
   const unrelated = new Map<string | undefined, readonly string[]>();
   const survey = (language: CheckedLanguage, folder: Folder): void => {
@@ -150,6 +149,20 @@ function detected(root: Folder, defaults: Partial<Record<string, Commands>>): Ch
   return uniquelyNamed(checks.map((check) => ({ ...check, unrelated: unrelated.get(check.directory) })));
 }
 
+/** Declarations can be too large, too deep or circular in more ways than there are readers. */
+function detectedOrRefused(root: Folder, defaults: Partial<Record<string, Commands>>): Check[] {
+  checkNames(defaults);
+  try {
+    return detected(root, defaults);
+  } catch (error) {
+    if (error instanceof SetupError) throw error;
+    const [cause] = messageOf(error).split('\n');
+    throw new SetupError(
+      `The checks could not be read from ${root.lastCounted} (${cause}). List them in .reckoner/toolchain.toml.`,
+    );
+  }
+}
+
 /** A worktree that an agent made for itself lacks the user's uncommitted files, and is checked as their tree is. */
 export function toolchainFile({ root, mainRoot }: Project): string {
   const [own = '', main = ''] = [root, mainRoot].map((top) => join(top, '.reckoner', 'toolchain.toml'));
@@ -168,7 +181,7 @@ export function findChecks(workspace: Workspace): Check[] {
   return [
     ...(toolchain?.flatMap(([name, commands]) =>
       configuredChecks(name, commands, root, `.reckoner/toolchain.toml ${name}`),
-    ) ?? withApprovedSteps(workspace, detected(root, settings.toolchain.defaults))),
+    ) ?? withApprovedSteps(workspace, detectedOrRefused(root, settings.toolchain.defaults))),
     ...(settings.linters.enabled ? dropInLinters(workspace) : []),
   ];
 }

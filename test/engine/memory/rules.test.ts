@@ -1,7 +1,7 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { rulesOf } from '../../../src/engine/memory/rules/rules.ts';
+import { addRule, rulesOf } from '../../../src/engine/memory/rules/rules.ts';
 import { isForbiddenBy } from '../../../src/engine/memory/rules/spellings.ts';
 import { MemoryStore } from '../../../src/engine/memory/store.ts';
 import { openWorkspace } from '../../../src/engine/platform/workspace.ts';
@@ -235,3 +235,14 @@ test('rules as version 1 stores them open whole', () => {
     { summary: 'Use pnpm.', target: { kind: 'command', text: 'npm' }, proposed: false },
   ]);
 });
+
+test.each(['{a,b}'.repeat(30), '**/a/'.repeat(15)])(
+  'a glob that would take hours to match is refused: %s',
+  async (text) => {
+    const { sandbox, start, shell } = open({ [RULES]: `- Keep out.\n  path: ${text}\n` });
+    const store = new MemoryStore(sandbox.workspace(), () => {});
+    await expect(addRule(store, { say: 'Keep out', target: { kind: 'path', text } })).rejects.toThrow('a simpler one');
+    await start();
+    expect(await shell(`touch ${'a/'.repeat(40)}b`)).toBeUndefined();
+  },
+);

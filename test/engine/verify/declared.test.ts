@@ -281,3 +281,28 @@ test('a flag that the project gives is not given again', () => {
   expect(withFlags('ruff check --no-fix src', flags)).toBe('ruff check --no-fix src --output-format json');
   expect(withFlags('ruff check --no-fixes', flags)).toBe(`ruff check --no-fixes ${flags}`);
 });
+
+test('declarations are read as their own tools read them: any line ends, any case of an option, an empty variable', () => {
+  const [[path, text]] = Object.entries(workflow('env:\n  TZ:\nsteps:\n  - run: npx jest'));
+  expect(summary({ [path]: text.replaceAll('\n', '\r') })).toEqual(['test TZ= jest']);
+  expect(summary({ 'tox.ini': '[testenv]\rCommands = pytest unit\r' })).toEqual(['test pytest unit']);
+});
+
+const numbered = (length, each) => Array.from({ length }, (_, at) => each(at));
+
+test.each([
+  [
+    'package.json scripts.s',
+    scripts({
+      test: 'npm run s0',
+      ...Object.fromEntries(numbered(10, (at) => [`s${at}`, `npm run s${at + 1} -- ${'a'.repeat(50_000)};`.repeat(6)])),
+    }),
+  ],
+  ['make test', { Makefile: `test: t0\n${numbered(20_000, (at) => `t${at}: t${at + 1}\n`).join('')}` }],
+  ['.github/workflows/ci.yml', workflow(`# ${'x'.repeat(5_000_000)}`)],
+  ['.github/workflows/ci.yml', workflow('steps: &all\n  - run: npm test\n    env: { A: *all }')],
+])('declarations that are too large, too deep or circular are refused by name: %s', (origin, files) => {
+  const workspace = workspaceOf(files);
+  expect(() => findChecks(workspace)).toThrow(`The checks could not be read from ${origin}`);
+  expect(() => findChecks(workspace)).toThrow('List them in .reckoner/toolchain.toml.');
+});

@@ -39,7 +39,7 @@ export function beginRound(run: TaskRun, round: Round): void {
 
 /** The paragraphs of a reply that start with "Comment N:", by that number. */
 export function answersIn(reply: string): Map<number, string> {
-  const parts = reply.split(/^[\s#*>-]*Comment #?(\d+)\b(?: ?\([^)\n]*\))?[*]*(?:[:.]| [-–—]|$)[*]*/im);
+  const parts = reply.split(/^[ \t#*>-]*Comment #?(\d+)\b(?: ?\([^)\n]*\))?[*]*(?:[:.]| [-–—]|$)[*]*/im);
   const answers = new Map<number, string>();
   for (let at = 1; at < parts.length; at += 2) answers.set(Number(parts[at]), parts[at + 1]?.trim() ?? '');
   return answers;

@@ -27,14 +27,17 @@ function linesOf(text: string): string[] {
     .split('\n');
 }
 
-export function readMakefile(folder: Folder): Recipes | undefined {
+export const readMakefile = (folder: Folder): Recipes | undefined => folder.once(parseMakefile);
+export const readJustfile = (folder: Folder): Recipes | undefined => folder.once(parseJustfile);
+
+function parseMakefile(folder: Folder): Recipes | undefined {
   const file = ['GNUmakefile', 'makefile', 'Makefile'].find((name) => folder.names.includes(name));
   if (!file) return undefined;
   const [rules, variables] = [new Map<string, Rule>(), new Map<string, string | undefined>()];
   const exported: string[] = [];
   let [current, depth, open] = [[] as Rule[], 0, false];
   for (const line of linesOf(
-    folder.read(file).replace(/^define [\s\S]*?^endef/gm, (block) => `${block.split(/\s+/)[1]} != `),
+    folder.read(file).replace(/^define (?:[\s\S]*?^endef|[\s\S]*)/gm, (block) => `${block.split(/\s+/)[1]} != `),
   )) {
     if (line.startsWith('\t')) {
       // A recipe under a condition is marked with a reference that nothing resolves.
@@ -72,7 +75,7 @@ export function readMakefile(folder: Folder): Recipes | undefined {
   return { file, rules, variables, exported, open };
 }
 
-export function readJustfile(folder: Folder): Recipes | undefined {
+function parseJustfile(folder: Folder): Recipes | undefined {
   const file = folder.names.find((name) => /^\.?justfile$/i.test(name));
   if (!file) return undefined;
   const [rules, variables] = [new Map<string, Rule>(), new Map<string, string | undefined>()];

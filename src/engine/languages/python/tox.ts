@@ -23,7 +23,7 @@ const CHECKS =
 
 /** An option of an INI file's section, as its lines. */
 export function iniOption(section: string, name: string): string[] | undefined {
-  const value = new RegExp(String.raw`^(?:${name})[ \t]*[=:](.*(?:\n(?:[ \t#].*)?)*)`, 'm').exec(section)?.[1];
+  const value = new RegExp(String.raw`^(?:${name})[ \t]*[=:](.*(?:\n(?:[ \t#].*)?)*)`, 'im').exec(section)?.[1];
   return value
     ?.replace(/\\\n\s*/g, ' ')
     .split('\n')
@@ -32,7 +32,7 @@ export function iniOption(section: string, name: string): string[] | undefined {
 }
 
 function fromIni(file: string, text: string): Config {
-  const sections = text.replace(/\r/g, '').split(/^(?=\[)/m);
+  const sections = text.replace(/\r\n?/g, '\n').split(/^(?=\[)/m);
   const environments = new Map<string, Environment>();
   for (const section of sections) {
     const [header, name = ''] = /^\[testenv(?::(.+))?\]/.exec(section) ?? [];

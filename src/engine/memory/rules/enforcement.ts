@@ -11,7 +11,7 @@ import { logMetric, readMetrics } from '../metrics.ts';
 import type { MemoryStore } from '../store.ts';
 import { describeTarget } from './describe.ts';
 import { findBreaches, type PatternSearch } from './patterns.ts';
-import { isCovered, type Rule, rulesOf } from './rules.ts';
+import { flawOfGlobs, isCovered, type Rule, rulesOf } from './rules.ts';
 import { isForbiddenBy } from './spellings.ts';
 
 export interface Refusal {
@@ -73,6 +73,11 @@ export class Enforcement {
 
   turnStarted(): void {
     this.atStart = { rules: this.onFile(), time: Date.now(), head: this.head() };
+    for (const rule of this.atStart.rules) {
+      const flaw = flawOfGlobs(rule);
+      if (flaw)
+        this.emit({ type: 'notice', level: 'warning', message: `${rule.path}:${rule.line} is not enforced. ${flaw}` });
+    }
   }
 
   refuse(outline: Outline): Refusal | undefined {

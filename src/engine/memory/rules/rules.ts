@@ -23,6 +23,20 @@ export interface RuleDraft {
 
 const MAX_TARGET = 1000;
 const MAX_SAY = 1000;
+/** Each set of braces and each `**` multiplies the time that a match takes. */
+const MAX_ALTERNATIVES = 1000;
+const MAX_DOUBLE_STARS = 4;
+
+/** Why a glob cannot be matched in good time, if it cannot. */
+function flawOfGlob(glob: string): string | undefined {
+  const alternatives = (glob.match(/[{,][^{}]*/g) ?? []).reduce((all, each) => all * each.split(',').length, 1);
+  if (alternatives <= MAX_ALTERNATIVES && glob.split('**').length - 1 <= MAX_DOUBLE_STARS) return undefined;
+  return `A glob may have ${MAX_DOUBLE_STARS} ** and stand for ${MAX_ALTERNATIVES} others. Write a simpler one.`;
+}
+
+export function flawOfGlobs({ target, files = [] }: Pick<RuleDraft, 'target' | 'files'>): string | undefined {
+  return (target.kind === 'path' ? target.text.split(/,\s+/) : files).map(flawOfGlob).find(Boolean);
+}
 
 export function rulesOf(store: MemoryStore): Rule[] {
   return store.entries().filter((entry): entry is Rule => entry.category === 'rules' && entry.target !== undefined);
@@ -38,7 +52,9 @@ export function isCovered(path: string, globs: readonly string[]): boolean {
     const [, before, choices, after] = /^(.*?)\{([^{}]*)\}(.*)$/.exec(glob) ?? [];
     return choices ? choices.split(',').flatMap((choice) => expand(before + choice + after)) : [glob];
   };
-  const plain = globs.flatMap(expand).map((glob) => glob.replace(/^\.\//, '/'));
+  const plain = globs
+    .flatMap((glob) => (flawOfGlob(glob) ? [] : expand(glob)))
+    .map((glob) => glob.replace(/^\.\//, '/'));
   // A folder that is deleted or moved is named without its slash.
   return ignore.isPathValid(path) && [path, `${path}/`].some((each) => ignore().add(plain).ignores(each));
 }
@@ -85,5 +101,7 @@ function checked({ say, target: { kind, text: given }, files = [] }: RuleDraft, 
     throw new SetupError('A command rule takes the first words of one command, such as "git push --force".');
   if (kind === 'path' && /^(?:\.\.|~)(?:\/|$)|^[!#]|\n/.test(text))
     throw new SetupError('A path rule takes one glob inside the project, such as "src/generated/".');
+  const flaw = flawOfGlobs({ target: { kind, text }, files });
+  if (flaw) throw new SetupError(flaw);
   return { kind, text };
 }

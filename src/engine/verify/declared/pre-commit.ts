@@ -47,7 +47,7 @@ function commandOf(hook: unknown): string | undefined {
 }
 
 function hooksOf(folder: Folder, only?: string): Script[] {
-  const config = parseYaml(folder.read(FILE));
+  const config = parseYaml(folder.readDeclared(FILE));
   const hooks = listAt(config, 'repos').flatMap((repository) => listAt(repository, 'hooks'));
   return hooks.flatMap((hook) => {
     const [id, text, scope] = [String(valueAt(hook, 'id')), commandOf(hook), scopeOf(config, hook)];

@@ -82,6 +82,7 @@ function fileWork({ words, line }: Call): Step['role'] | undefined {
 
 function stepsOfCall(launched: Launched, outer: Place): Step[] {
   const { call, lead, measured, env } = launched;
+  call.folder.count(call.text, outer.origin);
   const place = { ...outer, lead, measured, env };
   const scripts = [...taskRunners(), preCommit].reduce<Script[] | undefined>(
     (found, runner) => found ?? runner.follow(call),

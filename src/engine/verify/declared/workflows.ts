@@ -66,7 +66,7 @@ function variantsOf(job: unknown): Values[] {
 }
 
 function filled(text: unknown, context: Values): string {
-  return String(text).replace(/\$\{\{(.*?)\}\}/g, (_all, inner: string) => {
+  return String(text).replace(/\$\{\{((?:(?!\$\{\{).)*?)\}\}/g, (_all, inner: string) => {
     const expression = inner.trim();
     if (expression === 'github.workspace') return '.';
     const value = /^[\w.-]+$/.test(expression) ? valueAt(context, ...expression.split('.')) : undefined;
@@ -75,7 +75,7 @@ function filled(text: unknown, context: Values): string {
 }
 
 function portable(env: Values, context: Values): Record<string, string> {
-  const all = Object.entries(env).map(([name, value]) => [name, filled(value, context)] as const);
+  const all = Object.entries(env).map(([name, value]) => [name, filled(value ?? '', context)] as const);
   return Object.fromEntries(
     all.filter(([name, value]) => /^\w+$/.test(name) && !MACHINE_VARIABLE.test(name) && !/\$|:\/\/|^\//.test(value)),
   );
@@ -128,7 +128,7 @@ function readJob(root: Folder, workflow: unknown, job: unknown, origin: string):
 }
 
 function jobsOfWorkflow(root: Folder, file: string, called = false): Job[] {
-  const workflow = parseYaml(root.read(file));
+  const workflow = parseYaml(root.readDeclared(file));
   if (!called && !runsOnChanges(workflow)) return [];
   return Object.entries(tableAt(workflow, 'jobs')).flatMap(([name, job]) => {
     if (NO_GATE.test(name) && !/^(?:test|lint|check|ci)s?[-_]and/.test(name)) return [];
@@ -139,7 +139,7 @@ function jobsOfWorkflow(root: Folder, file: string, called = false): Job[] {
 
 function gitlabJobs(root: Folder): Job[] {
   const file = '.gitlab-ci.yml';
-  const config = tableAt(parseYaml(root.read(file)));
+  const config = tableAt(parseYaml(root.readDeclared(file)));
   return Object.entries(config).flatMap(([name, job]) => {
     const { allow_failure: optional, when, stage, services = config.services } = tableAt(job);
     if (name.startsWith('.') || optional || when === 'manual' || NO_GATE.test(`${name} ${stage}`)) return [];
