@@ -4,7 +4,7 @@ import { readOptions } from '../shell/options.ts';
 import { verbsFirst } from '../shell/verbs.ts';
 import { PIPE_FILE } from '../shell/words.ts';
 import { judgeHazards } from './hazards.ts';
-import { onlyPrints } from './one-liners.ts';
+import { isPrintingOneLiner } from './one-liners.ts';
 import { onlyAsksScript } from './own-help.ts';
 import { judgeLine } from './reads.ts';
 
@@ -95,13 +95,13 @@ function interpreter(codeFlags: string, valued = ''): Program {
     if (code.length === 0 && first !== undefined && first !== '-') {
       const command = [basename(first), ...options.operands.slice(1)];
       judgeHazards(call, command);
-      const reads = /^(manage\.py|artisan)$/.test(basename(first)) && judgeLine(verbsFirst(command)[0]) === 'reads';
+      const reads =
+        /^(manage\.py|artisan|console|occ)$/.test(basename(first)) && judgeLine(verbsFirst(command)[0]) === 'reads';
       if (reads) return;
       const asks = !options.has('-r --require --import') && onlyAsksScript(call, first, options.operands.slice(1));
       return asks ? call.note({ kind: 'guess' }) : runsFile(call, first);
     }
-    const inKnownLanguage = /^(python|node$)/.test(call.name) && !options.has('-r --require --import -i');
-    const prints = inKnownLanguage && code.length > 0 && code.every((text) => onlyPrints(text, call.cwd));
+    const prints = code.length > 0 && isPrintingOneLiner(call, code, options);
     for (const text of code.length > 0 ? code : [call.input ?? '']) skim(call, text);
     return prints ? undefined : call.unknown();
   };

@@ -1,11 +1,15 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Call } from '../shell/effect.ts';
+import type { Options } from '../shell/options.ts';
 
-/** Functions that only compute or print, in Python and in JavaScript. */
+/** Functions that only compute or print, in Python, JavaScript and PHP. */
 const PURE = new Set(
   `print len str int repr type list dict set sorted sum min max range dir format join split strip keys values items get
   load loads dumps read version python_version exit log parse stringify map filter includes toString slice cwd getcwd
-  for in if and or not`.split(/\s+/),
+  extension_loaded function_exists ini_get phpversion php_ini_loaded_file var_dump print_r Exception for in if and or not`.split(
+    /\s+/,
+  ),
 );
 
 const PURE_MODULES = /^(sys|json|os|platform|math|re|sysconfig|struct|importlib\.metadata)$/;
@@ -21,7 +25,7 @@ function isInstalled(name: string, cwd: string | undefined): boolean {
 }
 
 /** Whether a one-line script does nothing but look things up and print them, as `print(sys.version)` does. */
-export function onlyPrints(code: string, cwd: string | undefined): boolean {
+function onlyPrints(code: string, cwd: string | undefined): boolean {
   // Text that holds code of its own is not looked into.
   if (code.length > 1000 || /[`\\\0]|\b[fF][rR]?['"]|\bas\b|\bfrom\b|\bimport\s*[({*'"]/.test(code)) return false;
   const bare = code
@@ -33,10 +37,28 @@ export function onlyPrints(code: string, cwd: string | undefined): boolean {
   const asksAboutModule = /^import [\w.]+; ?print\([\w.]+\.(__version__|__file__|VERSION|version)\)$/.test(code.trim());
   // A function could be handed on, or given a harmless name, without being called here.
   const passesFunctions =
-    /(?<![=!<>])=(?![=>])|\b(os\.(?!environ|path|name|getcwd)|open|require|eval|exec|fs\b|child_process)/.test(bare);
+    /(?<![=!<>])=(?![=>])|\b(os\.(?!environ|path|name|getcwd)|open|require|include(?!s)|eval|exec|fs\b|child_process)/i.test(
+      bare,
+    );
   return (
     !passesFunctions &&
     imported.every((name) => PURE_MODULES.test(name) || (asksAboutModule && isInstalled(name, cwd))) &&
     called.every((name) => name === '' || PURE.has(name))
   );
+}
+
+/** Ruby calls a method without brackets, so only the printing of a constant counts, after a standard library at most. */
+const RUBY_PRINTS = /^(puts|print|pp?) [A-Z][\w:]*(\[['"]\w+['"]\])?$/;
+const RUBY_LIBRARY = /^(rbconfig|openssl|pp|json|yaml|psych|zlib)$/;
+
+/** PHP runs what a string in double quotes holds after a `$`. */
+const PHP_INTERPOLATES = /"[^"]*\$/;
+
+/** Whether an interpreter that is given this `code` on its command line only prints. */
+export function isPrintingOneLiner({ name, cwd }: Call, code: readonly string[], { has, values }: Options): boolean {
+  if (name === 'ruby')
+    return code.every((text) => RUBY_PRINTS.test(text)) && values('-r').every((each) => RUBY_LIBRARY.test(each));
+  if (name === 'php') return !has('-d') && code.every((text) => !PHP_INTERPOLATES.test(text) && onlyPrints(text, cwd));
+  const isKnown = /^(python|node$)/.test(name) && !has('-r --require --import -i');
+  return isKnown && code.every((text) => onlyPrints(text, cwd));
 }

@@ -12,7 +12,8 @@ const HARMLESS = `: [ test true false exit return break continue shift set shopt
   otool readelf objdump size traceroute whois apropos whatis tldr scc eza exa lsd dust duf htop iostat numfmt factor
   unalias compgen complete autoload bindkey setopt unsetopt zstyle dirs lsattr getcap getfacl namei identify mediainfo
   pdfinfo zipinfo uuidgen envsubst procs btop mpstat system_profiler getenforce mtr tracepath lsns lshw lsmem sensors
-  neofetch fastfetch vm_stat logname users semver sum rhash b3sum xxhsum c++filt fc-list fc-match pg_controldata`;
+  neofetch fastfetch vm_stat logname users semver sum rhash b3sum xxhsum c++filt fc-list fc-match pg_controldata
+  abidiff cs2pr ffplay figlet cowsay lolcat ssh-keyscan grpc_health_probe snmpget snmpwalk ldapwhoami showmount rpcinfo`;
 
 /** With these flags one of them does change something. */
 const CHANGING_FLAGS: Readonly<Record<string, RegExp>> = {

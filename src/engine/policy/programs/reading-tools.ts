@@ -103,11 +103,23 @@ export const READS: readonly RegExp[] = [
   verbs('cosign|slsa-verifier|minisign|notation', 'verify(-[a-z]+)*(?!.* --output-file)|tree|triangulate'),
   verbs('restic|borg|kopia', 'snapshots|ls|find|stats|diff|list|info'),
   verbs('ollama', 'ps'),
+  verbs('crictl', 'ps|pods|images|logs|inspect[ip]?|statsp?|info|version'),
+  verbs(
+    'argo|tkn|velero|linkerd|cilium|hubble|calicoctl|talosctl|kn|cmctl',
+    '((backup|restore|schedule|pipeline(run)?|task(run)?|service|viz) )?(get|list|describe|logs|status|stat|check|observe)',
+  ),
+  verbs('vault', 'status|(secrets|auth|policy|kv) list|policy read'),
+  verbs('consul', 'catalog (services|nodes|datacenters)|operator raft list-peers'),
+  verbs('virsh', 'list|dominfo|domstate|domifaddr|dumpxml|nodeinfo|(net|pool|vol|snapshot)-(list|info|dumpxml)'),
+  /^(k9s (.* )?--readonly|timoni (build|mod (lint|vet)))( |$)/,
   verbs(
     'packer|nomad|consul|circleci|goreleaser|caddy|vector',
     '(config )?validate|check|members|adapt|list-modules|build-info|fmt .*-check',
   ),
-  verbs('promtool|amtool', 'check(-config)?|query|test rules|(alert|silence) query|config (show|routes)'),
+  verbs(
+    'promtool|amtool',
+    'check(-config)?|query|test rules|(alert|silence)( query|(?=( -\\S+( [a-z]+)?)?$))|config (show|routes)',
+  ),
   verbs(
     'ct|ah|buf|spectral|redocly|kube-linter|vacuum|swiftlint|sqlfluff|taplo|dotenv-linter|protolint',
     'lint(?!.* (-o|--(output|autocorrect|cache)))',
@@ -127,6 +139,9 @@ export const READS: readonly RegExp[] = [
   /^ip (a|addr|address|r|route|link)( (show|list|get)\b.*| -.*)?$|^ifconfig( \w+| -a)?$|^(mount|dmesg|nvidia-smi|hostnamectl|timedatectl|arp -an?|route -n|swapon (-s|--show)|ldconfig -p)$/,
   /^nvidia-smi (-L|-q|--query-\S+|--format\S+| )+$|^(nc|ncat) (\S+ )*-[vnuw]*z[vnuw]*( |$)|^(update-alternatives --(list|display|query)|diskutil (list|info)|codesign (--verify|-d?v+|--display)|lipo -(info|archs))( |$)/,
 
+  // Prompts, and text for the terminal
+  verbs('gum', 'choose|confirm|filter|format|input|join|pager|style|table|write|log(?!.* (-o|--file))'),
+
   // Files of other kinds
   /^(gpg2? (\S+ )*(--(verify|list-(public-|secret-)?keys|list-sigs|fingerprint|show-keys)|-[kK])|keytool (\S+ )*-(list|printcert)|jar (-?tv?f|--list)|7za? [lt]|ar t|dpkg(-deb)? (\S+ )*(-[cI]|--(info|contents))|mkcert -CAROOT)( |$)/,
   /^gpg2? (?!.*(-o|--output|--use-embedded-filename))(\S+ )*(-d|--decrypt)( |$)/,
@@ -145,13 +160,20 @@ export const READS: readonly RegExp[] = [
     'etcdctl',
     'get|watch(?!.* -- )|(member|lease|user|role|alarm) list|endpoint (health|status|hash(kv)?)|(user|role) get',
   ),
+  verbs('rabbitmqctl|rabbitmq-diagnostics', 'list_\\w+|status|cluster_status|ping|check_\\w+'),
+  /^kafka-(topics|consumer-groups|configs|acls)(\.sh)? (.* )?--(list|describe)( |$)/,
+  verbs(
+    'console',
+    'about|list|debug:(router|container|autowiring|config|twig)|lint:(yaml|twig|container)|doctrine:(schema:validate|migrations:(status|list))',
+  ),
+  verbs('occ', 'status|check|(app|user|group|config):list'),
   verbs('celery', 'status|inspect|report'),
   verbs(
     'flyway|liquibase|goose|dbmate|sqlx|diesel|knex|atlas',
     '(migrate |migration |migrate:)?(info|status|list|validate)',
   ),
   /^(psql (\S+ )*(-l|--list)|pg_config|pg_lsclusters|mysqladmin (ping|status|version)|grpcurl \S+ (list|describe))( |$)/,
-  verbs('just|task', '-l|--list|--list-all|--summary|--dump|--groups|--variables|--fmt .*--check'),
+  verbs('just|task', '-l|--list|--list-all|--evaluate|--summary|--dump|--groups|--variables|--fmt .*--check'),
   /^(tox (-[la]v?|list|--listenvs\S*)|nox (-l|--list\S*)|act (\S+ )*(-l|--list)|coverage report|playwright (test )?--list|pre-commit validate-(config|manifest))( |$)/,
 
   // Linters, and formatters that only compare

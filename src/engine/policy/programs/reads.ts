@@ -8,7 +8,7 @@ const ASKS_ABOUT_ITSELF =
 
 /** These print shell code that only sets up the shell which evaluates it. */
 const SETS_UP_SHELL =
-  /^((starship|zoxide|mcfly|atuin|pyenv|rbenv|nodenv|goenv|jenv) init (bash|zsh|fish|-|--path)|(direnv hook|mise activate|brew shellenv|minikube docker-env|opam env)|(gh|helm|kubectl|docker|kind|minikube|flux|npm|pnpm|rustup|poetry|fnm|mise|k9s|deno) completions?)( |$)/;
+  /^((starship|zoxide|mcfly|atuin|pyenv|rbenv|nodenv|goenv|jenv) init (bash|zsh|fish|-|--path)|(direnv hook|mise activate|brew shellenv|minikube docker-env|docker-machine env|opam env|thefuck (\S+ )?--alias)|(gh|helm|kubectl|docker|kind|minikube|flux|npm|pnpm|rustup|poetry|fnm|mise|k9s|deno) completions?)( |$)/;
 
 export const setsUpShell = (line: string): boolean => SETS_UP_SHELL.test(line);
 

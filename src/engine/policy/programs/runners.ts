@@ -45,9 +45,9 @@ const folderOf = (program: string, flags: readonly string[]): string | undefined
   return names && readOptions(flags, names).values(names)[0];
 };
 
-/** A version after a package's name is dropped. */
+/** A version after a package's name is dropped, and `@NAME/cli` provides NAME. */
 const unversioned = ([name, ...args]: readonly string[]): string[] =>
-  name === undefined ? [] : [name.replace(/(.)(@|==).*/, '$1'), ...args];
+  name === undefined ? [] : [name.replace(/(.)(@|==).*/, '$1').replace(/^@([\w-]+)\/cli$/, '$1'), ...args];
 
 function runInner(call: Call, kind: string, { words, flags, rest }: Reading): string | undefined {
   if (kind === 'FOR_PACKAGES') return call.run([call.name, ...rest], { chdir: UNKNOWN });

@@ -13,12 +13,18 @@ const SAME_AS: Readonly<Record<string, string>> = {
   'docker-compose': 'docker compose',
   'podman-compose': 'docker compose',
   oc: 'kubectl',
+  kubecolor: 'kubectl',
   awslocal: 'aws',
   mvnw: 'mvn',
   'dotnet-ef': 'dotnet ef',
 };
 
-function commandOf({ name, args }: Call): string[] {
+/** Local clusters and machines that bring a client of their own, as in `microk8s kubectl get pods`. */
+const BUNDLES_CLIENT = /^(colima|microk8s|k3s|k0s) (kubectl|nerdctl|helm|crictl)$/;
+
+function commandOf({ name, args }: Pick<Call, 'name' | 'args'>): string[] {
+  const [first = '', ...rest] = args;
+  if (BUNDLES_CLIENT.test(`${name} ${first}`)) return commandOf({ name: first, args: rest });
   const program = Object.hasOwn(SAME_AS, name) ? (SAME_AS[name] as string) : name.replace(/^pip[\d.]+$/, 'pip');
   return [...program.split(' '), ...args];
 }

@@ -27,6 +27,8 @@ const VALUED_IN: Readonly<Record<string, string>> = {
   cargo: '-C -Z --color',
   go: '-C',
   gh: '-R',
+  amtool: '-o',
+  console: '-e',
   aws: '--endpoint-url --query',
   alembic: '-c -n -x',
   flask: '-A --app -e',
