@@ -173,7 +173,7 @@ export const READS: readonly RegExp[] = [
     '(migrate |migration |migrate:)?(info|status|list|validate)',
   ),
   /^(psql (\S+ )*(-l|--list)|pg_config|pg_lsclusters|mysqladmin (ping|status|version)|grpcurl \S+ (list|describe))( |$)/,
-  verbs('just|task', '-l|--list|--list-all|--evaluate|--summary|--dump|--groups|--variables|--fmt .*--check'),
+  verbs('just|task', '-l|--list|--list-all|--summary|--dump|--groups|--variables|--fmt .*--check'),
   /^(tox (-[la]v?|list|--listenvs\S*)|nox (-l|--list\S*)|act (\S+ )*(-l|--list)|coverage report|playwright (test )?--list|pre-commit validate-(config|manifest))( |$)/,
 
   // Linters, and formatters that only compare

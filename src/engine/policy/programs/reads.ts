@@ -28,10 +28,21 @@ const WRITES: readonly RegExp[] = [
 /** These make a tool write that otherwise only reads. */
 const WRITING_FLAG = / --(write|fix|apply)(-only|-unsafe|=true)?( |$)|^(prettier|gofmt) (.* )?-w( |$)/;
 
+/** The flags that a line may hide in a bundle, as in `-du`, or before a file's name, as in `-oout.txt`. */
+function hiddenFlags(line: string): string {
+  const found = [...line.matchAll(/ -(?:([a-z]{2,3})(?= |$)|([a-z])(?=[\w-]*[./]))/gi)];
+  return found.flatMap(([, bundle, first]) => [...(bundle ?? first ?? '')].map((letter) => ` -${letter}`)).join('');
+}
+
+/** A pattern that takes any further flags but the writing ones must also take those that are hidden. */
+function matchesRead(pattern: RegExp, line: string): boolean {
+  return pattern.test(line) && (!pattern.test(`${line} --any`) || pattern.test(line + hiddenFlags(line)));
+}
+
 /** What a tool does by its line, if that is known. */
 export function judgeLine(line: string): 'reads' | 'writes' | undefined {
   if (WRITING_FLAG.test(line)) return 'writes';
   if (ASKS_ABOUT_ITSELF.test(line) && !RUNS_SCRIPT.test(line)) return 'reads';
-  if (READS.some((pattern) => pattern.test(line))) return 'reads';
+  if (READS.some((pattern) => matchesRead(pattern, line))) return 'reads';
   return WRITES.some((pattern) => pattern.test(line)) ? 'writes' : undefined;
 }

@@ -81,9 +81,12 @@ const hyperfine: Program = (call) => {
   if (call.args.some((arg) => /^(--(export|output|parameter)|-[LP]$)/.test(arg))) call.unknown();
 };
 
+/** Before the command, Nix installs packages and runs the project's shell hook. */
 const nix: Program = (call) => {
   const at = call.args.findIndex((arg) => arg === '-c' || arg === '--command');
-  return at < 0 ? anyTool(call) : call.run(call.args.slice(at + 1));
+  if (call.name === 'nix' && at < 0) return anyTool(call);
+  call.unknown();
+  return call.name === 'nix' ? call.run(call.args.slice(at + 1)) : runsFlag('--run --command')(call);
 };
 
 /** Sets up an environment, and runs what follows `--` in it. */
@@ -107,8 +110,7 @@ export const WRAPPERS: readonly [string, Program][] = [
   ...each('dotenv dotenv-cli dotenvx mise op doppler aws-vault', afterDashes),
   ['direnv', (call) => (call.args[0] === 'exec' ? call.run(call.args.slice(2)) : call.unknown())],
   ['hyperfine', hyperfine],
-  ['nix-shell', runsFlag('--run --command')],
-  ['nix', nix],
+  ...each('nix nix-shell', nix),
   ['script', runsFlag('-c --command')],
   ['tmux', tmux],
   ['command', (call) => (/^-[vV]$/.test(call.args[0] ?? '') ? undefined : wrapper()(call))],
