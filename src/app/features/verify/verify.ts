@@ -1,3 +1,6 @@
+import { locateStore } from '../../../engine/checkpoints/location.ts';
+import { readTurns } from '../../../engine/checkpoints/turns.ts';
+import { localTime } from '../../../engine/platform/local-time.ts';
 import { count } from '../../../engine/platform/text.ts';
 import { describeResults, describeVerdict } from '../../../engine/verify/describe.ts';
 import { readLast } from '../../../engine/verify/last.ts';
@@ -49,13 +52,21 @@ const run: Handler = (context) =>
 const last: Handler = async ({ workspace }) => {
   const { verdict, time = 0 } = readLast(workspace);
   if (!verdict) return { text: 'The checks have not run here yet.', data: null };
+  const outdated = readTurns(locateStore(workspace.home, workspace.project)).some(
+    (turn) => turn.kind !== 'manual' && (turn.undoneAt ?? turn.time) > time,
+  );
   const checks = verdict.results.map((result) => ({ ...result, failures: [] }));
   const lines = [
     describeVerdict(verdict),
     checks.length > 0 && describeResults(checks),
-    `at ${new Date(time).toISOString()}`,
+    `at ${localTime(time)}`,
+    outdated && 'A turn or an undo has changed the files since, and they were not checked again.',
   ];
-  return { text: lines.filter(Boolean).join('\n'), data: { ...verdict, time }, exitCode: exitCodeOf(verdict) };
+  return {
+    text: lines.filter(Boolean).join('\n'),
+    data: { ...verdict, time, outdated },
+    exitCode: exitCodeOf(verdict),
+  };
 };
 
 export const verify: Handler = async (context) => {
