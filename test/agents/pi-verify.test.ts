@@ -19,7 +19,7 @@ test('a red test that the user asked for waits for them, and accepting it leaves
   cockpit.press('y');
   await cockpit.waitFor('only tests added');
   cockpit.press(KEYS.leader, 'a');
-  await cockpit.waitFor((screen) => !screen.includes('only tests added'));
+  await cockpit.waitFor((screen) => !screen.includes('only tests added') && screen.includes(' idle '));
   cockpit.press(KEYS.leader, 'q');
   await cockpit.exited;
   expect(model.requests).toHaveLength(2);

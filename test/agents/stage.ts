@@ -65,6 +65,7 @@ export async function openCockpit(
     press: cockpit.press,
     screen: cockpit.screen,
     async quit() {
+      await footerShows(/\bidle\b/);
       cockpit.press(KEYS.leader, 'q');
       await cockpit.exited;
     },

@@ -170,7 +170,7 @@ test('the footer calls nothing passed that was not checked, and says what is swi
   await hooks.call('turnEnd', { outcome: 'aborted', canContinue: false });
   await cockpit.waitFor('– unchecked');
   await turn('Bad', { 'src/a.ts': '// BUG\n' });
-  await cockpit.waitFor('✗ failed 1 new');
+  await cockpit.waitFor(/idle .*✗ failed 1 new/);
   cockpit.press(leader, 'q');
   await cockpit.exited;
 

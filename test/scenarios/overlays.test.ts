@@ -63,7 +63,11 @@ describe.each([
     await gone('lines back');
     await press(`${leader}${leader}${leader}${KEYS.ctrlT}${leader}z`);
     await expectUndisturbed(stage, '\\u001c\\u0014');
-    await press(`${leader}q`);
+    await press(`${leader}q`, 'in the middle of a turn');
+    await press('q');
+    await gone('in the middle of a turn');
+    await press(`${leader}q`, 'y end it');
+    await press('y');
     await cockpit.exited;
     expect(cockpit.terminal.buffer.active.type).toBe('normal');
   });

@@ -157,7 +157,8 @@ test('going back to green or to broken code, and a restart over it, never reads 
 
   await begin('Cut short');
   await edit({ 'src/a.ts': 'half\n' });
-  await press(`${leader}q`);
+  await press(`${leader}q`, 'y end it');
+  await press('y');
   await cockpit.exited;
   await (await startStage(sandbox)).cockpit.waitFor('– unchecked');
 });

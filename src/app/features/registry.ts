@@ -7,7 +7,7 @@ import { landingFeature } from './landing/feature.ts';
 import { memoryFeature } from './memory/feature.ts';
 import { orientationFeature } from './orientation/feature.ts';
 import { paneFeature } from './pane.ts';
-import { quitFeature } from './quit.ts';
+import { quitFeature } from './quit/feature.ts';
 import { reviewFeature } from './review/feature.ts';
 import { rulesFeature } from './rules/feature.ts';
 import { runFeature } from './run/feature.ts';
