@@ -31,8 +31,12 @@ export function ProgressRow({ check }: { readonly check: CheckProgress }): React
         {check.name}
       </Spread>
       {check.output.length > 0 && (
-        <Box marginLeft={2} paddingLeft={1} {...leftBar('│', rule)}>
-          <Styled tone="muted">{check.output.join('\n')}</Styled>
+        <Box flexDirection="column" marginLeft={2} paddingLeft={1} {...leftBar('│', rule)}>
+          {check.output.map((line, at) => (
+            <Styled key={at} tone="muted" wrap="truncate">
+              {line}
+            </Styled>
+          ))}
         </Box>
       )}
     </>

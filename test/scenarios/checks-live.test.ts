@@ -5,7 +5,7 @@ import { KEYS } from '../rig/driver.ts';
 import { createSandbox } from '../rig/sandbox.ts';
 import { startStage } from '../rig/stage.ts';
 
-const SUITE = `echo 'first half passed'; while [ -e ../hold ]; do sleep 0.05; done; ! grep -Hn BAD a.js\n`;
+const SUITE = `echo begun; echo 'first half passed'; while [ -e ../hold ]; do sleep 0.05; done; ! grep -Hn BAD a.js\n`;
 
 test('the cockpit shows a slow suite as it runs on, and holds feedback when asked', async () => {
   const toolchain = '[shop]\nlint = "true"\ntest = "sh suite.sh"\n';
@@ -21,7 +21,7 @@ test('the cockpit shows a slow suite as it runs on, and holds feedback when aske
   await turn('Break it', { 'a.js': ' BAD\n' });
   await cockpit.waitFor(/◐ provisional.*shop test/);
   cockpit.press(KEYS.leader, 'v');
-  await cockpit.waitFor(/✓ shop lint +passed[\s\S]*● shop test +running[\s\S]*│ first half passed/);
+  await cockpit.waitFor(/✓ shop lint +passed[\s\S]*● shop test +running[\s\S]*│ begun .*\n.*│ first half passed/);
   rmSync(join(sandbox.base, 'hold'));
   await cockpit.waitFor('the suite ended after the turn');
   cockpit.press('a');

@@ -45,7 +45,9 @@ export function reduce(state: State, event: SessionEvent, now: number): State {
         ? { ...state, compacting: true, compactingFrom: state.usage.contextTokens }
         : compacted(state);
     case 'git':
-      return isDeepStrictEqual(state.git, event.status) ? state : { ...state, git: event.status };
+      return isDeepStrictEqual(state.git, event.status)
+        ? state
+        : { ...withoutStaleNotice(state, now), git: event.status };
     case 'moved':
       return withNotice(
         state,

@@ -50,9 +50,9 @@ function messageOf(
     const answers = `${chordFor('accept', keys)} accepts, ${keys.menu.send} sends back`;
     return { text: `${answers}: ${first.summary}${more}`, tone: 'warning' };
   }
-  if (held)
+  if (held && failing > 0)
     return {
-      text: `${chordFor('send', keys)} sends the failures, ${keys.menu.accept} accepts them: ${held}`,
+      text: `${chordFor('send', keys)} sends the failures, ${keys.menu.accept} accepts them (not sent: ${held})`,
       tone: 'warning',
     };
   const [part, fault] = Object.entries(faults).at(-1) ?? [];
