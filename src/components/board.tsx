@@ -99,7 +99,7 @@ const COLUMNS: readonly Column[] = [
   { heading: 'CHANGED', width: 9, from: 86, cell: ({ size }) => [size, 'text'] },
   {
     heading: 'LEFT',
-    width: 4,
+    width: 5,
     from: 92,
     cell: ({ context }) => (context === undefined ? ['', 'text'] : [`${context}%`, roomTone(context)]),
   },

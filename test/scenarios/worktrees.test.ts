@@ -47,7 +47,11 @@ test('two sessions work apart, are shown to conflict, land in turn from the boar
   await cockpit.waitFor('turn 1 over');
   cockpit.press(KEYS.leader, 'b');
   await cockpit.waitFor(/↑0\+ ↓0 ✗[\s\S]*Conflicts with one in a.txt/);
-  cockpit.press('j', 'l');
+  cockpit.press('j', 'd');
+  await cockpit.waitFor(/REVIEW +reckoner\/one against main[\s\S]*\+ one/);
+  cockpit.press('q');
+  await cockpit.waitFor('BOARD');
+  cockpit.press('l');
   await cockpit.waitFor('Commit the work of one, and land it on main');
   cockpit.press('y');
   await cockpit.waitFor(/Landed one on main/);

@@ -10,6 +10,7 @@ import { queueFile } from '../sessions/queued.ts';
 import type { SessionRecord } from '../sessions/records.ts';
 import { listSessions } from '../sessions/records.ts';
 import type { PanelRequest, Reply } from '../sessions/wire.ts';
+import { SessionCost } from './cost.ts';
 import { Neighbours } from './neighbours.ts';
 import type { Panel } from './panel.ts';
 import { PromptQueue } from './prompt-queue.ts';
@@ -26,6 +27,7 @@ export class DetachedLife {
   private readonly queue: PromptQueue;
   private readonly keeper: RecordKeeper;
   private readonly neighbours: Neighbours;
+  private readonly cost: SessionCost;
   private readonly waiting: ((reply: Reply) => void)[] = [];
   /** What happened since the user last had the session on screen. */
   private meanwhile = { turns: 0, lessons: 0, vetoes: 0 };
@@ -41,6 +43,8 @@ export class DetachedLife {
     this.keeper = new RecordKeeper(start, panel.store, questions, this.queue);
     this.keeper.onChange = () => this.settle();
     this.neighbours = new Neighbours(panel);
+    const { costUsd = 0, agentName, conversation } = start.record;
+    this.cost = new SessionCost(costUsd, Boolean(conversation && profileOf(agentName)?.resuming?.keepsCost));
   }
 
   get record(): SessionRecord {
@@ -60,13 +64,9 @@ export class DetachedLife {
     );
   }
 
-  /** An agent that was started again may count its cost from nothing. */
   withEarlierCost(event: SessionEvent): SessionEvent {
-    const { costUsd: earlier, agentName, conversation } = this.start.record;
-    if (event.type !== 'usage' || event.usage.costUsd === undefined || !earlier) return event;
-    const included = conversation !== undefined && profileOf(agentName)?.resuming?.keepsCost;
-    const costUsd = included ? Math.max(earlier, event.usage.costUsd) : earlier + event.usage.costUsd;
-    return { ...event, usage: { ...event.usage, costUsd } };
+    if (event.type !== 'usage' || event.usage.costUsd === undefined) return event;
+    return { ...event, usage: { ...event.usage, costUsd: this.cost.count(event.usage.costUsd) } };
   }
 
   hear(event: SessionEvent): void {
@@ -89,6 +89,8 @@ export class DetachedLife {
     const { store } = this.panel;
     const news = attached && !store.state.attached ? this.news() : undefined;
     this.meanwhile = { turns: 0, lessons: 0, vetoes: 0 };
+    // What the user saw before they left is no news when they come back.
+    if (store.state.attached && !attached) store.set({ notice: undefined });
     store.set({ attached });
     this.keeper.change(attached ? { attached, unseen: false } : { attached });
     this.keeper.save();
@@ -132,6 +134,8 @@ export class DetachedLife {
         return {};
       case 'say':
         this.panel.store.say(request.text, 'accent');
+        if (request.seen) this.keeper.change({ unseen: false });
+        this.keeper.save();
         return {};
       case 'rename':
         this.keeper.rename(request.name);

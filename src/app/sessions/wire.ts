@@ -47,7 +47,8 @@ export type PanelRequest =
   | { readonly type: 'answer'; readonly question: number; readonly key: string }
   | { readonly type: 'rename'; readonly name: string }
   /** A line for the footer. */
-  | { readonly type: 'say'; readonly text: string };
+  /** `seen`: the user has dealt with its work from outside, so it no longer needs them. */
+  | { readonly type: 'say'; readonly text: string; readonly seen?: boolean };
 
 export type Request =
   | PanelRequest

@@ -117,10 +117,10 @@ export const landSession: Handler = async (context) => {
   }
 
   let told: Promise<unknown> = Promise.resolve();
-  const note = (text: string): void => {
+  const note = (text: string, seen = false): void => {
     const line = clip(oneLine(redact(text)), MAX_LINE);
     changeWorktree(home, record, { landing: { line, time: Date.now() } });
-    told = told.then(() => ask(home, session.id, { type: 'say', text: line })).catch(() => {});
+    told = told.then(() => ask(home, session.id, { type: 'say', text: line, seen })).catch(() => {});
   };
   const report = (line: string): void => {
     note(line);
@@ -130,7 +130,7 @@ export const landSession: Handler = async (context) => {
   let result: CommandResult;
   try {
     result = await carryOut(context, session, record, report);
-    note(result.text);
+    note(result.text, result.exitCode === 0);
   } catch (error) {
     note(`Not landed: ${explain(error)}`);
     throw error;

@@ -4,11 +4,13 @@ import { installedPath } from '../../../engine/platform/install.ts';
 import type { CommandResult, Handler } from '../types.ts';
 
 /** Ink needs a process of its own. */
-async function showOnTerminal(words: readonly string[]): Promise<CommandResult> {
+export async function showOnTerminal(words: readonly string[]): Promise<CommandResult> {
   const child = spawn(process.execPath, [installedPath('dist/review.js'), ...words], { stdio: 'inherit' });
-  process.on('SIGTERM', () => child.kill());
-  process.on('SIGINT', () => {});
+  const end = (): unknown => child.kill();
+  const ignore = (): void => {};
+  process.on('SIGTERM', end).on('SIGINT', ignore);
   const [code] = await once(child, 'close');
+  process.off('SIGTERM', end).off('SIGINT', ignore);
   return { text: '', exitCode: code ?? 1 };
 }
 

@@ -5,7 +5,10 @@ const open =
   (words: readonly string[]): LoadAction =>
   async () => {
     const { showNamed } = await import('./overlay.tsx');
-    return (panel) => showNamed(panel, words);
+    return (panel) => {
+      panel.overlays.closeAll();
+      showNamed(panel, words);
+    };
   };
 
 /** With an option, the command prints as it does in a shell. */

@@ -42,9 +42,8 @@ export function showRange(panel: Panel, range: Range): void {
   show(panel, Promise.resolve({ workspace: panel.session.workspace, session: panel.record(), range }));
 }
 
-/** Opens a review of what these words name. */
+/** The same for what these words name. */
 export function showNamed(panel: Panel, words: readonly string[]): void {
-  panel.overlays.closeAll();
   show(panel, findTarget(panel.session.workspace, words, { own: panel.record() }));
 }
 

@@ -114,6 +114,7 @@ export const sessionsFeature: Feature = {
     'On the board': [
       ['enter', 'Go to the session'],
       ['a', 'Answer its question'],
+      ['d', 'Review its work'],
       ['p', 'Send it a prompt'],
       ['n', 'Start another, in a worktree or in its folder'],
       ['l', 'Land its worktree'],

@@ -14,8 +14,15 @@ function depart(panel: Panel, departure: Departure): void {
 export const detach = (panel: Panel): void => depart(panel, { type: 'detach' });
 
 export function showBoard(panel: Panel): void {
+  const review = (name: string): Promise<void> =>
+    panel.store.attempt(async () => (await import('../review/overlay.tsx')).showNamed(panel, [name]));
   const view = (
-    <LiveBoard workspace={panel.session.workspace} current={panel.record().id} onGo={(to) => depart(panel, to)} />
+    <LiveBoard
+      workspace={panel.session.workspace}
+      current={panel.record().id}
+      onGo={(to) => depart(panel, to)}
+      onReview={review}
+    />
   );
   panel.overlays.show({ cols: 132, stance: 'tall', view });
 }

@@ -1,4 +1,5 @@
-import { clip, count } from '../../../engine/platform/text.ts';
+import type { Question } from '../../../engine/platform/notices.ts';
+import { clip, count, oneLine } from '../../../engine/platform/text.ts';
 import { columns, cost } from '../../cli/columns.ts';
 import { homePath } from '../../panel/status.ts';
 import { queuedLines, readQueued } from '../../sessions/queued.ts';
@@ -7,6 +8,12 @@ import { listSessions, needsYou } from '../../sessions/records.ts';
 import type { Handler } from '../types.ts';
 import type { WorktreeFacts } from './worktree-facts.ts';
 import { conflictLines, distanceOf, noteLines, readStandings, worktreeFacts } from './worktree-facts.ts';
+
+const MAX_QUESTION = 200;
+
+/** A title such as "Let the agent do this?" says little without the line under it. */
+export const describeQuestion = ({ title, lines: [subject = ''] }: Question): string =>
+  clip(oneLine(`${title} ${subject}`), MAX_QUESTION);
 
 /** A session as `--json` gives it. Every field is always there. */
 export function sessionData(home: string, record: SessionRecord, worktree?: WorktreeFacts): object {
@@ -29,16 +36,15 @@ export const list: Handler = async ({ workspace }) => {
   const sessions = listSessions(home);
   const standings = await readStandings(home, sessions, env);
   const facts = sessions.map((session) => worktreeFacts(home, session, sessions, standings));
-  const rows = sessions.map(
-    ({ name, agent, state, verdict = '-', files, costUsd, branch = '-', cwd, question }, at) => [
-      ...[name, agent, state, verdict, count(files.length, 'file'), cost(costUsd ?? null)],
-      `${clip(branch, 30)}${facts[at] ? ` ${distanceOf(facts[at])}` : ''}`,
-      `${homePath(cwd, workspace)}${question ? `  ${question.title}` : ''}`,
-    ],
-  );
-  const notes = sessions.flatMap(({ id, name }, at) => {
+  const rows = sessions.map(({ name, agent, state, verdict = '-', files, costUsd, branch = '-', cwd }, at) => [
+    ...[name, agent, state, verdict, count(files.length, 'file'), cost(costUsd ?? null)],
+    `${clip(branch, 30)}${facts[at] ? ` ${distanceOf(facts[at])}` : ''}`,
+    homePath(cwd, workspace),
+  ]);
+  const notes = sessions.flatMap(({ id, name, question }, at) => {
+    const asked = question ? [describeQuestion(question)] : [];
     const ofWorktree = facts[at] ? [...conflictLines(facts[at]), ...noteLines(facts[at])] : [];
-    return [...ofWorktree, ...queuedLines(home, id)].map((line) => `${name}: ${line}`);
+    return [...asked, ...ofWorktree, ...queuedLines(home, id)].map((line) => `${name}: ${line}`);
   });
   const head = ['NAME', 'AGENT', 'STATE', 'VERDICT', 'CHANGED', 'COST', 'BRANCH', 'FOLDER'];
   const text =

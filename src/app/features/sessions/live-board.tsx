@@ -108,10 +108,12 @@ interface LiveBoardProps {
   /** The session that the user is in. */
   readonly current?: string;
   onGo(departure: Departure): void;
+  /** `name` is a session's, or the id of a task. */
+  onReview(name: string): void;
 }
 
 /** The sessions and tasks of every project, and what can be done to a session from outside it. */
-export function LiveBoard({ workspace, current, onGo }: LiveBoardProps): ReactElement {
+export function LiveBoard({ workspace, current, onGo, onReview }: LiveBoardProps): ReactElement {
   const { home } = workspace;
   const { close } = useContext(FrameContext);
   const [ticks, refresh] = useReducer((sofar: number) => sofar + 1, 0);
@@ -149,6 +151,7 @@ export function LiveBoard({ workspace, current, onGo }: LiveBoardProps): ReactEl
     entries.findIndex(({ id }) => id === chosen),
   );
   const { session, task, worktree } = entries[selected] ?? {};
+  const reviewed = worktree || session?.firstTurn ? session?.name : task?.baseCommit ? task.id : undefined;
   const running = session && session.state !== 'stopped';
 
   function begin(kind: Form['kind']): void {
@@ -191,6 +194,7 @@ export function LiveBoard({ workspace, current, onGo }: LiveBoardProps): ReactEl
           'escape q ctrl+c': close,
           enter: session && (() => onGo({ type: 'switch', id: session.id })),
           a: session?.question && (() => begin('answer')),
+          d: reviewed !== undefined && (() => onReview(reviewed)),
           p: running && (() => begin('prompt')),
           l: lands && (() => begin('land')),
           r: session && (() => begin('rename')),
@@ -238,6 +242,7 @@ export function LiveBoard({ workspace, current, onGo }: LiveBoardProps): ReactEl
   const actions: (Hint | false | undefined)[] = [
     session && ['enter', running ? 'go' : 'resume'],
     session?.question && ['a', 'answer'],
+    reviewed !== undefined && ['d', 'review'],
     running && ['p', 'prompt'],
     lands && ['l', 'land'],
     ['n', 'new'],

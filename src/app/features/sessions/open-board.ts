@@ -2,20 +2,29 @@ import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { installedPath } from '../../../engine/platform/install.ts';
 import { arriveAt, runClient } from '../../sessions/client.ts';
-import type { Departure } from '../../sessions/wire.ts';
+import { showOnTerminal } from '../review/command.ts';
 import type { CommandContext, CommandResult } from '../types.ts';
+import type { BoardChoice } from './full-board.tsx';
 
-/** Shows the board full screen, and then the session that the user picks there. Ink needs a process of its own. */
-export async function openBoard({ workspace }: CommandContext): Promise<CommandResult> {
+/** Ink needs a process of its own. */
+async function chooseOnBoard(): Promise<BoardChoice> {
   const board = fork(installedPath('dist/board.js'), { stdio: 'inherit' });
   const end = (): unknown => board.kill();
-  let departure: Departure | undefined;
-  board.on('message', (message: Departure) => {
-    departure = message;
+  let choice: BoardChoice = { type: 'detach' };
+  board.on('message', (message: BoardChoice) => {
+    choice = message;
   });
   process.on('SIGTERM', end);
   await once(board, 'close');
   process.off('SIGTERM', end);
-  if (!departure || departure.type === 'detach') return { text: '' };
-  return runClient(workspace, await arriveAt(departure, workspace));
+  return choice;
+}
+
+/** Shows the board full screen, and then the session that the user picks there. A review leads back to the board. */
+export async function openBoard(context: CommandContext): Promise<CommandResult> {
+  const choice = await chooseOnBoard();
+  if (choice.type === 'detach') return { text: '' };
+  if (choice.type !== 'review') return runClient(context.workspace, await arriveAt(choice, context.workspace));
+  const result = await showOnTerminal([choice.name]);
+  return result.exitCode === 0 && !context.signal.aborted ? openBoard(context) : result;
 }

@@ -3,7 +3,7 @@ import { ask } from '../../sessions/ask.ts';
 import type { SessionRecord } from '../../sessions/records.ts';
 import { findSession, listSessions } from '../../sessions/records.ts';
 import type { Handler } from '../types.ts';
-import { sessionData } from './list.ts';
+import { describeQuestion, sessionData } from './list.ts';
 
 function stopped({ name }: SessionRecord): never {
   throw new SetupError(`${name} has stopped. Start it again: reckoner attach ${name}`);
@@ -26,7 +26,7 @@ export const wait: Handler = async ({ workspace: { home }, args: [name = ''] }) 
   const exitCode = reply?.exitCode ?? (lastScreen === undefined ? 1 : (record.exitCode ?? 0));
   const text =
     state === 'waiting'
-      ? `waiting: ${question?.title ?? said ?? 'the agent asks something'}`
+      ? `waiting: ${question ? describeQuestion(question) : (said ?? 'the agent asks something')}`
       : `${state}${verdict ? `: ${verdict}` : ''}`;
   return { text, data: sessionData(home, record), exitCode };
 };
