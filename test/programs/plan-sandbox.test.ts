@@ -130,6 +130,8 @@ test('the second try asks and runs as it was written, and the first makes no les
   expect(await run(first.command)).toMatchObject({ command: './stamp.sh 2>&1 | tail -1', context: undefined });
   expect([questions.length, sandbox.read('notes.md')]).toEqual([1, 'one\ntwo\n']);
 
+  expect(questions[0].lines.at(-1)).toContain('It failed in the read-only sandbox');
+
   await run('shasum9 notes.md');
   await run('cksum notes.md');
   await session.host.turnEnd({ outcome: 'completed', canContinue: false });

@@ -81,7 +81,7 @@ function plan(effect: Effect): Objection[] {
   const { kind } = effect;
   if (kind === 'unknown')
     return [finding('plan-unknown', effect, (it) => `Plan mode is on, and ${it} may change something`)];
-  if (kind === 'guess') return [finding('plan-guess', effect, (it) => `${it} is taken for a query by its words`)];
+  if (kind === 'guess') return [finding('plan-guess', effect, (it) => `Plan mode is on, and ${it} looks like a query`)];
   const writes = kind === 'changes' || (isWrite(effect) && !isStream(effect.path));
   return writes ? [finding('plan-write', effect, (it) => `Plan mode is on, and ${it} changes something`)] : [];
 }

@@ -44,6 +44,11 @@ export interface Rewrite {
   readonly command: string;
 }
 
+const withFailure = (finding: Objection): Objection => ({
+  ...finding,
+  reason: `${finding.reason}. It failed in the read-only sandbox`,
+});
+
 const keyOf = ({ rule, subject }: Objection): string => `${rule} ${subject}`;
 
 /** Decides whether a tool may run. It only ever objects: the agent's own permissions still apply after it. */
@@ -151,16 +156,15 @@ export class Gate {
       const broken = await this.options.rules?.(await this.outline(call));
       if (broken) return broken;
       const { mode } = this;
-      const { verdict, findings, confinement } = await this.examine(call);
-      const [first] = findings;
-      if (!first) return undefined;
-      const run = { command: call.command ?? '', cwd: call.cwd ?? this.workspace.cwd };
-      if (confinement && !this.sandbox.hasHindered(run)) {
-        const request = { ...run, id: call.id, confinement, hidesSecrets: !this.off.has('read-secret') };
-        const command = run.command && (await canRewrite?.()) && (await this.sandbox.confine(request));
+      const { verdict, findings: found, confinement } = await this.examine(call);
+      const hindered = confinement && this.sandbox.hasHindered(call);
+      if (confinement && !hindered && (await canRewrite?.())) {
+        const command = await this.sandbox.confine(call, confinement, !this.off.has('read-secret'));
         if (command) return { command };
-        if (verdict === 'allow') return undefined;
       }
+      const findings = hindered ? found.map(withFailure) : found;
+      const [first] = findings;
+      if (!first || (verdict === 'allow' && !hindered)) return undefined;
       const outcome = verdict === 'deny' ? 'denied' : await this.ask(call, findings, signal);
       if (outcome === 'allowed for the session') for (const finding of findings) this.approved.add(keyOf(finding));
       this.log({ time: Date.now(), outcome, rule: first.rule, call: clip(oneLine(describe(call)), 200) });

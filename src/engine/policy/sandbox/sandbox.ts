@@ -1,5 +1,6 @@
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import type { ToolCall } from '../../agents/events.ts';
 import type { ToolEnd } from '../../agents/host.ts';
 import { createRuntimeDir } from '../../agents/registry.ts';
 import { whyNotStarting } from '../../platform/confine/trial.ts';
@@ -42,19 +43,20 @@ export interface Ending {
   readonly news: string;
 }
 
-interface Request extends Pick<Run, 'command' | 'cwd'> {
-  readonly id: string;
+/** A call that was given to the sandbox, and the folder of its script. */
+interface Confined {
+  readonly call: ToolCall;
   readonly confinement: Confinement;
-  readonly hidesSecrets: boolean;
+  readonly folder: string;
 }
 
-const keyOf = ({ command, cwd }: Pick<Run, 'command' | 'cwd'>): string => `${cwd}\n${command}`;
+const keyOf = ({ command, cwd }: ToolCall): string => `${cwd}\n${command}`;
 
 export class ReadOnlySandbox {
   private folder?: { readonly path: string; keep(): void };
   private obstacle?: Promise<string | undefined>;
   private runs = 0;
-  private readonly running = new Map<string, Request & { readonly folder: string }>();
+  private readonly running = new Map<string, Confined>();
   private readonly hindered = new Set<string>();
 
   constructor(private readonly workspace: Workspace) {}
@@ -77,21 +79,26 @@ export class ReadOnlySandbox {
   }
 
   /** Whether this command has failed in here, so that it is for the user to decide. */
-  hasHindered(run: Pick<Run, 'command' | 'cwd'>): boolean {
-    return this.hindered.has(keyOf(run));
+  hasHindered(call: ToolCall): boolean {
+    return this.hindered.has(keyOf(call));
   }
 
   /** The command to run in its place, or `undefined` if it cannot be confined. */
-  async confine(request: Request): Promise<string | undefined> {
-    if (await this.whyUnavailable()) return undefined;
-    const { id, command, cwd, confinement, hidesSecrets } = request;
+  async confine(call: ToolCall, confinement: Confinement, hidesSecrets: boolean): Promise<string | undefined> {
+    const { command, cwd = this.workspace.cwd } = call;
+    if (!command || (await this.whyUnavailable())) return undefined;
     const offline = confinement === 'offline';
     // A query that may use the network may need its login too.
     const hidden = offline && hidesSecrets ? findSecretFiles(this.workspace) : [];
     if (!hidden) return undefined;
-    const { line, folder } = this.prepare({ command, cwd, hidden, offline });
-    this.running.set(id, { ...request, folder });
-    return `${line}; exit\n${command}`;
+    try {
+      const { line, folder } = this.prepare({ command, cwd, hidden, offline });
+      this.running.set(call.id, { call, confinement, folder });
+      return `${line}; exit\n${command}`;
+    } catch {
+      // With no room for the script, the user can still be asked.
+      return undefined;
+    }
   }
 
   /** How a call ended, if it was given to the sandbox. */
@@ -109,7 +116,7 @@ export class ReadOnlySandbox {
     }
     const ran = `Plan mode ran this ${LIMITS[run.confinement]}.`;
     if (!failed && !code && !HINDERED.test(output)) return { hindered: false, news: ran };
-    this.hindered.add(keyOf(run));
+    this.hindered.add(keyOf(run.call));
     return { hindered: true, news: `${ran} If that is why it failed, ${AGAIN}.` };
   }
 

@@ -15,7 +15,7 @@ export interface Run extends Pick<Enclosure, 'cwd' | 'hidden' | 'offline'> {
 }
 
 /** These keep installed programs among the caches, so the empty cache of a run links to them. */
-const INSTALLS_IN_CACHE = ['pypoetry', 'node', 'deno', 'pre-commit'];
+const INSTALLS_IN_CACHE = ['pypoetry', 'node', 'deno', 'pre-commit', 'go-build'];
 
 /** Runs first in the sandbox. It gives the sign of having started, and goes to where the agent's shell was. */
 const ENTER = 'echo yes >&8 && cd -- "$1" && exec bash -c "$0" 8>&-';

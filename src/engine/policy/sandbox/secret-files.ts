@@ -8,7 +8,7 @@ import { list, locate, withSubdirectories } from '../shell/locate.ts';
 const MAX_DIRECTORIES = 20_000;
 
 /** What looks like a secret in an installed package is none of the user's, and the package may need it. */
-const INSTALLED = namePattern(foldersOf('packages', 'caches'));
+const INSTALLED = namePattern([...foldersOf('packages', 'caches'), 'site-packages']);
 
 /** The real paths that `read-secret` protects, in the project and the usual places. `undefined` if it is too large. */
 export function findSecretFiles(workspace: Workspace): string[] | undefined {
