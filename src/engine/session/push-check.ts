@@ -1,7 +1,9 @@
 import type { ToolCall } from '../agents/events.ts';
 import { messageOf } from '../platform/errors.ts';
+import { isWithin } from '../platform/real-path.ts';
 import { redact } from '../platform/redact.ts';
 import { clip, firstFew } from '../platform/text.ts';
+import { splitScript } from '../verify/declared/shell.ts';
 import { describeFailure } from '../verify/describe.ts';
 import type { Round, TurnChecks } from '../verify/turn-checks.ts';
 import type { Veto } from './gate.ts';
@@ -55,6 +57,23 @@ async function objectionTo(
   return verdict?.status === 'unknown' ? unanswered(verdict.note ?? '') : undefined;
 }
 
+/** These record or publish the files, and change none of them. */
+const LEAVES_FILES = /^(?:gh|glab|jj|gt) |^git (?:\S+ )*?(?:add|commit|fetch|remote|config|checkout -b|switch -c)\b/;
+
+/** Whether the command line may change the project's files before it pushes, and so after the checks have seen them. */
+async function editsFirst({ gate, workspace }: Parts, call: ToolCall): Promise<boolean> {
+  let before = '';
+  for (const { text } of splitScript(call.command ?? '') ?? []) {
+    if ((await gate.outline({ ...call, command: text })).publishes) {
+      const { writes, unbounded } = await gate.outline({ ...call, command: before });
+      const writesHere = writes.some((path) => isWithin(path, workspace.project.root));
+      return writesHere || unbounded.some((words) => !LEAVES_FILES.test(words.join(' ')));
+    }
+    before += `${text}\n`;
+  }
+  return false;
+}
+
 /** Keeps an agent from pushing, or opening a pull request, while its work is red, unless the user says yes. */
 export async function checkPush(
   parts: Parts,
@@ -64,6 +83,13 @@ export async function checkPush(
 ): Promise<Veto | undefined> {
   const { gate, verification, ask } = parts;
   if (!call.command || !verification.enabled || !(await gate.outline(call)).publishes) return undefined;
+  if ((await turn.judging()) && (await editsFirst(parts, call))) {
+    const cause = 'The checks would not see what is pushed';
+    return {
+      cause,
+      reason: `${cause}, so Reckoner stopped this command. Run the rest of it first, then push on its own.`,
+    };
+  }
   const objection = await objectionTo(parts, turn, signal).catch((error) => unanswered(messageOf(error)));
   if (!objection) return undefined;
   const { cause, instead } = objection;

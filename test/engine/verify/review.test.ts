@@ -317,18 +317,22 @@ test('a push asks only while the work is red or waits for review', async () => {
   const asked = [];
   const ask = async ({ title }) => (title.includes('push?') ? asked.push(title) && 'n' : YES());
   const { session, start, edit } = openSession(project(), ask);
-  const push = async () =>
+  const push = async (command = 'git push origin topic') =>
     (
       await session.host.toolStart({
         id: crypto.randomUUID(),
         name: 'bash',
         kind: 'shell',
         paths: [],
-        command: 'git push origin topic',
+        command,
       })
     ).veto;
   await start();
-  expect(await push()).toBeUndefined();
+  expect(await push('git add -A && git commit -m x && git push 2>&1 | tail -3 && ./notify.sh')).toBeUndefined();
+  expect(await push(`git commit -m "$(cat <<'E'\nx\nE\n)" && git push`)).toBeUndefined();
+  expect(await push('cd . && git status; git commit -F - <<E\nx\nE\ngit push')).toBeUndefined();
+  for (const edit of ['sed -i s/+/-/ add.js', 'npx prettier --write .'])
+    expect(await push(`${edit}; git commit -am x && git push`)).toContain('push on its own');
   await edit({ 'add.js': WRONG });
   expect(await push()).toMatch(/The checks fail[\s\S]*adds/);
   await edit({ 'add.test.js': BENT });
