@@ -28,6 +28,8 @@ test('what Gemini saves reaches the real home, through a link into dotfiles too,
     [overlay('extensions/installed/file')]: 'installed',
     [overlay('extensions/reckoner/gemini-extension.json')]: 'ours',
   });
+  // A session may be killed at any time, so a new folder does not wait for its end.
+  await expect.poll(() => sandbox.exists(real('extensions/installed/file'))).toBe(true);
   expect(sandbox.exists(real('oauth_creds.json'))).toBe(true);
   rmSync(overlay('oauth_creds.json'));
   stop();

@@ -57,14 +57,24 @@ export function createOverlay(context: LaunchContext): void {
   for (const name of ['.agents', '.env']) link(name);
 }
 
-function carryHome(context: LaunchContext, withFolders: boolean): void {
+/** A new folder moves home, and a link takes its place. One that cannot move, as from another disk, is copied `last`. */
+function carryFolder(saved: string, real: string, last: boolean): void {
+  mkdirSync(dirname(real), { recursive: true });
+  if (last) cpSync(saved, real, { recursive: true, verbatimSymlinks: true });
+  else if (!existsSync(real) && statSync(dirname(real)).dev === statSync(saved).dev) {
+    renameSync(saved, real);
+    symlinkSync(real, saved);
+  }
+}
+
+function carryHome(context: LaunchContext, last: boolean): void {
   for (const folder of FOLDERS) {
     for (const entry of readdirSync(join(overlayHome(context), folder), { withFileTypes: true })) {
       const path = join(folder, entry.name);
       const [saved, real] = [join(overlayHome(context), path), join(realHome(context), path)];
       if (OURS.test(entry.name) || PASSING.test(entry.name) || FOLDERS.includes(path)) continue;
       if (folder === POLICIES && statSync(saved).mtimeMs === 0) continue;
-      if (entry.isDirectory() && withFolders) cpSync(saved, real, { recursive: true, verbatimSymlinks: true });
+      if (entry.isDirectory() && (last || folder !== POLICIES)) carryFolder(saved, real, last);
       if (!entry.isFile()) continue;
       // The real file may itself be a link, into the user's dotfiles.
       const target = existsSync(real) ? realpathSync(real) : real;
@@ -80,14 +90,14 @@ function carryHome(context: LaunchContext, withFolders: boolean): void {
   }
 }
 
-/** Carries files home as they are saved. The function that it returns stops that, and carries new folders too. */
+/** Carries files and folders home as they are saved. The function that it returns stops that, and carries the rest. */
 export function keepSaved(context: LaunchContext): () => void {
   for (const folder of FOLDERS) mkdirSync(join(overlayHome(context), folder), { recursive: true });
   let timer: NodeJS.Timeout | undefined;
   const hasLogin = (): boolean => existsSync(join(overlayHome(context), LOGIN));
   let loggedIn = hasLogin();
-  const carry = (withFolders: boolean): void => {
-    carryHome(context, withFolders);
+  const carry = (last: boolean): void => {
+    carryHome(context, last);
     // A cleaner would take Reckoner's own files along with the link.
     const cleaned = !existsSync(join(overlayHome(context), MANIFEST));
     if (loggedIn && !hasLogin() && !cleaned) rmSync(join(realHome(context), LOGIN), { force: true });
