@@ -23,6 +23,7 @@ const MAX_DECLARED = 5_000_000;
 /** What even the shortest command costs to follow, in characters. */
 const LEAST_COST = 100;
 
+const newDocuments = (): Map<string, unknown> => new Map();
 const newTally = (): { characters: number; last: string } => ({ characters: 0, last: 'the project' });
 
 function entriesOf({ root, directory }: Folder): Dirent[] {
@@ -118,7 +119,9 @@ export class Folder {
 
   /** Comments are allowed. Empty if the file is missing or half written: the tool that reads it will say so. */
   json<T extends object>(name: string): Partial<T> {
-    return parseJson(stripJsonComments(this.read(name), { trailingCommas: true })) ?? {};
+    const parsed = this.once(newDocuments);
+    if (!parsed.has(name)) parsed.set(name, parseJson(stripJsonComments(this.read(name), { trailingCommas: true })));
+    return parsed.get(name) ?? {};
   }
 
   installed(program: string): boolean {

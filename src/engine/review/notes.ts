@@ -93,8 +93,9 @@ export class NotesFile {
 
   byPath(): NotesByPath {
     const { comments, seen } = this.read();
-    const own = (path: string): Comment[] => comments.filter((comment) => comment.path === path);
-    return { comments: new Map(comments.map(({ path }) => [path, own(path)])), marks: new Map(seen) };
+    const grouped = new Map<string, Comment[]>(comments.map(({ path }) => [path, []]));
+    for (const comment of comments) grouped.get(comment.path)?.push(comment);
+    return { comments: grouped, marks: new Map(seen) };
   }
 
   change(edit: (notes: Notes) => void): void {
