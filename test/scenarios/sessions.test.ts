@@ -1,9 +1,11 @@
-import { cpSync, mkdirSync, readdirSync, readlinkSync, rmSync, statSync, symlinkSync } from 'node:fs';
+import { cpSync, mkdirSync, readdirSync, readlinkSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { text as readAll } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
 import { sessionPaths } from '../../src/app/sessions/paths.ts';
+import { listSessions, requireRoom } from '../../src/app/sessions/records.ts';
+import { tryLock } from '../../src/engine/platform/lock.ts';
 import { KEYS, startInTerminal, startReckoner } from '../rig/driver.ts';
 import { isRunning } from '../rig/processes.ts';
 import { createSandbox, REPOSITORY, type Sandbox } from '../rig/sandbox.ts';
@@ -249,7 +251,7 @@ test('names, versions and secrets each get one clear line, and only the owner ca
   await startDetached(sandbox, 'one', '--', 'sh', '-c', 'read _', '--api-key', 'hunter2');
   const refusal = async (...words: string[]) => (await sandbox.reckoner(...words)).stderr;
   expect(await refusal('new', '--name', 'ONE', ...SHELL)).toMatch(/^reckoner: A session is named ONE already.*\n$/);
-  expect(await refusal('new', '--name', '../x', ...SHELL)).toContain('cannot name a session');
+  expect(await refusal('new', '--name', '../x'.repeat(20_000), ...SHELL)).toContain('cannot name a session');
   expect(await refusal('peek', 'two')).toBe('reckoner: There is no session "two". Choose from one.\n');
   const [{ id, pid }, ...others] = sandbox.sessions();
   const { socket, runtime, record } = sessionPaths(join(sandbox.home, '.reckoner'), id);
@@ -298,6 +300,21 @@ test('version 1 of a session and of its queue opens, as stopped', async () => {
   expect(sandbox.sessions()).toMatchObject([{ conversation: '/sessions/one.jsonl', prompts: ['add a search box'] }]);
   await sandbox.reckoner('stop', 'search', '--discard');
   expect([sandbox.sessions(), readdirSync(join(sandbox.home, '.reckoner/queues'))]).toEqual([[], []]);
+});
+
+test('past 100 running sessions no other starts, and a record that lacks its id hides none', () => {
+  const { home } = createSandbox({}, { git: false });
+  mkdirSync(join(home, 'sessions'));
+  const releases = Array.from({ length: 100 }, (_, at) => {
+    const { record, lock } = sessionPaths(home, `s${at}`);
+    const fields = { name: `s${at}`, agent: 'sh', cwd: '/', path: '/', startedAt: at, files: [], prompts: [] };
+    writeFileSync(record, JSON.stringify(at > 0 ? { ...fields, id: `s${at}` } : fields));
+    return tryLock(lock);
+  });
+  expect(() => requireRoom(home, 'new')).toThrow('100 sessions are running already');
+  expect(listSessions(home)).toHaveLength(99);
+  for (const release of releases) release();
+  expect(() => requireRoom(home, 'new')).not.toThrow();
 });
 
 test('a failure in a shared folder fails each of its sessions, also after a turn that changes nothing', async () => {

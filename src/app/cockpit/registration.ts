@@ -5,7 +5,7 @@ import { installedPath } from '../../engine/platform/install.ts';
 import { tryLock } from '../../engine/platform/lock.ts';
 import { sessionPaths } from '../sessions/paths.ts';
 import type { SessionRecord } from '../sessions/records.ts';
-import { forgetSession, recordFile, saveNamed } from '../sessions/records.ts';
+import { forgetSession, recordFile, requireRoom, saveNamed } from '../sessions/records.ts';
 import type { StartRequest } from '../sessions/wire.ts';
 
 /** Whoever lists the sessions holds the lock for an instant. */
@@ -45,6 +45,7 @@ export function register(request: StartRequest, agentName: string | undefined): 
     release = tryLock(lock, LOCK_WAIT_MS);
   };
   try {
+    requireRoom(home, id);
     rmSync(runtime, { recursive: true, force: true });
     mkdirSync(runtime, { mode: 0o700 });
     const record = {

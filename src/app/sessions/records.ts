@@ -58,12 +58,17 @@ export interface SessionRecord {
 
 const NAME = /^[\p{L}\p{N}_][\p{L}\p{N}_.-]{0,39}$/u;
 const NAMING_WAIT_MS = 10_000;
+/** Each is two processes or more, so a script that has gone wrong would soon use up the machine's memory. */
+const MAX_RUNNING = 100;
 
 export function recordFile(home: string, id: string): JsonFile<SessionRecord> {
   return new JsonFile(sessionPaths(home, id).record, {
     version: 1,
-    isWhole: ({ name, agent, cwd, path, files, prompts }) =>
-      [name, agent, cwd, path].every((text) => typeof text === 'string') && [files, prompts].every(Array.isArray),
+    isWhole: ({ id: stored, name, agent, cwd, path, startedAt, files, prompts }) =>
+      stored === id &&
+      typeof startedAt === 'number' &&
+      [name, agent, cwd, path].every((text) => typeof text === 'string') &&
+      [files, prompts].every(Array.isArray),
   });
 }
 
@@ -90,6 +95,15 @@ export function listSessions(home: string): SessionRecord[] {
   );
 }
 
+/** Throws if no other session may start beside the one with this id. */
+export function requireRoom(home: string, id: string): void {
+  const others = namesIn(recordsFolder(home))
+    .map((file) => basename(file, '.json'))
+    .filter((each) => each !== id);
+  if (others.length >= MAX_RUNNING && others.filter((each) => isRunning(home, each)).length >= MAX_RUNNING)
+    throw new SetupError(`${MAX_RUNNING} sessions are running already. End one: reckoner stop NAME`);
+}
+
 /** Letter case does not matter. */
 const sameName = (one: string, other: string): boolean => one.toLowerCase() === other.toLowerCase();
 
@@ -99,7 +113,7 @@ export function findSession(home: string, name: string): SessionRecord {
   if (found) return found;
   const others = clip(all.map((each) => each.name).join(', '), 200);
   const next = others ? `Choose from ${others}.` : 'Start one: reckoner -- AGENT';
-  throw new SetupError(`There is no session "${oneLine(name)}". ${next}`);
+  throw new SetupError(`There is no session "${clip(oneLine(name), 60)}". ${next}`);
 }
 
 /** Whether the user has something to answer, to settle or to look at. */
@@ -112,7 +126,9 @@ export function freeNames(others: readonly SessionRecord[], folder: string, want
   const isTaken = (name: string): boolean => others.some((other) => sameName(other.name, name));
   if (wanted === undefined) return numberedNames(folder, isTaken);
   if (!NAME.test(wanted)) {
-    throw new SetupError(`"${oneLine(wanted)}" cannot name a session. Use up to 40 letters, digits, dots and dashes.`);
+    throw new SetupError(
+      `"${clip(oneLine(wanted), 60)}" cannot name a session. Use up to 40 letters, digits, dots and dashes.`,
+    );
   }
   if (isTaken(wanted)) {
     throw new SetupError(`A session is named ${wanted} already. Choose another name, or: reckoner attach ${wanted}`);

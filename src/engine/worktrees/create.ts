@@ -8,7 +8,7 @@ import { expandHome } from '../platform/home.ts';
 import { withLock } from '../platform/lock.ts';
 import { directoryKey, locateProject } from '../platform/project.ts';
 import { loadSettings } from '../platform/settings/load.ts';
-import { count, oneLine } from '../platform/text.ts';
+import { clip, count, oneLine } from '../platform/text.ts';
 import type { Workspace } from '../platform/workspace.ts';
 import { stateDirectory } from '../verify/state.ts';
 import { addWorktree, deleteWorktree } from './checkout.ts';
@@ -64,7 +64,9 @@ async function startOf(user: Workspace, git: Git, ref: string | undefined): Prom
   if (local) return { commit: local, base: ref };
   const commit = !ref.startsWith('-') && (await commitOf(git, ref));
   if (!commit)
-    throw new SetupError(`There is no branch or commit "${oneLine(ref)}". Fetch it, or choose another --base.`);
+    throw new SetupError(
+      `There is no branch or commit "${clip(oneLine(ref), 100)}". Fetch it, or choose another --base.`,
+    );
   const isRemote = await commitOf(git, `refs/remotes/${ref}`);
   const namesake = ref.slice(ref.indexOf('/') + 1);
   if (isRemote) return { commit, base: (await commitOf(git, `refs/heads/${namesake}`)) ? namesake : undefined };

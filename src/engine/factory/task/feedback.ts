@@ -16,6 +16,8 @@ const MAX_REQUESTS = 50;
 const MAX_LOGS = 6;
 const MAX_REMARK = 6000;
 const HUNK_LINES = 8;
+/** Of a longer thread the agent gets the first remark and the latest ones. */
+const MAX_REMARKS = 20;
 
 /** What a task's open pull request asks of it. */
 export interface Feedback extends Review {
@@ -83,10 +85,12 @@ function describeRequest({ thread, remarks }: ReviewRequest, at: number): string
   const line = thread?.line ? `, line ${thread.line}` : '';
   const hunk = thread?.hunk.split('\n').slice(-HUNK_LINES).join('\n');
   const clean = (text: string): string => clip(redact(plainText(text)), MAX_REMARK);
+  const cut = Math.max(0, remarks.length - MAX_REMARKS);
   return [
     `## Comment ${at + 1}${thread ? `, on ${oneLine(thread.path)}${line}` : ''}`,
     hunk && `It is about the last of these lines, as they then were:\n${fenced(clean(hunk), 'diff')}`,
-    ...remarks.map(({ by, author, text }) => `${SPEAKERS[by](author)}\n${fenced(clean(text))}`),
+    cut > 0 && `After its first remark, this thread has ${cut} more that are left out here.`,
+    ...remarks.toSpliced(1, cut).map(({ by, author, text }) => `${SPEAKERS[by](author)}\n${fenced(clean(text))}`),
   ]
     .filter(Boolean)
     .join('\n\n');

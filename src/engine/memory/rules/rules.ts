@@ -29,6 +29,7 @@ const MAX_DOUBLE_STARS = 4;
 
 /** Why a glob cannot be matched in good time, if it cannot. */
 function flawOfGlob(glob: string): string | undefined {
+  if (glob.length > MAX_TARGET) return `A glob takes up to ${MAX_TARGET} characters. Write a simpler one.`;
   const alternatives = (glob.match(/[{,][^{}]*/g) ?? []).reduce((all, each) => all * each.split(',').length, 1);
   if (alternatives <= MAX_ALTERNATIVES && glob.split('**').length - 1 <= MAX_DOUBLE_STARS) return undefined;
   return `A glob may have ${MAX_DOUBLE_STARS} ** and stand for ${MAX_ALTERNATIVES} others. Write a simpler one.`;
