@@ -13,13 +13,14 @@ import { defer } from './cleanup.ts';
 import type { Sandbox } from './sandbox.ts';
 
 /** A session's checkpoints, driven as a turn drives them but without checks or memory. */
-export function openHistory(sandbox: Sandbox, { cwd = sandbox.root, hooked = false } = {}) {
+export function openHistory(sandbox: Sandbox, { cwd = sandbox.root, hooked = false, session = undefined } = {}) {
   const events: SessionEvent[] = [];
   let recording: Recording | undefined;
   const history = new History(
     openWorkspace(cwd, sandbox.env),
     (event) => void events.push(event),
     () => recording !== undefined,
+    session,
   );
   const dispose = () => history.dispose();
   defer(dispose);

@@ -38,7 +38,12 @@ export function isDirectory({ bytePath }: Pick<Change, 'bytePath'>): boolean {
   return bytePath.endsWith('/');
 }
 
-/** The changes worth naming: a directory that comes or goes with something inside it is left out. */
+/** Whether it is a directory that stays, with other permissions. */
+export function isChmod(change: Change): boolean {
+  return isDirectory(change) && Boolean(change.before && change.after);
+}
+
+/** The changes worth naming: a directory that changes together with something inside it is left out. */
 export function worthNaming<T extends Change>(changes: readonly T[]): T[] {
   const implied = parentsOfAll(changes.map(({ bytePath }) => bytePath.replace(/\/$/, '')));
   return changes.filter((change) => !isDirectory(change) || !implied.has(change.bytePath.slice(0, -1)));

@@ -1,4 +1,6 @@
 import { type Change, changeOf, MODES, sameVersion, type Version } from './change.ts';
+import { identityOf, isFolder, type Listing } from './data/listing.ts';
+import { repositoryOf } from './data/repositories.ts';
 import { accessOf, type Details } from './details.ts';
 import { type BytePath, displayPath, isBeneath, splitPaths } from './paths.ts';
 import type { Shadow } from './shadow.ts';
@@ -71,11 +73,17 @@ export async function compareSnapshots(shadow: Shadow, from: Opened, to: Opened)
     }
   }
 
-  const directories = [...new Set([...inTrees.keys(), ...a.bareDirectories, ...b.bareDirectories])].flatMap((path) => {
+  const unusual = [...a.access.keys(), ...b.access.keys()].flatMap((key) =>
+    key.endsWith('/') ? key.slice(0, -1) : [],
+  );
+  const candidates = new Set([...inTrees.keys(), ...a.bareDirectories, ...b.bareDirectories, ...unusual]);
+  const directories = [...candidates].flatMap((path) => {
     const existed = Boolean(inTrees.get(path)?.before) || a.bareDirectories.has(path);
     const exists = Boolean(inTrees.get(path)?.after) || b.bareDirectories.has(path);
     const version = { mode: MODES.directory, blob: '' };
-    return existed === exists ? [] : changeOf(`${path}/`, existed ? version : undefined, exists ? version : undefined);
+    if (existed !== exists) return changeOf(`${path}/`, existed ? version : undefined, exists ? version : undefined);
+    const isData = isBeneath(path, a.skipped) || isBeneath(path, b.skipped);
+    return isData ? [] : changeOf(`${path}/`, version, version);
   });
 
   const complete = (details: Details, path: BytePath, version?: Version): Version | undefined =>
@@ -88,4 +96,16 @@ export async function compareSnapshots(shadow: Shadow, from: Opened, to: Opened)
     )
     .filter(({ before, after }) => !sameVersion(before, after))
     .sort((x, y) => (x.bytePath < y.bytePath ? -1 : 1));
+}
+
+/** The folders of data that have stayed, with other permissions. */
+export function chmoddedFolders(from: Listing, to: Listing): Change[] {
+  const version = (access: number): Version => ({ mode: MODES.directory, blob: '', access });
+  const changes: Change[] = [];
+  for (const [path, after] of to) {
+    const before = isFolder(after) ? from.get(path) : undefined;
+    if (before && before.access !== after.access && identityOf(before) === identityOf(after) && !repositoryOf(path))
+      changes.push(changeOf(`${path}/`, version(before.access), version(after.access)));
+  }
+  return changes;
 }

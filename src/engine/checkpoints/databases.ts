@@ -1,4 +1,6 @@
 import { closeSync, openSync, readSync } from 'node:fs';
+import { isDirectory } from './change.ts';
+import { repositoryOf } from './data/repositories.ts';
 import type { Disk } from './disk.ts';
 import { findOpenFiles } from './open-files.ts';
 import { type BytePath, diskPath, displayPath, parentsOf } from './paths.ts';
@@ -6,7 +8,7 @@ import type { RestoreStep } from './restore-plan.ts';
 import type { CheckpointStore } from './store.ts';
 
 // A database file with a journal of another moment is corrupt. So the files of one database are a unit: they are
-// restored all or none, and none while a process has one of them open.
+// restored all or none, and none while a process has one of them open. A nested repository's `.git` is such a database.
 
 /** What SQLite and DuckDB add to a database's name. SQLite builds `-shm` again, so its state does not matter. */
 const JOURNALS = ['-wal', '-journal', '-shm', '.wal'];
@@ -50,20 +52,25 @@ export interface UnitContext {
 
 /** Takes back the steps that would tear a database, or write an ignored file under a running program. */
 export async function protectFilesInUse(
-  { disk, workspace }: CheckpointStore,
+  store: CheckpointStore,
   steps: readonly RestoreStep[],
   { staying, since }: UnitContext,
 ): Promise<RestoreStep[]> {
+  const { disk } = store;
   const pathsOf = ({ bytePath, data = [] }: RestoreStep): BytePath[] => [
     bytePath,
     ...data.flatMap(({ from }) => from ?? []),
   ];
   const unitOf = unitFinder(disk, new Set([...staying, ...steps.flatMap(pathsOf)]));
   const isWritten = ({ action }: RestoreStep): boolean => action !== 'keep' && action !== 'conflict';
-  const units = new Map(steps.map((step) => [step, pathsOf(step).flatMap((path) => unitOf(path) ?? [])]));
+  // A folder that moves back in one piece cannot be torn.
+  const isWhole = (step: RestoreStep): boolean => step.action === 'move' && isDirectory(step);
+  const units = new Map(
+    steps.map((step) => [step, isWhole(step) ? [] : pathsOf(step).flatMap((path) => unitOf(path) ?? [])]),
+  );
   if (!steps.some((step) => isWritten(step) && (step.ignored || units.get(step)?.length))) return [...steps];
 
-  const open = await findOpenFiles(workspace);
+  const open = await findOpenFiles(store);
   const inUse = new Map<BytePath | undefined, string>([...open].map(([path, pid]) => [unitOf(path), pid]));
   const exact = new Set(steps.filter(isWritten).flatMap(pathsOf));
   const isLater = (path: BytePath): boolean => (disk.stat(path)?.mtimeMs ?? 0) > since;
@@ -108,7 +115,7 @@ function unitFinder(disk: Disk, known: ReadonlySet<BytePath>): (path: BytePath) 
     return answer;
   };
   return (path) => {
-    const folder = parentsOf(path).findLast(isMarked);
+    const folder = repositoryOf(path) ?? parentsOf(path).findLast(isMarked);
     if (folder) return `${folder}/`;
     return isDatabaseFile(disk, path) ? baseOf(path) : undefined;
   };

@@ -1,12 +1,13 @@
 import { relative } from 'node:path';
 import { isWithin } from '../platform/real-path.ts';
-import { MODES } from './change.ts';
-import { isFolder } from './data/listing.ts';
+import { type DataChange, identityOf, isDataRoot, isFolder } from './data/listing.ts';
+import { repositoryOf, unitOf } from './data/repositories.ts';
 import type { WantedData } from './data/wanted.ts';
-import { accessOf, type Details } from './details.ts';
-import { type BytePath, displayPath, isBeneath, listPaths, parentsOfAll, toBytePath } from './paths.ts';
-import type { RestoreStep } from './restore-plan.ts';
-import type { CheckpointStore, Snapshot } from './store.ts';
+import type { Details } from './details.ts';
+import { isLog } from './logs.ts';
+import { findOpenFiles } from './open-files.ts';
+import { type BytePath, displayPath, isBeneath, listPaths, toBytePath } from './paths.ts';
+import type { CheckpointStore } from './store.ts';
 
 /** What a turn changed that undo cannot reverse, in sentences. */
 export interface Gaps {
@@ -19,32 +20,39 @@ export interface Gaps {
 }
 
 const say = (paths: readonly string[], sentence: (list: string) => string): string[] =>
-  paths.length > 0 ? [sentence(listPaths(paths))] : [];
+  paths.length > 0 ? [sentence(listPaths([...new Set(paths)]))] : [];
+
+/** Whether a file was written in place and has not shrunk, as by a program that works with it. */
+const mayBeRunning = ({ before, after }: DataChange): boolean =>
+  Boolean(before && after && identityOf(before) === identityOf(after) && after.size >= before.size);
 
 /** `edited` holds the real paths that edit tools named. */
-export function findGaps(
-  { disk }: CheckpointStore,
+export async function findGaps(
+  store: CheckpointStore,
   [before, after]: readonly [Details, Details],
   data: WantedData,
   edited: Iterable<string> = [],
-): Gaps {
+): Promise<Gaps> {
+  const { disk } = store;
   const [deleted, overwritten, outside]: [string[], string[], string[]] = [[], [], []];
-  const changed = data.written.map(displayPath);
+  const changed = data.written.map(unitOf).map(displayPath);
   const named = new Set<BytePath>();
   for (const path of edited) {
     if (isWithin(path, disk.root)) named.add(toBytePath(relative(disk.root, path)));
     else outside.push(path);
   }
-  for (const { bytePath, before: was, after: now } of data.lost) {
-    const label = `${displayPath(bytePath)}${was && isFolder(was) ? '/' : ''}`;
+  const open = data.lost.some(mayBeRunning) ? await findOpenFiles(store) : undefined;
+  for (const change of data.lost) {
+    const { bytePath, before: was, after: now } = change;
+    const label = displayPath(repositoryOf(bytePath) ?? `${bytePath}${was && isFolder(was) ? '/' : ''}`);
     // A running program's large log or database changes in every turn, and is no news.
-    const isSource = before.skipped.get(bytePath)?.reason === 'large file';
-    (now ? (isSource || named.has(bytePath) ? overwritten : changed) : deleted).push(label);
+    const isRoutine = mayBeRunning(change) && !named.has(bytePath) && (isLog(bytePath) || open?.has(bytePath));
+    (now ? (isRoutine ? changed : overwritten) : deleted).push(label);
   }
   for (const [path, { reason, stamp }] of new Map([...before.skipped, ...after.skipped])) {
     const [was, now] = [before.skipped.get(path), after.skipped.get(path)];
     const label = `${displayPath(path)} (${reason})`;
-    const isData = reason !== 'unreadable' && reason !== 'nested repository';
+    const isData = isDataRoot(path, reason);
     if (was?.stamp === now?.stamp || (isData && !data.unlisted.has(path))) continue;
     if (!isData && !now && !disk.find(path)) deleted.push(label);
     else if (stamp && !data.steps.some(({ from, to }) => from === path || to === path)) changed.push(label);
@@ -76,23 +84,4 @@ export function describeStaleOutput(
     built.map(([path]) => displayPath(path)),
     (list) => `Built since, so build again: ${list}.`,
   );
-}
-
-/** A `chmod -R` shows only in its files. This names the folders above them that it has changed as well. */
-export function describeFolderAccess(
-  { disk, vault }: CheckpointStore,
-  { data }: Snapshot,
-  details: Details,
-  steps: readonly RestoreStep[],
-): string[] {
-  const chmodded = steps.filter(({ before, after, data: [one, other] = [] }) => {
-    const [from, to] = one ? [one.file, other?.file] : [before, after];
-    return from && to && from.access !== to.access;
-  });
-  const folders = [...parentsOfAll(chmodded.map(({ bytePath }) => bytePath))].sort().flatMap((path) => {
-    const was = vault.listing(data)?.get(path)?.access ?? accessOf(details, `${path}/`, MODES.directory);
-    const stats = disk.stat(path);
-    return stats && was !== (stats.mode & 0o7777) ? `${displayPath(path)} (was ${was?.toString(8)})` : [];
-  });
-  return say(folders, (list) => `Folders keep their new permissions: ${list}.`);
 }

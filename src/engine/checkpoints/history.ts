@@ -45,30 +45,38 @@ export class History {
   /** False while checkpoints cannot be taken, so that nothing could be undone. */
   working = true;
   private readonly news: News;
-  private readonly own = new Set<string>();
+  private readonly session: string;
   /** The last snapshot that was completed, or else the first while it is being taken. */
   private latest?: Promise<Snapshot>;
   private recording?: Recording;
   /** The agent's latest commands, by the id of their call. */
   private readonly commands = new Map<string, Omit<EndedCommand, 'succeeded'>>();
   private enters: number[] = [];
+  private inherited?: Promise<void>;
   private chores?: Promise<void>;
   private restoring: Promise<unknown> = Promise.resolve();
 
-  /** `inTurn` says whether this session is running a turn. */
+  /** `inTurn` says whether this session is running a turn. `session` is its id, if it has one that outlasts the process. */
   constructor(
     workspace: Workspace,
     private readonly emit: Emit<HistoryEvent>,
     private readonly inTurn: () => boolean,
+    session?: string,
   ) {
     this.store = new CheckpointStore(workspace);
     this.news = new News(this.store.shadow.dir);
+    this.session = session ?? this.store.shadow.owner;
   }
 
   /** Takes a checkpoint ahead of a turn, whose own then has little left to do. */
   async prepare(): Promise<void> {
     await this.store.keepData(await this.snapshot());
     if (!this.chores) this.tidy(() => dropUnusedStores(this.store));
+  }
+
+  /** Takes over from the history that the project had under its old name, and so records a turn that it left open. */
+  succeed(earlier: History): void {
+    this.inherited = earlier.dispose().catch(() => {});
   }
 
   /** What was restored since the agent was last told. */
@@ -108,7 +116,7 @@ export class History {
     });
     const position = ready.then(() => readPosition(this.store.workspace)).catch(() => ({}));
     const label = labelOf(ended ? `after ${ended.command}` : prompt);
-    const recording = new Recording(this.store, { id, prompt: label }, beginning, position);
+    const recording = new Recording(this.store, { id, prompt: label, session: this.session }, beginning, position);
     this.recording = recording;
     recording.started
       .catch(
@@ -154,7 +162,6 @@ export class History {
   /** Checkpoints the turn as it now stands, and makes it undoable if it changed anything. */
   async record(recording: Recording, hooked: boolean): Promise<Recorded> {
     const recorded = await recording.record(hooked);
-    this.own.add(recorded.turn.id);
     this.latest = Promise.resolve(recorded.after);
     for (const message of recorded.lost) this.emit({ type: 'notice', level: 'warning', message });
     return recorded;
@@ -167,6 +174,7 @@ export class History {
   end(last: Recorded | undefined): void {
     const unrecorded = this.recording?.unrecorded;
     this.recording = undefined;
+    this.store.vault.letGo();
     if (unrecorded) this.store.abandonTurn();
     else this.store.announce(undefined);
     if (last?.turn.files && !unrecorded) this.tidy(() => enforceRetention(this.store));
@@ -195,6 +203,7 @@ export class History {
 
   /** Finishes what a process that died left half done. Returns what the user was told, if a restore was finished. */
   async recover(): Promise<string | undefined> {
+    await this.inherited;
     const message = await recoverRestore(this.store);
     if (message) this.emit({ type: 'notice', level: 'warning', message });
     await recoverTurns(this.store);
@@ -207,7 +216,7 @@ export class History {
     const candidates = candidatesFor(direction, this.timeline()).filter(({ id }) => !running.has(id));
     const ours =
       otherOwners(this.store.shadow).length > 0 &&
-      candidates.find(({ id, kind }) => this.own.has(id) || kind === 'restore');
+      candidates.find(({ session, kind }) => session === this.session || kind === 'restore');
     const turn = ours || candidates[0];
     return turn && { direction, turn };
   }
@@ -254,7 +263,7 @@ export class History {
   refusal(request?: RestoreRequest): string | undefined {
     if (this.inTurn()) return 'a turn is running. Let it end, or stop it with Esc.';
     const busy = otherOwners(this.store.shadow).find(
-      ({ turn, name }) => turn && (!request || request.direction === 'return' || request.turn.session === name),
+      ({ turn }) => turn && (!request || request.direction === 'return' || request.turn.session === turn.session),
     );
     return busy && `another Reckoner (process ${busy.pid}) is running a turn in this project. Let it end first.`;
   }

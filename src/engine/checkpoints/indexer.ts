@@ -8,7 +8,7 @@ import type { Workspace } from '../platform/workspace.ts';
 import { type Details, decodeDetails, encodeDetails } from './details.ts';
 import type { Disk } from './disk.ts';
 import { dropDamagedObjects, hashBlob, readBlobs, writeBlob } from './objects.ts';
-import { type BytePath, joinPaths, splitPaths } from './paths.ts';
+import { type BytePath, joinPaths, parentsOfAll, splitPaths } from './paths.ts';
 import { Scanner } from './scanner.ts';
 import type { Shadow } from './shadow.ts';
 import { TrackedPaths } from './tracked.ts';
@@ -24,8 +24,7 @@ interface Seed {
   readonly details: Details;
   /** Stands for the ignore rules that it has been held to. */
   readonly rules?: string;
-  /** Those in its folders. */
-  readonly ignoreFiles: readonly BytePath[];
+  readonly files: readonly BytePath[];
 }
 
 /** Keeps this process's index in step with the disk. One call at a time. */
@@ -83,7 +82,7 @@ export class Indexer {
       fromSeed ? this.takeSeed() : undefined,
     ]);
     const tracked = new TrackedPaths(names);
-    this.rules = this.stampRules(names, seed?.ignoreFiles ?? []);
+    this.rules = this.stampRules(names, seed?.files.filter((path) => path.endsWith('/.gitignore')) ?? []);
     if (seed && seed.rules !== this.rules) {
       // What has come to be ignored since, such as build output, is met again as if it were new.
       const ignored = splitPaths(await shadow.git(['ls-files', '-z', '--cached', '--ignored', '--exclude-standard']));
@@ -92,7 +91,8 @@ export class Indexer {
         '--force-remove',
       );
     }
-    return new Scanner(workspace, shadow, this.disk, tracked, seed?.details);
+    const folders = new Set([...parentsOfAll(seed?.files ?? []), ...(seed?.details.bareDirectories ?? [])]);
+    return new Scanner(workspace, shadow, this.disk, tracked, folders, seed?.details);
   }
 
   /** Changes when the set of ignored files may have. Trying the rules on every file costs nearly as much as a scan. */
@@ -108,11 +108,11 @@ export class Indexer {
     if (!name) return undefined;
     await link(join(shadow.dir, name), shadow.index);
     const [blob = '', rules] = name.slice(SEED.length).split('-');
-    const [blobs, ignoreFiles] = await Promise.all([
+    const [blobs, files] = await Promise.all([
       readBlobs(shadow, [blob]),
-      shadow.git(['ls-files', '-z', '*/.gitignore']).then(splitPaths),
+      shadow.git(['ls-files', '-z']).then(splitPaths),
     ]);
-    return { details: decodeDetails(blobs.get(blob) as Buffer), rules, ignoreFiles };
+    return { details: decodeDetails(blobs.get(blob) as Buffer), rules, files };
   }
 
   private async feed(paths: readonly BytePath[], ...flags: string[]): Promise<void> {

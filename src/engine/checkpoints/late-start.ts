@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { type Change, isDirectory, reversed } from './change.ts';
+import { type Change, reversed } from './change.ts';
 import { dataChanges } from './data/wanted.ts';
 import { encodeDetails } from './details.ts';
 import { TICK_MS } from './disk.ts';
@@ -99,7 +99,7 @@ async function rewind(
 
   const [old, fresh] = await Promise.all([store.details(earlier), store.details(now)]);
   const access = new Map(fresh.access);
-  for (const { bytePath, before } of late.filter((change) => !isDirectory(change))) {
+  for (const { bytePath, before } of late) {
     if (before?.access === undefined) access.delete(bytePath);
     else access.set(bytePath, before.access);
   }

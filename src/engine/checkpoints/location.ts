@@ -57,7 +57,8 @@ export function locateStore(home: string, project: Project): string {
 
 export function recordIdentity(dir: string, project: Project): void {
   const [file, identity] = [identityFile(dir), identify(project)];
-  if (JSON.stringify(file.read()) !== JSON.stringify(identity)) file.write(identity);
+  // A folder that has just been renamed must still find its store.
+  if (identity.folder && JSON.stringify(file.read()) !== JSON.stringify(identity)) file.write(identity);
 }
 
 function identify({ root, gitDir }: Project): Identity {

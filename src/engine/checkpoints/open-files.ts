@@ -1,15 +1,19 @@
 import { readdirSync, readlinkSync } from 'node:fs';
 import { runProcess } from '../platform/process.ts';
-import type { Workspace } from '../platform/workspace.ts';
 import { breathe } from './disk.ts';
+import { readOwners } from './owners.ts';
 import { type BytePath, toBytePath } from './paths.ts';
+import type { CheckpointStore } from './store.ts';
 
 /** The files of the project that the user's processes have open, deleted ones too, each with the id of one process. */
-export async function findOpenFiles({ project: { root }, env }: Workspace): Promise<Map<BytePath, string>> {
-  const prefix = `${toBytePath(root)}/`;
+export async function findOpenFiles({ shadow, workspace: { env } }: CheckpointStore): Promise<Map<BytePath, string>> {
+  const prefix = `${toBytePath(shadow.root)}/`;
+  // A Reckoner holds data open during its turn, only to keep it.
+  const holders = new Set(readOwners(shadow.dir).flatMap(({ alive, turn, pid }) => (alive && turn ? `${pid}` : [])));
   const open = new Map<BytePath, string>();
   const add = (path: BytePath, pid: string): void => {
-    if (path.startsWith(prefix)) open.set(path.slice(prefix.length).replace(/ \(deleted\)$/, ''), pid);
+    if (path.startsWith(prefix) && !holders.has(pid))
+      open.set(path.slice(prefix.length).replace(/ \(deleted\)$/, ''), pid);
   };
   if (process.platform !== 'linux') {
     const { stdout } = await runProcess(['/usr/sbin/lsof', '-nPw', '-Fpn'], { cwd: '/', env, timeoutMs: 20_000 });

@@ -12,8 +12,9 @@ export function toBytePath(path: string): BytePath {
   return Buffer.from(path).toString('latin1');
 }
 
-export function diskPath(root: string, path: BytePath): Buffer {
-  return Buffer.from(`${toBytePath(root)}/${path}`, 'latin1');
+/** Making a buffer costs as much as a system call, and only a name outside ASCII needs one. */
+export function diskPath(root: string, path: BytePath): Buffer | string {
+  return /[\x80-\xff]/.test(path) ? Buffer.from(`${toBytePath(root)}/${path}`, 'latin1') : `${root}/${path}`;
 }
 
 /** Splits the output of a git command run with `-z`. */

@@ -4,12 +4,16 @@ import { type Change, changeOf, isDirectory, worthNaming } from './change.ts';
 import { noteTurn } from './data/closed-folders.ts';
 import { coverDeletion } from './data/cover.ts';
 import { isFolder } from './data/listing.ts';
+import { unitOf } from './data/repositories.ts';
 import { dataChanges, wantedData } from './data/wanted.ts';
 import { divide, isForeign } from './division.ts';
 import { findGaps } from './gaps.ts';
+import { describeGitLosses } from './git/losses.ts';
 import { findGitMoves } from './git/moves.ts';
+import { findNestedDataMoves } from './git/nested.ts';
 import { type Position, readPosition } from './git/position.ts';
 import { recordIdentity } from './location.ts';
+import { findGrownLogs } from './logs.ts';
 import { type BytePath, listPaths } from './paths.ts';
 import type { Reach } from './reach.ts';
 import type { Author } from './restore-plan.ts';
@@ -36,7 +40,7 @@ export interface Recorded {
   readonly base: Snapshot;
   /** Of files alone, and without what git's moves brought. */
   readonly changes: TurnChange[];
-  /** When a turn last took changes that may be this agent's or another session's. They count among `changes`. */
+  /** When changes were last seen that may be this agent's, or else another session's or the user's. They count among `changes`. */
   readonly contestedAt?: number;
   readonly heads: { readonly before: Head; readonly after: Head };
   /** What it did that undo cannot reverse and the user has not been told. */
@@ -79,7 +83,7 @@ export class Recording {
 
   constructor(
     private readonly store: CheckpointStore,
-    readonly turn: Pick<OpenTurn, 'id' | 'prompt'>,
+    readonly turn: Pick<OpenTurn, 'id' | 'prompt' | 'session'>,
     beginning: Promise<Beginning>,
     private readonly position: Promise<Position>,
   ) {
@@ -89,6 +93,7 @@ export class Recording {
       this.announceUnseen();
       store.announce({ ...turn, time: this.time, before: snapshot, git: await position });
       await store.keepData(snapshot);
+      store.vault.hold();
       return snapshot;
     });
   }
@@ -162,14 +167,20 @@ export class Recording {
     const isIgnored = (path: BytePath): boolean => first.ignored.has(path) || last.ignored.has(path);
     const { shares, contested: unsure } = await this.divide(all, [before, after], heads, watched);
     // Any two commands may write logs and the like at once, which no check reads.
-    const contested = unsure.filter(({ bytePath }) => !isIgnored(bytePath));
+    const contested = [...unsure, ...this.doubted(all, shares)].filter(({ bytePath }) => !isIgnored(bytePath));
     const doubtful = new Set(contested.map(({ bytePath }) => bytePath));
+    const rivalled = new Set(unsure.flatMap(({ bytePath }) => (isIgnored(bytePath) ? [] : bytePath)));
     const others = new Set([...shares.values()].filter(isForeign).map(({ bytePath }) => bytePath));
     const own = all.filter(({ bytePath }) => !others.has(bytePath));
-    const data = await wantedData(store, before, after, { tree: own, since: this.since, edited, others });
-    const dataPaths = new Set(data.steps.flatMap(({ from, to, file }) => (isFolder(file) && !to ? [] : (to ?? from))));
+    const context = { tree: own, since: this.since, edited, others };
+    let data = await wantedData(store, before, after, context);
+    if (await store.vault.rescue(data.lost)) data = await wantedData(store, before, after, context);
+    const dataPaths = new Set(
+      data.steps.flatMap(({ from = '', to, file }) => (isFolder(file) && !to ? [] : unitOf(to ?? from))),
+    );
 
-    const { lost, elsewhere, incidental } = findGaps(store, [first, last], data, witness.edited);
+    const { elsewhere, incidental, ...gaps } = await findGaps(store, [first, last], data, witness.edited);
+    const lost = [...gaps.lost, ...(await describeGitLosses(store.workspace, heads, all))];
     const move = describeMove(heads.before, heads.after);
     const deliberate = [...lost, ...elsewhere, ...(move ? [`${move}. Undo changes files only, never commits.`] : [])];
     // After a move of HEAD, what git put back would look the same.
@@ -184,7 +195,6 @@ export class Recording {
       ...this.turn,
       kind: 'turn',
       time: this.time,
-      session: store.shadow.owner,
       before,
       after,
       git: heads.before,
@@ -195,12 +205,12 @@ export class Recording {
       edited: watched ? [...edited] : undefined,
       erased,
       arrivals: [...new Set(arrivals)],
-      gaps: [...deliberate, ...incidental, ...describeContested(own.filter(({ bytePath }) => doubtful.has(bytePath)))],
+      gaps: [...deliberate, ...incidental, ...describeContested(own.filter(({ bytePath }) => rivalled.has(bytePath)))],
     };
     const worthSaving = turn.undoable || turn.files > 0;
     const files = unmoved.filter((change) => !isDirectory(change));
     const mayRename = files.some((change) => !change.before) && files.some((change) => !change.after);
-    // Undo leaves what another turn took. It is checked with both, since either may have made it.
+    // Undo leaves what another turn took, or the user may have saved. It is checked all the same, or no turn would be.
     const bases = new Map(
       all.flatMap(({ bytePath }) => (shares.has(bytePath) ? [[bytePath, shares.get(bytePath)?.base]] : [])),
     );
@@ -244,7 +254,11 @@ export class Recording {
     const { store, witness, time } = this;
     const edited = new Set(witness.editedInside);
     const data = dataChanges(store, before, after);
-    const seen = watched ? await witness.shares(all) : [];
+    const seen: Share[] = [
+      ...(watched ? await witness.shares(all) : []),
+      ...(await findGrownLogs(store, after, all, new Set(witness.named))),
+      ...(await findNestedDataMoves(store, data, time).catch(() => [])),
+    ];
     // If git cannot say, the changes count as edits, which undo reverses and redo brings back.
     const git = await findGitMoves(store, all, { ...heads, time, edited }).catch(() => new Map());
     const work = async (): Promise<Division> => {
@@ -268,6 +282,16 @@ export class Recording {
       this.deeds = [...inTree, ...inData].filter(({ bytePath }) => !isForeign(shares.get(bytePath)));
       this.tell();
       return { shares, contested: [...contested, ...this.deeds.filter(({ rivals }) => rivals?.length)] };
+    });
+  }
+
+  /** The changes that count as the user's only because the command that was running is not known to write there. */
+  private doubted(all: readonly Change[], shares: ReadonlyMap<BytePath, Share>): Deed[] {
+    return all.flatMap(({ bytePath, before }) => {
+      const [time, share] = [this.witness.doubted.get(bytePath), shares.get(bytePath)];
+      return time && (share?.author === 'user' || (share?.author === 'both' && !share.withGit))
+        ? { bytePath, time, before }
+        : [];
     });
   }
 

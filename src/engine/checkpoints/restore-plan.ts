@@ -1,5 +1,6 @@
 import { constants } from 'node:fs';
-import { type Change, changeOf, isDirectory, MODES, sameVersion, worthNaming } from './change.ts';
+import { type Change, changeOf, isChmod, isDirectory, MODES, sameVersion, worthNaming } from './change.ts';
+import { repositoryOf } from './data/repositories.ts';
 import type { DataStep } from './data/wanted.ts';
 import { breathe, type Disk } from './disk.ts';
 import { mergeVersions } from './merge.ts';
@@ -64,8 +65,9 @@ export async function planRestore(
   }
   const going = new Set(steps.filter(({ action }) => action === 'delete').map(({ bytePath }) => bytePath));
   for (const path of vacated) going.add(path);
+  const chmodded = new Set(steps.filter((step) => isChmod(step) && writes(step)).map(({ bytePath }) => bytePath));
   const checked = steps.flatMap((step): RestoreStep | [] => {
-    const note = writes(step) ? obstacleTo(store.disk, step, going) : undefined;
+    const note = writes(step) && !isChmod(step) ? obstacleTo(store.disk, step, going, chmodded) : undefined;
     if (isDirectory(step)) return note ? [] : step;
     return note ? { ...step, action: 'conflict', note } : step;
   });
@@ -76,8 +78,14 @@ export function writes({ action }: Pick<RestoreStep, 'action'>): boolean {
   return action !== 'conflict' && action !== 'keep';
 }
 
-/** The steps worth naming. A directory that a move empties is not. */
-export function worthShowing(steps: readonly RestoreStep[]): RestoreStep[] {
+/** The steps worth naming. A directory that a move empties is not, and a nested repository's `.git` is one. */
+export function worthShowing(all: readonly RestoreStep[]): RestoreStep[] {
+  const shown = new Set<BytePath>();
+  const steps = all.flatMap((step) => {
+    const bytePath = repositoryOf(step.bytePath);
+    if (!bytePath) return step;
+    return shown.size < shown.add(bytePath).size ? { ...step, bytePath, path: displayPath(bytePath) } : [];
+  });
   const left = parentsOfAll(steps.flatMap(({ data = [] }) => data.flatMap(({ from }) => from ?? [])));
   return worthNaming(steps).filter((step) => !isDirectory(step) || !left.has(step.bytePath.slice(0, -1)));
 }
@@ -94,7 +102,16 @@ export function impliedDirectories(disk: Disk, steps: readonly RestoreStep[]): C
 }
 
 function planDirectory(disk: Disk, { path, bytePath, before, after, author }: Wanted): RestoreStep | undefined {
-  const exists = disk.find(bytePath.slice(0, -1))?.isDirectory() ?? false;
+  const stats = disk.find(bytePath.slice(0, -1));
+  const exists = stats?.isDirectory() ?? false;
+  if (before && after) {
+    const step = { path, bytePath, before, after, author };
+    const access = exists && stats ? stats.mode & 0o7777 : after.access;
+    if (access === after.access) return undefined;
+    return access === before.access
+      ? { ...step, action: 'restore' }
+      : { ...step, action: 'keep', note: 'changed since' };
+  }
   if (exists === Boolean(after)) return undefined;
   return { path, bytePath, before, after, author, action: after ? 'restore' : 'delete' };
 }
@@ -138,8 +155,13 @@ async function planFile(
   return sameVersion(merged, after) ? step : { ...step, after: merged, action: 'merge', note: 'keeps later edits' };
 }
 
-/** What stands in a step's way, once the paths in `going` have been deleted. */
-function obstacleTo(disk: Disk, step: RestoreStep, going: ReadonlySet<BytePath>): string | undefined {
+/** What stands in a step's way, once the paths in `going` have been deleted and the `chmodded` folders opened. */
+function obstacleTo(
+  disk: Disk,
+  step: RestoreStep,
+  going: ReadonlySet<BytePath>,
+  chmodded: ReadonlySet<BytePath>,
+): string | undefined {
   const path = step.bytePath.replace(/\/$/, '');
   const blocker = step.after && disk.blockedBy(step.bytePath);
   if (blocker) return going.has(blocker) ? undefined : `${displayPath(blocker)} is no longer a directory`;
@@ -154,5 +176,5 @@ function obstacleTo(disk: Disk, step: RestoreStep, going: ReadonlySet<BytePath>)
   if (disk.stat(path)?.isDirectory() && !empties(path)) return 'a directory with other files is in the way';
 
   const parent = parentsOf(path).find((each) => disk.stat(each)) ?? '.';
-  return disk.allows(parent, constants.W_OK) ? undefined : 'its directory is read-only';
+  return chmodded.has(`${parent}/`) || disk.allows(parent, constants.W_OK) ? undefined : 'its directory is read-only';
 }

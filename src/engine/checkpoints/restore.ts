@@ -1,11 +1,11 @@
-import { existsSync, renameSync, rmSync, symlinkSync, unlinkSync } from 'node:fs';
+import { chmodSync, existsSync, renameSync, rmSync, symlinkSync, unlinkSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { join } from 'node:path';
 import { codeOf, messageOf } from '../platform/errors.ts';
 import type { JsonFormat } from '../platform/json-file.ts';
 import { JsonFile } from '../platform/json-file.ts';
 import { withLock } from '../platform/lock.ts';
-import { type Change, isDirectory, MODES, reversed, sameVersion, type Version } from './change.ts';
+import { type Change, isChmod, isDirectory, MODES, reversed, sameVersion, type Version } from './change.ts';
 import { dropData, liftData, placeData } from './data/carry-out.ts';
 import type { DataStep } from './data/wanted.ts';
 import { breathe, type Disk } from './disk.ts';
@@ -46,16 +46,17 @@ export async function restore(store: CheckpointStore, journal: Journal): Promise
   const blobs = await blobsOf(store, journal.steps);
   await journalOf(store).writeDurably(journal);
   const { data = [] } = journal;
+  setFolderAccess(store.disk, journal.steps, 'open');
   const unlifted = await liftData(store, data);
   const { done, missed, refused } = await carryOut(store, journal.steps, blobs);
   if (refused && (await takeBack(store, done)) && (await dropData(store, data)).length === 0) {
+    setFolderAccess(store.disk, journal.steps, 'before');
     journalOf(store).remove();
     const advice = 'Free some space or allow the write, then try again.';
     throw new Error(`Nothing was changed: cannot write ${listPaths(missed)}. ${advice}`);
   }
   const unplaced = await placeData(store, data);
-  await conclude(store, journal);
-  return [...unlifted, ...missed, ...unplaced];
+  return [...unlifted, ...missed, ...unplaced, ...(await conclude(store, journal))];
 }
 
 /** Completes a restore whose process died. `undefined` if there was none. */
@@ -72,17 +73,35 @@ export async function finishRestore(store: CheckpointStore): Promise<Missed | un
       return ['the files that it had not reached, since its record is damaged'];
     }
     const { data = [] } = journal;
+    setFolderAccess(store.disk, journal.steps, 'open');
     const unlifted = await liftData(store, data);
     const { missed } = await carryOut(store, journal.steps, blobs);
     const unplaced = await placeData(store, data);
-    await conclude(store, journal);
-    return [...unlifted, ...missed, ...unplaced];
+    return [...unlifted, ...missed, ...unplaced, ...(await conclude(store, journal))];
   });
 }
 
-async function conclude(store: CheckpointStore, { record }: Journal): Promise<void> {
+async function conclude(store: CheckpointStore, { steps, record }: Journal): Promise<Missed> {
+  const missed = setFolderAccess(store.disk, steps, 'after');
   await saveTurn(store.shadow.dir, record);
   journalOf(store).remove();
+  return missed;
+}
+
+/** Folders are opened to their owner from the top down while the files are written, and then closed from the bottom up. */
+function setFolderAccess(disk: Disk, steps: readonly Change[], side: 'open' | 'before' | 'after'): Missed {
+  const folders = steps.filter(isChmod);
+  return (side === 'open' ? folders : folders.reverse()).flatMap((step) => {
+    const path = step.bytePath.slice(0, -1);
+    const { access = 0o755 } = step[side === 'open' ? 'before' : side] as Version;
+    try {
+      if (disk.find(path)?.isDirectory())
+        chmodSync(diskPath(disk.root, path), side === 'open' ? access | 0o700 : access);
+      return [];
+    } catch (error) {
+      return `${step.path} (${codeOf(error)})`;
+    }
+  });
 }
 
 /** Whether every one of the steps could be reversed. */

@@ -6,7 +6,7 @@ import { planData } from './data/plan.ts';
 import { type DataStep, NO_DATA_WANTED, reversedStep, type WantedData, wantedData } from './data/wanted.ts';
 import { protectFilesInUse } from './databases.ts';
 import { isForeign } from './division.ts';
-import { describeFolderAccess, describeStaleOutput, findGaps } from './gaps.ts';
+import { describeStaleOutput, findGaps } from './gaps.ts';
 import {
   describeCommitsSince,
   followRename,
@@ -80,7 +80,8 @@ export async function planReversal(
   }
   const commits = present && (await describeCommitsSince(store.workspace, turn.git, position));
   const then = await followRename(store.workspace, present ? turn.git : (turn.gitAfter ?? turn.git), position);
-  const elsewhere = force ? undefined : whyElsewhere(then, position);
+  // A merge that the turn began is taken back by aborting it. With its files undone, it would commit half of itself.
+  const elsewhere = force ? undefined : whyElsewhere(then && { ...then, pending: turn.git?.pending }, position);
   if (elsewhere) {
     const refusal = [elsewhere, commits].filter(Boolean).join(' ');
     return { steps: [], replaced: new Map(), warnings: [], refusal, position, leftOut: 0, empty: false };
@@ -126,7 +127,7 @@ export async function planReversal(
 
   const warnings = direction === 'undo' ? [...(turn.gaps ?? [])] : [];
   if (present) {
-    const { lost, incidental } = findGaps(
+    const { lost, incidental } = await findGaps(
       store,
       [await store.details(turn.before), await store.details(present)],
       data,
@@ -137,8 +138,6 @@ export async function planReversal(
     warnings.push('Its list of ignored data is gone, so that data stays as it is.');
   }
   if (direction !== 'redo') warnings.push(...describeStaleOutput(store, turn.after.data, turn.time), ...(await unseen));
-  if (direction !== 'redo')
-    warnings.push(...describeFolderAccess(store, turn.before, await store.details(turn.before), safe));
   const stashed =
     direction === 'undo' && !force ? await stashedSince(store.workspace, turn.gitAfter, position) : undefined;
   const refusal = whyInStash(wanted, safe, stashed) ?? (await findClash(store, safe, own));

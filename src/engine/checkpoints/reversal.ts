@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { clip } from '../platform/text.ts';
-import { type Change, changeOf, worthNaming } from './change.ts';
+import { type Change, changeOf } from './change.ts';
 import type { DataStep } from './data/wanted.ts';
 import { keepBlobs } from './objects.ts';
 import { listPaths } from './paths.ts';
@@ -127,7 +127,7 @@ function describeWritten(steps: readonly RestoreStep[]): string {
 
 /** The user knows why their own files stay. For the others, the reason is given. */
 function describeKept(steps: readonly RestoreStep[]): string[] {
-  const kept = worthNaming(steps.filter(({ action }) => action === 'keep'));
+  const kept = worthShowing(steps.filter(({ action }) => action === 'keep'));
   const names = kept.map(({ path, author, note }) => (author === 'user' || !note ? path : `${path} (${note})`));
   return names.length > 0 ? [`Left alone: ${listPaths(names, NAMED)}.`] : [];
 }

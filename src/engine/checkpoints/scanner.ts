@@ -1,5 +1,6 @@
 import { constants, type Stats } from 'node:fs';
 import { relative } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { isToolCache } from '../languages/registry.ts';
 import { SetupError } from '../platform/errors.ts';
 import { linkedWorktrees } from '../platform/project.ts';
@@ -55,12 +56,13 @@ export class Scanner {
   private readonly repositories: Set<BytePath>;
   private readonly ownState: BytePath;
 
-  /** What is `tracked` counts as not ignored. */
+  /** What is `tracked` counts as not ignored. `folders` are those of the index, and grow as it does. */
   constructor(
     private readonly workspace: Workspace,
     private readonly shadow: Shadow,
     private readonly disk: Disk,
     private readonly tracked: TrackedPaths,
+    private readonly folders: Set<BytePath>,
     known?: Details,
   ) {
     this.usualAccess = known?.usualAccess;
@@ -72,9 +74,10 @@ export class Scanner {
 
   async scan(): Promise<Scan> {
     const started = Date.now();
-    const [changed, others] = await Promise.all([
+    const [changed, others, folders] = await Promise.all([
       this.shadow.git(['diff-files', '--name-only', '-z']).then(splitPaths),
       this.shadow.git(['ls-files', '-o', '--directory', '-z']).then(splitPaths),
+      this.readFolders(),
     ]);
     const pass: Pass = { files: new Map(), directories: new Map(), removed: [], skipped: new Map(), bytes: 0 };
     const fresh = others.map((path) => path.replace(/\/$/, ''));
@@ -94,6 +97,7 @@ export class Scanner {
       this.ignored.delete(path);
     }
     await this.walk(pass, fresh);
+    for (const path of pass.directories.keys()) this.folders.add(path);
     for (const path of this.repositories) {
       if (this.disk.stat(path)) pass.skipped.set(path, { reason: 'nested repository', stamp: '' });
       else this.repositories.delete(path);
@@ -101,7 +105,26 @@ export class Scanner {
 
     const times = [...this.recent, ...[...pass.files].map(([path, stats]) => [path, stats.ctimeMs] as const)];
     this.recent = new Map(times.filter(([, at]) => at > started - RECENT_MS));
-    return { files: [...pass.files.keys()], removed: pass.removed, details: this.describe(pass) };
+    return { files: [...pass.files.keys()], removed: pass.removed, details: this.describe(pass, folders) };
+  }
+
+  /** Git does not see a folder's permissions. These are the folders whose own may not be the ones that are noted. */
+  private async readFolders(): Promise<Map<BytePath, Stats>> {
+    const found = new Map<BytePath, Stats>();
+    const usual = this.usualAccess && defaultAccess(this.usualAccess, MODES.directory);
+    let seen = 0;
+    for (const path of this.folders) {
+      if (++seen % 500 === 0) await setImmediate();
+      const stats = this.disk.stat(path);
+      const key = `${path}/`;
+      if (stats?.isDirectory() && (stats.mode & 0o7777) === usual && !this.access.has(key)) continue;
+      if (stats?.isDirectory() && this.disk.find(path)) found.set(path, stats);
+      else {
+        this.folders.delete(path);
+        this.access.delete(key);
+      }
+    }
+    return found;
   }
 
   /** The index's paths that differ only in case from new ones. The disk still answers to them, so git sees no change. */
@@ -182,7 +205,7 @@ export class Scanner {
     );
   }
 
-  private describe({ files, directories, removed, skipped }: Pass): Details {
+  private describe({ files, directories, removed, skipped }: Pass, folders: ReadonlyMap<BytePath, Stats>): Details {
     this.usualAccess ??= commonestAccess(files.values());
     const { usualAccess } = this;
     const note = (key: BytePath, stats: Stats): void => {
@@ -191,7 +214,7 @@ export class Scanner {
       else this.access.set(key, bits);
     };
     for (const [path, stats] of files) note(path, stats);
-    for (const [path, stats] of directories) note(`${path}/`, stats);
+    for (const [path, stats] of [...folders, ...directories]) note(`${path}/`, stats);
 
     const filled = parentsOfAll(files.keys());
     const holdsFiles = (path: BytePath): boolean => {

@@ -6,7 +6,7 @@ import { codeOf, SetupError } from '../platform/errors.ts';
 import { realPath } from '../platform/real-path.ts';
 import type { Workspace } from '../platform/workspace.ts';
 import { type Change, changeOf, isDirectory, MODES } from './change.ts';
-import { compareSnapshots, diffTrees, findRenames, unifiedDiff } from './compare.ts';
+import { chmoddedFolders, compareSnapshots, diffTrees, findRenames, unifiedDiff } from './compare.ts';
 import { Lister } from './data/lister.ts';
 import { dataRoots, type Listing } from './data/listing.ts';
 import { Vault } from './data/vault.ts';
@@ -55,8 +55,12 @@ export class CheckpointStore {
     this.shadow = new Shadow(workspace);
     this.disk = new Disk(this.shadow.root, workspace.settings.checkpoints.max_file_mb * MEGABYTE);
     this.indexer = new Indexer(workspace, this.shadow, this.disk);
-    const totalBytes = workspace.settings.checkpoints.data_copy_mb * MEGABYTE;
-    this.vault = new Vault(this.shadow, { fileBytes: this.disk.maxFileBytes, totalBytes });
+    const { data_copy_mb, data_quota_mb } = workspace.settings.checkpoints;
+    this.vault = new Vault(this.shadow, {
+      fileBytes: this.disk.maxFileBytes,
+      totalBytes: data_copy_mb * MEGABYTE,
+      heldBytes: data_quota_mb * MEGABYTE,
+    });
     this.lister = new Lister(workspace);
   }
 
@@ -141,9 +145,12 @@ export class CheckpointStore {
 
   /** Files, permissions and directories that differ. */
   async compare(from: Snapshot, to: Snapshot): Promise<Change[]> {
-    if (from.tree === to.tree && from.details === to.details) return [];
+    const [first, last] = from.data === to.data ? [] : [this.vault.listing(from.data), this.vault.listing(to.data)];
+    const inData = first && last ? chmoddedFolders(first, last) : [];
+    if (from.tree === to.tree && from.details === to.details) return inData;
     const [a, b] = await Promise.all([this.details(from), this.details(to)]);
-    return compareSnapshots(this.shadow, { tree: from.tree, details: a }, { tree: to.tree, details: b });
+    const inTree = await compareSnapshots(this.shadow, { tree: from.tree, details: a }, { tree: to.tree, details: b });
+    return [...inTree, ...inData];
   }
 
   /** Files that differ. */
@@ -208,6 +215,7 @@ export class CheckpointStore {
       if (!this.opening) return;
       this.opening = undefined;
       this.vault.settleLinks();
+      this.vault.letGo();
       await this.indexer.leaveSeed();
       for (const file of filesOf(this.shadow.dir, this.shadow.owner)) await rm(file, { force: true });
       this.release?.();
@@ -218,9 +226,7 @@ export class CheckpointStore {
   private async take(): Promise<Snapshot> {
     if (this.refusal && Date.now() < this.refusal.until) throw this.refusal.error;
     if (!existsSync(this.disk.root)) {
-      throw new Error(
-        `The project is no longer at ${this.disk.root}, so there is no undo. Start again where it is now.`,
-      );
+      throw new Error(`The project is no longer at ${this.disk.root}, so no checkpoint can be taken.`);
     }
     if (this.pinned.size > 0 && !existsSync(this.shadow.dir)) {
       // The user has deleted the store, perhaps to free disk.

@@ -42,6 +42,8 @@ export interface OpenTurn {
   readonly time: number;
   /** The prompt or the label: redacted, and cut to one line. */
   readonly prompt: string;
+  /** The session that ran it, which keeps its name through a restart, or else the process. */
+  readonly session?: string;
   readonly before: Snapshot;
   /** Where git stood at `before`. */
   readonly git?: Position;
@@ -52,8 +54,6 @@ export interface TurnRecord extends OpenTurn {
   readonly kind: 'turn' | 'manual' | 'restore';
   readonly after: Snapshot;
   readonly gitAfter?: Position;
-  /** The process that ran it. */
-  readonly session?: string;
   /** How many paths it changed. */
   readonly files: number;
   /** Whether undo stops at it. It passes over what only the user changed. */

@@ -51,6 +51,8 @@ export class Witness {
   readonly othersData = new Set<BytePath>();
   /** Files that a command moved in from where no checkpoint has them. A later edit hides how old they are. */
   readonly arrivals = new Set<BytePath>();
+  /** When files changed during a command that is not known to write them. It may have all the same. */
+  readonly doubted = new Map<BytePath, number>();
   private readonly edits = new Map<BytePath, Deed>();
   private adopted = new Set<BytePath>();
   private readonly spans = new Map<string, Span>();
@@ -195,10 +197,10 @@ export class Witness {
       if (share?.author !== 'user') agents.push(change.bytePath);
     }
     const [withAgents, withUsers] = [parentsOfAll(agents), parentsOfAll(shares.map(({ bytePath }) => bytePath))];
-    for (const { bytePath, after } of changes.filter(isDirectory)) {
+    for (const { bytePath, before, after } of changes.filter(isDirectory)) {
       const path = bytePath.slice(0, -1);
       const isReached = this.commands.some(({ reach }) => reaches(this.store.disk, reach, path));
-      if (!withAgents.has(path) && (withUsers.has(path) || !isReached)) {
+      if (before && after ? !isReached : !withAgents.has(path) && (withUsers.has(path) || !isReached)) {
         shares.push({ bytePath, author: 'user', base: after });
       }
     }
@@ -280,6 +282,7 @@ export class Witness {
     );
     const file = { data, edited: this.editEnded.has(path) };
     const isAgents = running.some(({ paths, reach }) => paths?.includes(path) ?? reaches(disk, reach, path, file));
+    if (!isAgents && running.some(({ reach }) => reach)) this.doubted.set(path, Date.now());
     return isAgents ? 'agent' : 'user';
   }
 }

@@ -5,7 +5,7 @@ import type { Verdict } from '../verify/types.ts';
 /** Why failures wait for the user, each with its wording. */
 export const HOLD_REASONS = {
   earlier: FROM_EARLIER,
-  contested: "another session's agent worked at the same time, so they may be its",
+  contested: "you or another session changed files at the same time, so they may not be this agent's",
   asked: 'you are holding the feedback',
   'new-tests': 'only tests added in this turn fail',
   stuck: 'the last round left the same failures',
@@ -30,7 +30,7 @@ export interface Situation {
   readonly attended: boolean;
   /** The turn changed nothing, so what fails is not its doing. */
   readonly idle: boolean;
-  /** Some of its changes may be those of another session's agent, and no verdict has passed them. */
+  /** Some of its changes may be the user's or another session's, and no verdict has passed them. */
   readonly contested?: boolean;
   /** The user wants to see failures without the agent being sent them, as in a refactor that is red on purpose. */
   readonly holdsFeedback?: boolean;

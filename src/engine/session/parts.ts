@@ -39,7 +39,7 @@ export function createParts(
   inTurn: () => boolean,
 ): Parts {
   const { workspace, emit, ask } = session;
-  const history = new History(workspace, onRestore, inTurn);
+  const history = new History(workspace, onRestore, inTurn, attended ? workspace.env.RECKONER_SESSION : undefined);
   const approveChecks: Approve = async (checks, signal, again) =>
     attended ? approve(workspace, ask, checks, signal, again) : impliedApproval(workspace, checks);
   const verification = new Verification(workspace, treesOf(history.store), emit, approveChecks, {

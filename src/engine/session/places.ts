@@ -1,6 +1,7 @@
-import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { existsSync, type Stats, statSync } from 'node:fs';
+import { join, relative, resolve } from 'node:path';
 import type { ToolCall } from '../agents/events.ts';
+import { findRenamed } from '../checkpoints/follow.ts';
 import { guarded } from '../platform/notices.ts';
 import { locateProject } from '../platform/project.ts';
 import { isWithin, realPath } from '../platform/real-path.ts';
@@ -27,23 +28,44 @@ export interface PlacesOptions extends Pick<Parts, 'workspace' | 'emit' | 'ask'>
  * which it goes to by itself, as with `claude --worktree`. Each has its own checkpoints, checks and guardrails.
  */
 export class Places {
-  readonly home: Parts;
+  home: Parts;
   /** Where the agent was last known to work, and what undo and the other commands act on. */
   here: Parts;
   /** The one that made the latest offer. */
   offering: Parts;
   private readonly away = new Map<string, Parts>();
   private readonly left: Parts[] = [];
+  /** The home's top folder, as the disk knows it whatever its name. */
+  private folder: Stats;
   private readonly began = Date.now();
 
   constructor(private readonly options: PlacesOptions) {
     this.home = this.create(options.workspace);
+    this.folder = statSync(options.workspace.project.root);
     this.here = this.home;
     this.offering = this.home;
   }
 
   get all(): Parts[] {
     return [this.home, ...this.away.values()];
+  }
+
+  /** Between turns, goes along if the project's folder has been renamed. Its checkpoints then follow. */
+  followRename(): void {
+    const old = this.home;
+    const { workspace } = old;
+    const root = this.options.inTurn() ? undefined : findRenamed(workspace.project.root, this.folder);
+    if (!root) return;
+    const inside = join(root, relative(workspace.project.root, realPath(workspace.cwd)));
+    const cwd = existsSync(inside) ? inside : root;
+    const env = environmentIn(workspace.env, { root, origin: workspace.project.root });
+    this.folder = statSync(root);
+    this.home = this.createLikeHome({ ...workspace, cwd, env, project: locateProject(root) });
+    this.home.learning.log.agent = old.learning.log.agent;
+    this.left.push(old);
+    this.home.history.succeed(old.history);
+    this.moveTo(this.home);
+    this.home.emit({ type: 'notice', level: 'info', message: `The project is now at ${root}.` });
   }
 
   /** The agent's hooks say that it is in this folder. */
@@ -90,12 +112,18 @@ export class Places {
   private open(root: string): Parts {
     const known = this.away.get(root);
     if (known) return known;
-    const { workspace: started, gate, verification } = this.home;
+    const { workspace: started } = this.home;
     const env = environmentIn(started.env, { root, origin: started.project.root });
-    const place = this.create({ ...started, cwd: root, env, project: locateProject(root) }, () =>
+    const place = this.createLikeHome({ ...started, cwd: root, env, project: locateProject(root) }, () =>
       this.providePackages(root),
     );
     this.away.set(root, place);
+    return place;
+  }
+
+  private createLikeHome(workspace: Workspace, prepare?: () => Promise<void>): Parts {
+    const { gate, verification } = this.home;
+    const place = this.create(workspace, prepare);
     place.gate.takeOver(gate);
     place.verification.enabled = verification.enabled;
     place.verification.holdsFeedback = verification.holdsFeedback;
@@ -104,12 +132,12 @@ export class Places {
 
   /** Agents make their worktrees without packages, and no check could run in one. */
   private async providePackages(root: string): Promise<void> {
-    const { workspace, closing } = this.options;
+    const { workspace } = this.home;
     const [{ readDonor }, { copyPackages }] = await Promise.all([
       import('../worktrees/prepare.ts'),
       import('../worktrees/packages.ts'),
     ]);
-    await copyPackages([await readDonor(workspace.project.root, workspace.env)], root, closing);
+    await copyPackages([await readDonor(workspace.project.root, workspace.env)], root, this.options.closing);
   }
 
   private create(workspace: Workspace, prepare?: () => Promise<void>): Parts {

@@ -12,6 +12,9 @@ const INSTALLS =
 /** A check that runs one of these does more than look. */
 const REWRITES = /--(fix|write|apply|update)|\s-[wu]\b|\b(fmt|format|generate|codegen|tidy)\b(?!.*check)/;
 
+/** A variable that has tests rewrite what they compare with. */
+const UPDATES = /\b\w*(UPDATE|BLESS|REGEN|OVERWRITE|RECORD|GOLDEN)\w*=/;
+
 const LOCKFILES = new Set(LANGUAGES.flatMap(({ setup = {} }) => Object.keys(setup)));
 
 const MANIFEST = anyLanguage(({ manifest }) => manifest);
@@ -42,7 +45,7 @@ export function linesThatOnlyLook(checks: readonly Check[]): string[] {
 export function reachOf(line: string, { commands, writes, unbounded }: Outline, checks: readonly Outline[]): Reach {
   const known = checks.flatMap((check) => check.unbounded.map((argv) => ({ argv })));
   const others = unbounded.filter((argv) => !INSTALLS.test(argv.join(' ')));
-  const rewrites = others.length > 0 && commands.some((argv) => REWRITES.test(argv.join(' ')));
+  const rewrites = others.length > 0 && (UPDATES.test(line) || commands.some((argv) => REWRITES.test(argv.join(' '))));
   if (rewrites || !others.every((argv) => isApprovedCheck(argv, known))) return { writes };
 
   // A path may have been read from the wrong folder, as after a `cd` in a branch that was not taken.

@@ -7,6 +7,7 @@ import type { AgentEvent } from '../agents/events.ts';
 import type { Protection } from '../agents/profile.ts';
 import { protectionsOf } from '../agents/profile.ts';
 import type { ScreenSample, Submission } from '../agents/screen/source.ts';
+import type { History } from '../checkpoints/history.ts';
 import type { Direction, Preview } from '../checkpoints/preview.ts';
 import type { RestoreChoices, RestoreOutcome, RestoreRequest } from '../checkpoints/reversal.ts';
 import type { CheckpointStore } from '../checkpoints/store.ts';
@@ -91,7 +92,7 @@ export class Session {
     });
     // The status is not followed during a turn, whose checks may wait a long time for an answer.
     if (policy.attended) this.on(({ type }) => type === 'changed' && void this.status.refresh());
-    this.on(keepOutcomes(workspace, emit));
+    this.on(keepOutcomes(() => this.places.home.workspace, emit));
     const interrupt = (): void => this.asked.abort();
     this.host = new LiveHost(this.turns, policy, {
       report: (event) => this.report(event),
@@ -122,6 +123,7 @@ export class Session {
 
   /** Does ahead of time what the next turn will need, which may take as long as the checks. Start it at launch. */
   async prepare(): Promise<void> {
+    this.places.followRename();
     await Promise.all([prepareParts(this.parts), this.status.refresh()]);
   }
 
@@ -262,6 +264,11 @@ export class Session {
 
   // Checkpoints
 
+  private get history(): History {
+    this.places.followRename();
+    return this.parts.history;
+  }
+
   /** False while checkpoints cannot be taken. */
   get undoable(): boolean {
     return this.parts.history.working;
@@ -269,64 +276,64 @@ export class Session {
 
   /** Every entry, newest first. */
   timeline(): TurnRecord[] {
-    return this.parts.history.timeline();
+    return this.history.timeline();
   }
 
   /** Takes a checkpoint that the user can go back to. */
   mark(label: string): Promise<TurnRecord> {
-    return this.parts.history.mark(label);
+    return this.history.mark(label);
   }
 
   /** What a turn changed, or all that has changed since a checkpoint that the user took. */
   diff(turn: TurnRecord): Promise<string> {
-    return this.parts.history.diff(turn);
+    return this.history.diff(turn);
   }
 
   /** Finishes a restore that was cut short. Returns what the user was told, if there was one. */
   recover(): Promise<string | undefined> {
-    return this.parts.history.recover();
+    return this.history.recover();
   }
 
   /** Why no files can be restored now, if that is so. */
   restoreRefusal(request?: RestoreRequest): string | undefined {
-    return this.parts.history.refusal(request);
+    return this.history.refusal(request);
   }
 
   /** Whether undo could bring back what is at these real paths, if a command deleted it now. */
   covers(paths: readonly string[]): Promise<boolean> {
-    return this.parts.history.covers(paths, { keep: false });
+    return this.history.covers(paths, { keep: false });
   }
 
   /** The next undo or redo, if there is one. */
   nextRestore(direction: Direction): RestoreRequest | undefined {
-    return this.parts.history.next(direction);
+    return this.history.next(direction);
   }
 
   /** What to tell the user when there is no next undo or redo. */
   nothingToRestore(direction: Direction): Promise<string> {
-    return this.parts.history.describeNothing(direction);
+    return this.history.describeNothing(direction);
   }
 
   /** What a restore would do. It writes nothing in the project. */
   previewRestore(request: RestoreRequest, choices?: RestoreChoices): Promise<Preview> {
-    return this.parts.history.describe(request, choices);
+    return this.history.describe(request, choices);
   }
 
   /** Carries a restore out, or refuses before anything is written. */
   async restore(request: RestoreRequest, { leaveOut, ...how }: RestoreChoices = {}): Promise<RestoreOutcome> {
-    const outcome = await this.parts.history.apply(request, leaveOut, how);
+    const outcome = await this.history.apply(request, leaveOut, how);
     this.status.catchUp();
     return outcome;
   }
 
   /** The store of checkpoints, to read from. Only `restore` may write in the project. */
   get checkpoints(): CheckpointStore {
-    return this.parts.history.store;
+    return this.history.store;
   }
 
   /** Lends the checkpoint store to `make`, which builds a tree in it for `finishTask` to judge against. */
   buildTree(make: (store: CheckpointStore) => Promise<string>): Promise<string> {
-    return make(this.parts.history.store);
+    return make(this.history.store);
   }
 
   // Checks

@@ -96,7 +96,8 @@ export class ToolCalls {
 
   private async findReach(call: ToolCall): Promise<Reach | undefined> {
     const { gate, workspace } = this.parts;
-    if (!call.command) return undefined;
+    // In plan mode, a change during a command that looked like a read is just what the user is asked about.
+    if (!call.command || gate.mode === 'plan') return undefined;
     const outline = await gate.outline(call);
     const { checks = [] } = (outline.unbounded.length > 0 && (await this.turn.judging())) || {};
     const cwd = workspace.project.root;

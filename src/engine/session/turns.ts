@@ -43,6 +43,7 @@ export class Turns {
   run(order: TurnOrder, drive: (turn: TurnHandle) => Driver): Promise<TurnResult> {
     if (this.current) throw new Error('A turn is already running.');
     const { closing, readStatus, onBusy } = this.options;
+    this.places.followRename();
     this.offer?.abort();
     const recordedUnresolved = this.recordUnresolved();
     const request: TurnRequest = {
@@ -58,6 +59,7 @@ export class Turns {
     });
     const result = running.finally(() => {
       this.current = undefined;
+      this.places.followRename();
       onBusy(false);
     });
     this.idle = result.then((ended) => order.policy.attended && this.followUp(ended)).catch(() => {});

@@ -239,3 +239,13 @@ test('an idle session undoes its turn while another works, but not in a file tha
   });
   expect(authors(recorded)).toEqual({ a: 'unknown', b: 'user' });
 });
+
+test('a session that was restarted still keeps its earlier turns from being undone while it works', async () => {
+  const { sandbox, rig: shell } = start();
+  const first = openHistory(sandbox, { session: 'one' });
+  await first.turn(() => sandbox.write({ b: 'first\n' }));
+  await first.dispose();
+  await openHistory(sandbox, { session: 'one' }).turn(async () => {
+    expect((await shell.go('undo')).message).toContain('is running a turn in this project');
+  });
+});

@@ -7,6 +7,9 @@ import { createSandbox } from '../../rig/sandbox.ts';
 
 const FILES = { '.gitignore': 'data/\n', a: 'a\n', 'data/rows': 'rows\n', 'data/log': 'started\n' };
 
+/** Data is then neither copied nor, past 1 kB, held open. */
+const NO_ROOM = 'data_copy_mb = 0.001\ndata_quota_mb = 0.001';
+
 function start(files = {}, settings = '') {
   const sandbox = createSandbox({ ...FILES, ...files });
   sandbox.configure(`[checkpoints]\n${settings}`);
@@ -124,10 +127,37 @@ describe('ignored data', () => {
     expect((await rig.go('undo')).message).toMatch(/undo --force.*the earlier one is at data\/aside/);
   });
 
-  test('the folders that a chmod -R changed are named', async () => {
-    const { sandbox, rig } = start({ 'src/b': 'b' });
-    await rig.turn(() => sh(sandbox, 'chmod -R 777 src data'));
-    expect((await rig.go('undo')).message).toContain('new permissions: data (was 755), src (was 755).');
+  test.each(['chmod 700 src', 'chmod -R 777 src data', 'rm src/b; chmod -R a-w src'])(
+    '%s is undone',
+    async (command) => {
+      const { sandbox, rig } = start({ 'src/b': 'b', 'src/deep/c': 'c' });
+      await rig.history.prepare();
+      await rig.dispose();
+      sh(sandbox, 'chmod 750 src/deep');
+      const [next, before] = [openHistory(sandbox), readTree(sandbox.root)];
+      await next.turn(() => sh(sandbox, command));
+      const after = readTree(sandbox.root);
+      await next.go('undo');
+      expect(readTree(sandbox.root)).toEqual(before);
+      await next.go('redo');
+      expect(readTree(sandbox.root)).toEqual(after);
+      sh(sandbox, 'chmod -R u+w src');
+    },
+  );
+
+  test('without a copy or a hook, what is deleted or replaced comes back, and what is overwritten is named', async () => {
+    const { sandbox, rig } = start({ 'data/zipped': 'zipped\n', 'data/cut': 'cut\n' }, 'data_copy_mb = 0.001');
+    await rig.turn(() => sh(sandbox, 'cd data; rm rows; gzip zipped; sed -i.old s/s/x/ log; rm log.old; : > cut'));
+    expect(rig.notices()).toBe('Undo cannot reverse the edit of data/cut: checkpoints hold no copy.');
+    await rig.go('undo');
+    expect(['data/rows', 'data/zipped', 'data/log'].map(sandbox.read)).toEqual(['rows\n', 'zipped\n', 'started\n']);
+  });
+
+  test('an ignored log that grew stays, also outside a folder of data', async () => {
+    const { sandbox, rig } = start({ '.gitignore': 'data/\n*.log\n.env\n', 'dev.log': '1\n', '.env': '1\n' });
+    await rig.turn(() => sh(sandbox, 'echo 2 >> dev.log; echo 2 >> .env'));
+    await rig.go('undo');
+    expect(['dev.log', '.env'].map(sandbox.read)).toEqual(['1\n2\n', '1\n']);
   });
 
   test('a new hard link changes no file, and removing one moves none', async () => {
@@ -188,7 +218,7 @@ describe('ignored data', () => {
   });
 
   test('a copy or an archive of deleted data that has no other copy stays', async () => {
-    const { sandbox, rig } = start({}, 'data_copy_mb = 0.001');
+    const { sandbox, rig } = start({ 'data/rows': 'r'.repeat(2000) }, NO_ROOM);
     await rig.turn(() => sh(sandbox, 'cp data/rows rows; tar cf data.tar data; rm -r data; echo x > other'));
     await rig.go('undo');
     expect(['rows', 'data.tar', 'other'].map(sandbox.exists)).toEqual([true, true, false]);
@@ -208,7 +238,7 @@ describe('ignored data', () => {
   });
 
   test('past the budget a deletion is named, unless the command was judged first; no link lasts', async () => {
-    const { sandbox, rig, at } = start({ 'data/third': '3' }, 'data_copy_mb = 0.001');
+    const { sandbox, rig, at } = start({ 'data/third': '3'.repeat(2000), 'data/rows': 'r'.repeat(2000) }, NO_ROOM);
     await rig.turn(async () => {
       await rig.shell(() => rmSync(at('data/third')));
       expect(await rig.history.covers([at('data')])).toBe(true);
@@ -217,10 +247,10 @@ describe('ignored data', () => {
     expect(statSync(at('data/log')).nlink).toBe(1);
     expect(rig.notices()).toContain('cannot bring back data/third');
     await rig.go('undo');
-    expect(sandbox.read('data/rows')).toBe('rows\n');
+    expect(sandbox.read('data/rows')).toBe('r'.repeat(2000));
   });
 
-  test("git's own files and a nested repository are not covered", async () => {
+  test("deleting git's own files or a nested repository is always asked about", async () => {
     const { sandbox, rig, at } = start({ 'inner/x': 'x' });
     sandbox.git('init', '-q', 'inner');
     const answers = [];
@@ -239,6 +269,39 @@ describe('ignored data', () => {
     expect(sandbox.read('data/rows')).toBe('c'.repeat(60_000));
     for (const _ of 'abc') await next.go('undo');
     expect(sandbox.read('a')).toBe('a\n');
+  });
+});
+
+describe("a nested repository's history", () => {
+  const COMMIT = 'echo 2 > inner/x; git -C inner commit -qam two';
+  function startNested(settings = '') {
+    const made = start({ 'inner/x': '1\n' }, settings);
+    sh(made.sandbox, 'cd inner; git init -q; git add x; git commit -qm one');
+    const log = () => sh(made.sandbox, 'git --git-dir=inner/.git fsck; git --git-dir=inner/.git log --format=%s');
+    return { ...made, log };
+  }
+
+  test.each([
+    ['rm -rf inner', 'one\n'],
+    ['rm -rf inner/.git; cd inner; git init -q; git add x; git commit -qm fresh', 'one\n'],
+    [`${COMMIT}; mv inner data/moved`, 'two\none\n'],
+    [`${COMMIT}; git -C inner gc -q; git clone -q inner copy`, 'two\none\n'],
+  ])('is whole once "%s" is undone', async (command, history) => {
+    const { sandbox, rig, log } = startNested();
+    const before = readTree(sandbox.root);
+    await asUser(() => {});
+    await rig.turn(() => sh(sandbox, command));
+    expect((await rig.go('undo')).message).not.toContain('.git/');
+    expect([log(), sandbox.read('inner/x'), sandbox.exists('copy')]).toEqual([history, '1\n', false]);
+    if (!command.includes('moved')) expect(readTree(sandbox.root)).toEqual(before);
+    expect((await rig.go('redo')).done).toBe(true);
+  });
+
+  test('comes back whole or not at all', async () => {
+    const { sandbox, rig } = startNested('data_copy_mb = 0.05\ndata_quota_mb = 0.001');
+    await rig.turn(() => sh(sandbox, 'rm -rf inner'));
+    expect((await rig.go('undo')).message).toContain('cannot bring back inner/.git:');
+    expect(['inner/x', 'inner/.git'].map(sandbox.exists)).toEqual([true, false]);
   });
 });
 

@@ -86,6 +86,22 @@ const MOVES = {
     ['a'],
     LINES.replace('1', 'main'),
   ],
+  'reset that drops my commit': [
+    `${line(5, 'mine')}; ${COMMIT}`,
+    'git reset -q --hard side',
+    ['a'],
+    LINES.replace('1', 'side').replace('5', 'mine'),
+  ],
+  'reset onto a rewritten remote': [
+    `${line(5, 'old')}; ${COMMIT}; for at in main side; do git update-ref --create-reflog refs/remotes/o/main $at; done`,
+    'git reset -q --hard o/main',
+    [],
+  ],
+  'first checkout of a submodule': [
+    'git clone -q . ../sub; git -c protocol.file.allow=always submodule add -q "$PWD/../sub"; git commit -qm sub; git submodule deinit -q sub; rm -rf .git/modules',
+    'git -c protocol.file.allow=always submodule update -q --init',
+    [],
+  ],
   'stash of my work': [line(5, 'mine'), 'git stash -q', ['a'], LINES.replace('5', 'mine')],
   'reset over my work': [
     line(5, 'mine'),
@@ -135,6 +151,24 @@ describe('after the turn', () => {
     expect(sandbox.read('b')).toBe('b\n');
   });
 
+  test('nor does one while its new files are stashed, or while a merge that it began is unfinished', async () => {
+    const { sandbox, rig } = start(CLASHING);
+    await rig.turn(() => sh(sandbox, 'echo agent > added; mkdir empty'));
+    sh(sandbox, 'git stash -qu; mkdir -p empty');
+    expect((await rig.go('undo')).message).toContain('added are in a stash');
+    await rig.turn(() => sh(sandbox, 'git merge side || true'));
+    expect((await rig.go('undo')).message).toContain('in the middle of a merge');
+  });
+
+  test('a stash that was dropped, and a repository that was deleted, are named', async () => {
+    const { sandbox, rig } = start('echo mine > b; git stash -q');
+    await rig.turn(() => sh(sandbox, 'git stash drop -q'));
+    sh(sandbox, /git stash apply \w+/.exec(rig.notices())?.[0] ?? 'false');
+    expect(sandbox.read('b')).toBe('mine\n');
+    await rig.turn(() => sh(sandbox, 'rm -rf .git'));
+    expect(rig.notices()).toContain('which the repository no longer has');
+  });
+
   test('a turn of which a part is stashed is not undone by halves, and a renamed branch is still its own', async () => {
     const { sandbox, rig } = start();
     await rig.turn(() => sandbox.write({ b: 'agent\n', added: 'agent\n' }));
@@ -155,11 +189,11 @@ describe('after the turn', () => {
     expect(readTree(sandbox.root)).toEqual(before);
   });
 
-  test("what a pull brings into a nested clone is nobody's edit", async () => {
-    const { sandbox, rig } = start('git clone -q . inner');
-    const script = 'git -C inner pull -q --ff-only origin side; echo agent > inner/b';
-    expect((await rig.turn(() => sh(sandbox, script))).changes.map(({ path }) => path)).toEqual(['inner/b']);
-    expect((await rig.go('undo')).paths).toEqual(['inner/b']);
+  test.each(['inner', 'data/inner'])("what a pull brings into a clone at %s is nobody's edit", async (inner) => {
+    const { sandbox, rig } = start(`echo data > .gitignore; git clone -q . ${inner}`);
+    await rig.turn(() => sh(sandbox, `cd ${inner}; git pull -q --ff-only origin side; echo agent > b`));
+    expect((await rig.go('undo')).paths?.filter((path) => !path.endsWith('/'))).toEqual([`${inner}/b`]);
+    expect(sh(sandbox, `git -C ${inner} status -s`)).toBe('');
   });
 
   test('a turn after the folder was renamed under its session is not passed over', async () => {

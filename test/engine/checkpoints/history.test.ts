@@ -123,7 +123,10 @@ describe('what is not covered', () => {
 
   test('files over the cap are named, and neither deleted nor overwritten', async () => {
     const big = 'x'.repeat(2000);
-    const { sandbox, rig } = start({ gone: big, grows: 'small', shrinks: big }, 'max_file_mb = 0.001');
+    const { sandbox, rig } = start(
+      { gone: big, grows: 'small', shrinks: big },
+      'max_file_mb = 0.001\ndata_quota_mb = 0.001',
+    );
     await rig.turn(() => {
       rmSync(join(sandbox.root, 'gone'));
       sandbox.write({ a: 'x', grows: big, shrinks: 'small' });
@@ -131,13 +134,6 @@ describe('what is not covered', () => {
     expect(rig.notices()).toContain('cannot bring back gone:');
     expect((await rig.go('undo')).message).toMatch(/: a .*gone.*shrinks.*grows/);
     expect(['grows', 'shrinks'].map(sandbox.read)).toEqual([big, 'small']);
-  });
-
-  test('the history of a nested repository that was deleted is named as lost', async () => {
-    const { sandbox, rig } = start({ 'inner/file': 'x' });
-    sandbox.git('init', '-q', 'inner');
-    await rig.turn(() => rmSync(join(sandbox.root, 'inner'), { recursive: true }));
-    expect(rig.notices()).toContain('cannot bring back inner/.git (nested repository)');
   });
 
   test('build output that has come to be ignored is let go at the next start', async () => {

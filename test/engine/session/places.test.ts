@@ -1,6 +1,8 @@
+import { renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { createLintedSandbox, openSession, YES } from '../../rig/checked.ts';
+import { defer } from '../../rig/cleanup.ts';
 import { openWorktree } from '../../rig/landing.ts';
 import { createSandbox } from '../../rig/sandbox.ts';
 
@@ -75,4 +77,30 @@ test('a new worktree borrows the baseline, which excuses an old failure and is n
   expect([worktree.isLikeOrigin, runs()]).toEqual([true, 1]);
   expect([(await own.turn({ 'new.txt': 'fine\n' })).verdict?.introduced, runs()]).toEqual([[], 2]);
   expect((await own.turn({ 'new.txt': 'BAD too\n' })).status).toBe('failed');
+});
+
+test('a session goes along when its folder is renamed, between turns or during one, and can undo them all', async () => {
+  const { sandbox, session, write, stop, start: prompt } = start();
+  const earlier = process.cwd();
+  defer(() => process.chdir(earlier));
+  process.chdir(join(sandbox.root, 'src'));
+  const [second, third] = ['second', 'third'].map((name) => join(sandbox.base, name));
+  const turn = async (root: string, text: string, meanwhile = () => {}) => {
+    await prompt();
+    await write(root, text);
+    meanwhile();
+    await stop(false);
+    await session.turnOver();
+  };
+  await turn(sandbox.root, 'one\n');
+  renameSync(sandbox.root, second);
+  await turn(second, 'two\n');
+  await turn(second, 'three\n', () => renameSync(second, third));
+  for (const text of ['two\n', 'one\n', 'good\n']) {
+    await session.recover();
+    await session.restore(session.nextRestore('undo'));
+    expect(sandbox.read('../third/src/a.py')).toBe(text);
+  }
+  await session.dispose();
+  expect(['.', '../second'].map(sandbox.exists)).toEqual([false, false]);
 });

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { Session } from '../../../src/engine/session/session.ts';
 import { POLICIES } from '../../../src/engine/session/turn-policy.ts';
+import { createLintedSandbox, openSession, YES } from '../../rig/checked.ts';
 import { defer } from '../../rig/cleanup.ts';
 import { asUser, readTree, sh } from '../../rig/history.ts';
 import { createSandbox } from '../../rig/sandbox.ts';
@@ -50,6 +51,7 @@ test.each([
   ['echo 2 >> data/rows; sleep 5', 'echo 2 >> data/rows', `data/rows.${KEPT}`],
   ['npm test 2>&1 | tail', 'echo x > a.snap; rm data/rows', `a.snap, data/rows (author uncertain).${KEPT}`],
   ['npm install left-pad', 'echo {} > package.json', `package.json (author uncertain).${KEPT}`],
+  ['UPDATE_GOLDEN=1 npm test', 'true', 'notes.md, src/b.js (author uncertain).'],
   ['npm run lint', 'true', 'notes.md, src/b.js (author uncertain).'],
   ['npm run generate', 'true', 'notes.md, src/b.js (author uncertain).'],
   ["git grep -l b | xargs sed -i 's/b/x/'", 'true', 'notes.md, src/b.js (author uncertain).'],
@@ -90,4 +92,15 @@ test('a file that was moved in is not deleted, even if an edit has hidden its ag
     sh(sandbox, 'rm a.js; sed -i.old s/$/!/ c; rm c.old');
   });
   expect([said, sandbox.read('c')]).toEqual([expect.stringContaining('c (may be the only copy'), 'only!\n']);
+});
+
+test('a file that undo leaves in doubt is checked all the same, and its failure waits for the user', async () => {
+  const sandbox = createLintedSandbox();
+  const { session, start: prompt, round } = openSession(sandbox, YES);
+  await prompt();
+  await session.host.toolStart({ id: 'call', name: 'bash', kind: 'shell', paths: [], command: 'sh lint.sh' });
+  sandbox.write({ 'src/made.py': 'BADmade\n' });
+  await asUser(() => session.host.toolEnd({ id: 'call', failed: false }));
+  expect(await round()).toMatchObject({ status: 'failed', held: 'contested', feedback: undefined });
+  expect(session.nextRestore('undo')).toBeUndefined();
 });

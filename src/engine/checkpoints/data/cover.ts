@@ -31,19 +31,24 @@ export async function coverDeletion(
 ): Promise<boolean> {
   const { disk, vault } = store;
   const doomed = new Set(paths.map((path) => toBytePath(relative(disk.root, path))));
-  if (paths.some((path) => !isWithin(path, disk.root)) || doomed.has('') || [...doomed].some(isUnseen)) return false;
   const above = new Set([...doomed].flatMap(parentsOf));
   const isHit = (path: BytePath): boolean => above.has(path) || isBeneath(path, doomed);
-  if (MEMORY.some((path) => isHit(path) && disk.stat(path))) return false;
-  for (const [path, { reason }] of (await store.details(now)).skipped) {
-    if ((reason === 'unreadable' || reason === 'nested repository') && isHit(path)) return false;
-  }
-  if ((await findArrivals(store, start, since, await store.compare(start, now))).some(isHit)) return false;
+  const { skipped } = await store.details(now);
+  // The user may allow the deletion all the same, so what can be kept is.
+  let covered = !(
+    paths.some((path) => !isWithin(path, disk.root)) ||
+    doomed.has('') ||
+    [...doomed].some(isUnseen) ||
+    MEMORY.some((path) => isHit(path) && disk.stat(path)) ||
+    [...skipped].some(
+      ([path, { reason }]) => (reason === 'unreadable' || reason === 'nested repository') && isHit(path),
+    ) ||
+    (await findArrivals(store, start, since, await store.compare(start, now))).some(isHit)
+  );
 
   const [first, last] = [vault.listing(start.data), vault.listing(now.data)];
   if (!first || !last) return false;
   const originals = new Map([...first.values()].map((file) => [identityOf(file), file]));
-  let covered = true;
   for (const [path, file] of last) {
     if (!isHit(path) || isRebuildable(file) || file.kind === 'directory') continue;
     const original = originals.get(identityOf(file));

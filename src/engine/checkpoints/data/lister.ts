@@ -5,7 +5,7 @@ import { builtFolders, foldersOf } from '../../languages/registry.ts';
 import { realPath } from '../../platform/real-path.ts';
 import type { Workspace } from '../../platform/workspace.ts';
 import { TICK_MS } from '../disk.ts';
-import { type BytePath, diskPath, isBeneath, toBytePath } from '../paths.ts';
+import { type BytePath, diskPath, isBeneath, parentsOf, toBytePath } from '../paths.ts';
 import { type Closed, type DataFile, isFolder, isUnchanged, type Listing, readDataFile, statOf } from './listing.ts';
 
 /** Listing this many takes over a tenth of a second at each checkpoint. A folder that would pass it stays `unlisted`. */
@@ -25,6 +25,14 @@ interface Entry {
   file: DataFile;
   /** When its inode last changed. Absent if that was so recent that it could change again at the same time. */
   changedAt?: number;
+}
+
+/** The deepest folder that holds most of the paths. With only that left out, what lies beside it stays covered. */
+function bulkOf(root: BytePath, paths: readonly BytePath[]): BytePath {
+  const counts = new Map<BytePath, number>();
+  for (const folder of paths.flatMap(parentsOf)) counts.set(folder, (counts.get(folder) ?? 0) + 1);
+  const heavy = [...counts].flatMap(([folder, count]) => (count > paths.length / 2 ? folder : []));
+  return heavy.reduce((deepest, folder) => (folder.length > deepest.length ? folder : deepest), root);
 }
 
 /** Lists a work tree's data, time after time. */
@@ -79,8 +87,7 @@ export class Lister {
   }
 
   private read(path: BytePath): Entry | undefined {
-    // Making a buffer costs as much as the system call, and only a name outside ASCII needs one.
-    const place = /[\x80-\xff]/.test(path) ? diskPath(this.root, path) : `${this.root}/${path}`;
+    const place = diskPath(this.root, path);
     const stats = path === this.ownState ? undefined : statOf(place);
     const file = stats && readDataFile(place, stats);
     if (!stats || !file) return undefined;
@@ -100,7 +107,7 @@ export class Lister {
       const inside = entry.file.kind === 'directory' ? this.namesIn(entry) : [];
       if (typeof inside === 'string') entry.file = { ...entry.file, kind: inside };
       else if (inside.length > 0 && paths.length + inside.length > room) {
-        this.tooLarge.add(root);
+        this.tooLarge.add(bulkOf(root, [...paths, ...inside.map((name) => `${path}/${name}`)]));
         return this.walk(root, room);
       } else for (const name of inside) paths.push(`${path}/${name}`);
     }

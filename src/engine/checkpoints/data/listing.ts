@@ -1,12 +1,12 @@
 import { lstatSync, readlinkSync, type Stats } from 'node:fs';
-import type { Details } from '../details.ts';
+import type { Details, Skipped } from '../details.ts';
 import type { BytePath } from '../paths.ts';
 
 /** A folder that is not looked into: packages or a cache, what a declared build writes, or one with too much in it. */
 export type Closed = 'cache' | 'built' | 'unlisted';
 
 /**
- * "Data" is what a snapshot's tree leaves out: ignored folders and large files. It is listed, not hashed. An inode
+ * "Data" is what a snapshot's tree leaves out: ignored folders, large files, the `.git` of nested repositories. It is listed, not hashed. An inode
  * follows a file through a move, and its times show a write.
  */
 export interface DataFile {
@@ -81,7 +81,8 @@ function describe({ ino, birthtimeMs, size, mtimeMs, ctimeMs, mode }: Stats, kin
 }
 
 export function isUnchanged(a: DataFile | undefined, b: DataFile): boolean {
-  return a?.inode === b.inode && a.born === b.born && a.kind === b.kind && a.changed === b.changed && looksSame(a, b);
+  const isSameFile = a?.inode === b.inode && a.born === b.born && a.kind === b.kind;
+  return isSameFile && a.changed === b.changed && a.access === b.access && looksSame(a, b);
 }
 
 /** Whether nothing but the time of its inode says that a file has changed. */
@@ -100,8 +101,12 @@ export function compareListings(from: Listing, to: Listing): DataChange[] {
   return changes;
 }
 
+/** Whether a path that a snapshot skipped is listed as data. A linked worktree has checkpoints of its own. */
+export function isDataRoot(path: BytePath, reason: Skipped['reason']): boolean {
+  return reason === 'nested repository' ? path.endsWith('/.git') : reason !== 'unreadable';
+}
+
 /** The paths at which a snapshot's data begins. */
 export function dataRoots({ skipped }: Details): BytePath[] {
-  const roots = [...skipped].filter(([, { reason }]) => reason !== 'unreadable' && reason !== 'nested repository');
-  return roots.map(([path]) => path).sort();
+  return [...skipped].flatMap(([path, { reason }]) => (isDataRoot(path, reason) ? path : [])).sort();
 }

@@ -8,7 +8,9 @@ import { JsonFile } from '../../platform/json-file.ts';
 import { breathe } from '../disk.ts';
 import { type BytePath, diskPath } from '../paths.ts';
 import type { Shadow } from '../shadow.ts';
-import { type DataFile, keyOf, type Listing, readDataFile, stampOf } from './listing.ts';
+import { HeldFiles } from './held.ts';
+import { type DataChange, type DataFile, identityOf, keyOf, type Listing, readDataFile, stampOf } from './listing.ts';
+import { repositoryOf } from './repositories.ts';
 
 /** What a file costs on disk at the least. */
 export const BLOCK_BYTES = 4096;
@@ -21,6 +23,8 @@ const NO_DATA: Listing = new Map();
 export interface CopyBudget {
   readonly fileBytes: number;
   readonly totalBytes: number;
+  /** Of files that are copied only once they have been deleted. */
+  readonly heldBytes: number;
 }
 
 /** The listings of a work tree's data, and the copies of its files. They lie beside the git objects, under `data/`. */
@@ -31,6 +35,9 @@ export class Vault {
   private readonly linked = new Set<string>();
   /** Every file that this process has linked, which sets the time of its inode. */
   readonly everLinked = new Set<string>();
+  private readonly held: HeldFiles;
+  /** What the last call of `keep` had no room for. */
+  private uncopied: [BytePath, DataFile][] = [];
   private readonly recent = new Map<string, Listing>();
   /** Whether the disk can clone a file, which takes no time and no room. Unknown until it has been tried. */
   private clones?: boolean;
@@ -44,6 +51,7 @@ export class Vault {
     this.files = join(shadow.dir, 'data', 'files');
     this.lists = join(shadow.dir, 'data', 'lists');
     this.links = join(shadow.dir, 'data', 'links');
+    this.held = new HeldFiles(shadow.root);
   }
 
   /** Stores a listing and returns its name. An empty one has none. */
@@ -74,22 +82,56 @@ export class Vault {
     return lstatSync(this.pathOf(file), { throwIfNoEntry: false })?.size === file.size;
   }
 
-  /** Copies the files that it lacks, the smallest first, as far as the budget goes. A full disk only ends it early. */
+  /**
+   * Copies the files that it lacks as far as the budget goes: the smallest first, and nested repositories, which mostly
+   * exist elsewhere too, last. A full disk only ends it early.
+   */
   async keep(listing: Listing): Promise<void> {
-    if (listing.size === 0 || (listing === this.kept?.listing && this.changedAt() === this.kept.at)) return;
-    const held = new Set(namesIn(this.files));
+    if (listing === this.kept?.listing && this.changedAt() === this.kept.at) return;
+    const copied = new Set(listing.size > 0 ? namesIn(this.files) : []);
     const files = [...listing].filter(([, { kind }]) => kind === 'file').sort(([, a], [, b]) => a.size - b.size);
+    const ordered = [false, true].flatMap((nested) => files.filter(([path]) => Boolean(repositoryOf(path)) === nested));
     let left = this.budget.totalBytes;
-    for (const [at, [path, file]] of files.entries()) {
+    this.uncopied = [];
+    for (const [at, [path, file]] of ordered.entries()) {
       await breathe(at);
-      left -= Math.max(file.size, BLOCK_BYTES);
-      const affordable = left >= 0 && file.size <= this.budget.fileBytes;
-      if (!affordable && this.clones === false) break;
-      if (held.has(keyOf(file))) continue;
-      const error = await this.copy(path, file, affordable).catch(codeOf);
+      const cost = Math.max(file.size, BLOCK_BYTES);
+      const affordable = cost <= left && file.size <= this.budget.fileBytes;
+      if (affordable) left -= cost;
+      if (copied.has(keyOf(file))) continue;
+      const error = affordable || this.clones !== false ? await this.copy(path, file, affordable).catch(codeOf) : '';
       if (error === 'ENOSPC' || error === 'EDQUOT') return;
+      if (!affordable && !this.clones) this.uncopied.push([path, file]);
     }
     this.kept = { listing, at: this.changedAt() };
+  }
+
+  /** Holds what `keep` could not copy open until `letGo`, so that `rescue` can still read it if it is deleted. */
+  hold(): void {
+    this.held.hold(this.uncopied, this.budget.heldBytes);
+  }
+
+  letGo(): void {
+    this.held.dispose();
+  }
+
+  /** Copies those of the deleted or replaced files that are held. Returns whether there was any. */
+  async rescue(lost: readonly DataChange[]): Promise<boolean> {
+    let rescued = false;
+    for (const { before, after } of lost) {
+      const source = before && !(after && identityOf(after) === identityOf(before)) && this.held.find(before);
+      if (!source) continue;
+      const draft = this.shadow.scratch();
+      try {
+        await copyFile(source, draft);
+        this.admit(draft, before);
+        rescued = true;
+      } catch {
+        // On a full disk it stays lost, and is named.
+        rmSync(draft, { force: true });
+      }
+    }
+    return rescued;
   }
 
   /** Keeps a file that is about to be deleted, at no cost. Call `settleLinks` once the command has run. */
@@ -138,15 +180,18 @@ export class Vault {
       }
       const now = readDataFile(source);
       // A file that was written meanwhile gives a copy of no state that it ever had.
-      if (!now || keyOf(now) !== keyOf(file)) return;
-      mkdirSync(this.files, { recursive: true });
-      renameSync(draft, this.pathOf(file));
+      if (now && keyOf(now) === keyOf(file)) this.admit(draft, file);
     } finally {
       rmSync(draft, { force: true });
     }
   }
 
-  private clone(source: Buffer, draft: string): boolean {
+  private admit(draft: string, file: DataFile): void {
+    mkdirSync(this.files, { recursive: true });
+    renameSync(draft, this.pathOf(file));
+  }
+
+  private clone(source: Buffer | string, draft: string): boolean {
     if (this.clones === false) return false;
     try {
       copyFileSync(source, draft, constants.COPYFILE_FICLONE_FORCE);

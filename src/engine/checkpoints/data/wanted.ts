@@ -1,6 +1,7 @@
 import { closeSync, openSync, readFileSync, readSync } from 'node:fs';
 import type { Change } from '../change.ts';
 import { isDatabaseFile, isJournal } from '../databases.ts';
+import { TICK_MS } from '../disk.ts';
 import { hashBlob } from '../objects.ts';
 import { type BytePath, diskPath, isBeneath } from '../paths.ts';
 import type { CheckpointStore } from '../store.ts';
@@ -17,6 +18,7 @@ import {
   looksSame,
   stampOf,
 } from './listing.ts';
+import { repositoryOf, withWholeRepositories } from './repositories.ts';
 import { hasContentOf } from './same-content.ts';
 
 /** With both paths a move. With `to` alone the file comes out of the vault, and with `from` alone it goes in. */
@@ -58,7 +60,7 @@ export const reversedStep = ({ from, to, file }: DataStep): DataStep => ({ from:
 function differences({ vault }: CheckpointStore, from: Snapshot, to: Snapshot): DataChange[] {
   if (from.data === to.data) return [];
   const [before, after] = [vault.listing(from.data), vault.listing(to.data)];
-  return before && after ? compareListings(before, after) : [];
+  return before && after ? withWholeRepositories(compareListings(before, after), before, after) : [];
 }
 
 /** A file that was only touched, as by a new link to it, counts if its copy shows other bytes. */
@@ -107,6 +109,10 @@ export async function wantedData(
   const steps: DataStep[] = [];
   const lost: DataChange[] = [];
   const earlier = vault.listing(from.data);
+  const isNewRepository = (path: BytePath): boolean => {
+    const top = vault.listing(to.data)?.get(path);
+    return top !== undefined && top.born >= since - TICK_MS && (isFolder(top) || Boolean(earlier?.has(path)));
+  };
   for (const move of moves) {
     const { file } = move;
     const before = earlier?.get(move.to) ?? file;
@@ -119,6 +125,7 @@ export async function wantedData(
   for (const change of all) {
     const { bytePath } = change;
     if (others?.has(bytePath) || isBeneath(bytePath, wholeFolders)) continue;
+    const repository = repositoryOf(bytePath);
     const before = targets.has(bytePath) ? undefined : change.before;
     // A file leaves the listing, too, when it stops being ignored or shrinks.
     const hasLeft = change.before && !isBeneath(bytePath, skipped);
@@ -135,7 +142,14 @@ export async function wantedData(
       written.push(bytePath);
     } else if (before) steps.push(...(after ? [{ from: bytePath, file: after }] : []), { to: bytePath, file: before });
     else if (!after || isClosed(after)) continue;
-    else if (isFolder(after) || edited?.has(bytePath) || isJournal(disk, bytePath) || targets.has(bytePath)) {
+    else if (repository && !isNewRepository(repository)) written.push(bytePath);
+    else if (
+      repository ||
+      isFolder(after) ||
+      edited?.has(bytePath) ||
+      isJournal(disk, bytePath) ||
+      targets.has(bytePath)
+    ) {
       steps.push({ from: bytePath, file: after });
     } else if (inTree.size > 0 && cameFromTree(store, bytePath, after, since, inTree)) {
       steps.push({ from: bytePath, file: after });

@@ -62,7 +62,8 @@ export async function findOwnCommits(
     } else if (/^(commit|revert|am)\b/.test(action)) add();
     else if (action === 'reset') {
       // Dropping or squashing commits is work. A reset onto other commits brings those, as a checkout does.
-      if (from !== to && (await mergeDelta(workspace, from, to)).from === to) add();
+      const kept = from === to ? from : await findKept(workspace, from, to, message.replace(/^.* moving to /, ''));
+      if (kept && kept !== from) workIn.set(to, [...work(from), { from, to: kept }]);
     } else if (/^(merge|pull)\b[^(]*$/.test(action)) {
       const [merged] = workIn.size > 0 ? await askLines(workspace, 'rev-parse', '-q', '--verify', `${to}^2`) : [];
       join(from, merged, to);
@@ -70,6 +71,15 @@ export async function findOwnCommits(
     from = to;
   }
   return work(end.commit);
+}
+
+/** The last commit before `from` that a reset to `target` did not drop. What a remote had, and rewrote, was not dropped. */
+async function findKept(workspace: Workspace, from: string, to: string, target: string): Promise<string> {
+  const [name = ''] = await askLines(workspace, 'rev-parse', '-q', '--verify', '--symbolic-full-name', target);
+  const [forked] = name.startsWith('refs/remotes/')
+    ? await askLines(workspace, 'merge-base', '--fork-point', name, from)
+    : [];
+  return forked ?? (await mergeDelta(workspace, from, to)).from;
 }
 
 /** What merging `other` into `commit` brings. */

@@ -22,7 +22,7 @@ const PENDING = [
   ['cherry-pick', 'CHERRY_PICK_HEAD'],
 ] as const;
 
-const MAX_STASHES = 10;
+export const MAX_STASHES = 10;
 
 /** Several, since one line can repeat within a second. */
 const MARK_LINES = 3;
@@ -30,6 +30,10 @@ const MARK_LINES = 3;
 /** The lines of git's answer. */
 export async function askLines(workspace: Workspace, ...args: string[]): Promise<string[]> {
   return (await askProject(workspace, args)).toString().split('\n').filter(Boolean);
+}
+
+export async function emptyTree(workspace: Workspace): Promise<string> {
+  return (await askLines(workspace, 'hash-object', '-t', 'tree', '/dev/null')).join();
 }
 
 /** A log, without the signatures that the user's settings may ask for. */
@@ -86,17 +90,23 @@ export async function followRename(
   return isRenamed ? { ...then, branch: now.branch } : then;
 }
 
-/** The tracked paths whose changes have been put into a stash since `then`, and are still there. */
+/** The paths whose changes a stash holds, untracked files included. */
+export async function pathsInStash(workspace: Workspace, stash: string): Promise<BytePath[]> {
+  const lists = await Promise.all([
+    askProject(workspace, ['diff-tree', '-r', '-z', '--name-only', `${stash}^1`, stash]),
+    askProject(workspace, ['ls-tree', '-r', '-z', '--name-only', `${stash}^3`]),
+  ]);
+  return lists.flatMap(splitPaths);
+}
+
+/** The paths whose changes have been put into a stash since `then`, and are still there. */
 export async function stashedSince(
   workspace: Workspace,
   then: Position | undefined,
   { stashes = [] }: Position,
 ): Promise<Set<BytePath>> {
   const added = then ? stashes.filter((stash) => !then.stashes?.includes(stash)) : [];
-  const lists = added.map((stash) =>
-    askProject(workspace, ['diff-tree', '-r', '-z', '--name-only', `${stash}^1`, stash]),
-  );
-  return new Set((await Promise.all(lists)).flatMap(splitPaths));
+  return new Set((await Promise.all(added.map((stash) => pathsInStash(workspace, stash)))).flat());
 }
 
 /** Why files of a checkpoint taken at `then` do not belong in the work tree `now`, if they do not. */

@@ -6,6 +6,7 @@ import { hashBlob, keepBlobs, readBlobs } from '../objects.ts';
 import { type BytePath, joinPaths, splitPaths } from '../paths.ts';
 import type { CheckpointStore } from '../store.ts';
 import { type Delta, NO_COMMIT } from './own-commits.ts';
+import { emptyTree } from './position.ts';
 
 const SUBMODULE = '160000';
 
@@ -26,7 +27,9 @@ export class CommittedFiles {
   /** What differs between two commits. `whole` says that it all lies in the paths of the turn. */
   async diff({ from, to }: Delta): Promise<{ changes: Change[]; whole: boolean }> {
     if (from === to) return { changes: [], whole: true };
-    const trees = await Promise.all([from, to].map((commit) => (commit === NO_COMMIT ? this.emptyTree() : commit)));
+    const trees = await Promise.all(
+      [from, to].map((commit) => (commit === NO_COMMIT ? emptyTree(this.store.workspace) : commit)),
+    );
     const all = parseChanges(
       await askProject(this.store.workspace, ['diff-tree', '-r', '-z', '--no-renames', ...trees]),
     );
@@ -57,10 +60,6 @@ export class CommittedFiles {
     const args = ['check-attr', '-z', '--stdin', 'filter', 'ident', 'working-tree-encoding'];
     const fields = splitPaths(await runGit(projectRepository(this.store.workspace), args, { input: joinPaths(paths) }));
     return new Set(fields.filter((_, at) => at % 3 === 0 && !/^(unspecified|unset)$/.test(fields[at + 2] ?? '')));
-  }
-
-  private async emptyTree(): Promise<string> {
-    return (await askProject(this.store.workspace, ['hash-object', '-t', 'tree', '/dev/null'])).toString().trim();
   }
 
   /** Most versions are those that the turn began or ended with, and need not be read. */
