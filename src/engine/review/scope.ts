@@ -6,6 +6,7 @@ import { type OpenTurn, readTurns, type Snapshot, type TurnRecord } from '../che
 import { SetupError } from '../platform/errors.ts';
 import { askProject, commitOf, gitAt, projectRepository, runGit } from '../platform/git.ts';
 import { type Head, readHead } from '../platform/head.ts';
+import { once } from '../platform/once.ts';
 import { type Author, NO_TURN, type Provenance, YOU } from './authors.ts';
 import { againstDisk, type Comparison, type RunGit } from './comparison.ts';
 import { findGitMoves } from './git-moves.ts';
@@ -27,14 +28,6 @@ export interface Scope {
   readonly start?: Snapshot;
   /** What is stored once the user has looked, for the default range. */
   readonly look?: Omit<Look, 'unread'> & Partial<Look>;
-}
-
-function once<T>(make: () => Promise<T>): () => Promise<T> {
-  let made: Promise<T> | undefined;
-  return () => {
-    made ??= make();
-    return made;
-  };
 }
 
 /** `last` is the stored look. With `fixed`, the default range starts there whatever that says. */

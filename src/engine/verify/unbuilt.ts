@@ -2,9 +2,11 @@ import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import type { Check } from '../languages/check.ts';
 import { CHECKED_LANGUAGES } from '../languages/registry.ts';
+import { once } from '../platform/once.ts';
 import type { Baselines } from './baseline.ts';
 import { speaksFor } from './evidence.ts';
 import type { Runner } from './runner.ts';
+import { listFiles } from './select.ts';
 import type { CheckResult } from './types.ts';
 import { findUnloaded } from './unloaded.ts';
 
@@ -27,13 +29,14 @@ export async function findUnbuilt(
   const present = changed.filter((path) => existsSync(join(root, path)));
   const answered = results.filter(({ status }) => status !== 'empty' && status !== 'broken');
   const isBuilt = (path: string): boolean => answered.some(({ check }) => buildsFirst(check) && speaksFor(check, path));
+  const project = { root, files: once(() => listFiles(workspace)) };
   const unbuilt = new Map<Check, string[]>();
   for (const { check, reused } of answered) {
     const checking = CHECKED_LANGUAGES.find(({ name }) => name === check.language)?.checking;
     const sources = present.filter((path) => checking?.source.test(path));
     if (checking?.loading && check.kind === 'test') {
       const loose = sources.filter((path) => speaksFor(check, path) && !isBuilt(path));
-      unbuilt.set(check, await findUnloaded(loose, check, checking, checking.loading, workspace));
+      unbuilt.set(check, await findUnloaded(loose, check, checking, checking.loading, project));
     } else if (checking?.unbuilt && sources.length > 0) {
       const copy = check.writes && !reused ? await baselines.copy(baselines.tree) : undefined;
       const files = checking.unbuilt(

@@ -4,11 +4,10 @@ import type { Checking } from '../languages/language.ts';
 import type { Loading } from '../languages/loading.ts';
 import { EVERYTHING } from '../languages/loading.ts';
 import { anyLanguage } from '../languages/registry.ts';
-import type { Workspace } from '../platform/workspace.ts';
 import { CHECK_SETTINGS, SOURCE } from './paths.ts';
 import { Reach } from './reach.ts';
 import { roleOf } from './review/roles.ts';
-import { liesBeside, listFiles } from './select.ts';
+import { liesBeside } from './select.ts';
 
 // An interpreter reads only the files that something loads. A script, an example or a module that nothing imports can
 // hold anything, and the tests still pass. So the names in the tests are followed from file to file, until they lead
@@ -48,12 +47,12 @@ export async function findUnloaded(
   check: Check,
   { source, tests }: Checking,
   loading: Loading,
-  workspace: Workspace,
+  project: { readonly root: string; files(): Promise<string[]> },
 ): Promise<string[]> {
   const wanted = files.filter(isProgram);
   if (wanted.length === 0 || loading.mentions(check.command).includes(EVERYTHING)) return [];
-  const paths = await listFiles(workspace);
-  const reach = new Reach(workspace.project.root, paths, loading);
+  const paths = await project.files();
+  const reach = new Reach(project.root, paths, loading);
   const isDone = (): boolean => wanted.every((path) => reach.files.has(path));
   await reach.readPackages();
 

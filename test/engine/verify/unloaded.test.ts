@@ -10,7 +10,8 @@ function unloaded(language, files, command = 'run') {
   const { checking } = CHECKED_LANGUAGES.find(({ name }) => name === language);
   const sources = Object.keys(files).filter((path) => checking.source.test(path));
   const check = { name: 'test', kind: 'test', command };
-  return findUnloaded(sources, check, checking, checking.loading, createSandbox(files).workspace());
+  const project = { root: createSandbox(files, { git: false }).root, files: async () => Object.keys(files) };
+  return findUnloaded(sources, check, checking, checking.loading, project);
 }
 
 test('a change passes only if a test loads each changed source, new or old', async () => {
