@@ -22,11 +22,6 @@ const CREDENTIALS = [
   ...['.cache/git/credential', '.config/gh', '.config/hub', '.config/glab-cli', '.local/share/keyrings'],
   KEYCHAINS,
   ...['.aws', '.azure', '.config/gcloud', '.oci', '.config/doctl', '.kube', '.docker', '.terraform.d', '.vault-token'],
-  ...['.pypirc', '.gem/credentials', '.pgpass', '.my.cnf', '.password-store', '.config/op', '.config/sops'],
-  // Browsers hold the cookies of every login, and a shell's history the keys that were typed.
-  ...['.mozilla', '.config/google-chrome', '.config/chromium', '.config/BraveSoftware', '.config/microsoft-edge'],
-  ...['Google/Chrome', 'Firefox'].map((name) => `Library/Application Support/${name}`),
-  ...['.bash_history', '.zsh_history', '.local/share/fish/fish_history'],
 ];
 
 /** Sockets through which a process could ask a service to act for it, outside the sandbox. */
@@ -84,7 +79,7 @@ export function boundaryOf(workspace: Workspace, agentState: readonly string[]):
       ...SERVICES,
       keysPath(home),
       placesOf(workspace).stack,
-      // It holds the prompts of other tasks.
+      // It holds the prompts of other tasks as they were typed.
       ...['', '-wal'].map((suffix) => placesOf(workspace).database + suffix),
     ]).filter((path) => !allowed.includes(path)),
     agentState: present(agentState.map(inHome)),

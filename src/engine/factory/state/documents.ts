@@ -72,7 +72,7 @@ export interface Documents {
     /** The text is an issue's, whose labels may give the type of a conventional commit. */
     readonly issue?: { readonly type?: string };
   };
-  /** The pipeline and the variables as they were given, before masking. Only a task from an older release has it. */
+  /** The pipeline and the variables as they were given, where masking changed them. It goes when the task is done. */
   readonly typed: { readonly source: string; readonly variables: TaskOptions['variables'] };
   /** The Beads issues to close at the end, and the clone whose database has them. */
   readonly epic: { readonly directory: string; readonly issues: readonly string[] };
@@ -95,7 +95,7 @@ export interface Documents {
   readonly pushed: string;
   /** The latest conversation of a step that builds, for a later round to go on with. */
   readonly conversation: Conversation & { readonly agent: string; readonly node: string };
-  /** What the user said on resuming a pipeline that had not ended, masked. It goes when the task is done. */
+  /** What the user said on resuming a pipeline that had not ended, as typed. It goes when the task is done. */
   readonly guidance: string;
   /** The round that is under way, and those that are over. */
   readonly round: Round;

@@ -51,7 +51,7 @@ export async function runAgentTurn(
     const result = await outwaiting(run, id, async (onOutput, again) => {
       const attempt = () =>
         meter.within(node?.maxBudgetUsd, (signal) =>
-          session.run({ ...turn, conversation, prompt: run.unmasked(prompt(again)), signal, onOutput }),
+          session.run({ ...turn, conversation, prompt: prompt(again), signal, onOutput }),
         );
       const first = await attempt();
       if (!conversation?.id || !first.error || first.reply || first.costUsd || passes(first.error)) return first;

@@ -1,8 +1,9 @@
 import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { SetupError } from '../../platform/errors.ts';
 import { readText } from '../../platform/files.ts';
 import { tryLock } from '../../platform/lock.ts';
-import { MASK, redact } from '../../platform/redact.ts';
+import { MASK } from '../../platform/redact.ts';
 import type { Workspace } from '../../platform/workspace.ts';
 import { reachesForge } from '../forge/gh.ts';
 import { readSource } from '../intent/source-file.ts';
@@ -16,41 +17,24 @@ import { isActive, type Task, type TaskOptions } from '../state/records.ts';
 import { drive } from './drive.ts';
 import type { TaskObserver } from './events.ts';
 import { describeCi, readFeedback, refuseEnded, roundFor } from './feedback.ts';
-import { beginRound, roundOfPrompt, typedIn } from './round.ts';
+import { beginRound, roundOfPrompt } from './round.ts';
 import { checkAgent, storable } from './start.ts';
 import { LOCK_WAIT_MS, optionsOf, outliveCommands } from './stop.ts';
 import { TaskRun } from './task-run.ts';
 import { type WatchEnd, watchPullRequest } from './watch.ts';
 
 /** The copy in the logs, which the user may have edited, or the original where that only adds its secrets back. */
-function pipelineOf(database: Database, id: string, { pipelineFile }: TaskOptions, prompted: boolean): Pipeline {
+function pipelineOf(database: Database, id: string, { pipelineFile }: TaskOptions): Pipeline {
   const file = join(database.places.logs, id, 'pipeline.dot');
   const kept = readSource(file);
   const typed = database.stored(id, 'typed')?.source;
   const originals = [pipelineFile && readText(pipelineFile)?.replace(/\r\n?/g, '\n'), typed];
   const original = originals.find((source) => source && redactSource(source) === kept);
   // A pipeline that has ended runs no more.
-  if (original === undefined && kept.includes(MASK) && !database.stored(id, 'result')) {
-    if (pipelineFile)
-      throw new SetupError(`${file} has ${MASK} where a secret was masked. Write the value there, and resume.`);
-    if (!prompted) throw askAgain(id);
+  if (original === undefined && kept.includes(MASK) && !typed?.includes(MASK) && !database.stored(id, 'result')) {
+    throw new SetupError(`${file} has ${MASK} where a secret was masked. Write the value there, and resume.`);
   }
   return parsePipeline(original ?? kept, file);
-}
-
-function askAgain(id: string): SetupError {
-  const next = `Give the prompt again, or say what stood there: reckoner resume ${id} --prompt TEXT`;
-  return new SetupError(`What ${id} was asked seemed to hold a secret, and was stored with that masked. ${next}`);
-}
-
-/** Secrets are never stored, and work that is still to be done must not go on with the mask in their place. */
-function refuseMasked(run: TaskRun, prompted: boolean): void {
-  const { goal, ...variables } = run.options.variables;
-  const [round, ended] = [run.stored('round'), run.stored('result')];
-  const [name] = Object.entries(variables).find(([, value]) => value.includes(MASK)) ?? [];
-  if (name && !ended) throw new SetupError(`$${name} held a secret, which was not kept. Add: --vars ${name}=VALUE`);
-  const texts = [round && typedIn(round), ...(ended ? [] : [goal, run.stored('guidance')])];
-  if (!prompted && texts.some((text) => text?.includes(MASK))) throw askAgain(run.id);
 }
 
 function answerFor(task: Task, pipeline: Pipeline, typed: string): string {
@@ -117,7 +101,7 @@ async function roundOf(run: TaskRun, { prompt, publish }: Resumption): Promise<R
   }
   if (run.options.pr) await (prUrl ? refuseEnded(run) : reachesForge(run.forge));
   if (overruled) return { ...open, said: 'The agent gave up on this, and it was published as it stood.' };
-  if (prompt !== undefined) return roundOfPrompt(redact(prompt), open);
+  if (prompt !== undefined) return roundOfPrompt(prompt, open);
   const dropped = !open && run.stored('rounds')?.at(-1)?.status === 'failed';
   if (publish || !prUrl || !run.options.pr || !(done || dropped)) return undefined;
   const feedback = await readFeedback(run);
@@ -127,7 +111,7 @@ async function roundOf(run: TaskRun, { prompt, publish }: Resumption): Promise<R
 
 async function goOn(
   idle: TaskRun,
-  { answer: typed, prompt, publish }: Omit<Resumption, 'options'>,
+  typed: string | undefined,
   findRound: () => Promise<Round | string | undefined>,
 ): Promise<string | undefined> {
   const { database, id, options } = idle;
@@ -135,16 +119,14 @@ async function goOn(
   if (!release) throw new SetupError(`${id} is running or queued. Follow it with: reckoner logs ${id} --follow`);
   try {
     const { task } = idle;
-    const pipeline = pipelineOf(database, id, options, prompt !== undefined);
-    if (!publish) refuseMasked(idle, prompt !== undefined);
+    const pipeline = pipelineOf(database, id, options);
     const answer = typed === undefined ? undefined : answerFor(task, pipeline, typed);
     const round = await findRound();
     if (typeof round === 'string') return round;
     await outliveCommands(task);
     idle.store('cancel', undefined);
-    idle.store('options', storable(options));
+    keepOptions(idle);
     await drive(idle, (run) => {
-      run.typed = prompt;
       if (round) beginRound(run, round);
       run.move('pending', `resumed from ${isActive(task.state) ? `an interruption in ${task.state}` : task.state}`);
       return { pipeline, answer };
@@ -153,6 +135,14 @@ async function goOn(
   } finally {
     release();
   }
+}
+
+function keepOptions(run: TaskRun): void {
+  const { variables } = run.options;
+  const [masked, typed] = [storable(run.options), run.stored('typed')];
+  run.store('options', masked);
+  if (typed || !isDeepStrictEqual(masked.variables, variables))
+    run.store('typed', { source: typed?.source ?? '', variables });
 }
 
 /**
@@ -167,7 +157,7 @@ export async function resumeTask(
   observer: TaskObserver,
 ): Promise<string | undefined> {
   const run = await reopenWith(database, id, how.options, host, observer);
-  return goOn(run, how, () => roundOf(run, how));
+  return goOn(run, how.answer, () => roundOf(run, how));
 }
 
 /** Runs a round for whatever the pull request of a task that is done comes to ask. */
@@ -179,5 +169,5 @@ export async function watchTask(
   observer: TaskObserver,
 ): Promise<WatchEnd> {
   const run = await reopenWith(database, id, options, host, observer);
-  return watchPullRequest(run, async (round) => void (await goOn(run, {}, async () => round)));
+  return watchPullRequest(run, async (round) => void (await goOn(run, undefined, async () => round)));
 }

@@ -16,7 +16,6 @@ import type { TaskRun } from './task-run.ts';
 // A round is more work on a task whose pipeline has ended: one turn of the agent's, then the task's end all over again.
 
 const MAX_ACCOUNT = 6000;
-const ADDED = '# What the user adds';
 
 /** The pipeline is the first round. */
 const roundNumber = (run: TaskRun): number => (run.stored('rounds')?.length ?? 0) + 2;
@@ -26,13 +25,7 @@ export function roundOfPrompt(prompt: string, earlier?: Round): Round {
   if (!earlier) return { label: labelOf(prompt), prompt, requests: [], failures: [], conflicts: [] };
   if (earlier.said !== undefined) return { ...earlier, prompt, said: undefined };
   const label = tidyLabel(`${earlier.label}; ${labelOf(prompt)}`);
-  return { ...earlier, label, prompt: `${earlier.prompt}\n\n${ADDED}\n\n${prompt}` };
-}
-
-/** The user's own words in a round that the agent has still to do. */
-export function typedIn({ prompt, said, requests, failures }: Round): string {
-  if (said !== undefined) return '';
-  return requests.length + failures.length > 0 ? prompt.split(ADDED).slice(1).join('') : prompt;
+  return { ...earlier, label, prompt: `${earlier.prompt}\n\n# What the user adds\n\n${prompt}` };
 }
 
 export function beginRound(run: TaskRun, round: Round): void {
@@ -61,7 +54,7 @@ function offerToMemory(run: TaskRun, { requests }: Round): void {
   }
 }
 
-/** Files the round under those that are over. */
+/** Files the round under those that are over. Its prompt goes, since that is kept as it was typed. */
 export function closeRound(run: TaskRun, status: PastRound['status']): void {
   const round = run.stored('round');
   if (!round) return;

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { findAdapter } from '../../agents/registry.ts';
 import { SetupError } from '../../platform/errors.ts';
 import { tryLock } from '../../platform/lock.ts';
@@ -109,13 +110,15 @@ export async function startNewTask(
   const upstream = repo.upstream ?? undefined;
   const options = { ...request.options, agent, variables, handOff, typedIn, upstream, pipelineFile: intent.pipeline };
   const [masked, maskedOptions] = [redactSource(source), storable(options)];
+  const hidesNothing = masked === source && isDeepStrictEqual(maskedOptions.variables, variables);
+  const typed = hidesNothing ? undefined : { source, variables };
 
   const release = tryLock(database.taskLock(id));
   try {
     new TaskLog(database.places.logs, { id, repo: repo.name }).begin(masked);
     const epic = issues && { directory: beadsDirectory(repo, request, host), issues };
     const record = { id, repo: repo.name, label, branch, baseBranch: repo.defaultBranch, worktree: null, schedule };
-    database.addTask(record, { options: maskedOptions, intent: told, epic });
+    database.addTask(record, { options: maskedOptions, intent: told, typed, epic });
     await drive(new TaskRun(database, id, options, host, observer), (run) => {
       for (const warning of warnings) run.notice(warning);
       return { pipeline };

@@ -33,8 +33,6 @@ export class TaskRun {
   /** The remote of the bare clone that has the base branch, and that repository for gh. */
   readonly baseRemote: string;
   readonly forge: Forge;
-  /** The prompt that this process was given on resuming. What is stored of it is masked. */
-  typed?: string;
   private doing?: string;
   private readonly warned = new Set<string>();
   private config?: Promise<ReadonlyMap<string, string>>;
@@ -61,12 +59,6 @@ export class TaskRun {
   /** As it is now. */
   get task(): Task {
     return this.database.record(this.id);
-  }
-
-  /** Puts the prompt as it was typed wherever a text has it masked. */
-  unmasked(text: string): string {
-    const { typed } = this;
-    return typed ? text.replaceAll(redact(typed), () => typed) : text;
   }
 
   /** The user's own git settings. */
