@@ -39,6 +39,8 @@ test("credentials are out of sight, and the model's key is not", async () => {
     '.ssh/id_ed25519',
     '.config/gh/hosts.yml',
     '.aws/credentials',
+    '.bash_history',
+    '.mozilla/firefox/cookies.sqlite',
     '.netrc',
     'moved/hosts.yml',
     '.reckoner/schedules/env',

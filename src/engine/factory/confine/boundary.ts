@@ -22,6 +22,11 @@ const CREDENTIALS = [
   ...['.cache/git/credential', '.config/gh', '.config/hub', '.config/glab-cli', '.local/share/keyrings'],
   KEYCHAINS,
   ...['.aws', '.azure', '.config/gcloud', '.oci', '.config/doctl', '.kube', '.docker', '.terraform.d', '.vault-token'],
+  ...['.pypirc', '.gem/credentials', '.pgpass', '.my.cnf', '.password-store', '.config/op', '.config/sops'],
+  // Browsers hold the cookies of every login, and a shell's history the keys that were typed.
+  ...['.mozilla', '.config/google-chrome', '.config/chromium', '.config/BraveSoftware', '.config/microsoft-edge'],
+  ...['Google/Chrome', 'Firefox'].map((name) => `Library/Application Support/${name}`),
+  ...['.bash_history', '.zsh_history', '.local/share/fish/fish_history'],
 ];
 
 /** Sockets through which a process could ask a service to act for it, outside the sandbox. */
