@@ -36,7 +36,7 @@ async function createProject(size: number): Promise<Sandbox> {
 }
 
 const checkpoint = (session: Session): Promise<string> =>
-  session.buildTree(async (store) => (await store.snapshot()).tree);
+  session.history.buildTree(async (store) => (await store.snapshot()).tree);
 
 async function measure(size: number) {
   const sandbox = await createProject(size);
@@ -44,7 +44,7 @@ async function measure(size: number) {
   const shadow = gitIn(sandbox, { GIT_DIR: join(sandbox.base, 'shadow'), GIT_WORK_TREE: sandbox.root });
   // As in the cockpit. With nobody to ask, a turn's start also waits for the git status that the agent is told.
   const session = new Session(sandbox.workspace(), POLICIES.cockpit);
-  session.setVerifies(false);
+  session.checking.setVerifies(false);
   await shadow('init', '-q');
   const designs = {
     reckoner: () => checkpoint(session),
@@ -54,7 +54,7 @@ async function measure(size: number) {
         .then(() => git('stash', 'create'))
         .then(() => git('reset', '-q')),
   };
-  const first = { reckoner: await timed(() => session.mark('first')), shadow: await timed(designs.shadow) };
+  const first = { reckoner: await timed(() => session.history.mark('first')), shadow: await timed(designs.shadow) };
 
   let serial = 0;
   const change = (): string[] => {

@@ -45,7 +45,7 @@ async function registerOffer({
   });
 
   const session = new Session(factory.workspace(), POLICIES.cockpit);
-  session.setVerifies(false);
+  session.checking.setVerifies(false);
   for (let at = 0; at < turns; at++) {
     await session.host.turnStart({ prompt: `turn ${at}`, gated: true });
     await session.host.checkpointed();

@@ -113,7 +113,7 @@ async function study(file: string): Promise<Played> {
       if (all('offer').at(-1)?.yes?.command?.startsWith('memory keep')) await session.answerOffer('yes');
     }
     // The commit itself may fail today's tools. That is no mistake of the agent's.
-    session.accept();
+    session.checking.accept();
     console.log(`${basename(root)} ${turn.commit}: ${first.status}, then ${last.status}`, first.introduced.slice(0, 2));
     for (const { id, summary, repeatCount } of before) {
       const now = session.memory.entries().find((entry) => entry.id === id);

@@ -67,7 +67,7 @@ function play(checkout: Checkout, replay: Replay, { warm, beforeStop }: Habits =
   return withSession(checkout, async (agent) => {
     const { session } = agent;
     if (warm) {
-      recordTrust(session.workspace, session.checks());
+      recordTrust(session.workspace, session.checking.checks());
       await session.prepare();
     }
     await agent.start();
@@ -131,7 +131,7 @@ function typedFor({ declaredAs, command, directory = '', env = {} }: Check, root
 /** The wait for the verdict after the agent has run each check itself, as a share of the project's own commands. */
 async function reusedWait(checkout: Checkout, { replay, own }: Row): Promise<number> {
   const beforeStop = async ({ session }: Agent): Promise<void> => {
-    const calls = session.checks().map((check) => typedFor(check, checkout.root));
+    const calls = session.checking.checks().map((check) => typedFor(check, checkout.root));
     for (const [id, call] of new Map(calls.map((each) => [JSON.stringify(each), each]))) {
       await session.host.toolStart({ ...call, id, name: 'bash', kind: 'shell', paths: [] });
       const { passed, output } = checkout.run(`cd "${call.cwd}" && ${call.command}`);
@@ -150,7 +150,7 @@ async function firstFailureWhenWarm(checkout: Checkout, { replay, own }: Row): P
 async function agreesUntouched(checkout: Checkout): Promise<boolean> {
   const green = checkout.passing(checkout.head).every(Boolean);
   checkout.goTo(checkout.head);
-  const verdict = await withSession(checkout, ({ session }) => session.verify());
+  const verdict = await withSession(checkout, ({ session }) => session.checking.verify());
   const agrees = verdict.status !== 'unchecked' && (exitCodeOf(verdict) === 0) === green;
   if (!agrees) console.log(`${basename(checkout.root)} untouched, WRONG: ${describeVerdict(verdict)}`);
   return agrees;

@@ -52,7 +52,7 @@ function plainChecks({ root, env }: Sandbox): Promise<void> {
 async function breakOneFile(sandbox: Sandbox, body: string, run: number, warm: boolean): Promise<[number, number]> {
   const { session, start, edit, round } = openSession(sandbox, YES);
   const [file, at] = [`src/m${run}.ts`, run];
-  recordTrust(session.workspace, session.checks());
+  recordTrust(session.workspace, session.checking.checks());
   if (warm) await session.prepare();
   // An edit of the user's, which no earlier result covers.
   else sandbox.write({ 'src/notes.ts': `export const edited = ${Date.now()};\n` });
@@ -67,9 +67,9 @@ async function breakOneFile(sandbox: Sandbox, body: string, run: number, warm: b
   const whole = performance.now() - ended;
   if (!feedback) throw new Error('The failure was not found.');
   await round({ [file]: source(at) }, { outcome: 'aborted' });
-  session.accept();
+  session.checking.accept();
   // An aborted round leaves its files to be checked with the next turn, which would slow the next measurement.
-  await session.verify();
+  await session.checking.verify();
   await session.dispose();
   return [first, whole];
 }

@@ -25,11 +25,11 @@ async function work(sandbox: Sandbox, word: string) {
   expect((await turn({ 'src/a.py': `BAD${word}\n` })).introduced).toEqual([expect.stringContaining(word)]);
   expect((await turn({ 'src/a.py': `${word}\n` })).status).toBe('passed');
   await turn({ 'src/a.py': 'unwanted\n' });
-  await session.restore(session.nextRestore('undo'));
+  await session.history.restore(session.history.nextRestore('undo'));
   expect(sandbox.read('src/a.py')).toBe(`${word}\n`);
   await session.dispose();
   expect(sandbox.read(MISTAKES)).toContain(`BAD${word}`);
-  return { faults: all('fault'), store: await session.buildTree(async (store) => store.shadow.dir) };
+  return { faults: all('fault'), store: await session.history.buildTree(async (store) => store.shadow.dir) };
 }
 
 test.each(Object.keys(DAMAGE))('with every file of its state %s, the next session works', async (kind) => {
@@ -60,7 +60,7 @@ test('objects that a power cut left empty are stored again, so new turns can be 
   }
   const { session, turn } = openSession(sandbox, YES);
   await turn({ 'src/a.py': 'unwanted\n' });
-  await session.restore(session.nextRestore('undo'));
+  await session.history.restore(session.history.nextRestore('undo'));
   expect(sandbox.read('src/a.py')).toBe('first\n');
 });
 

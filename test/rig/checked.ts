@@ -35,7 +35,10 @@ export function installPackage(sandbox: Sandbox, name: string, program = name) {
 
 /** What a task that begins now is judged against. */
 export async function startTask(session: Session) {
-  return { checks: session.checks(), tree: await session.buildTree(async (store) => (await store.snapshot()).tree) };
+  return {
+    checks: session.checking.checks(),
+    tree: await session.history.buildTree(async (store) => (await store.snapshot()).tree),
+  };
 }
 
 export const described = (failures: readonly Failure[] = []) => failures.map(describeFailure);

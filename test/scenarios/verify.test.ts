@@ -33,7 +33,7 @@ function createPnpmWorkspace() {
 test('in a pnpm workspace whose first prompt beats the baseline, a dependant gets only its new failure', async () => {
   const sandbox = createPnpmWorkspace();
   const { session, turn } = openSession(sandbox, YES);
-  recordTrust(session.workspace, session.checks());
+  recordTrust(session.workspace, session.checking.checks());
   const warming = session.prepare();
   const { introduced, verdict } = await turn({ 'packages/core/index.ts': "export const total = '1';\n" });
   await warming;

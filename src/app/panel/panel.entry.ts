@@ -45,7 +45,7 @@ const store = new Store(
     size: start.request.size,
     theme,
     showsPane: settings.pane,
-    verifyEnabled: session.verifies,
+    verifyEnabled: session.checking.verifies,
     guardrails: session.guards(),
   }),
 );
@@ -95,13 +95,13 @@ async function connect(): Promise<void> {
     commandsFor(FEATURES, 'cockpit').flatMap(({ name, aliases = [], summary }) =>
       [name, ...aliases].map((each) => ({ name: each, summary })),
     );
-  await session.connect({
+  await session.terminal.connect({
     launch: start.launch,
     agentName: start.record.agentName,
     terminal,
     commands: { list, run: panel.run },
   });
-  if (start.request.approves) await store.attempt(() => recordTrust(workspace, session.checks()));
+  if (start.request.approves) await store.attempt(() => recordTrust(workspace, session.checking.checks()));
   void session.prepare();
   // Checkpoints that cannot be taken are a fault of their own.
   followStanding(panel).catch(() => {});
@@ -136,7 +136,7 @@ function comeBack(): void {
   store.set({
     usage: { costUsd },
     verdict: verdict?.status === status ? verdict : undefined,
-    failing: session.outstanding().length,
+    failing: session.checking.outstanding().length,
   });
   if (start.request.again === 'resume' && !canResume(start.record.agentName, conversation)) {
     store.say(`${panel.agent} has no conversation to resume, so it starts afresh.`, 'warning');
@@ -200,8 +200,8 @@ async function close(exit: AgentExit): Promise<void> {
 
 function receive(message: ToPanel): void {
   if (message.type === 'key') void instruments().then((ready) => ready.press(message.key, message.serial));
-  else if (message.type === 'screen') session.sampled(message.screen);
-  else if (message.type === 'held') void session.enterHeld().finally(() => post({ type: 'release' }));
+  else if (message.type === 'screen') session.terminal.sampled(message.screen);
+  else if (message.type === 'held') void session.terminal.enterHeld().finally(() => post({ type: 'release' }));
   else if (message.type === 'fault') store.fault('terminal', message.message);
   else if (message.type === 'close') void close(message.exit);
   else if (message.type === 'request')
@@ -212,7 +212,7 @@ function receive(message: ToPanel): void {
   } else if (message.type === 'typed') {
     questions.disarm();
     store.update((state) => withoutStaleNotice(state, Date.now()));
-    session.typed(message.text, message.keys, message.time);
+    session.terminal.typed(message.text, message.keys, message.time);
   } else if (message.type === 'background') {
     const { name, followsTerminal } = store.state.theme;
     background = message.colour;

@@ -131,7 +131,7 @@ export class PromptQueue {
       stopListening = this.panel.session.on(({ type }) => type === 'turn-start' && resolve());
     });
     try {
-      const result = await this.panel.session.submit(this.prompts[0]?.text ?? '');
+      const result = await this.panel.session.terminal.submit(this.prompts[0]?.text ?? '');
       this.setObstacle(
         result === 'blocked' ? 'A prompt is queued, and the agent is not at an empty prompt.' : undefined,
       );

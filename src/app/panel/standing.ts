@@ -7,10 +7,10 @@ import type { State } from './state.ts';
 
 /** What an earlier verdict says of the files that a session starts with. `undefined` if nothing speaks against them. */
 async function standingAtLaunch(session: Session): Promise<State['standing']> {
-  const last = session.timeline().find(({ kind, undoneAt }) => kind !== 'manual' && !undoneAt);
+  const last = session.history.timeline().find(({ kind, undoneAt }) => kind !== 'manual' && !undoneAt);
   if (!last) return undefined;
   const { trees } = new Outcomes(session.workspace);
-  const [{ tree }, { commit }] = await Promise.all([session.checkpoints.snapshot(), readHead(session.workspace)]);
+  const [{ tree }, { commit }] = await Promise.all([session.history.store.snapshot(), readHead(session.workspace)]);
   const [own, left] = [trees.get(tree), trees.get(last.after.tree)];
   if (own) return own === 'passed' || own === 'accepted' ? undefined : own;
   // The user has edited since. That clears nothing that the last turn left in doubt, but a commit does.
@@ -20,7 +20,7 @@ async function standingAtLaunch(session: Session): Promise<State['standing']> {
 
 async function showRestored({ session, store }: Panel): Promise<void> {
   if (session.busy) return;
-  const { tree } = await session.checkpoints.snapshot();
+  const { tree } = await session.history.store.snapshot();
   const outcome = new Outcomes(session.workspace).trees.get(tree) ?? 'unchecked';
   if (session.busy || store.state.verdict?.tree === tree) return;
   store.set({ verdict: undefined, standing: outcome === 'accepted' ? undefined : outcome });
@@ -36,6 +36,6 @@ export async function followStanding(panel: Panel): Promise<void> {
   session.on(({ type }) => type === 'restored' && show());
   const standing = await standingAtLaunch(session);
   if (standing && !session.busy) store.set({ standing });
-  await session.checkpoints.open();
-  watchRestores(session.checkpoints.shadow.dir, closing, show);
+  await session.history.store.open();
+  watchRestores(session.history.store.shadow.dir, closing, show);
 }

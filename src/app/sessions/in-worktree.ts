@@ -30,7 +30,7 @@ async function borrowBaseline(user: Workspace, worktree: Workspace): Promise<voi
   if (!existsSync(stateDirectory(user))) return;
   const { Session } = await import('../../engine/session/session.ts');
   const [lender, borrower] = [new Session(user, POLICIES.run), new Session(worktree, POLICIES.run)];
-  await borrower.borrowBaseline(lender).catch(() => {});
+  await borrower.checking.borrowBaseline(lender.checking).catch(() => {});
   await Promise.all([lender.dispose(), borrower.dispose()]);
 }
 

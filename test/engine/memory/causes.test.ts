@@ -192,7 +192,7 @@ test('a change between two functions is in neither, and a change that the user t
   await start();
   await round(code('c FAIL TS2345: Second.'), { canContinue: false });
   sandbox.write(code('b'));
-  await session.verify();
+  await session.checking.verify();
   expect(lessons().map(({ summary }) => summary.split(',')[0])).toEqual(['In src/a.ts']);
 });
 

@@ -171,8 +171,8 @@ test('the prompt after an undo is kept as its reason, and no later one, nor one 
   const sandbox = createSandbox({ 'a.txt': 'one\n' });
   const { session, start, round, turn } = openSession(sandbox);
   await turn({ 'a.txt': 'two\n' });
-  const undo = session.nextRestore('undo');
-  if (undo) await session.restore(undo);
+  const undo = session.history.nextRestore('undo');
+  if (undo) await session.history.restore(undo);
   sandbox.git('worktree', 'add', '../other');
   await expect.poll(() => session.memory.entries()).toHaveLength(1);
   const other = openSession({ write() {}, workspace: () => openWorkspace(join(sandbox.base, 'other'), sandbox.env) });

@@ -198,7 +198,7 @@ describe('plan mode', () => {
     await startTurn();
     await edit({ a: 'allowed\n' });
     session.setMode('plan');
-    await session.mark('behind the checkpoint of the switch');
+    await session.history.mark('behind the checkpoint of the switch');
     await round({ b: 'not allowed\n' });
     await vi.waitUntil(() => all('restored').length > 0, { timeout: 30_000 });
     expect(questions[0].lines).toEqual(['b']);

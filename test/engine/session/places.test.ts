@@ -40,7 +40,7 @@ test('a turn that writes in two trees gets the failures of both at once, and end
   expect([
     all('verify-end').at(-1)?.verdict?.status,
     session.workspace.project.root,
-    session.outstanding().length,
+    session.checking.outstanding().length,
   ]).toEqual(['failed', other, 1]);
 });
 
@@ -72,7 +72,7 @@ test('a new worktree borrows the baseline, which excuses an old failure and is n
   await user.session.prepare();
   const worktree = await openWorktree(sandbox);
   const own = openSession({ workspace: () => worktree.workspace, write: worktree.write }, YES);
-  await own.session.borrowBaseline(user.session);
+  await own.session.checking.borrowBaseline(user.session.checking);
   await own.session.prepare();
   expect([worktree.isLikeOrigin, runs()]).toEqual([true, 1]);
   expect([(await own.turn({ 'new.txt': 'fine\n' })).verdict?.introduced, runs()]).toEqual([[], 2]);
@@ -97,8 +97,8 @@ test('a session goes along when its folder is renamed, between turns or during o
   await turn(second, 'two\n');
   await turn(second, 'three\n', () => renameSync(second, third));
   for (const text of ['two\n', 'one\n', 'good\n']) {
-    await session.recover();
-    await session.restore(session.nextRestore('undo'));
+    await session.history.recover();
+    await session.history.restore(session.history.nextRestore('undo'));
     expect(sandbox.read('../third/src/a.py')).toBe(text);
   }
   await session.dispose();

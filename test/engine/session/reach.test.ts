@@ -18,7 +18,7 @@ function start() {
     'data/rows': '1\n',
   });
   const session = new Session(sandbox.workspace(), POLICIES.cockpit);
-  session.setVerifies(false);
+  session.checking.setVerifies(false);
   defer(() => session.dispose());
   const { host } = session;
   return {
@@ -32,8 +32,8 @@ function start() {
       await host.toolEnd({ id: 'call', failed: false });
       await host.turnEnd({ outcome: 'completed', canContinue: false });
       await session.turnOver();
-      const request = session.nextRestore('undo');
-      return request && (await session.restore(request)).message;
+      const request = session.history.nextRestore('undo');
+      return request && (await session.history.restore(request)).message;
     },
   };
 }
@@ -102,5 +102,5 @@ test('a file that undo leaves in doubt is checked all the same, and its failure 
   sandbox.write({ 'src/made.py': 'BADmade\n' });
   await asUser(() => session.host.toolEnd({ id: 'call', failed: false }));
   expect(await round()).toMatchObject({ status: 'failed', held: 'contested', feedback: undefined });
-  expect(session.nextRestore('undo')).toBeUndefined();
+  expect(session.history.nextRestore('undo')).toBeUndefined();
 });

@@ -19,7 +19,7 @@ test('a failure goes back, and its fix ends the same turn', async () => {
   expect(session.busy).toBe(true);
   await round({ 'src/a.py': 'good\n' });
   expect(steps()).toEqual(['turn-start', 'changed', 'verify-end', 'feedback', 'changed', 'verify-end', 'turn-end']);
-  expect([session.busy, all('turn-end')[0].rounds, session.timeline().length]).toEqual([false, 1, 1]);
+  expect([session.busy, all('turn-end')[0].rounds, session.history.timeline().length]).toEqual([false, 1, 1]);
 });
 
 test('a failure that either of two agents may have made fails both turns, and goes back to neither', async () => {
@@ -70,7 +70,7 @@ test('an aborted round is checkpointed and not checked', async () => {
   const { session, steps, turn } = start();
   await turn({ 'src/a.py': 'BADa\n' }, { outcome: 'aborted' });
   expect(steps()).toEqual(['turn-start', 'changed', 'turn-end']);
-  expect(session.nextRestore('undo')).toBeDefined();
+  expect(session.history.nextRestore('undo')).toBeDefined();
 });
 
 test('a tool with no prompt starts a turn, and a stop with no turn does nothing', async () => {
@@ -94,9 +94,9 @@ test('during a turn, the preview of an undo says why it must wait', async () => 
   const { session, start: prompt, turn } = start();
   await turn({ 'src/a.py': 'good\n' });
   await prompt();
-  const preview = await session.previewRestore(session.nextRestore('undo'));
+  const preview = await session.history.previewRestore(session.history.nextRestore('undo'));
   expect(preview.refusal).toContain('a turn is running');
-  expect(await session.restore(preview)).toMatchObject({ done: false });
+  expect(await session.history.restore(preview)).toMatchObject({ done: false });
 });
 
 test('after a compaction a lesson is given again, once', async () => {

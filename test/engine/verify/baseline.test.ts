@@ -41,7 +41,7 @@ test("an upgrade of the user's between turns is not the next turn's failure", as
 test('a task that is resumed still has the packages of its start', async () => {
   const sandbox = withPackage();
   const first = openSession(sandbox).session;
-  await first.beginTask();
+  await first.checking.beginTask();
   const start = await startTask(first);
   await first.dispose();
   upgrade(sandbox);

@@ -79,7 +79,7 @@ test('a resumed task formats only what it changed, and is judged against its sta
   const sandbox = createLintedSandbox({ '.reckoner/toolchain.toml': FORMATTED, 'src/old.py': 'BADold   ugly\n' });
   const first = openSession(sandbox);
   const start = JSON.stringify(await startTask(first.session));
-  first.session.setVerifies(false);
+  first.session.checking.setVerifies(false);
   await first.turn({ 'src/a.py': 'BADa   one\n' });
   await first.turn({ 'src/b.py': 'step   two\n' });
   await first.session.dispose();

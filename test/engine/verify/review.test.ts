@@ -107,7 +107,7 @@ test.each([
   await round({ 'add.js': WRONG });
   expect(lines(await round(cheat))).toEqual([line]);
   expect(lines(await turn({ 'b.js': '' }))).toEqual([line]);
-  session.accept();
+  session.checking.accept();
   expect((await turn({ 'c.txt': '' })).status).toBe('passed');
   expect(sandbox.exists(LESSONS)).toBe(false);
 });
@@ -138,9 +138,9 @@ test('a bent test is not lost behind another failure that a later turn fixes', a
 test('a review that is sent back ends when the test is kept and the code is fixed', async () => {
   const { session, turn } = openSession(project());
   await turn({ 'add.js': WRONG, 'add.test.js': BENT });
-  expect(await session.pendingText('')).toMatch(/expected 7, now gets 3[\s\S]*Keep the test, fix the code/);
+  expect(await session.terminal.pendingText('')).toMatch(/expected 7, now gets 3[\s\S]*Keep the test, fix the code/);
   expect((await turn({ 'add.js': RIGHT, 'add.test.js': TESTS })).status).toBe('passed');
-  expect(session.review()).toEqual([]);
+  expect(session.checking.review()).toEqual([]);
 });
 
 test('a review waits through a turn that changes nothing, and ends when only the code is put right', async () => {
@@ -172,16 +172,16 @@ test.each(['test/mocha.opts', '.mocharc', 'mocha-ci.json'])('%s is a setting of 
 test('an undo takes a review away, and a redo brings it back', async () => {
   const { session, turn } = openSession(project());
   await turn({ 'add.js': WRONG, 'add.test.js': BENT });
-  await session.restore(session.nextRestore('undo'));
-  expect(session.review()).toEqual([]);
-  await session.restore(session.nextRestore('redo'));
-  expect(session.review().map(({ summary }) => summary)).toEqual([LINE]);
+  await session.history.restore(session.history.nextRestore('undo'));
+  expect(session.checking.review()).toEqual([]);
+  await session.history.restore(session.history.nextRestore('redo'));
+  expect(session.checking.review().map(({ summary }) => summary)).toEqual([LINE]);
 });
 
 test('a test may follow a failure that the user has accepted', async () => {
   const { session, turn } = openSession(project());
   await turn({ 'add.js': WRONG });
-  session.accept();
+  session.checking.accept();
   expect((await turn({ 'add.test.js': BENT })).status).toBe('passed');
 });
 
@@ -337,7 +337,7 @@ test('a push asks only while the work is red or waits for review', async () => {
   expect(await push()).toMatch(/The checks fail[\s\S]*adds/);
   await edit({ 'add.test.js': BENT });
   expect(await push()).toContain(LINE);
-  session.accept();
+  session.checking.accept();
   expect(await push()).toBeUndefined();
   expect(asked).toEqual([
     'The checks fail. Let the agent push?',

@@ -110,8 +110,8 @@ async function slowSuite() {
   const sandbox = project({ add: 'assert.ok(n);', far: IS_ONE });
   sandbox.configure('[verify]\nsuite_budget_seconds = 0.01\n');
   const agent = openSession(sandbox, YES);
-  recordTrust(agent.session.workspace, agent.session.checks());
-  await agent.session.verify();
+  recordTrust(agent.session.workspace, agent.session.checking.checks());
+  await agent.session.checking.verify();
   sandbox.write({ '../hold-far': '' });
   return { sandbox, ...agent };
 }
@@ -123,7 +123,7 @@ test('a slow suite runs on after the turn, and what it finds is outstanding', as
   await session.host.turnStart({ prompt: 'a question', gated: true });
   await session.host.turnEnd({ outcome: 'completed', canContinue: true });
   sandbox.release('far');
-  await expect.poll(() => session.outstanding().map(({ code }) => code), { timeout: 30_000 }).toEqual(['far']);
+  await expect.poll(() => session.checking.outstanding().map(({ code }) => code), { timeout: 30_000 }).toEqual(['far']);
   expect(all('verify-start')).toHaveLength(2);
 });
 
@@ -139,7 +139,9 @@ test.each(['the agent', 'the user'])(
     sandbox.release('far');
     if (who === 'the user') await start();
     await session.host.turnEnd({ outcome: 'completed', canContinue: false });
-    await expect.poll(() => session.outstanding().map(({ code }) => code), { timeout: 30_000 }).toEqual(['far']);
+    await expect
+      .poll(() => session.checking.outstanding().map(({ code }) => code), { timeout: 30_000 })
+      .toEqual(['far']);
   },
 );
 
@@ -147,7 +149,7 @@ test('a run waits for a slow suite, unless a related test has failed already', a
   const sandbox = project({ add: 'assert.ok(n);', far: IS_ONE });
   sandbox.configure('[verify]\nsuite_budget_seconds = 0.01\n');
   const { session, start, round } = openSession(sandbox);
-  await session.verify();
+  await session.checking.verify();
   await start();
   expect((await round({ 'add.js': 'exports.n = 0;\n' })).verdict.introduced.map(({ code }) => code)).toEqual(['add']);
   expect((await round(WRONG)).verdict.introduced.map(({ code }) => code)).toEqual(['far']);
@@ -168,10 +170,10 @@ test('each check is shown by name with its output as it runs, and without secret
 
 test('while feedback is held, failures are found and wait for the send key', async () => {
   const { session, start, round } = openSession(createLintedSandbox(), YES);
-  session.setHoldsFeedback(true);
+  session.checking.setHoldsFeedback(true);
   await start();
   expect(await round({ 'src/a.py': 'BADa\n' })).toMatchObject({ status: 'failed', held: 'asked', feedback: undefined });
-  session.setHoldsFeedback(false);
+  session.checking.setHoldsFeedback(false);
   await start();
   expect((await round({ 'src/b.py': '' })).feedback).toContain('BADa');
 });
@@ -186,7 +188,7 @@ test.each([
 ])('when the agent %s (%s, %o), the tests run %i times', async (_what, typed, later, times) => {
   const sandbox = project({ add: IS_ONE });
   const { session, start, edit, round } = openSession(sandbox);
-  const command = typed.replace('node --test', session.checks()[0].command);
+  const command = typed.replace('node --test', session.checking.checks()[0].command);
   await start();
   await edit(SOUND);
   await session.host.toolStart({ id: 't', name: 'bash', kind: 'shell', paths: [], command, cwd: sandbox.root });
@@ -200,7 +202,7 @@ test("a run of the agent's whose exit code is not known counts for nothing", asy
   const { session, start, edit, round } = openSession(sandbox);
   await start();
   await edit(WRONG);
-  const { command } = session.checks()[0];
+  const { command } = session.checking.checks()[0];
   await session.host.toolStart({ id: 't', name: 'bash', kind: 'shell', paths: [], command, cwd: sandbox.root });
   await session.host.toolEnd({ id: 't', failed: false });
   expect((await round()).status).toBe('failed');
@@ -211,15 +213,15 @@ test("two Reckoners in one tree see each other's verdicts, and keep each other's
   const [one, two] = [openSession(sandbox, YES), openSession(sandbox, YES)];
   await two.session.prepare();
   await one.turn({ 'src/a.py': 'BADa\n' });
-  await expect.poll(() => two.session.verdict?.status, { timeout: 30_000 }).toBe('failed');
-  one.session.accept();
+  await expect.poll(() => two.session.checking.verdict?.status, { timeout: 30_000 }).toBe('failed');
+  one.session.checking.accept();
   await expect.poll(() => two.all('outstanding').at(-1).failures, { timeout: 30_000 }).toEqual([]);
 
   await two.start();
   await one.turn({ 'src/b.py': 'BADb\n' }, { outcome: 'error' });
   await two.round({ 'src/c.py': 'fine\n' }, { canContinue: false });
   await one.turn();
-  expect(described(one.session.outstanding())).toEqual(['src/b.py:1: BADb']);
+  expect(described(one.session.checking.outstanding())).toEqual(['src/b.py:1: BADb']);
 });
 
 test('feedback has one entry for one cause, and no frame twice', () => {

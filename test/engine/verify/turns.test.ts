@@ -57,7 +57,7 @@ test("what the user breaks between turns, or saves during one, is not the agent'
   sandbox.write({ 'src/a.py': 'BADagent\n', 'src/during.py': 'BADduring\n' });
   await session.host.toolEnd({ id: '1', failed: false });
   await session.host.turnEnd({ outcome: 'completed', canContinue: true });
-  expect(described(session.outstanding())).toEqual(['src/a.py:1: BADagent']);
+  expect(described(session.checking.outstanding())).toEqual(['src/a.py:1: BADagent']);
 });
 
 test('a baseline made while the user typed spares the copy', async () => {
@@ -65,7 +65,7 @@ test('a baseline made while the user typed spares the copy', async () => {
   const { session, turn } = openSession(sandbox, YES);
   await session.prepare();
   expect(sandbox.runs()).toEqual([]);
-  recordTrust(session.workspace, session.checks());
+  recordTrust(session.workspace, session.checking.checks());
   await session.prepare();
   await session.prepare();
   expect((await turn({ 'src/a.py': 'BADnew\n' })).introduced).toEqual(['src/a.py:1: BADnew']);
@@ -122,8 +122,8 @@ test('undo takes away the failures of its own turn, and brings back those that i
   const sandbox = createLintedSandbox();
   const { session, turn } = openSession(sandbox);
   const restore = async (direction) => {
-    await session.restore(session.nextRestore(direction));
-    return described(session.outstanding());
+    await session.history.restore(session.history.nextRestore(direction));
+    return described(session.checking.outstanding());
   };
   await turn({ 'src/a.py': 'BADa\n', 'src/b.py': 'BADb\n' });
   await turn({ 'src/b.py': 'fine\n', 'src/c.py': 'BADc\n' });
@@ -153,7 +153,7 @@ test('a round that leaves the same failures ends the turn, and accepting them le
     feedback: undefined,
     held: 'stuck',
   });
-  session.accept();
+  session.checking.accept();
   expect((await turn({ 'src/b.py': 'fine\n' })).status).toBe('passed');
   await turn({ 'src/a.py': 'fine\n' });
   expect(lessons(sandbox)).toBe('');
@@ -163,13 +163,13 @@ test('feedback waits for a question, and for a draft', async () => {
   const { session, start, round } = openSession(createLintedSandbox(), YES);
   const attempt = async (name, keys, reply) => {
     await start();
-    session.typed(keys);
+    session.terminal.typed(keys);
     const { held, feedback } = await round({ 'src/a.py': `BAD${name}\n` }, { reply });
     if (feedback) await round({ 'src/a.py': 'fine\n' });
     return held;
   };
   expect(await attempt('a', '', 'Done. **Shall I go on?**\n\n1. Yes\n2. No')).toContain('question');
-  expect(await session.pendingText('')).toContain('BADa');
+  expect(await session.terminal.pendingText('')).toContain('BADa');
   expect(await attempt('b', 'and th', 'Done.')).toContain('typing');
   expect(await attempt('c', 'y\r\x1b[Aab\x7f\x7f', 'Why? Because.')).toBeUndefined();
   expect(await attempt('d', '', `Why?${'\n- a reason  '.repeat(60)}\nDone.`)).toBeUndefined();
@@ -221,7 +221,7 @@ test("two loops never run one project's tests at once", async () => {
   const toolchain = '[x]\ntest = "mkdir ../busy && sleep 0.3 && rmdir ../busy"\n';
   const sandbox = createSandbox({ '.reckoner/toolchain.toml': toolchain });
   const verdicts = await Promise.all(
-    [openSession(sandbox), openSession(sandbox)].map(({ session }) => session.verify()),
+    [openSession(sandbox), openSession(sandbox)].map(({ session }) => session.checking.verify()),
   );
   expect(verdicts.map(({ results }) => results[0].status)).toEqual(['passed', 'passed']);
 });

@@ -120,5 +120,5 @@ test('a fix that also adds a script still clears its failures', async () => {
   await start();
   expect((await round({ 'one.js': "module.exports = 'one';" })).status).toBe('failed');
   const { verdict } = await round({ 'one.js': "module.exports = Number('1');", 'show.js': '' });
-  expect([verdict.status, isDecided(verdict), session.outstanding()]).toEqual(['unchecked', true, []]);
+  expect([verdict.status, isDecided(verdict), session.checking.outstanding()]).toEqual(['unchecked', true, []]);
 });

@@ -70,8 +70,8 @@ test('a review lands only once a person has accepted it', async () => {
   one.write({ 'lib.js': 'module.exports = 2;\n', 'lib.test.js': suite(2) });
   expect(await one.land({ fix() {} })).toMatchObject({ outcome: 'refused', rounds: 0, verdict: { status: 'review' } });
   const session = new Session(one.workspace, POLICIES.run);
-  expect(session.review()).toHaveLength(1);
-  session.accept();
+  expect(session.checking.review()).toHaveLength(1);
+  session.checking.accept();
   await session.dispose();
   expect(await one.land()).toMatchObject({
     outcome: 'landed',

@@ -10,7 +10,7 @@ export const mark: Handler = ({ args, withSession }) => {
     );
   }
   return withSession(async (session) => {
-    const entry = await session.mark(label === 'now' ? '' : label);
+    const entry = await session.history.mark(label === 'now' ? '' : label);
     const id = shortId(entry);
     return {
       text: `Checkpoint ${id}. Go back to it with: undo --to ${id}`,

@@ -151,23 +151,23 @@ function RestorePreview({ preview }: { readonly preview: Preview }): ReactElemen
 function restoreFiles(panel: Panel, preview: Preview, choices: RestoreChoices): Promise<void> {
   panel.overlays.closeAll();
   return afterWaiting(panel, LABELS[preview.direction], 'Restoring', async () => {
-    const { done, message } = await panel.session.restore(preview, choices);
+    const { done, message } = await panel.session.history.restore(preview, choices);
     panel.store.say(message, done ? 'success' : 'warning');
     return undefined;
   });
 }
 
 async function previewOverlay({ session }: Panel, request: RestoreRequest): Promise<Overlay> {
-  return { cols: 88, view: <RestorePreview preview={await session.previewRestore(request)} /> };
+  return { cols: 88, view: <RestorePreview preview={await session.history.previewRestore(request)} /> };
 }
 
 export function previewNext(direction: Direction): Action {
   return (panel) => {
     panel.overlays.closeAll();
     return afterWaiting(panel, direction, 'Comparing the files', async () => {
-      await panel.session.recover();
-      const request = panel.session.nextRestore(direction);
-      if (!request) panel.store.say(await panel.session.nothingToRestore(direction));
+      await panel.session.history.recover();
+      const request = panel.session.history.nextRestore(direction);
+      if (!request) panel.store.say(await panel.session.history.nothingToRestore(direction));
       return request && previewOverlay(panel, request);
     });
   };

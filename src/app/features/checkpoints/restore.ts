@@ -15,7 +15,7 @@ export function restore(direction: Direction): Handler {
   return ({ workspace, options, withSession }) =>
     withSession(async (session): Promise<CommandResult> => {
       // Whoever repeats an undo that was cut short wants that one finished, not the turn before it undone as well.
-      const finished = await session.recover();
+      const finished = await session.history.recover();
       if (finished && direction === 'undo') return { text: finished, data: { done: true, message: finished } };
 
       const { to } = options;
@@ -24,18 +24,18 @@ export function restore(direction: Direction): Handler {
         throw new SetupError('--skip changes no file. Give it without other options.');
       const request =
         typeof to === 'string'
-          ? ({ direction: 'return', turn: findPoint(workspace, session.timeline(), to) } as const)
-          : session.nextRestore(direction);
-      const busy = session.restoreRefusal(request);
+          ? ({ direction: 'return', turn: findPoint(workspace, session.history.timeline(), to) } as const)
+          : session.history.nextRestore(direction);
+      const busy = session.history.refusal(request);
       if (busy) return refused(`Nothing was changed: ${busy}`);
-      if (!request) return refused(await session.nothingToRestore(direction));
+      if (!request) return refused(await session.history.nothingToRestore(direction));
       const force = Boolean(options.force);
       const except = [options.except ?? []].flat() as string[];
       const leaveOut =
-        except.length > 0 ? pathsIn(await session.previewRestore(request, { force }), except, workspace) : [];
-      if (options.dryRun) return show(await session.previewRestore(request, { leaveOut, force }));
+        except.length > 0 ? pathsIn(await session.history.previewRestore(request, { force }), except, workspace) : [];
+      if (options.dryRun) return show(await session.history.previewRestore(request, { leaveOut, force }));
 
-      const outcome = await session.restore(request, { leaveOut, force, skip });
+      const outcome = await session.history.restore(request, { leaveOut, force, skip });
       const hint = outcome.conflicts ? ' Add --except PATH to leave one as it is, or --force to overwrite it.' : '';
       return { text: outcome.message + hint, data: outcome, exitCode: outcome.done ? 0 : 1 };
     });

@@ -137,12 +137,12 @@ function LiveTimeline({ turns }: { readonly turns: readonly TurnRecord[] }): Rea
   async function read(): Promise<void> {
     const entries = await readStory(session.workspace, turns);
     setStory(entries);
-    void withSizes(session.checkpoints.shadow, entries).then(setStory);
+    void withSizes(session.history.store.shadow, entries).then(setStory);
   }
   useLayoutEffect(() => holdKeys(store.attempt(read)), []);
   return story ? <Timeline story={story} /> : <Sheet label="checkpoints" hints={[CLOSE]} />;
 }
 
 export function showTimeline({ overlays, session }: Panel): void {
-  overlays.show({ ...WIDE, view: <LiveTimeline turns={session.timeline()} /> });
+  overlays.show({ ...WIDE, view: <LiveTimeline turns={session.history.timeline()} /> });
 }

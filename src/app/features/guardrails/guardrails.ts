@@ -60,8 +60,8 @@ async function check(context: CommandContext): Promise<CommandResult> {
     };
   const all = await policy.examine(useOf(context), {
     mode,
-    undoable: cockpit?.undoable ?? true,
-    covers: (paths) => context.withSession((session) => session.covers(paths)),
+    undoable: cockpit?.history.undoable ?? true,
+    covers: (paths) => context.withSession((session) => session.history.covers(paths)),
     approvedChecks: () => approvedCommands(workspace),
   });
   const { verdict, findings, confinement } = weigh(all.filter(({ rule }) => !isOff(context, rule)));

@@ -8,8 +8,8 @@ export function judging(signal: AbortSignal): Judge {
   return async (workspace, change) => {
     const session = new Session(workspace, POLICIES.run);
     try {
-      recordTrust(workspace, session.checks());
-      return await session.verifyChange(change, signal);
+      recordTrust(workspace, session.checking.checks());
+      return await session.checking.verifyChange(change, signal);
     } finally {
       await session.dispose();
     }

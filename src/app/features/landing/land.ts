@@ -53,7 +53,7 @@ async function acceptReview(context: CommandContext, worktree: Workspace): Promi
   const session = new Session(worktree, POLICIES.run);
   try {
     requirePerson(context, session);
-    session.accept();
+    session.checking.accept();
   } finally {
     await session.dispose();
   }

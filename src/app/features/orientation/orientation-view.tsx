@@ -50,7 +50,7 @@ function protectionRows({ session, agent }: Panel, { faults, verifyEnabled, guar
       holds: verifyEnabled,
       note: verifyEnabled ? 'after each turn that changes a file' : 'switched off',
     },
-    ...session
+    ...session.terminal
       .protections()
       .map((each) =>
         each.name === 'guardrails' && !guardrails ? { ...each, holds: false, note: 'switched off' } : each,

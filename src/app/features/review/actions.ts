@@ -52,7 +52,7 @@ export class Actions {
     const { review, host } = this;
     const { drafts } = review;
     if (!host.target.task && drafts.some(({ comment }) => isOfReview(comment.finding)))
-      (await host.session()).reviewSentBack();
+      (await host.session()).checking.reviewSentBack();
     const said = await deliverComments(review, (prompt) => host.send(prompt));
     const isBlocked = !host.target.task && host.live?.host.hasDraft;
     return `${count(drafts.length, 'comment')}: ${isBlocked ? 'they go once you send or clear what you have typed.' : said}`;
@@ -107,8 +107,8 @@ export class Actions {
     this.requireWorkTree();
     const session = await host.session();
     requirePerson({ workspace: session.workspace, cockpit: host.surface.cockpit?.session }, session);
-    if (finding.kind === 'failure' && readFindings(session.workspace).length === 1) session.accept();
-    else if (finding.kind === 'failure') session.acceptFailure(finding.failure);
+    if (finding.kind === 'failure' && readFindings(session.workspace).length === 1) session.checking.accept();
+    else if (finding.kind === 'failure') session.checking.acceptFailure(finding.failure);
     else review.notes.change(({ accepted }) => accepted.push(finding.key));
     this.dropObjection(finding);
     await this.settleAccepted();
@@ -158,7 +158,7 @@ export class Actions {
     if (accepted.length === 0) return;
     const keys = readFindings(store.workspace).map(({ key }) => key);
     const isSettled = keys.every((key) => accepted.includes(key));
-    if (isSettled && keys.length > 0) (await this.host.session()).accept();
+    if (isSettled && keys.length > 0) (await this.host.session()).checking.accept();
     notes.change((stored) => {
       stored.accepted = isSettled ? [] : accepted.filter((key) => keys.includes(key));
     });
@@ -167,12 +167,13 @@ export class Actions {
   private async restore(request: RestoreRequest): Promise<string> {
     const { live } = this.host;
     const session = await this.host.session();
-    const hadFailures = session.outstanding().length > 0;
-    const { done, message } = await session.restore(request);
+    const hadFailures = session.checking.outstanding().length > 0;
+    const { done, message } = await session.history.restore(request);
     if (!done) throw new SetupError(message);
     await this.refresh();
     // Only the checks can say whether a failure went with the change, or came back with it.
-    if (live?.verifies && (hadFailures || session.outstanding().length > 0)) live.verify().catch(() => {});
+    if (live?.checking.verifies && (hadFailures || session.checking.outstanding().length > 0))
+      live.checking.verify().catch(() => {});
     return message;
   }
 
@@ -187,7 +188,7 @@ export class Actions {
     const news = host.agentHearsNews ? [] : [{ ...review.draft(file, []), text }];
     review.saveComments(news);
     if (news.length > 0) await this.refresh();
-    const turn = session.timeline().find(({ kind }) => kind === 'restore');
+    const turn = session.history.timeline().find(({ kind }) => kind === 'restore');
     if (turn) {
       this.undos.push(() => {
         review.saveComments(news.map((comment) => ({ ...comment, text: '' })));

@@ -48,7 +48,7 @@ export class Host {
   ) {
     const session = surface.cockpit?.session;
     this.live = session?.workspace.project.root === target.workspace.project.root ? session : undefined;
-    this.store = this.live?.checkpoints ?? new CheckpointStore(target.workspace);
+    this.store = this.live?.history.store ?? new CheckpointStore(target.workspace);
   }
 
   /** The session whose work it is, as it stands now. */
@@ -59,7 +59,7 @@ export class Host {
 
   /** Whether hooks tell the agent of a restore with its next prompt. With no agent, the next one may well have them. */
   get agentHearsNews(): boolean {
-    if (this.live) return this.live.protections().every(({ holds }) => holds);
+    if (this.live) return this.live.terminal.protections().every(({ holds }) => holds);
     const { workspace, session } = this.target;
     const running = (session ? [session] : sessionsIn(workspace)).filter(({ state }) => state !== 'stopped');
     return workspace.settings.agent_hooks && running.every(({ agentName }) => agentName !== undefined);

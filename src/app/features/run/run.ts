@@ -14,7 +14,7 @@ export const run: Handler = async ({ workspace, options, agent, signal, print, w
   }
   const command = agent ?? defaultAgent(workspace);
   return withSession(async (session) => {
-    recordTrust(workspace, session.checks());
+    recordTrust(workspace, session.checking.checks());
     if (options.plan) session.setMode('plan');
     let faulted = false;
     const output = new LineGatherer((lines, stream) =>

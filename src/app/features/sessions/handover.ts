@@ -31,10 +31,10 @@ export const handover: Handler = async ({ workspace: here, args, agent: command,
   const record = findSession(home, found.name);
   const session = new Session(workspace, POLICIES.run);
   try {
-    const first = session.timeline().find(({ id }) => id === record.firstTurn);
+    const first = session.history.timeline().find(({ id }) => id === record.firstTurn);
     // A checkpoint of the user's is compared with the files as they are now.
-    const diff = first ? await session.diff({ ...first, kind: 'manual' }) : '';
-    const work = { ...record, diff, steps: readSteps(workspace).steps, failures: session.outstanding() };
+    const diff = first ? await session.history.diff({ ...first, kind: 'manual' }) : '';
+    const work = { ...record, diff, steps: readSteps(workspace).steps, failures: session.checking.outstanding() };
     const prompt = handoverPrompt(work, workspace.settings.memory.budget);
     await startSession({ id: record.id, workspace, command, plan: record.plan, prompt, again: 'handover' });
   } finally {

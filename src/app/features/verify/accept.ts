@@ -16,16 +16,16 @@ export function requirePerson(
       "An agent's shell cannot accept its work. Ask the user to press the accept key, or to run this in a terminal of their own.",
     );
   }
-  if (session.anyTurnRuns) {
+  if (session.history.anyTurnRuns) {
     throw new SetupError('Nothing can be accepted while an agent is at work in this project. Let its turn end first.');
   }
 }
 
 /** Accepts what waits, and says what that was. */
 export function acceptWaiting(session: Session): string {
-  const [review, failures] = [session.review().length, session.outstanding().length];
+  const [review, failures] = [session.checking.review().length, session.checking.outstanding().length];
   if (review + failures === 0) return 'Nothing to accept.';
-  session.accept();
+  session.checking.accept();
   const accepted = [
     review > 0 && `${count(review, 'change')} to the checks`,
     failures > 0 && count(failures, 'failure'),
@@ -36,7 +36,7 @@ export function acceptWaiting(session: Session): string {
 export const accept: Handler = (context) =>
   context.withSession(async (session) => {
     requirePerson(context, session);
-    const data = { review: session.review(), failures: session.outstanding() };
+    const data = { review: session.checking.review(), failures: session.checking.outstanding() };
     const lines = [...data.review.map(({ summary }) => summary), ...data.failures.map(describeFailure)];
     return { text: [...lines, acceptWaiting(session)].join('\n'), data };
   });

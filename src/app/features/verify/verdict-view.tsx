@@ -75,9 +75,10 @@ function Outcome({
 export function VerdictDetails(): ReactElement {
   const { session } = usePanel();
   const { verifying, verifyAsked, early, progress = [], provisional } = usePanelState((state) => state);
-  const { verdict, workspace } = session;
-  const outstanding = session.outstanding();
-  const review = session.review();
+  const { workspace } = session;
+  const { verdict } = session.checking;
+  const outstanding = session.checking.outstanding();
+  const review = session.checking.review();
   if (verifying || verifyAsked) {
     const running = (
       <>
@@ -142,7 +143,7 @@ function VerdictSheet(): ReactElement {
   const attempt = (action: Action) => () => panel.store.attempt(() => action(panel));
   useKeys({ s: attempt(sendPending), a: attempt(acceptFailures), v: attempt(verifyNow) }, !verifyAsked);
   const answers: Hint[] =
-    panel.session.outstanding().length + panel.session.review().length > 0
+    panel.session.checking.outstanding().length + panel.session.checking.review().length > 0
       ? [
           ['s', 'send to the agent'],
           ['a', 'accept'],
@@ -170,7 +171,7 @@ export async function verifyNow(panel: Panel): Promise<void> {
   if (store.state.verifyAsked || store.state.verifying) return;
   store.set({ verifyAsked: true });
   try {
-    await session.verify();
+    await session.checking.verify();
   } catch (error) {
     overlays.close(VERDICT);
     if (!(error instanceof Error && error.name === 'AbortError')) throw error;
@@ -181,13 +182,15 @@ export async function verifyNow(panel: Panel): Promise<void> {
 
 export async function sendPending({ overlays, session, store }: Panel): Promise<void> {
   overlays.closeAll();
-  if (!(await session.sendPending())) store.say('Nothing to send.');
+  if (!(await session.terminal.sendPending())) store.say('Nothing to send.');
 }
 
 export function toggleHold({ session, store }: Panel): void {
-  session.setHoldsFeedback(!session.holdsFeedback);
+  session.checking.setHoldsFeedback(!session.checking.holdsFeedback);
   store.say(
-    session.holdsFeedback ? 'Turns are checked, and failures wait for you.' : 'Failures go back to the agent again.',
+    session.checking.holdsFeedback
+      ? 'Turns are checked, and failures wait for you.'
+      : 'Failures go back to the agent again.',
   );
 }
 

@@ -15,9 +15,9 @@ const run: Handler = (context) =>
   context.withSession(async (session) => {
     const { workspace, args, cockpit } = context;
     if (args[0] === 'baseline') requirePerson(context, session);
-    const checks = session.checks();
+    const checks = session.checking.checks();
     recordTrust(workspace, checks);
-    const verdict = await session.verify({ asBaseline: args[0] === 'baseline' });
+    const verdict = await session.checking.verify({ asBaseline: args[0] === 'baseline' });
     const failing = verdict.results.flatMap(({ failures }) => failures).length;
     const trusted = readTrust(workspace);
     const declined = checks.filter((check) => !trusted(check));
@@ -76,6 +76,6 @@ export const verify: Handler = async (context) => {
   if (action === 'accept') return accept(context);
   if (action === 'last') return last(context);
   if (action || !cockpit) return run({ ...context, args: action ? [action] : [] });
-  cockpit.setVerifies(!cockpit.verifies);
-  return { text: `Verification is ${cockpit.verifies ? 'on' : 'off'}.` };
+  cockpit.checking.setVerifies(!cockpit.checking.verifies);
+  return { text: `Verification is ${cockpit.checking.verifies ? 'on' : 'off'}.` };
 };

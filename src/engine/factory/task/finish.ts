@@ -79,7 +79,7 @@ export async function checkAndCommit(
       const written = tree;
       const against = {
         ...start,
-        tree: await session.buildTree((store) => startTreeOf(run, workspace, store, written)),
+        tree: await session.history.buildTree((store) => startTreeOf(run, workspace, store, written)),
       };
       const findings = await checkTask(run, session, meter, against, asked + noteOnIgnored(run));
       ({ tree } = await commitUnfinished(run, workspace));
@@ -88,7 +88,7 @@ export async function checkAndCommit(
       if (tree === baseTree) return undefined;
       const fixes =
         tree === asWritten ? undefined : await run.git(['diff-tree', '-r', '--stat=100,70,50', asWritten, tree]);
-      const changedChecks = JSON.stringify(session.checks()) !== JSON.stringify(start.checks);
+      const changedChecks = JSON.stringify(session.checking.checks()) !== JSON.stringify(start.checks);
       checked = { ...findings, tree, changedChecks, fixes: [earlierFixes, fixes].filter(Boolean).join('\n') };
       run.store('checked', checked);
     }

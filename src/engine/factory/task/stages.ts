@@ -75,8 +75,8 @@ export async function runStages(run: TaskRun, workspace: Workspace, job: TaskWor
 /** Notes what the work is judged against: the project's checks, and the packages that the set-up installed. */
 async function noteStart(run: TaskRun, session: Session, newWorktree: boolean): Promise<Documents['start']> {
   const known = run.stored('start');
-  if (!known || (newWorktree && run.stored('checked'))) await session.beginTask();
-  const start = known && !known.outdated ? known : { checks: session.checks() };
+  if (!known || (newWorktree && run.stored('checked'))) await session.checking.beginTask();
+  const start = known && !known.outdated ? known : { checks: session.checking.checks() };
   run.store('start', start);
   return start;
 }
