@@ -55,6 +55,8 @@ test('two sessions work apart, are shown to conflict, land in turn from the boar
   await cockpit.waitFor('Commit the work of one, and land it on main');
   cockpit.press('y');
   await cockpit.waitFor(/Landed one on main/);
+  const sessions = async () => JSON.parse((await sandbox.reckoner('sessions', '--json')).stdout);
+  await expect.poll(sessions).toContainEqual(expect.objectContaining({ name: 'one', changedFiles: 0 }));
   cockpit.press('q', KEYS.leader, 'q');
   await cockpit.exited;
 

@@ -134,7 +134,7 @@ export class DetachedLife {
         return {};
       case 'say':
         this.panel.store.say(request.text, 'accent');
-        if (request.seen) this.keeper.change({ unseen: false });
+        if (request.landed) this.keeper.change({ unseen: false, files: [], firstTurn: undefined });
         this.keeper.save();
         return {};
       case 'rename':

@@ -47,8 +47,8 @@ export type PanelRequest =
   | { readonly type: 'answer'; readonly question: number; readonly key: string }
   | { readonly type: 'rename'; readonly name: string }
   /** A line for the footer. */
-  /** `seen`: the user has dealt with its work from outside, so it no longer needs them. */
-  | { readonly type: 'say'; readonly text: string; readonly seen?: boolean };
+  /** `landed`: its work so far has landed, so that is no longer its change, and needs nobody. */
+  | { readonly type: 'say'; readonly text: string; readonly landed?: boolean };
 
 export type Request =
   | PanelRequest

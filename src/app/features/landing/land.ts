@@ -34,6 +34,8 @@ function chooseSession({
   workspace: { home, project },
   args: [name],
 }: CommandContext): [SessionRecord, WorktreeRecord] {
+  if (name && /^reck-[\da-f]{8}$/.test(name))
+    throw new SetupError(`${name} is a task, whose work becomes a pull request: reckoner publish ${name}`);
   const session =
     name === undefined ? listSessions(home).find(({ path }) => path === project.root) : findSession(home, name);
   if (!session) throw new SetupError('land needs a session, as in: reckoner land search. See reckoner sessions.');
@@ -117,10 +119,10 @@ export const landSession: Handler = async (context) => {
   }
 
   let told: Promise<unknown> = Promise.resolve();
-  const note = (text: string, seen = false): void => {
-    const line = clip(oneLine(redact(text)), MAX_LINE);
+  const note = (text: string, landed = false): void => {
+    const line = clip(oneLine(redact(text).replace(/(?<=[^\s.:])\n/g, '. ')), MAX_LINE);
     changeWorktree(home, record, { landing: { line, time: Date.now() } });
-    told = told.then(() => ask(home, session.id, { type: 'say', text: line, seen })).catch(() => {});
+    told = told.then(() => ask(home, session.id, { type: 'say', text: line, landed })).catch(() => {});
   };
   const report = (line: string): void => {
     note(line);
