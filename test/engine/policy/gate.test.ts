@@ -10,6 +10,9 @@ import { createSandbox } from '../../rig/sandbox.ts';
 
 const shell = (command: string) => ({ id: '1', name: 'bash', kind: 'shell', paths: [], command });
 
+/** The command with which the rig edits. Allowing it lets an edit get past the hooks. */
+const ALLOW_EDITS = '[guardrails]\nallow = ["sh edit.sh"]\n';
+
 /** `answers` are given in turn. Without any there is nobody to ask, and past the last the user is away. */
 function start(answers?: (string | undefined | (() => string))[], files = {}) {
   const sandbox = createSandbox({ a: 'a\n', b: 'b\n', ...files });
@@ -159,6 +162,7 @@ describe('plan mode', () => {
 
   test("what got past the hooks is listed and reverted on one key, but for the user's own save", async () => {
     const { sandbox, ask, questions } = start(['r']);
+    sandbox.configure(ALLOW_EDITS);
     const { session, start: startTurn, edit, round, all } = openSession(sandbox, ask);
     session.setMode('plan');
     await startTurn();
@@ -194,6 +198,7 @@ describe('plan mode', () => {
 
   test('after a switch in the middle of a turn, only what followed it counts', async () => {
     const { sandbox, ask, questions } = start(['r']);
+    sandbox.configure(ALLOW_EDITS);
     const { session, start: startTurn, edit, round, all } = openSession(sandbox, ask);
     await startTurn();
     await edit({ a: 'allowed\n' });
