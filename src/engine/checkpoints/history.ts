@@ -216,6 +216,7 @@ export class History {
     const candidates = candidatesFor(direction, this.timeline()).filter(({ id }) => !running.has(id));
     const ours =
       otherOwners(this.store.shadow).length > 0 &&
+      candidates.some(({ session }) => session === this.session) &&
       candidates.find(({ session, kind }) => session === this.session || kind === 'restore');
     const turn = ours || candidates[0];
     return turn && { direction, turn };

@@ -73,6 +73,15 @@ describe('moving through the timeline', () => {
     expect(['a', 'b'].map(sandbox.read)).toEqual(['start\n', 'theirs\n']);
   });
 
+  test('beside a cockpit, a shell undoes the newest turn and not an older return', async () => {
+    const { sandbox, rig } = start();
+    const mark = await rig.history.mark('good');
+    sandbox.write({ a: 'broken' });
+    await rig.history.apply({ direction: 'return', turn: mark });
+    await rig.turn(() => sandbox.write({ later: 'x' }), 'newest');
+    expect(openHistory(sandbox).history.next('undo')?.turn.prompt).toBe('newest');
+  });
+
   test('a store that is deleted during a session starts afresh', async () => {
     const { sandbox, rig } = start();
     await rig.turn(() => {});
