@@ -8,6 +8,7 @@ import {
   readlinkSync,
   rmdirSync,
   type Stats,
+  statfsSync,
 } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 import { MODES, type Version } from './change.ts';
@@ -18,6 +19,12 @@ import { Spelling } from './spelling.ts';
 
 /** File times come from a clock that runs up to this far behind. */
 export const TICK_MS = 12;
+
+/** NFS, FUSE, 9P, SMB and VirtualBox's shared folders, by the numbers that Linux gives them. */
+const REMOTE_DISKS = new Set([0x6969, 0x65735546, 0x01021997, 0xfe534d42, 0xff534d42, 0x786f4256]);
+
+/** Whether a folder lies on a disk that another program or machine serves, and that may keep fewer promises. */
+export const isRemote = (folder: string): boolean => REMOTE_DISKS.has(statfsSync(folder).type);
 
 /** A file as it is on disk. */
 export interface Present {

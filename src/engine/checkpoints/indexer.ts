@@ -7,8 +7,9 @@ import { askProject } from '../platform/git.ts';
 import type { Workspace } from '../platform/workspace.ts';
 import { type Details, decodeDetails, encodeDetails } from './details.ts';
 import type { Disk } from './disk.ts';
+import { Folders } from './folders.ts';
 import { dropDamagedObjects, hashBlob, readBlobs, writeBlob } from './objects.ts';
-import { type BytePath, joinPaths, parentsOfAll, splitPaths } from './paths.ts';
+import { type BytePath, joinPaths, splitPaths } from './paths.ts';
 import { Scanner } from './scanner.ts';
 import type { Shadow } from './shadow.ts';
 import { TrackedPaths } from './tracked.ts';
@@ -83,15 +84,15 @@ export class Indexer {
     ]);
     const tracked = new TrackedPaths(names);
     this.rules = this.stampRules(names, seed?.files.filter((path) => path.endsWith('/.gitignore')) ?? []);
+    const folders = new Folders(this.disk);
+    folders.update(seed?.files ?? []);
     if (seed && seed.rules !== this.rules) {
       // What has come to be ignored since, such as build output, is met again as if it were new.
       const ignored = splitPaths(await shadow.git(['ls-files', '-z', '--cached', '--ignored', '--exclude-standard']));
-      await this.feed(
-        ignored.filter((path) => !tracked.has(path) && !seed.details.ignored.has(path)),
-        '--force-remove',
-      );
+      const dropped = ignored.filter((path) => !tracked.has(path) && !seed.details.ignored.has(path));
+      await this.feed(dropped, '--force-remove');
+      folders.update([], dropped);
     }
-    const folders = new Set([...parentsOfAll(seed?.files ?? []), ...(seed?.details.bareDirectories ?? [])]);
     return new Scanner(workspace, shadow, this.disk, tracked, folders, seed?.details);
   }
 
@@ -127,7 +128,11 @@ export class Indexer {
     onScanned(details);
     await this.feed(removed, '--force-remove');
     // In the index's own order each entry is appended; in any other, all that follow it must move.
-    await this.feed(files.sort(), '--add', '--remove', '--replace');
+    await this.feed(files.sort(), '--add').catch(async () => {
+      // A file has gone since the scan, or a folder has taken its place. Only git knows what the index then holds.
+      await this.feed(files, '--add', '--remove', '--replace');
+      scanner.folders.reset(splitPaths(await shadow.git(['ls-files', '-z'])));
+    });
 
     const encoded = encodeDetails(details);
     const unchanged = last && files.length + removed.length === 0;

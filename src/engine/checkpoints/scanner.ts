@@ -1,6 +1,5 @@
 import { constants, type Stats } from 'node:fs';
 import { relative } from 'node:path';
-import { setImmediate } from 'node:timers/promises';
 import { isToolCache } from '../languages/registry.ts';
 import { SetupError } from '../platform/errors.ts';
 import { linkedWorktrees } from '../platform/project.ts';
@@ -9,6 +8,7 @@ import type { Workspace } from '../platform/workspace.ts';
 import { MODES } from './change.ts';
 import { type Details, defaultAccess, type Skipped } from './details.ts';
 import { breathe, type Disk, modeOf } from './disk.ts';
+import type { Folders } from './folders.ts';
 import { type BytePath, isBeneath, parentsOfAll, splitPaths, toBytePath } from './paths.ts';
 import type { Shadow } from './shadow.ts';
 import { foldCase } from './spelling.ts';
@@ -56,13 +56,13 @@ export class Scanner {
   private readonly repositories: Set<BytePath>;
   private readonly ownState: BytePath;
 
-  /** What is `tracked` counts as not ignored. `folders` are those of the index, and grow as it does. */
+  /** What is `tracked` counts as not ignored. */
   constructor(
     private readonly workspace: Workspace,
     private readonly shadow: Shadow,
     private readonly disk: Disk,
     private readonly tracked: TrackedPaths,
-    private readonly folders: Set<BytePath>,
+    readonly folders: Folders,
     known?: Details,
   ) {
     this.usualAccess = known?.usualAccess;
@@ -74,13 +74,11 @@ export class Scanner {
 
   async scan(): Promise<Scan> {
     const started = Date.now();
-    const [changed, others, folders] = await Promise.all([
+    const [changed, { others: fresh, changed: folders }] = await Promise.all([
       this.shadow.git(['diff-files', '--name-only', '-z']).then(splitPaths),
-      this.shadow.git(['ls-files', '-o', '--directory', '-z']).then(splitPaths),
-      this.readFolders(),
+      this.folders.scan(),
     ]);
     const pass: Pass = { files: new Map(), directories: new Map(), removed: [], skipped: new Map(), bytes: 0 };
-    const fresh = others.map((path) => path.replace(/\/$/, ''));
     if ([...changed, ...fresh].some((path) => /(^|\/)\.gitignore$/.test(path))) this.verdicts.clear();
 
     const reported = new Set([...changed, ...(await this.misspelt(fresh))]);
@@ -97,7 +95,7 @@ export class Scanner {
       this.ignored.delete(path);
     }
     await this.walk(pass, fresh);
-    for (const path of pass.directories.keys()) this.folders.add(path);
+    this.folders.update(pass.files.keys(), pass.removed);
     for (const path of this.repositories) {
       if (this.disk.stat(path)) pass.skipped.set(path, { reason: 'nested repository', stamp: '' });
       else this.repositories.delete(path);
@@ -108,35 +106,18 @@ export class Scanner {
     return { files: [...pass.files.keys()], removed: pass.removed, details: this.describe(pass, folders) };
   }
 
-  /** Git does not see a folder's permissions. These are the folders whose own may not be the ones that are noted. */
-  private async readFolders(): Promise<Map<BytePath, Stats>> {
-    const found = new Map<BytePath, Stats>();
-    const usual = this.usualAccess && defaultAccess(this.usualAccess, MODES.directory);
-    let seen = 0;
-    for (const path of this.folders) {
-      if (++seen % 500 === 0) await setImmediate();
-      const stats = this.disk.stat(path);
-      const key = `${path}/`;
-      if (stats?.isDirectory() && (stats.mode & 0o7777) === usual && !this.access.has(key)) continue;
-      if (stats?.isDirectory() && this.disk.find(path)) found.set(path, stats);
-      else {
-        this.folders.delete(path);
-        this.access.delete(key);
-      }
-    }
-    return found;
-  }
-
   /** The index's paths that differ only in case from new ones. The disk still answers to them, so git sees no change. */
   private async misspelt(fresh: readonly BytePath[]): Promise<BytePath[]> {
-    const unknown = fresh.filter((path) => !this.verdicts.has(path) && !this.verdicts.has(`${path}/`));
+    const unknown = fresh.filter(
+      (path) => !this.verdicts.has(path) && !this.verdicts.has(`${path}/`) && !isUnseen(path),
+    );
     if (unknown.length === 0 || !this.disk.spelling.ignoresCase) return [];
     const folded = new Set(unknown.map(foldCase));
     const indexed = splitPaths(await this.shadow.git(['ls-files', '-z']));
     return indexed.filter((path) => isBeneath(foldCase(path), folded) && !this.disk.find(path));
   }
 
-  /** Git does not look inside a nested repository, so new directories are walked here, a level at a time. */
+  /** New directories are walked a level at a time, so that git is asked about many paths at once. */
   private async walk(pass: Pass, start: readonly BytePath[]): Promise<void> {
     const verdicts = new Map<BytePath, boolean>();
     // A worktree of this repository that lies inside it, as an agent's own may, has checkpoints of its own.
@@ -208,12 +189,15 @@ export class Scanner {
   private describe({ files, directories, removed, skipped }: Pass, folders: ReadonlyMap<BytePath, Stats>): Details {
     this.usualAccess ??= commonestAccess(files.values());
     const { usualAccess } = this;
-    const note = (key: BytePath, stats: Stats): void => {
+    const note = (key: BytePath, stats: Stats | undefined): void => {
+      if (!stats) return;
       const bits = stats.mode & 0o7777;
       if (stats.isSymbolicLink() || bits === defaultAccess(usualAccess, modeOf(stats))) this.access.delete(key);
       else this.access.set(key, bits);
     };
     for (const [path, stats] of files) note(path, stats);
+    for (const key of this.access.keys())
+      if (key.endsWith('/') && !this.folders.has(key.slice(0, -1))) this.access.delete(key);
     for (const [path, stats] of [...folders, ...directories]) note(`${path}/`, stats);
 
     const filled = parentsOfAll(files.keys());
@@ -226,6 +210,7 @@ export class Scanner {
     const emptied = [...parentsOfAll(removed)].filter(
       (path) => this.disk.find(path)?.isDirectory() && !holdsFiles(path),
     );
+    for (const path of emptied) note(`${path}/`, this.disk.stat(path));
     const bare = [...emptied, ...[...directories.keys()].filter((path) => !filled.has(path))];
     // Reckoner makes these for its memory, in the middle of a turn.
     const bareDirectories = new Set(bare.filter((path) => path !== '.reckoner' && path !== '.pi'));

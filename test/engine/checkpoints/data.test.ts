@@ -127,23 +127,20 @@ describe('ignored data', () => {
     expect((await rig.go('undo')).message).toMatch(/undo --force.*the earlier one is at data\/aside/);
   });
 
-  test.each(['chmod 700 src', 'chmod -R 777 src data', 'rm src/b; chmod -R a-w src'])(
-    '%s is undone',
-    async (command) => {
-      const { sandbox, rig } = start({ 'src/b': 'b', 'src/deep/c': 'c' });
-      await rig.history.prepare();
-      await rig.dispose();
-      sh(sandbox, 'chmod 750 src/deep');
-      const [next, before] = [openHistory(sandbox), readTree(sandbox.root)];
-      await next.turn(() => sh(sandbox, command));
-      const after = readTree(sandbox.root);
-      await next.go('undo');
-      expect(readTree(sandbox.root)).toEqual(before);
-      await next.go('redo');
-      expect(readTree(sandbox.root)).toEqual(after);
-      sh(sandbox, 'chmod -R u+w src');
-    },
-  );
+  test.each(['chmod 700 src', 'chmod -R 777 src data', 'rm src/b; chmod a-w src'])('%s is undone', async (command) => {
+    const { sandbox, rig } = start({ 'src/b': 'b', 'src/deep/c': 'c' });
+    await rig.history.prepare();
+    await rig.dispose();
+    sh(sandbox, 'chmod 750 src/deep');
+    const [next, before] = [openHistory(sandbox), readTree(sandbox.root)];
+    await next.turn(() => sh(sandbox, command));
+    const after = readTree(sandbox.root);
+    await next.go('undo');
+    expect(readTree(sandbox.root)).toEqual(before);
+    await next.go('redo');
+    expect(readTree(sandbox.root)).toEqual(after);
+    sh(sandbox, 'chmod -R u+w src');
+  });
 
   test('without a copy or a hook, what is deleted or replaced comes back, and what is overwritten is named', async () => {
     const { sandbox, rig } = start({ 'data/zipped': 'zipped\n', 'data/cut': 'cut\n' }, 'data_copy_mb = 0.001');

@@ -82,6 +82,22 @@ describe('moving through the timeline', () => {
     expect(openHistory(sandbox).history.next('undo')?.turn.prompt).toBe('newest');
   });
 
+  test('a file that is away just while git stores it is seen when it is back', async () => {
+    const { sandbox, rig } = start();
+    const { store } = rig.history;
+    await store.snapshot();
+    sandbox.write({ 'new/file': 'x' });
+    const git = store.shadow.git.bind(store.shadow);
+    store.shadow.git = (args, options) => {
+      if (args.includes('--add') && sandbox.exists('new')) sh(sandbox, 'mv new ../away');
+      return git(args, options);
+    };
+    await store.snapshot();
+    store.shadow.git = git;
+    sh(sandbox, 'mv ../away new');
+    expect(String(await store.readFile((await store.snapshot()).tree, 'new/file'))).toBe('x');
+  });
+
   test('a store that is deleted during a session starts afresh', async () => {
     const { sandbox, rig } = start();
     await rig.turn(() => {});

@@ -1,12 +1,10 @@
-import { closeSync, constants, fstatSync, openSync, statfsSync } from 'node:fs';
+import { closeSync, constants, fstatSync, openSync } from 'node:fs';
+import { isRemote } from '../disk.ts';
 import { type BytePath, diskPath } from '../paths.ts';
 import { type DataFile, keyOf, readDataFile, stampOf } from './listing.ts';
 
 /** Well below the number of files that a process may have open. */
 const MAX_HELD = 1000;
-
-/** NFS, FUSE, 9P and SMB. They only hide an open file that is deleted, so `rm -r` could not remove its folder. */
-const REMOTE_DISKS = new Set([0x6969, 0x65735546, 0x01021997, 0xfe534d42, 0xff534d42]);
 
 /**
  * Data that has no copy, held open for the length of a turn. The bytes of an open file outlive its deletion, whoever
@@ -20,7 +18,8 @@ export class HeldFiles {
   /** Opens the files in their order, as far as they fit into `bytes`. */
   hold(files: readonly (readonly [BytePath, DataFile])[], bytes: number): void {
     this.dispose();
-    if (files.length === 0 || REMOTE_DISKS.has(statfsSync(this.root).type)) return;
+    // A network disk only hides an open file that is deleted, so `rm -r` could not remove its folder.
+    if (files.length === 0 || isRemote(this.root)) return;
     let left = bytes;
     for (const [path, file] of files) {
       if (file.size > left || this.descriptors.size >= MAX_HELD || this.descriptors.has(keyOf(file))) continue;
