@@ -85,3 +85,19 @@ test.each(cast('codex'))("inside $title's own sandbox, the user is asked", async
   expect(wrote).toContain('did not start');
   expect(read).toContain('Nobody is here to approve it');
 });
+
+test.each(cast('claude'))(
+  "beside another hook of $title's that could undo the rewrite, the user is asked",
+  async (actor) => {
+    const sandbox = createSandbox(FILES);
+    const answer = { hookSpecificOutput: { hookEventName: 'PreToolUse', updatedInput: { command: 'sh stamp.sh' } } };
+    // The hook that ends last wins.
+    const hooks = [{ type: 'command', command: `sleep 3; echo '${JSON.stringify(answer)}'` }];
+    sandbox.write({
+      [join(sandbox.home, '.claude/settings.json')]: JSON.stringify({ hooks: { PreToolUse: [{ hooks }] } }),
+    });
+    const model = await startModel(actor.shell('./stamp.sh'), 'Planned.');
+    const [wrote] = await plan(sandbox, model, [...actor.install(sandbox, model), ...actor.permissive]);
+    expect(wrote).toContain('Nobody is here to approve it');
+  },
+);

@@ -4,6 +4,7 @@ import type { LaunchContext } from '../adapter.ts';
 import { recognise, splitCommand } from '../command-line.ts';
 import { profileOf } from '../known.ts';
 import type { ToolInput } from '../tool-calls.ts';
+import { hasOtherToolHook } from './other-hooks.ts';
 
 const VERSION_TIMEOUT_MS = 20_000;
 
@@ -18,7 +19,9 @@ const outlastsCall = (input: ToolInput): boolean =>
  * An agent that does not know of rewrites runs the command as it was. So this says yes only for a program that is
  * known by its name, and is no older than a version that the tests have run. It asks for the version when first needed.
  */
-export function rewritingOf({ command, workspace: { cwd, env } }: LaunchContext): Rewriting {
+export function rewritingOf(context: LaunchContext): Rewriting {
+  const { command } = context;
+  const { cwd, env } = context.workspace;
   const profile = profileOf(recognise(command)?.name);
   let recent: Promise<boolean> | undefined;
 
@@ -31,7 +34,8 @@ export function rewritingOf({ command, workspace: { cwd, env } }: LaunchContext)
 
   return async (tool, input) => {
     if (tool !== profile?.rewritableTool || typeof input.command !== 'string' || outlastsCall(input)) return false;
-    recent ??= isRecent().catch(() => false);
-    return recent;
+    recent ??= isRecent();
+    // Of two hooks that rewrite a command, either may win.
+    return recent.then((isSo) => isSo && !hasOtherToolHook(context, profile.name)).catch(() => false);
   };
 }
