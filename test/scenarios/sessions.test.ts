@@ -117,6 +117,17 @@ test('queued prompts outlast a crash and a stop, without their secrets, and are 
   expect(sandbox.sessions()).toEqual([]);
 });
 
+test('at a usage limit the queue is held, and a hand-over goes on with it', async () => {
+  const sandbox = createSandbox();
+  const { cockpit, hooks, begin } = await startStage(sandbox);
+  await begin('first');
+  await sandbox.reckoner('send', 'project', 'second');
+  await hooks.call('turnEnd', { outcome: 'error', reply: 'You have hit your usage limit.', canContinue: false });
+  await cockpit.waitFor(/1 prompt still queued when the agent reached its limit[\s\S]*1\. second/);
+  await sandbox.reckoner('handover', 'project', '--', 'sh', '-c', 'echo up; cat');
+  await expect.poll(() => named(sandbox, 'project').prompts).toEqual(['first', 'second']);
+});
+
 test('a queued prompt never lands in what the user is typing', async () => {
   const sandbox = createSandbox();
   const cockpit = startReckoner(sandbox, ['--name', 'sh', ...SHELL]);

@@ -81,6 +81,7 @@ export class DetachedLife {
         `${this.panel.agent} is at its limit. To carry on with another: /handover -- AGENT`,
         'warning',
       );
+      void this.queue.hold('the agent reached its limit');
     }
     this.keeper.hear(event);
   }
@@ -97,7 +98,8 @@ export class DetachedLife {
     if (!this.start.request.ephemeral) this.neighbours.follow(attached);
     if (notice) store.say(notice, 'error');
     else if (news) store.say(news, 'accent');
-    if (!attached) this.panel.overlays.closeAll();
+    if (attached) void this.queue.offer();
+    else this.panel.overlays.closeAll();
   }
 
   async answer(request: PanelRequest): Promise<Reply> {

@@ -17,13 +17,22 @@ const MAX_QUEUED = 100;
 /** The whole queue is stored anew at each change. No model's context holds this much. */
 const MAX_CHARACTERS = 4_000_000;
 
-function questionAbout(left: readonly Queued[]): Question {
+interface Prompt {
+  /** What the agent would be given. */
+  readonly text: string;
+  readonly stored: Queued;
+}
+
+/** Only what was stored of it is left, and that is not what the user wrote. */
+const isAltered = ({ text, stored }: Prompt): boolean => stored.masked && text === stored.text;
+
+function questionAbout(held: readonly Prompt[], why: string): Question {
   const warning = `Secrets were not stored, so the agent would get ${MASK} in their place.`;
   return {
-    title: `Send the ${count(left.length, 'prompt')} still queued when this session stopped?`,
+    title: `Send ${count(held.length, 'prompt')} still queued when ${why}?`,
     lines: [
-      ...left.map(({ text, masked }, at) => `${at + 1}. ${excerpt(text, 300)}${masked ? ' (held a secret)' : ''}`),
-      ...(left.some(({ masked }) => masked) ? [warning] : []),
+      ...held.map((each, at) => `${at + 1}. ${excerpt(each.text, 300)}${isAltered(each) ? ' (held a secret)' : ''}`),
+      ...(held.some(isAltered) ? [warning] : []),
     ],
     choices: [
       { key: 'y', label: 'send' },
@@ -39,9 +48,11 @@ function questionAbout(left: readonly Queued[]): Question {
 export class PromptQueue {
   /** Why the next prompt has to wait for the user. */
   obstacle?: string;
-  private readonly prompts: { readonly text: string; readonly stored: Queued }[] = [];
-  /** What an earlier process of the session left, until the user says what is to become of it. */
-  private left: readonly Queued[] = [];
+  private prompts: Prompt[] = [];
+  /** Those that wait for the user to say what is to become of them, and what happened to make that so. */
+  private held: Prompt[] = [];
+  private whyHeld = 'this session stopped';
+  private asking = false;
   private running = false;
   private saving = Promise.resolve();
 
@@ -61,17 +72,38 @@ export class PromptQueue {
    * short, so the user is asked, unless the work is being `handedOver` and they are as they were written.
    */
   async begin(first: string | undefined, handedOver: boolean): Promise<void> {
-    this.left = this.file.read()?.prompts ?? [];
-    const { left } = this;
+    this.held = (this.file.read()?.prompts ?? []).map((stored) => ({ text: stored.text, stored }));
     if (first) await this.add(first);
-    if (left.length === 0) return;
-    const goesOn = handedOver && !left.some(({ masked }) => masked);
-    const answer = goesOn ? 'y' : await this.panel.session.ask(questionAbout(left));
-    if (!answer) return;
-    this.left = [];
-    if (answer === 'y') this.prompts.push(...left.map((stored) => ({ text: stored.text, stored })));
+    if (handedOver && !this.held.some(isAltered)) this.release(this.held);
+    await this.offer();
+  }
+
+  /** Keeps back all that is queued, since the agent would only fail at each in turn. */
+  hold(why: string): Promise<void> {
+    this.held = [...this.held, ...this.prompts];
+    this.prompts = [];
+    this.whyHeld = why;
+    return this.offer();
+  }
+
+  /** Asks about the prompts that are held, if there are any. Without an answer they stay so. */
+  async offer(): Promise<void> {
+    const { held } = this;
+    if (held.length === 0 || this.asking) return;
+    this.asking = true;
+    const answer = await this.panel.session.ask(questionAbout(held, this.whyHeld));
+    this.asking = false;
+    if (answer === 'y') this.release(held);
+    else if (answer) {
+      this.held = this.held.slice(held.length);
+      await this.save();
+    }
+  }
+
+  private release(shown: readonly Prompt[]): void {
+    this.held = this.held.slice(shown.length);
+    this.prompts.push(...shown);
     this.start();
-    await this.save();
   }
 
   /** Resolves, once it is stored, to how many prompts are ahead of it. */
@@ -95,7 +127,7 @@ export class PromptQueue {
 
   /** A disk that is full must not keep a prompt from the agent. */
   private save(): Promise<void> {
-    const all = [...this.left, ...this.prompts.map(({ stored }) => stored)];
+    const all = [...this.held, ...this.prompts].map(({ stored }) => stored);
     const prompts = all.filter(({ text }) => isUsersPrompt(text));
     this.saving = this.file.writeDurably({ prompts }).catch((error) => this.panel.store.fault('sessions', error));
     return this.saving;
@@ -112,7 +144,8 @@ export class PromptQueue {
       let wait: number = RETRY_MS[0];
       while (this.prompts.length > 0 && !this.panel.closing.aborted) {
         await this.panel.session.turnOver();
-        if (await this.submitFirst()) wait = RETRY_MS[0];
+        const [first] = this.prompts;
+        if (!first || (await this.submit(first))) wait = RETRY_MS[0];
         else {
           await delay(wait);
           wait = Math.min(wait * 2, RETRY_MS[1]);
@@ -125,13 +158,13 @@ export class PromptQueue {
     }
   }
 
-  private async submitFirst(): Promise<boolean> {
+  private async submit(prompt: Prompt): Promise<boolean> {
     let stopListening = (): void => {};
     const started = new Promise<void>((resolve) => {
       stopListening = this.panel.session.on(({ type }) => type === 'turn-start' && resolve());
     });
     try {
-      const result = await this.panel.session.terminal.submit(this.prompts[0]?.text ?? '');
+      const result = await this.panel.session.terminal.submit(prompt.text);
       this.setObstacle(
         result === 'blocked' ? 'A prompt is queued, and the agent is not at an empty prompt.' : undefined,
       );
@@ -141,7 +174,7 @@ export class PromptQueue {
         await started;
         this.setObstacle(undefined);
       }
-      this.prompts.shift();
+      this.prompts = this.prompts.filter((each) => each !== prompt);
       await this.save();
       await Promise.race([started, delay(START_MS)]);
       return true;
