@@ -181,14 +181,16 @@ test('keys switch between sessions and start one, and bare reckoner opens the bo
   await cockpit.waitFor(/in-b[\s\S]*While you were away/);
   cockpit.press(KEYS.leader, 'n', '\x15', 'nothing', KEYS.enter);
   await cockpit.waitFor('Cannot find "nothing"');
-  cockpit.press('\x15', 'sh -c "echo in-new; read _"', KEYS.enter);
+  cockpit.press('\x15', 'a: sh', KEYS.enter);
+  await cockpit.waitFor('A session is named a already');
+  cockpit.press('\x15', 'search: sh -c "echo in-new; read _"', KEYS.enter);
   await cockpit.waitFor(/^in-new/m);
   await expect
     .poll(() => sandbox.sessions().map(({ name, attached }) => [name, attached]))
     .toEqual([
       ['a', false],
       ['b', false],
-      ['project', true],
+      ['search', true],
     ]);
 });
 

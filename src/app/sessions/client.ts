@@ -65,7 +65,8 @@ export async function arriveAt(departure: Exclude<Departure, { type: 'detach' }>
   if (departure.type === 'switch' && isRunning(here.home, departure.id)) return departure.id;
   const { restartOrder, workspaceAt } = await import('./restart.ts');
   if (departure.type === 'start') {
-    const order = { workspace: await workspaceAt(departure.cwd, here), command: departure.command };
+    const { cwd, command, name } = departure;
+    const order = { workspace: await workspaceAt(cwd, here), command, name };
     return departure.worktree
       ? (await import('./in-worktree.ts')).startInWorktree(order, undefined, startHere)
       : startHere(order);

@@ -77,7 +77,13 @@ export type FromClient =
 export type Departure =
   | { readonly type: 'detach' }
   | { readonly type: 'switch'; readonly id: string }
-  | { readonly type: 'start'; readonly command: Argv; readonly cwd: string; readonly worktree?: boolean };
+  | {
+      readonly type: 'start';
+      readonly command: Argv;
+      readonly cwd: string;
+      readonly worktree?: boolean;
+      readonly name?: string;
+    };
 
 /** A session's last message to a client. */
 export type Farewell =

@@ -3,6 +3,7 @@ import { Box } from 'ink';
 import type { ReactElement } from 'react';
 import { useMemo, useState } from 'react';
 import { useKeys } from '../../../components/keys.ts';
+import type { Hint } from '../../../components/sheet.tsx';
 import { Styled } from '../../../components/text.tsx';
 import { TextField } from '../../../components/text-field.tsx';
 import { messageOf } from '../../../engine/platform/errors.ts';
@@ -13,7 +14,7 @@ import { shellQuote } from '../../../engine/platform/text.ts';
 import type { Workspace } from '../../../engine/platform/workspace.ts';
 import { worktreeFile } from '../../../engine/worktrees/record.ts';
 import { homePath } from '../../panel/status.ts';
-import type { SessionRecord } from '../../sessions/records.ts';
+import { freeNames, listSessions, type SessionRecord } from '../../sessions/records.ts';
 import type { Departure } from '../../sessions/wire.ts';
 
 /** The sessions that a digit leads to, in order. A stray digit must not start a stopped one. */
@@ -48,6 +49,11 @@ export function LineForm({ label, initial = '', onSubmit }: LineFormProps): Reac
   );
 }
 
+export const NEW_SESSION_HINTS: readonly Hint[] = [
+  ['enter', 'start'],
+  ['NAME:', 'in front names it'],
+];
+
 interface NewSessionProps {
   readonly workspace: Workspace;
   /** The session whose folder it takes, and whose command it proposes. */
@@ -64,10 +70,13 @@ export function NewSessionField({ workspace, like, onGo }: NewSessionProps): Rea
   const [worktree, setWorktree] = useState(inGit);
   useKeys({ tab: inGit && (() => setWorktree(!worktree)) });
   function start(line: string): void {
-    const [program, ...args] = shellWords(line) ?? [];
+    const [label = '', name] = /^(\S+): +/.exec(line) ?? [];
+    // It throws for a name that is taken or unfit, while the form can still say so.
+    freeNames(listSessions(workspace.home), cwd, name);
+    const [program, ...args] = shellWords(line.slice(label.length)) ?? [];
     if (!program) throw new Error('That is not one plain command. Close its quotes, and leave out pipes.');
     requireProgram([program], workspace.env);
-    onGo({ type: 'start', command: [program, ...args], cwd, worktree });
+    onGo({ type: 'start', command: [program, ...args], cwd, worktree, name });
   }
   const initial = like?.command?.map(shellQuote).join(' ') ?? workspace.settings.default_agent;
   const [place, other] = worktree ? ['a worktree of ', ' (tab: in place)'] : ['', inGit ? ' (tab: in a worktree)' : ''];

@@ -3,7 +3,7 @@ import { NARROW } from '../../panel/overlays.ts';
 import type { Panel } from '../../panel/panel.ts';
 import { listSessions, needsYou } from '../../sessions/records.ts';
 import type { Departure } from '../../sessions/wire.ts';
-import { NewSessionField, numbered } from './board-forms.tsx';
+import { NEW_SESSION_HINTS, NewSessionField, numbered } from './board-forms.tsx';
 import { LiveBoard } from './live-board.tsx';
 
 function depart(panel: Panel, departure: Departure): void {
@@ -30,14 +30,7 @@ export function showBoard(panel: Panel): void {
 export function offerNew(panel: Panel): void {
   const { workspace } = panel.session;
   const view = (
-    <Sheet
-      label="new session"
-      closeKeys="escape ctrl+c"
-      hints={[
-        ['enter', 'start'],
-        ['esc', 'cancel'],
-      ]}
-    >
+    <Sheet label="new session" closeKeys="escape ctrl+c" hints={[...NEW_SESSION_HINTS, ['esc', 'cancel']]}>
       <NewSessionField workspace={workspace} like={panel.record()} onGo={(to) => depart(panel, to)} />
     </Sheet>
   );

@@ -21,7 +21,7 @@ import type { SessionRecord } from '../../sessions/records.ts';
 import { listSessions, needsYou, saveNamed } from '../../sessions/records.ts';
 import { stopSession } from '../../sessions/stop.ts';
 import type { Departure, PanelRequest } from '../../sessions/wire.ts';
-import { LineForm, NewSessionField, numbered } from './board-forms.tsx';
+import { LineForm, NEW_SESSION_HINTS, NewSessionField, numbered } from './board-forms.tsx';
 import type { Standings, WorktreeFacts } from './worktree-facts.ts';
 import { conflictLines, distanceOf, noteLines, readStandings, worktreeFacts } from './worktree-facts.ts';
 
@@ -257,7 +257,11 @@ export function LiveBoard({ workspace, current, onGo, onReview }: LiveBoardProps
       closeKeys=""
       aside={totals.tasks > 0 && <Figures totals={totals} />}
       foot={formView() || undefined}
-      hints={form ? [...choices, ['esc', 'cancel']] : actions.filter((hint) => !!hint)}
+      hints={
+        form
+          ? [...(form.kind === 'new' ? NEW_SESSION_HINTS : choices), ['esc', 'cancel']]
+          : actions.filter((hint) => !!hint)
+      }
     >
       <Board
         rows={entries}
