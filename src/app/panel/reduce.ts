@@ -77,7 +77,7 @@ export function reduce(state: State, event: SessionEvent, now: number): State {
     case 'verify-provisional':
       return { ...state, provisional: event.note };
     case 'verdict-shared':
-      return judged(state, event.verdict, now);
+      return judged({ ...state, mostFailures: state.failing }, event.verdict, now);
     case 'feedback-held':
       return { ...state, holdsFeedback: event.holds };
     case 'feedback':

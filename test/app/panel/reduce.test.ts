@@ -38,3 +38,9 @@ test('the footer drops a message that no longer holds', () => {
   expect(message(held)).toBe('f1 s sends the failures, a accepts them (not sent: you are typing)');
   expect(message(reduce(held, { type: 'outstanding', failures: [], review: [] }, 0))).toBeUndefined();
 });
+
+test("what an earlier turn fixed is not counted against another session's failures", () => {
+  const verdict = { status: 'failed', introduced: [{}, {}] };
+  const shared = reduce({ ...START, mostFailures: 7 }, { type: 'verdict-shared', verdict }, 0);
+  expect(shared).toMatchObject({ failing: 2, mostFailures: 2 });
+});
