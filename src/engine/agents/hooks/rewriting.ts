@@ -1,3 +1,4 @@
+import { once } from '../../platform/once.ts';
 import { runProcess } from '../../platform/process.ts';
 import { isAtLeast, versionIn } from '../../platform/version.ts';
 import type { LaunchContext } from '../adapter.ts';
@@ -23,19 +24,18 @@ export function rewritingOf(context: LaunchContext): Rewriting {
   const { command } = context;
   const { cwd, env } = context.workspace;
   const profile = profileOf(recognise(command)?.name);
-  let recent: Promise<boolean> | undefined;
-
-  async function isRecent(): Promise<boolean> {
+  const isRecent = once(async () => {
     const asking = [...splitCommand(command).program, '--version'] as const;
     const { code, stdout, stderr } = await runProcess(asking, { cwd, env, timeoutMs: VERSION_TIMEOUT_MS });
     const version = code === 0 && versionIn(stdout.toString() || stderr.toString());
     return Boolean(version && profile?.tested.some((tested) => isAtLeast(version, tested)));
-  }
+  });
 
   return async (tool, input) => {
     if (tool !== profile?.rewritableTool || typeof input.command !== 'string' || outlastsCall(input)) return false;
-    recent ??= isRecent();
     // Of two hooks that rewrite a command, either may win.
-    return recent.then((isSo) => isSo && !hasOtherToolHook(context, profile.name)).catch(() => false);
+    return isRecent()
+      .then((recent) => recent && !hasOtherToolHook(context, profile.name))
+      .catch(() => false);
   };
 }

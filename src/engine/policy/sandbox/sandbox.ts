@@ -3,7 +3,9 @@ import { join } from 'node:path';
 import type { ToolCall } from '../../agents/events.ts';
 import type { ToolEnd } from '../../agents/host.ts';
 import { createRuntimeDir } from '../../agents/registry.ts';
+import { BUBBLEWRAP } from '../../platform/confine/bubblewrap.ts';
 import { whyNotStarting } from '../../platform/confine/trial.ts';
+import { findProgram } from '../../platform/programs.ts';
 import { atDeath } from '../../platform/tether.ts';
 import { shellQuote } from '../../platform/text.ts';
 import type { Workspace } from '../../platform/workspace.ts';
@@ -63,8 +65,10 @@ export class ReadOnlySandbox {
 
   /** Why it cannot start here, if it cannot. The trial also makes sure that a write is refused. */
   whyUnavailable(): Promise<string | undefined> {
-    const { cwd, confine } = this.workspace;
+    const { cwd, env, confine } = this.workspace;
     if (confine) return Promise.resolve('a task has a sandbox of its own');
+    if (process.platform !== 'darwin' && !findProgram(BUBBLEWRAP[0], env))
+      return Promise.resolve('bubblewrap is not installed');
     this.obstacle ??= whyNotStarting(() => {
       const path = shellQuote(this.path);
       const { line } = this.prepare({
