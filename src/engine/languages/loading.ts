@@ -1,9 +1,11 @@
 import { allMatches, distinctMatches } from './references.ts';
 
-/** How one file of an interpreted language brings in others. It errs towards too many, never too few. */
+/** How one file of an interpreted language brings in others. In doubt it errs towards too many. */
 export interface Loading {
   /** The modules that this text may load, written with slashes. One that ends in `/*` is a whole folder. */
   mentions(text: string): string[];
+  /** The paths of the tests that this command runs. Absent where a runner takes any file among the tests. */
+  collects?(command: string): RegExp;
   /** The name of the file that stands for its folder, without its extension. */
   readonly index?: string;
   /** Loading a module runs the index files of the folders above it. */
@@ -16,21 +18,28 @@ export interface Package {
   /** Without one, its entries are always loaded. */
   readonly name?: string;
   readonly entries: readonly string[];
+  /** The programs that it installs. */
+  readonly commands?: readonly string[];
+  readonly dependencies?: readonly string[];
 }
 
 /** What a test mentions that uses the program from outside, as through a browser. */
 export const EVERYTHING = '**';
+
+/** What a test mentions that starts a command of one of the project's packages. */
+export const COMMANDS = '*bin';
 
 /** The strings of one line each, without their quotes. */
 export function stringsIn(text: string): string[] {
   return allMatches(text, /(?=(['"`])([^'"`\n]{1,300})\1)/g).map(([, , content = '']) => content);
 }
 
-/** The paths in these strings: each that is one, and the scripts in those that are command lines. */
+/** The paths in these strings: each that is one, and the scripts in those that are command lines. `/cart` is a URL's. */
 export function pathsIn(strings: readonly string[]): string[] {
-  return strings.flatMap((text) =>
-    /\s/.test(text) ? distinctMatches(text, /(?<![\w.@/-])[\w.@/-]*\w\.\w{2,4}(?!\S)/g) : /[./]/.test(text) ? text : [],
-  );
+  return strings.flatMap((text) => {
+    if (/\s/.test(text)) return distinctMatches(text, /(?<![\w.@/-])[\w.@/-]*\w\.\w{2,4}(?!\S)/g);
+    return /\.|.\//.test(text) ? text : [];
+  });
 }
 
 /** The calls by which code picks files as it runs. */

@@ -70,8 +70,7 @@ function gapFor(file: string, results: readonly CheckResult[], subject: Subject)
   if (subject.declined.some((check) => isTest(check) && speaksFor(check, file))) {
     return { status: 'unchecked', note: 'the tests are not approved' };
   }
-  if (isLeftOut) return { status: 'unchecked', note: `no test or compiler reads ${file}` };
-  if (sound.length === 0) return { status: 'unchecked', note: '' };
+  if (isLeftOut || sound.length === 0) return { status: 'unchecked', note: '' };
   return subject.hasStrayTests(file)
     ? { status: 'unchecked', note: 'only linters ran; no check runs the tests' }
     : undefined;
@@ -87,7 +86,6 @@ export function findGap(results: readonly CheckResult[], subject: Subject): Gap 
   const uncovered = files.filter((_file, at) => gaps[at]);
   if (uncovered.length === 0 || (sources.length === 0 && uncovered.length < files.length)) return undefined;
   const named = firstFew(uncovered, MAX_NAMED, (file) => file).join(', ');
-  const unread = uncovered.length < files.length ? named : 'these files';
-  const note = gaps.find((gap) => gap?.note)?.note ?? `no check covers ${unread}`;
+  const note = gaps.find((gap) => gap?.note)?.note ?? `no test or compiler reads ${named || 'these files'}`;
   return { status: 'unchecked', note };
 }

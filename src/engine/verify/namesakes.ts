@@ -7,35 +7,43 @@ function segmentsOf(path: string): string[] {
   return bare.split('/').filter((segment) => segment !== '' && segment !== '.');
 }
 
-function sharedLength(a: readonly string[], b: readonly string[]): number {
-  const at = a.findIndex((segment, index) => segment !== b[index]);
-  return at < 0 ? a.length : at;
+export interface Namesake {
+  readonly item: string;
+  /** The folder from which the written path leads to it. */
+  readonly root: string;
 }
 
-/**
- * Finds things by a path that need not be exact, since aliases, source roots and builds all change how one starts.
- * `../dist/cart/price.js` finds `src/cart/price.ts`, and not `examples/price.js`.
- */
-export class Namesakes<Item> {
-  private readonly byName = new Map<string, { readonly segments: string[]; readonly item: Item }[]>();
+/** Finds files or folders by how their path ends, since a source root or the working folder may stand before it. */
+export class Namesakes {
+  private readonly byName = new Map<string, { readonly path: string; readonly item: string }[]>();
 
-  add(path: string, item: Item): void {
+  add(path: string, item: string): void {
     const segments = segmentsOf(path);
     const name = segments.at(-1) ?? '';
     if (!this.byName.has(name)) this.byName.set(name, []);
-    this.byName.get(name)?.push({ segments, item });
+    this.byName.get(name)?.push({ path: segments.join('/'), item });
   }
 
-  /** Those whose path ends most like `written`, and of them, for a relative one, those that start most like it. */
-  find(written: string, folder: string): Item[] {
-    const isRelative = /^\.\.?(?:\/|$)/.test(written);
-    const wanted = segmentsOf(isRelative ? posix.join(folder, written) : written);
-    const scored = (this.byName.get(wanted.at(-1) ?? '') ?? []).map(({ segments, item }) => {
-      const ending = sharedLength(wanted.toReversed(), segments.toReversed());
-      const start = isRelative ? sharedLength(wanted, segments) : 0;
-      return { item, score: ending + start / (wanted.length + 1) };
-    });
-    const best = scored.reduce((most, { score }) => Math.max(most, score), 0);
-    return scored.filter(({ score }) => score === best).map(({ item }) => item);
+  /** What has exactly this path. */
+  at(path: string): string[] {
+    return this.endingIn(path).flatMap(({ item, root }) => (root === '' ? item : []));
+  }
+
+  /** A path that starts with a dot or a slash is tried from `folder` first. */
+  find(written: string, folder: string): Namesake[] {
+    const exact = /^[./]/.test(written) ? this.at(posix.join(folder, written)) : [];
+    if (exact.length > 0) return exact.map((item) => ({ item, root: folder }));
+    const ending = written.replace(/^(?:\.{0,2}(?:\/|$))+/, '');
+    return ending ? this.endingIn(ending) : [];
+  }
+
+  private endingIn(written: string): Namesake[] {
+    const segments = segmentsOf(written);
+    const ending = segments.join('/');
+    return (this.byName.get(segments.at(-1) ?? '') ?? []).flatMap(({ path, item }) =>
+      `/${path}`.endsWith(`/${ending}`)
+        ? { item, root: path.slice(0, Math.max(0, path.length - ending.length - 1)) }
+        : [],
+    );
   }
 }

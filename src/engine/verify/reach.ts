@@ -1,6 +1,7 @@
 import { readFile, stat } from 'node:fs/promises';
 import { join, posix } from 'node:path';
-import { EVERYTHING, type Loading } from '../languages/loading.ts';
+import type { Package } from '../languages/loading.ts';
+import { COMMANDS, EVERYTHING, type Loading } from '../languages/loading.ts';
 import { isWithin } from '../platform/real-path.ts';
 import { Namesakes } from './namesakes.ts';
 import { SOURCE } from './paths.ts';
@@ -8,17 +9,23 @@ import { SOURCE } from './paths.ts';
 /** Larger files are bundles or data. */
 const MAX_FILE_BYTES = 2_000_000;
 
+/** The start of a path that a bundler's settings replace, such as `@/` or `$lib/`. */
+const ALIAS = /^(?:[@~$][^/]*\/|#)/;
+
 const folderOf = (path: string): string => posix.dirname(path).replace(/^\.$/, '');
 
 /** The files that a suite may load, found as far as they are needed. */
 export class Reach {
   readonly files = new Set<string>();
   private readonly unread: string[] = [];
-  private readonly modules = new Namesakes<string>();
-  private readonly folders = new Namesakes<string>();
+  private readonly modules = new Namesakes();
+  private readonly folders = new Namesakes();
   private readonly takenFolders = new Set<string>();
-  /** What comes with each package, by its name and by its folder. */
-  private readonly packages = new Map<string, { readonly folder: string; readonly entries: readonly string[] }>();
+  /** The project's own packages, by their name and by their folder. */
+  private readonly packages = new Map<string, Package & { readonly folder: string }>();
+  private readonly takenPackages = new Set<string>();
+  /** The names of other people's packages. */
+  private readonly foreign = new Set<string>();
 
   constructor(
     private readonly root: string,
@@ -27,7 +34,7 @@ export class Reach {
   ) {
     const folders = new Set<string>();
     for (const path of paths) {
-      if (SOURCE.test(path) || !posix.extname(path)) this.modules.add(path, path);
+      if (SOURCE.test(path) || /^(?:\.sh)?$/.test(posix.extname(path))) this.modules.add(path, path);
       if (posix.parse(path).name === loading.index) this.modules.add(folderOf(path), path);
       for (let folder = folderOf(path); folder && !folders.has(folder); folder = folderOf(folder)) folders.add(folder);
     }
@@ -38,10 +45,10 @@ export class Reach {
     const { manifest } = this.loading;
     for (const path of this.paths) {
       if (posix.basename(path) !== manifest?.name) continue;
-      const { name, entries } = manifest.read(await this.textOf(path));
-      const folder = folderOf(path);
-      if (name === undefined) for (const entry of entries) this.follow(posix.join(folder, entry), folder);
-      else for (const key of [name, `./${folder}`]) this.packages.set(key, { folder, entries });
+      const found = { ...manifest.read(await this.textOf(path)), folder: folderOf(path) };
+      for (const name of found.dependencies ?? []) this.foreign.add(name);
+      if (found.name === undefined) this.followAll(found.entries, found.folder);
+      else for (const key of [found.name, `./${found.folder}`]) this.packages.set(key, found);
     }
   }
 
@@ -51,24 +58,19 @@ export class Reach {
     this.unread.push(path);
     if (!this.loading.runsParents || !SOURCE.test(path)) return;
     for (let folder = folderOf(path); folder; folder = folderOf(folder)) {
-      for (const index of this.modules.find(`./${folder}`, '')) if (folderOf(index) === folder) this.add(index);
+      for (const index of this.indexesOf(folder)) this.add(index);
     }
   }
 
+  /** Adds what a file in the folder `from` may mean by a mention. */
   follow(written: string, from: string): void {
     if (written === EVERYTHING) for (const path of this.paths) this.files.add(path);
-    if (written.endsWith('/*')) {
-      const named = written.slice(0, -2);
-      for (const folder of named === '.' ? [from] : this.folders.find(named, from)) this.addFolder(folder);
-      return;
-    }
-    for (const path of this.modules.find(written, from)) this.add(path);
-    const key = written.startsWith('.')
-      ? `./${posix.join(from, written).replace(/^\.\/?$|\/$/, '')}`
-      : /^(?:@[^/]*\/)?[^/]*/.exec(written)?.[0];
-    const found = this.packages.get(key ?? '');
-    this.packages.delete(key ?? '');
-    for (const entry of found?.entries ?? []) this.follow(`./${entry.replace(/\/\*.*/, '/*')}`, found?.folder ?? '');
+    else if (written === COMMANDS)
+      for (const { commands = [], folder } of this.packages.values()) this.followAll(commands, folder);
+    else if (written === './*') this.addFolder(from);
+    else if (written.endsWith('/*'))
+      for (const { item } of this.folders.find(`./${written.slice(0, -2)}`, from)) this.addFolder(item);
+    else this.followModule(written, from);
   }
 
   /** Reads on until `isDone`, the latest file first, so that one test is followed to its end before the next. */
@@ -85,6 +87,31 @@ export class Reach {
     const full = join(this.root, path);
     const info = await stat(full).catch(() => undefined);
     return info?.isFile() && info.size <= MAX_FILE_BYTES ? readFile(full, 'utf8').catch(() => '') : '';
+  }
+
+  private followModule(written: string, from: string): void {
+    const isRelative = written.startsWith('.');
+    const [name = ''] = isRelative ? [] : (/^(?:@[^/]*\/)?[^/]*/.exec(written) ?? []);
+    const own = this.packages.get(isRelative ? `./${posix.join(from, written).replace(/^\.\/?$|\/$/, '')}` : name);
+    if (own && !this.takenPackages.has(own.folder)) {
+      this.takenPackages.add(own.folder);
+      this.followAll(own.entries, own.folder);
+    }
+    if (own && name && name !== written) this.followAll([written.slice(name.length + 1)], own.folder);
+    if (this.foreign.has(name)) return;
+    for (const { item, root } of this.modules.find(written.replace(ALIAS, ''), from)) {
+      // `import json` does not mean `app/json.py` where `app` is a package.
+      const isInside = this.loading.runsParents && root !== from && this.indexesOf(root).length > 0;
+      if (!isInside || written.endsWith(posix.basename(item))) this.add(item);
+    }
+  }
+
+  private followAll(entries: readonly string[], folder: string): void {
+    for (const entry of entries) this.follow(`./${entry.replace(/\/\*.*/, '/*')}`, folder);
+  }
+
+  private indexesOf(folder: string): string[] {
+    return folder ? this.modules.at(folder).filter((path) => folderOf(path) === folder) : [];
   }
 
   /** The project's root stands only for the files directly in it. */

@@ -1,5 +1,5 @@
-import { existsSync } from 'node:fs';
-import { join, relative } from 'node:path';
+import { existsSync, lstatSync, readFileSync } from 'node:fs';
+import { extname, join, relative } from 'node:path';
 import type { Check } from '../languages/check.ts';
 import { CHECKED_LANGUAGES } from '../languages/registry.ts';
 import { once } from '../platform/once.ts';
@@ -16,6 +16,15 @@ import { findUnloaded } from './unloaded.ts';
 /** A build or a compiler reads sources whether or not a test loads them. */
 const buildsFirst = ({ kind, compiles, prepare }: Check): boolean =>
   kind === 'typecheck' || compiles === true || Boolean(prepare?.length);
+
+/** A program in any language, which says itself what runs it. */
+function isScript(path: string): boolean {
+  return (
+    /^(?:\.sh)?$/.test(extname(path)) &&
+    lstatSync(path).isFile() &&
+    readFileSync(path).subarray(0, 2).toString() === '#!'
+  );
+}
 
 /** For each check that has just run, the changed sources that it is known to have left out. */
 export async function findUnbuilt(
@@ -35,7 +44,8 @@ export async function findUnbuilt(
     const checking = CHECKED_LANGUAGES.find(({ name }) => name === check.language)?.checking;
     const sources = present.filter((path) => checking?.source.test(path));
     if (checking?.loading && check.kind === 'test') {
-      const loose = sources.filter((path) => speaksFor(check, path) && !isBuilt(path));
+      const programs = [...sources, ...present.filter((path) => isScript(join(root, path)))];
+      const loose = programs.filter((path) => speaksFor(check, path) && !isBuilt(path));
       unbuilt.set(check, await findUnloaded(loose, check, checking, checking.loading, project));
     } else if (checking?.unbuilt && sources.length > 0) {
       const copy = check.writes && !reused ? await baselines.copy(baselines.tree) : undefined;

@@ -1,9 +1,10 @@
-import { posix } from 'node:path';
+import { join, posix } from 'node:path';
 import type { Check } from '../languages/check.ts';
 import type { Checking } from '../languages/language.ts';
 import type { Loading } from '../languages/loading.ts';
 import { EVERYTHING } from '../languages/loading.ts';
 import { anyLanguage } from '../languages/registry.ts';
+import { readText } from '../platform/files.ts';
 import { CHECK_SETTINGS, SOURCE } from './paths.ts';
 import { Reach } from './reach.ts';
 import { roleOf } from './review/roles.ts';
@@ -18,8 +19,16 @@ const MANIFEST = anyLanguage(({ manifest }) => manifest);
 const TOOL_SETTINGS =
   /(?:^|\/)(?:\.[^/]+|[^/]+\.conf(?:ig)?\.\w+|docs?\/(?:source\/)?conf\.py|(?:gulp|grunt)file\.\w+)$/i;
 
+const isOfTests = (path: string): boolean => ['test', 'support'].includes(roleOf(path, []));
+
 const isProgram = (path: string): boolean =>
-  roleOf(path, []) === 'code' && !TOOL_SETTINGS.test(path) && !MANIFEST.test(posix.basename(path));
+  ['code', 'other'].includes(roleOf(path, [])) && !TOOL_SETTINGS.test(path) && !MANIFEST.test(posix.basename(path));
+
+/** Matches the text of a file with tests in it, or with examples that run as tests. */
+function holdingTests({ marker, example }: Checking['tests']): RegExp {
+  const lines = [marker, example].flatMap((line) => line?.source.replaceAll('^', String.raw`^[ \t]*`) ?? []);
+  return new RegExp(lines.join('|'), 'm');
+}
 
 /** Follows the files and globs that a command names, and those that a shell script among them does. */
 async function followCommand(
@@ -49,7 +58,11 @@ export async function findUnloaded(
   loading: Loading,
   project: { readonly root: string; files(): Promise<string[]> },
 ): Promise<string[]> {
-  const wanted = files.filter(isProgram);
+  const holdsTests = holdingTests(tests);
+  // A new test that its runner does not collect has never run. Other files among the tests may be mere samples.
+  const isTest = (path: string): boolean =>
+    isOfTests(path) && holdsTests.test(readText(join(project.root, path)) ?? '');
+  const wanted = files.filter((path) => isProgram(path) || isTest(path));
   if (wanted.length === 0 || loading.mentions(check.command).includes(EVERYTHING)) return [];
   const paths = await project.files();
   const reach = new Reach(project.root, paths, loading);
@@ -57,7 +70,11 @@ export async function findUnloaded(
   await reach.readPackages();
 
   const sources = paths.filter((path) => source.test(path));
-  const suite = sources.filter((path) => ['test', 'support'].includes(roleOf(path, [])));
+  const ofTests = sources.filter(isOfTests);
+  const collects = loading.collects?.(check.command);
+  const collected = ofTests.filter((path) => collects?.test(path));
+  // A project whose tests have none of the usual names has told its runner of others.
+  const suite = collected.length > 0 ? collected : ofTests;
   for (const path of suite) if (liesBeside(path, wanted)) reach.add(path);
   await reach.spread(isDone);
   for (const path of [...paths.filter((path) => CHECK_SETTINGS.test(path)), ...suite]) reach.add(path);
@@ -65,11 +82,7 @@ export async function findUnloaded(
   await reach.spread(isDone);
 
   // Tests may also stand in a file of any name, or as examples beside the code.
-  const marks = [tests.marker, tests.example].flatMap(
-    (line) => line?.source.replaceAll('^', String.raw`^[ \t]*`) ?? [],
-  );
-  const holdsTests = new RegExp(marks.join('|'), 'm');
-  for (const path of sources) {
+  for (const path of sources.filter((each) => !isOfTests(each))) {
     if (isDone()) break;
     if (!reach.files.has(path) && holdsTests.test(await reach.textOf(path))) reach.add(path);
     await reach.spread(isDone);

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseFileList } from '../../../src/engine/languages/reports/diagnostics.ts';
+import { parseTap } from '../../../src/engine/languages/reports/tap.ts';
 import { quoteFailure } from '../../../src/engine/languages/reports/unread.ts';
 import { without } from '../../../src/engine/verify/compare.ts';
 import { parseOutput } from '../../../src/engine/verify/read-output.ts';
@@ -262,4 +263,14 @@ test('a failure keeps what a person would paste of it', async () => {
   expect(quoteFailure(' a.js | 1 | 2 | 3 | 4 | 5\nSyntaxError: no\n    at f (node:internal/a:1:1)')).toBe(
     'SyntaxError: no',
   );
+});
+
+test('the time that tap prints is no part of a name', () => {
+  const { findings, passed } = parseTap([
+    'TAP version 13',
+    'ok 1 - a # time=3ms',
+    'not ok 2 - b # time=12.5ms {',
+    '1..2',
+  ]);
+  expect([findings.map(({ code }) => code), passed]).toEqual([['b'], [{ code: 'a' }]]);
 });

@@ -24,6 +24,9 @@ test('a change passes only if a test loads each changed source, new or old', asy
   });
   const { turn } = openSession(sandbox);
   expect((await turn({ 'lib/price.js': 'module.exports = 2;', 'eslint.config.js': '' })).status).toBe('passed');
+  expect((await turn({ 'bin/ship': '#!/bin/sh\nnonsense(' })).verdict.note).toBe('no test or compiler reads bin/ship');
+  const both = await turn({ 'a.js': '', 'b.js': '' });
+  expect(both.verdict.note).toBe('no test or compiler reads a.js, b.js');
   for (const file of ['scripts/deploy.js', 'lib/tax.js']) {
     const { verdict } = await turn({ [file]: 'nonsense(', 'lib/price.js': `// ${file.length}` });
     expect(verdict).toMatchObject({ status: 'unchecked', note: `no test or compiler reads ${file}` });
@@ -31,17 +34,18 @@ test('a change passes only if a test loads each changed source, new or old', asy
   expect((await turn({ 'lib/tax.js': '', 'lib/price.js': "require('./tax');" })).status).toBe('passed');
 });
 
-test('JavaScript is followed through packages, aliases, builds, spawned scripts and listed folders', async () => {
+test('JavaScript is followed through packages, aliases, spawned scripts and listed folders', async () => {
   const files = {
     'package.json':
-      '{ "name": "shop", "exports": { ".": "./lib/main.js" }, "scripts": { "ship": "node tools/ship.js" } }',
-    'test/a.js': `import 'shop'; import '@/ui/Cart.vue'; import '../dist/money/round.js'; exec('node tools/seed.js --all');`,
+      '{ "name": "shop", "dependencies": { "left": "1" }, "exports": { ".": "./lib/main.js" }, "scripts": { "ship": "node tools/ship.js" } }',
+    'test/a.js': `import 'shop'; import '@/ui/Cart.vue'; import 'shop/money/round.js'; import 'left/unused'; import 'url'; get('/unused'); exec('node tools/seed.js --all');`,
     'lib/main.js': `export * from './util';
       for (const name of readdirSync(join(__dirname, 'rules'))) require(join(__dirname, 'rules', name));
       export const plugin = (name) => require(name);`,
     'lib/util/index.js': '',
     'lib/rules/tax.js': '',
     'lib/unused.js': '',
+    'lib/url.js': '',
     'src/ui/Cart.vue': "<script>import { useCart } from './use-cart'</script>",
     'src/ui/use-cart.ts': '',
     'src/money/round.ts': '',
@@ -54,6 +58,7 @@ test('JavaScript is followed through packages, aliases, builds, spawned scripts 
   };
   expect(await unloaded('typescript', files)).toEqual([
     'lib/unused.js',
+    'lib/url.js',
     'examples/round.js',
     'examples/util/index.js',
     'tools/ship.js',
@@ -69,12 +74,17 @@ test('what the command names is loaded, also by a glob or through a shell script
 test('Python is followed through packages, strings, doctests and what Django loads by its place', async () => {
   const files = {
     'pytest.ini': '[pytest]\nDJANGO_SETTINGS_MODULE = site.settings\n',
-    'site/settings.py': "INSTALLED_APPS = ['shop']\nROOT_URLCONF = 'site.urls'",
+    'site/settings.py':
+      "INSTALLED_APPS = ['shop']\nROOT_URLCONF = 'site.urls'\nWSGI_APPLICATION = 'site.wsgi.app'\nfrom django import utils\nload('.env')",
     'site/urls.py': '',
     'site/wsgi.py': '',
     'shop/models.py': '',
     'shop/migrations/0001_initial.py': '',
-    'shop/unused.py': '',
+    'shop/utils.py': '',
+    'shop/management/commands/remind.py': '',
+    'migrations/env.py': '',
+    'tests/check_b.py': 'def test_b(): pass',
+    'tests/sample.py': '',
     'tests/test_a.py':
       "from money.cents import (\n  whole,\n)\npatch('money.bank.Account.pay')\nrun([sys.executable, '-m', 'money'])",
     'src/money/__init__.py': 'for found in pkgutil.iter_modules(["src/money/plugins"]): pass',
@@ -88,7 +98,14 @@ test('Python is followed through packages, strings, doctests and what Django loa
     'setup.py': '',
     'docs/conf.py': '',
   };
-  expect(await unloaded('python', files)).toEqual(['site/wsgi.py', 'shop/unused.py', 'src/money/spare.py']);
+  expect(await unloaded('python', files)).toEqual([
+    'site/wsgi.py',
+    'shop/utils.py',
+    'shop/management/commands/remind.py',
+    'migrations/env.py',
+    'tests/check_b.py',
+    'src/money/spare.py',
+  ]);
 });
 
 test('Ruby and PHP are followed through the names of classes too', async () => {
@@ -102,7 +119,7 @@ test('Ruby and PHP are followed through the names of classes too', async () => {
   const php = {
     'composer.json': '{ "autoload": { "files": ["src/functions.php"] } }',
     'tests/CartTest.php': 'use Shop\\Cart;',
-    'src/Cart.php': 'class Cart extends Basket {}',
+    'src/Cart.php': "class Cart extends Basket { const HEADER = 'Spare-Parts'; } // Spare",
     'src/Basket.php': '',
     'src/functions.php': '',
     'src/Spare.php': '',

@@ -1,9 +1,11 @@
+import { isBuiltin } from 'node:module';
 import { parseObject } from '../../platform/json.ts';
 import type { Picking } from '../loading.ts';
-import { EVERYTHING, type Loading, type Package, pathsIn, pickedFolders, stringsIn } from '../loading.ts';
+import { COMMANDS, EVERYTHING, type Loading, type Package, pathsIn, pickedFolders, stringsIn } from '../loading.ts';
 import { allMatches } from '../references.ts';
 
 const IMPORT = /\b(?:from|import|require)\s*\(?\s*['"]([^'"\n]{1,300})['"]/g;
+const BESIDE = /__dirname(?: ?\+ ?['"]|\})(\/[\w./-]+)/g;
 const STARTS = /(?<!\.)\b(?:spawn|fork|exec)\w*\(|child_process|\bexeca\b/;
 const PICKING: Picking = {
   loads:
@@ -17,21 +19,31 @@ const DRIVER =
   /(?:^|&& )(?:npx )?(?:playwright test|cypress run|karma start|wdio)\b|['"](?:puppeteer|selenium-webdriver|@nuxt\/test-utils)\b/;
 
 function readPackage(text: string): Package {
-  const { name = '', main, module, browser, exports, imports } = parseObject<Record<string, string>>(text.trim()) ?? {};
-  const entries = stringsIn(JSON.stringify([main, module, browser, exports, imports]));
-  return { name, entries: entries.length > 0 ? entries : ['./index'] };
+  const manifest = parseObject<Record<string, unknown>>(text.trim()) ?? {};
+  const { name, main, module, browser, exports, imports, bin, dependencies, devDependencies } = manifest;
+  const pathsOf = (...values: unknown[]): string[] =>
+    stringsIn(JSON.stringify(values)).filter((each) => /\w/.test(each));
+  const entries = pathsOf(main, module, browser, exports, imports);
+  return {
+    name: String(name),
+    // Tests may be pointed at the sources of a package that names its build.
+    entries: entries.length > 0 ? [...entries, './src/index'] : ['./index'],
+    commands: pathsOf(bin),
+    dependencies: [dependencies, devDependencies].flatMap((table) => Object.keys(table ?? {})),
+  };
 }
 
 export const loading: Loading = {
   mentions(text) {
     if (DRIVER.test(text)) return [EVERYTHING];
     return [
-      ...allMatches(text, IMPORT).map(([, module = '']) => module),
+      ...allMatches(text, IMPORT).flatMap(([, module = '']) => (isBuiltin(module) ? [] : module)),
       ...pathsIn(stringsIn(text)),
+      ...allMatches(text, BESIDE).map(([, path = '']) => `.${path}`),
       ...pickedFolders(text, PICKING),
       ...(/\b(?:migrate|seed)\.(?:latest|up|run)\(/.test(text) ? ['migrations/*', 'seeds/*'] : []),
       // A command is often found by a path in parts, or through package.json.
-      ...(STARTS.test(text) && /['".]bin\b/.test(text) ? ['bin/*', 'cli'] : []),
+      ...(STARTS.test(text) && /['".]bin\b/.test(text) ? [COMMANDS] : []),
     ];
   },
   index: 'index',

@@ -9,6 +9,9 @@ const PICKING: Picking = {
   lists: /\b(?:glob|scandir|DirectoryIterator)\(/,
   here: /__(?:DIR|NAMESPACE)__/,
 };
+/** A string with a backslash may name a class. */
+const PROSE = /\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|'[^'\n\\]*'|"[^"\n\\]*"/g;
+const NAMES_FILE = /^.*(?:\b(?:require|include)|__DIR__|bootstrap=).*/gm;
 const FRAMEWORK = /\bIlluminate\\Foundation\\|\bSymfony\\Bundle\\|\bOrchestra\\Testbench\\/;
 
 /** Composer loads these files before any test. */
@@ -22,8 +25,8 @@ export const loading: Loading = {
   mentions(text) {
     return [
       // A class lies in the file of its name, or of the last part of one with underscores.
-      ...distinctMatches(text, /(?<![a-zA-Z\d])[A-Z][a-zA-Z\d]+/g),
-      ...pathsIn(stringsIn(text)),
+      ...distinctMatches(text.replace(PROSE, ''), /(?<![a-zA-Z\d])[A-Z][a-zA-Z\d]+/g),
+      ...pathsIn(distinctMatches(text, NAMES_FILE).flatMap(stringsIn)),
       ...pickedFolders(text, PICKING),
       ...(FRAMEWORK.test(text)
         ? ['app', 'src', 'bootstrap', 'config', 'database', 'lang', 'resources', 'routes'].map(
@@ -32,5 +35,6 @@ export const loading: Loading = {
         : []),
     ];
   },
+  collects: () => /(?:Test|Pest)\.php$/,
   manifest: { name: 'composer.json', read: readPackage },
 };

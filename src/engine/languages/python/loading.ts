@@ -11,10 +11,12 @@ const PICKING: Picking = {
   here: /__(?:file|path|package)__|__name__ ?[+}]|['"]\.['"{%]/,
 };
 /** What Django loads of each installed app. */
-const OF_AN_APP = ['models', 'admin', 'apps', 'tasks', 'migrations/*', 'management/*', 'templatetags/*'];
+const OF_AN_APP = ['models', 'admin', 'apps', 'tasks', 'migrations/*', 'templatetags/*'];
 
 export const loading: Loading = {
-  mentions(text) {
+  mentions(source) {
+    // Only a server loads these.
+    const text = source.replace(/^[WA]SGI_APPLICATION.*/gm, '');
     const statements = distinctMatches(text.replace(/\\\r?\n/g, ' '), new RegExp(IMPORT, 'gm'));
     const imported = syntax
       .references(
@@ -28,7 +30,10 @@ export const loading: Loading = {
       ...allMatches(text, /^[ \t]*[\w-]+ ?= ?(\w+\.[\w.:]+)\r?$/gm).map(([, is = '']) => is),
     ];
     const dotted = strings.flatMap((each) => /^\.?\w+(?:\.\w+)*(?=$|:\w|\.?[{%]|\.$)/.exec(each)?.[0] ?? []);
-    const modules = dotted.map((name) => name.replaceAll('.', '/').replace(/^\//, './'));
+    // `.env` is a file, unless it is given to the importer.
+    const modules = dotted
+      .filter((name) => !name.startsWith('.') || text.includes('import_module'))
+      .map((name) => name.replaceAll('.', '/').replace(/^\//, './'));
     // The end of such a name may be a class or a function.
     const holders = modules.flatMap((path) =>
       path.split('/').map((_name, at, names) => names.slice(0, at + 1).join('/')),
@@ -43,9 +48,14 @@ export const loading: Loading = {
       ...pathsIn(strings).filter((path) => /\/|\.py$/.test(path)),
       ...pickedFolders(text, PICKING),
       ...(text.includes('INSTALLED_APPS') ? holders.flatMap((app) => OF_AN_APP.map((part) => `${app}/${part}`)) : []),
-      ...(/^(?:from|import) alembic\b/m.test(text) ? ['alembic/*', 'migrations/*'] : []),
+      // Django's settings may be named by a variable.
+      ...(imported.some((module) => module.startsWith('django/')) ? ['settings.py', 'settings/*'] : []),
+      ...allMatches(text, /call_command\(\s*['"](\w+)/g).map(([, name]) => `management/commands/${name}`),
+      ...(/\bcommand\.upgrade\(/.test(text) ? ['alembic/*', 'migrations/*'] : []),
     ];
   },
+  collects: (command) =>
+    /unittest|manage\.py|django/.test(command) ? /(?:^|\/)test[^/]*$/ : /(?:^|\/)(?:conf)?test[^/]*$|_test\.py$/,
   index: '__init__',
   runsParents: true,
 };

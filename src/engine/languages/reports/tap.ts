@@ -1,6 +1,6 @@
 import { type Finding, linesAfter, NAME_SEPARATOR, type Report, splitError, withComparison } from './report.ts';
 
-const POINT = /^( *)(not )?ok \d+(?: -)? ?(.*)$/;
+const POINT = /^( *)(not )?ok \d+(?: -)? ?(.*?)(?: # time=[\d.]+m?s(?: \{)?)?$/;
 const SUBTEST = /^( *)# Subtest: (.*)$/;
 const DIRECTIVE = /(?<!\\)# (?:SKIP|TODO)/i;
 const MAX_BLOCK_LINES = 300;

@@ -8,6 +8,7 @@ const PICKING: Picking = {
   lists: /\bDir(?:\[|\.glob)/,
   here: /__(?:dir|FILE)__/,
 };
+const PROSE = /#(?!\{).*|'[^'\n]*'|"[^"\n#]*"/g;
 const RAILS = /\bRails(?:\.application|::Engine)\b/;
 
 /** `HttpClient` is looked for in `http_client.rb`. */
@@ -18,10 +19,11 @@ export const loading: Loading = {
   mentions(text) {
     return [
       ...allMatches(text, REQUIRE).map(([, path = '']) => path),
-      ...distinctMatches(text, /\b[A-Z]\w+/g).map(fileOf),
+      ...distinctMatches(text.replace(PROSE, ''), /\b[A-Z]\w+/g).map(fileOf),
       ...pathsIn(stringsIn(text)),
       ...pickedFolders(text, PICKING),
       ...(RAILS.test(text) ? ['app/*', 'config/*', 'db/*'] : []),
     ];
   },
+  collects: () => /(?:^|\/)(?:test|spec)_[^/]*$|_(?:test|spec|helper)\.rb$|(?:^|\/)features\//,
 };
