@@ -25,6 +25,9 @@ export async function keepBlobs(shadow: Shadow, blobs: ReadonlyMap<string, Buffe
   }
 }
 
+/** So many objects are looked at for damage of any age, which takes about 10 ms. */
+const MAX_OLD_OBJECTS = 3000;
+
 /**
  * Removes the objects that a power cut left empty or short, since git would never store their content again. Each
  * object is read once, unless it is written again. Returns whether any was removed.
@@ -35,6 +38,9 @@ export async function dropDamagedObjects({ dir }: Shadow): Promise<boolean> {
   const started = (Date.now() - 20) / 1000;
   let [seen, dropped] = [0, false];
   for (const folder of namesIn(join(dir, 'objects')).filter((name) => name.length === 2)) {
+    // A power cut harms only new objects, and they have changed their folder's time.
+    const changedAt = statSync(join(dir, 'objects', folder), { throwIfNoEntry: false })?.mtimeMs ?? -1;
+    if (seen > MAX_OLD_OBJECTS && changedAt < checkedAt) continue;
     for (const name of namesIn(join(dir, 'objects', folder)).filter((each) => !each.startsWith('tmp'))) {
       if (++seen % 500 === 0) await setImmediate();
       const file = `${dir}/objects/${folder}/${name}`;
