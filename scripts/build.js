@@ -37,18 +37,18 @@ const shared = {
 /** These are CommonJS, so in a chunk they would run as soon as it loads. Each gets a file of its own. */
 const APART = ['yaml', 'picomatch', 'ignore', 'write-file-atomic'];
 
-/**
- * Has each import load when one of its names is first used, since a command uses little of what its modules import.
- * A process that lasts loads the rest after a second, so that an upgrade cannot take the files from under it.
- */
+/** Has each import load when one of its names is first used, since a command uses little of what its modules import. */
 function deferImports(code) {
   const imports = /^var (import_\w+) = ((?:__toESM\()?require\("(?:\.\/|node:).*);$/gm;
   return `${code.replace(imports, 'var $1 = __defer(() => $1 = $2);')}
     function __defer(load) {
-      setTimeout(load, 1000).unref();
+      (globalThis.__deferred ??= []).push(load);
       return new Proxy({}, { get: (_, name) => load()[name] });
     }`;
 }
+
+/** A command that lasts loads the rest, so that an upgrade cannot take the files from under it. A session has a copy. */
+const LOAD_THE_REST = 'setTimeout(() => { for (const load of globalThis.__deferred) load(); }, 3000).unref();';
 
 /**
  * The CLI and a session's main thread are CommonJS, which starts sooner.
@@ -83,12 +83,15 @@ async function buildCli() {
       sourcefile,
       supported: { 'dynamic-import': false },
     });
-    const { code, map } = await transform(deferImports(plain.code), {
-      format: 'cjs',
-      minify: true,
-      sourcemap: true,
-      sourcefile,
-    });
+    const { code, map } = await transform(
+      deferImports(plain.code) + (basename(path) === 'main.cjs' ? LOAD_THE_REST : ''),
+      {
+        format: 'cjs',
+        minify: true,
+        sourcemap: true,
+        sourcefile,
+      },
+    );
     writeFileSync(path, `${code}//# sourceMappingURL=${basename(path)}.map\n`);
     writeFileSync(`${path}.map`, map);
   };
