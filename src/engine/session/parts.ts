@@ -85,7 +85,7 @@ export function createParts(
 export async function prepareParts({ emit, history, verification, learning, gate, toolbox }: Parts): Promise<void> {
   await Promise.all([
     guarded(emit, 'checkpoints', () => history.prepare()),
-    guarded(emit, 'verify', () => verification.prepare()),
+    guarded(emit, 'verify', () => verification.prepare({ readOnly: gate.mode === 'plan' })),
     guarded(emit, 'memory', () => learning.prepare()),
     guarded(emit, 'guardrails', () => gate.prepare()),
     guarded(emit, 'tools', () => toolbox.prepare()),

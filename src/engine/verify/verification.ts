@@ -75,13 +75,13 @@ export class Verification {
     this.agentRuns = new AgentRuns(this.verifier.parts, this.concurrentEdits);
   }
 
-  /** Runs the approved checks ahead of a turn, so that its baseline is ready. */
-  async prepare(): Promise<void> {
+  /** Runs the approved checks ahead of a turn, so that its baseline is ready. A test may write, so not if `readOnly`. */
+  async prepare({ readOnly }: { readonly readOnly: boolean }): Promise<void> {
     const { workspace } = this;
     this.lastTime ??= readLast(workspace).time;
     this.unwatch ??= watchSharedState(workspace, () => void guarded(this.emit, 'verify', () => this.catchUp()));
     if (!this.last && this.failures.length + this.review.length > 0) this.announce();
-    if (!this.enabled || !workspace.settings.verify.warm_baseline || this.orders > 0) return;
+    if (readOnly || !this.enabled || !workspace.settings.verify.warm_baseline || this.orders > 0) return;
     await this.warmUp.start(this.detect().filter(readTrust(workspace)));
   }
 

@@ -41,8 +41,10 @@ export class Verifier {
       const delta = await baselines.delta(bases[0].tree);
       const changed = delta.changes.map(({ path }) => path).filter((path) => !isToolRecord(path));
       const runnable = checks.filter(({ command }) => command);
+      // With no change of the agent's, the verdict is on the whole project as the user has left it.
+      const wantsAll = whole || changed.length === 0;
       const affected = runnable.filter(
-        (check) => whole || outstanding.some((failure) => failure.check === check.name) || affects(changed, check),
+        (check) => wantsAll || outstanding.some((failure) => failure.check === check.name) || affects(changed, check),
       );
       const due =
         affected.length < runnable.length && (await this.packagesChanged(bases[0].start)) ? runnable : affected;

@@ -267,3 +267,24 @@ test('the baseline copy has ignored folders and neighbours, and stands in for a 
     'src/old.py:2: BADnew',
   ]);
 });
+
+test('a fix by hand passes only with the tests, though only a linter had failed', async () => {
+  const sandbox = createLintedSandbox();
+  sandbox.write({ '.reckoner/toolchain.toml': '[text]\nlint = "sh lint.sh"\ntest = "true"\n' });
+  const { turn } = openSession(sandbox, YES);
+  await turn({ 'src/a.py': 'BADa\n' });
+  sandbox.write({ 'src/a.py': 'fine\n' });
+  expect((await turn()).verdict.results.map(({ check }) => check.kind)).toContain('test');
+});
+
+test('no check runs ahead of a turn in plan mode', async () => {
+  const sandbox = createLintedSandbox();
+  const { session } = openSession(sandbox, YES);
+  recordTrust(session.workspace, session.checking.checks());
+  session.setMode('plan');
+  await session.prepare();
+  expect(sandbox.runs()).toHaveLength(0);
+  session.setMode('build');
+  await session.prepare();
+  expect(sandbox.runs()).toHaveLength(1);
+});
