@@ -19,9 +19,18 @@ function patternOf(globs: readonly string[] | undefined, directory = ''): string
   return globs?.map((glob) => picomatch.makeRe(anchored(glob), { dot: true }).source).join('|');
 }
 
+/** This file is the way out where declarations are too large to follow, so its commands need not be understood. */
+function checksOrNone(command: string, folder: Folder): Check[] {
+  try {
+    return checksOfCommand(command, folder, '');
+  } catch {
+    return [];
+  }
+}
+
 /** The report flags and quicker forms of a known tool, where they leave the user's command as it is. */
 function knownForms(command: string, folder: Folder): Partial<Check> {
-  const [known, ...more] = checksOfCommand(command, folder, '');
+  const [known, ...more] = checksOrNone(command, folder);
   if (known?.command !== command || more.length > 0) return {};
   const { flags, prints, lenient, compiles, rerun, missing } = known;
   return { flags, prints, lenient, compiles, rerun, missing };

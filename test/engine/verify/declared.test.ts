@@ -305,4 +305,5 @@ test.each([
   const workspace = workspaceOf(files);
   expect(() => findChecks(workspace)).toThrow(`The checks could not be read from ${origin}`);
   expect(() => findChecks(workspace)).toThrow('List them in .reckoner/toolchain.toml.');
+  expect(summary({ ...files, '.reckoner/toolchain.toml': '[all]\ntest = "npm test"' })).toEqual(['test npm test']);
 });

@@ -11,7 +11,9 @@ const TO_PACKAGE = /^(?:-F|--filter|--workspace|--scope|-p|--projects)$/;
 const TO_ALL = /^(?:-r|--recursive|--workspaces|-ws|workspaces|recursive|foreach)$/;
 const VERBS = /^(?:run|run-script|run-many|affected)$/;
 
-export function scriptsOf(folder: Folder): Record<string, string | undefined> {
+export const scriptsOf = (folder: Folder): Readonly<Record<string, string | undefined>> => folder.once(readScripts);
+
+function readScripts(folder: Folder): Record<string, string | undefined> {
   const { scripts } = folder.json<{ scripts: object }>('package.json');
   return Object.fromEntries(Object.entries(scripts ?? {}).filter(([, text]) => typeof text === 'string'));
 }
