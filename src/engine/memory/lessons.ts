@@ -45,7 +45,7 @@ export class Lessons {
   prompt = '';
   /** What the agent's last reply advised. Empty if it said that there is nothing to learn. */
   private advice?: string;
-  /** Whether that reply could be read. An agent without hooks has no way to give advice. */
+  /** Whether that reply could be read, which one on the screen alone cannot. */
   private replied = false;
   private verdicts = 0;
   private failing: readonly { readonly fingerprint: string; readonly file?: string }[] = [];

@@ -4,8 +4,8 @@ import type { TurnContext } from '../agents/host.ts';
 import type { GitStatus } from '../platform/git-status.ts';
 import { readBranch } from '../platform/head.ts';
 import { type Edit, editBetween, linesOf } from './edits.ts';
-import { type Entry, identityOf } from './entry.ts';
-import { fixKeysOf } from './fixes.ts';
+import { conventionOf, type Entry, identityOf } from './entry.ts';
+import { fixesOnlyTests, fixKeysOf } from './fixes.ts';
 import { buildInjection, buildNote, type Choice, type Injection, isHeard, type Situation } from './inject.ts';
 import { scopeOf } from './instructions/scope.ts';
 import { fadedLessons } from './metrics.ts';
@@ -127,13 +127,8 @@ export class Recall {
 
   /** These lessons were learned from the failures that a fix round is about to send. */
   forFailures(lessons: readonly Entry[]): string {
-    const ranked = lessons.map((entry) => ({
-      entry,
-      score: 1,
-      relevant: true,
-      reason: 'the same failure',
-      caveats: [],
-    }));
+    const fit = lessons.filter((entry) => conventionOf(entry) || !fixesOnlyTests(entry));
+    const ranked = fit.map((entry) => ({ entry, score: 1, relevant: true, reason: 'the same failure', caveats: [] }));
     return this.note(this.untold(ranked));
   }
 

@@ -73,6 +73,7 @@ function findSigns(entry: Entry): Signs {
   const advice = entry.advice && !isDraft(entry) ? entry.summary : '';
   // A linter says what it objects to.
   const complaint = conventionOf(entry) ? (entry.symptom?.split('\n')[0] ?? '') : '';
+  if (!advice && !complaint) return { mistakes: [], topics: [], names: [] };
   const quoted = `${advice}\n${complaint}`.match(/`[^`]+`|(?<!\w)'[^']+'/g) ?? [];
   const telling = wordsOf(advice).filter((word) => !termsOfWord(word).every(isEveryday));
   const named = new Set([...tokensOf(quoted.join(' ')), ...telling]);
