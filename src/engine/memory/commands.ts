@@ -1,6 +1,8 @@
-import { basename } from 'node:path';
+import { existsSync } from 'node:fs';
+import { basename, dirname, resolve } from 'node:path';
 import type { ToolCall } from '../agents/events.ts';
 import { excerpt } from '../platform/excerpt.ts';
+import { findProgram } from '../platform/programs.ts';
 import { redact } from '../platform/redact.ts';
 import { oneLine, plainText } from '../platform/text.ts';
 import type { Entry } from './entry.ts';
@@ -70,7 +72,7 @@ export class CommandLessons {
 
   /** The lesson that a call is about to ignore. It stops a call once in a conversation, since things may have changed. */
   warning({ command }: ToolCall): Entry | undefined {
-    const entry = command ? this.lessonOn(normal(command)) : undefined;
+    const entry = command ? (this.lessonOn(normal(command)) ?? this.lessonOnFolderOf(command)) : undefined;
     if (!entry || this.warned.has(entry.id)) return undefined;
     this.warned.add(entry.id);
     return entry;
@@ -108,15 +110,18 @@ export class CommandLessons {
   async record(): Promise<Entry[]> {
     const entries = new Map<string, Entry>();
     for (const { line, error, worked } of this.attempts.splice(0)) {
-      const fingerprint = `command|${missingProgram(error) ?? blamedStart({ line, error }) ?? line}`;
-      if (!worked || entries.has(fingerprint)) continue;
+      if (!worked) continue;
+      const folder = this.folderOf(missingProgram(error), worked);
+      const fingerprint = `command|${folder ?? missingProgram(error) ?? blamedStart({ line, error }) ?? line}`;
+      if (entries.has(fingerprint)) continue;
+      const others = folder ? ` The other programs in \`${folder}\` need their path too.` : '';
       const entry = await this.store.add({
         category: 'mistakes',
         source: 'command',
         fingerprint,
         advice: 'command',
         target: { kind: 'command', text: line },
-        summary: `Run \`${worked}\`, not \`${line}\`.`,
+        summary: `Run \`${worked}\`, not \`${line}\`.${others}`,
         symptom: excerpt(error, 200),
         resolved: true,
       });
@@ -125,6 +130,27 @@ export class CommandLessons {
       entries.set(fingerprint, entry);
     }
     return [...entries.values()];
+  }
+
+  /** The folder, such as `.venv/bin/`, of the program that worked, if the missing one is there too. */
+  private folderOf(missing: string | undefined, worked: string): string | undefined {
+    const folder = `${dirname(worked.split(' ')[0] ?? '')}/`;
+    return missing && folder !== './' && this.isOnlyIn(folder, missing) ? folder : undefined;
+  }
+
+  private lessonOnFolderOf(command: string): Entry | undefined {
+    const [program = ''] = command.trim().split(' ');
+    return this.store.entries().find(({ source, fingerprint = '' }) => {
+      const folder = source === 'command' && /^command\|(\S+\/)$/.exec(fingerprint)?.[1];
+      return folder && this.isOnlyIn(folder, program);
+    });
+  }
+
+  private isOnlyIn(folder: string, program: string): boolean {
+    const { project, env } = this.store.workspace;
+    return (
+      /^\w[\w.-]*$/.test(program) && existsSync(resolve(project.root, folder, program)) && !findProgram(program, env)
+    );
   }
 
   private lessonOn(line: string): Entry | undefined {
@@ -185,7 +211,7 @@ function standsIn(line: string, failed: string): boolean {
     text
       .replace(/^cd \S+ && /, '')
       .split(/[ :]/)
-      .flatMap((word) => (/^[-&|]/.test(word) || GENERIC.has(word) ? [] : basename(word)));
+      .flatMap((word) => (/^[-&|]/.test(word) || GENERIC.has(basename(word)) ? [] : basename(word)));
   const words = wordsOf(line);
   const wanted = wordsOf(failed);
   const akin = (a: string, b: string): boolean =>

@@ -17,7 +17,7 @@ import { quotableDiff } from './quotable.ts';
 import { isInSmallFile, reachesBeyondFix } from './reach.ts';
 import { type Slip, slipKey, slipOf } from './slips.ts';
 import type { MemoryStore } from './store.ts';
-import { runtimesIn, teachesSame } from './worth.ts';
+import { codeIn, runtimesIn, teachesSame } from './worth.ts';
 
 /** A round that mends more causes than this was a rewrite, and the first few say what it was about. */
 const MAX_LESSONS = 3;
@@ -172,6 +172,8 @@ export class Lessons {
   private async isSlip(cause: Cause, kind: Slip | undefined): Promise<boolean> {
     const { advice, checkpoints } = this;
     if (advice === '') return true;
+    // Syntax that is too new looks like a typo, and a lint rule may be the project's own choice.
+    if (advice && (runtimesIn(advice).length > 0 || (kind === 'style' && codeIn(advice).length > 0))) return false;
     // The agent may know of a trap behind a condition that was wrong, or behind a new test that failed.
     if (kind !== undefined && kind !== 'inverted condition' && kind !== 'red step') return true;
     if (kind === undefined && (!this.replied || isInSmallFile(checkpoints, cause))) return false;

@@ -4,7 +4,7 @@ import type { CheckpointStore } from '../checkpoints/store.ts';
 import type { Cause } from './causes.ts';
 import { isInTests, isSmallFile, placeOf } from './fixes.ts';
 import { isIdentifier, wordsOf } from './terms.ts';
-import { codeIn, runtimesIn } from './worth.ts';
+import { codeIn } from './worth.ts';
 
 /**
  * Most advice only retells its fix, which the code and its tests now hold. The wording does not show that, so this
@@ -41,7 +41,7 @@ export async function reachesBeyondFix(store: CheckpointStore, cause: Cause, adv
   return uses.some((lines) => lines >= MIN_USES);
 }
 
-/** Whether it names the project's runtime, the tool that checks it, or a file that the fix left alone. */
+/** Whether it names the tool that checks the project, or a file that the fix left alone. */
 function namesSetup(root: string, { failures, hunks }: Cause, advice: string): boolean {
   const tools = failures.flatMap(({ kind, check }) => (kind === 'test' ? [] : wordsOf(check)));
   const isOtherFile = (name: string): boolean =>
@@ -49,7 +49,6 @@ function namesSetup(root: string, { failures, hunks }: Cause, advice: string): b
       .map((folder) => join(folder, name))
       .some((file) => !hunks.some(({ path }) => path === file) && existsSync(join(root, file)));
   return (
-    runtimesIn(advice).length > 0 ||
     (advice.match(/[\w./-]*\.[a-z]\w*/g) ?? []).some(isOtherFile) ||
     wordsOf(advice.toLowerCase()).some((word) => tools.includes(word))
   );

@@ -124,6 +124,15 @@ test.each([
   expect(lessons()).toMatchObject([{ summary: advice, repeatCount: 2 }]);
 });
 
+test('a parse error is a lesson at once if an old runtime explains it, and a lint rule if the agent names its code', async () => {
+  const { turn, lessons } = project('lint');
+  const mend = (name: string, error: string, advice: string) =>
+    turn({ [`src/${name}.ts`]: `FAIL ${error}\n` }, { [`src/${name}.ts`]: `${name}\n` }, `Next time: ${advice}`);
+  await mend('a', 'TS1005: Unexpected token.', 'This library is ES5, so join strings by hand.');
+  await mend('b', 'TS6133: No break.', 'The linter bans `break` in loops.');
+  expect(lessons().map(({ repeatCount }) => repeatCount)).toEqual([1, 1]);
+});
+
 test('a platitude leaves no lesson, and the same advice in other words is a repeat', async () => {
   const { turn, lessons, session } = project();
   const mend = (name: string, error: string, advice: string) =>

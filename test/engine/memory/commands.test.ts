@@ -59,6 +59,18 @@ test('a script that does not exist is one lesson, whatever arguments it is given
   expect(rulesOf(store)).toMatchObject([{ proposed: true, target: { text: 'npm run test:unit' } }]);
 });
 
+test("a program in one of the project's folders is one lesson for all that are there", async () => {
+  const sandbox = createSandbox({ 'tools/lintx': '', 'tools/testx': '' });
+  const first = await work(sandbox, ['testx a', 'bash: testx: command not found'], ['tools/testx a']);
+  expect(first.lessons).toEqual([
+    'Run `tools/testx a`, not `testx a`. The other programs in `tools/` need their path too.',
+  ]);
+  const missing: Run = ['lintx b', 'bash: lintx: command not found'];
+  const second = await work(sandbox, ['git status'], missing, missing, ['tools/lintx b']);
+  expect(second.vetoes).toEqual([undefined, expect.stringContaining('tools/'), undefined, undefined]);
+  expect(second.store.entries().filter(({ category }) => category === 'mistakes')).toMatchObject([{ repeatCount: 2 }]);
+});
+
 test('a command stands in for another that has the same job, though they share no word', async () => {
   const runs: Run[] = [['npm run typecheck', 'npm error Missing script: "typecheck"'], ['npm test'], ['npx tsc']];
   expect((await work(createSandbox({ a: '' }), ...runs)).lessons).toEqual(['Run `npx tsc`, not `npm run typecheck`.']);
@@ -68,6 +80,7 @@ test.each<[string, Run[]]>([
   ['tests that fail', [['npm test', '1 failing'], ['npm test -- cart']]],
   ['a program that is then installed', [['pytest', 'sh: 1: pytest: not found'], ['pip install pytest'], ['pytest']]],
   ['an unrelated command', [['npm run e2e', 'npm error Missing script: "e2e"'], ['npm run build']]],
+  ['the same interpreter', [['bin/python -c "import np"', 'No module named np'], ['bin/python -m pytest']]],
   ['looking around', [['cat run.log', 'sh: 1: x: permission denied'], ['node run.log']]],
 ])('%s teach nothing', async (_, runs) => {
   expect((await work(createSandbox({ a: '' }), ...runs)).lessons).toEqual([]);

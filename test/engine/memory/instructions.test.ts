@@ -29,6 +29,9 @@ const PROMPTS = {
     "don't use a class for state",
     'always keep the total visible',
     'I prefer early returns',
+    'Any new option has to be documented in the README',
+    'Wrap errors with their cause - that goes for anything you add later too.',
+    "We can't assume WeakMap on the old runtimes.",
     'Always list new public API in docs/api.md.',
     'stop adding emojis',
     'no, use a Map',
@@ -158,6 +161,11 @@ test("the agent can offer the user's own words as a preference, and no others", 
   expect(session.memory.entries()).toMatchObject([
     { source: 'user', summary: 'Ensure changes are made via a worktree' },
   ]);
+});
+
+test('an instruction that points back comes with what it points to, and a fence in a sentence hides nothing', () => {
+  const text = 'Examples go in a ```pycon fence. Please always do that.';
+  expect(findInstruction(`Thanks. ${text}`)).toEqual({ text, sure: false });
 });
 
 test("a task's intent is not the user's instruction", async () => {

@@ -30,7 +30,8 @@ export function ownWords(prompt: string): OwnWords {
   if (prompt.includes(ADVICE_REQUEST) || prompt.startsWith('Reckoner ')) return { sentences: [], long: false };
   const typed = APPENDED.reduce((text, mark) => text.split(mark, 1)[0] ?? '', prompt.slice(0, MAX_READ));
   const lines = typed
-    .replace(/(```|~~~|""")[\s\S]*?(?:\1|$)/g, '\n')
+    // A fence that is never closed runs to the end, unless a sentence only mentions it.
+    .replace(/(```|~~~|""")(?:[\s\S]*?\1|(?!(?<=\w ```)\w* \w)[\s\S]*)/g, '\n')
     .replace(/^\s*<([a-z][\w-]*)[^>\n]*>[\s\S]*?(?:<\/\1>|(?![\s\S]))/gim, '\n')
     .split(/\r\n|\r|\n/);
   const sentences: string[] = [];

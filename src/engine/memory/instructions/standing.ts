@@ -45,6 +45,10 @@ const TASTE =
 const LASTING = [
   // "Always list new API in the docs", whatever the verb
   /(?:^|[,;:] |\bplease )(?:always|never) (?!\w+(?:ed|[^s]s|ing)\b|been|seen|the\b)\w+ \w/i,
+  // "Every new option needs a test", "that goes for anything you add", "we can't assume Map", "stick to tabs"
+  /\b(?:every|each|all|any) (?:new|public|exported) [\w -]{1,30} (?:needs?|must|should|gets?|has to|have to)\b/i,
+  /\b(?:goes|holds|applies) (?:for|to) (?:any|every)|\bhere and (?:any|every|else)where\b/i,
+  /\bwe (?:can['’]?t|cannot) (?:assume|rely on)\b|^(?:please )?stick (?:to|with)\b/i,
   // "Remember this", "note in AGENTS.md that…"
   /\b(?:(?<!(?:\bi|n['’]?t|not) )remember|memori[sz]e|(?:don['’]?t|do not|never) forget|for (?:the )?next time|make (?:it|this) a (?:rule|habit))\b/i,
   /\b(?:claude|agents|gemini)[. ]md\b.*\b(?:should|must|always|never|not to)\b|\b(?:should|must|always|never)\b.*\b(?:claude|agents|gemini)[. ]md\b/i,
@@ -68,6 +72,11 @@ export function findInstruction(prompt: string): Instruction | undefined {
     const underHeading = sentences.slice(0, at).some(isHeading);
     return { text, weight: underHeading && !text.endsWith('?') ? 'sure' : weigh(text) };
   });
+  // "Always do that" means nothing without the sentence before it.
+  for (const [at, { text, weight }] of judged.entries()) {
+    const before = judged[at - 1];
+    if (before && weight && POINTS.test(text)) before.weight ??= weight;
+  }
   // A document's "never" and "always" are about its own task.
   const found = judged.filter(({ text, weight }) => weight && (!long || FOREVER.test(text) || HERE.test(text)));
   // Beside a failure, "never" and "always" may well be the tool's.
