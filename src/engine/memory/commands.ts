@@ -10,7 +10,8 @@ import { logMetric } from './metrics.ts';
 import type { MemoryStore } from './store.ts';
 
 /** Errors that say a command was the wrong one to give. Failing tests say nothing against the command that ran them. */
-const NO_PROGRAM = /(?:^|: )([\w./-]+): (?:command )?not found$|command not found: ([\w./-]+)$/im;
+const NO_PROGRAM =
+  /(?:^|: )([\w./-]+): (?:command )?not found$|command not found: ([\w./-]+)$|(?:sh|line \d+): ([\w./-]+): No such file/im;
 const WRONG_COMMAND =
   /^.*(?:missing script|no rule to make target|no such (?:sub)?command|unknown command|command "[^"]+" not found|is not a \w+ command|(?:unknown|unrecognized|invalid|illegal|bad|unexpected) (?:option|argument|flag|switch)|flag provided but not defined|externally-managed-environment|python[\d.]*: no module named|unsupported url type "workspace|is configured to use|could not find `cargo.toml`|go.mod file not found|unknown file extension).*$/im;
 /** These say so only of a command that is known to have failed. */
@@ -165,8 +166,7 @@ export class CommandLessons {
 
 /** The program that an error says is not installed. */
 export function missingProgram(error: string): string | undefined {
-  const [, bash, zsh] = NO_PROGRAM.exec(error) ?? [];
-  return bash ?? zsh;
+  return NO_PROGRAM.exec(error)?.slice(1).find(Boolean);
 }
 
 /** A command line up to the script, target, module or flag that its error blames. What follows makes no difference. */

@@ -61,6 +61,8 @@ const FILE_IN_PLAY = 0.5;
 export function rankEntries(index: WordIndex, focus: Focus, skip: ReadonlySet<Entry>): Ranked[] {
   const concepts = conceptsOf(index, focus.prompt);
   const scores = scoresOf(index, concepts);
+  const waits = (entry: Entry): boolean =>
+    entry.files.length > 0 && entry.files.every((file) => waitsForEdit(entry, file, focus));
   const byFile = new Map<number, { file: string; decisive: boolean }>();
   const credit = (file: string, slots: readonly number[], worth: number, decisive: (entry: Entry) => boolean): void => {
     for (const slot of slots.filter((each) => !byFile.has(each))) {
@@ -72,7 +74,7 @@ export function rankEntries(index: WordIndex, focus: Focus, skip: ReadonlySet<En
     const slots = slotsAbout(index, file, (path) => path.endsWith(`/${file}`) || file.endsWith(`/${path}`));
     // A bare "index.ts" may mean any of many files.
     const meant = new Set(slots.map((slot) => index.slots[slot]?.files.find((path) => path.endsWith(file))));
-    if (meant.size <= 2) credit(file, slots, NAMED_FILE, () => true);
+    if (meant.size <= 2) credit(file, slots, NAMED_FILE, (entry) => !waits(entry));
   }
   for (const file of focus.inPlay ?? []) {
     credit(
@@ -104,9 +106,8 @@ export function rankEntries(index: WordIndex, focus: Focus, skip: ReadonlySet<En
       const outdone =
         match.score < CLOSE * (best?.score ?? 0) &&
         fresh.reduce((sum, worth) => sum + worth, 0) < ANOTHER_TOPIC * enough;
-      const waits =
-        match.entry.files.length > 0 && match.entry.files.every((file) => waitsForEdit(match.entry, file, focus));
-      const byChance = (waits || isUnproven(match.entry)) && !sharesSubject(match, shared, waits ? 3 : 2);
+      const least = waits(match.entry) ? 3 : isUnproven(match.entry) ? 2 : 0;
+      const byChance = !sharesSubject(match, shared, least);
       const strong = (match.score >= needed && !byChance) || isNamedIn(focus.prompt, match.entry, shared);
       const faded = focus.faded?.has(match.entry.id);
       const bendsTests = isRecorded(match.entry) && fixesOnlyTests(match.entry);

@@ -23,8 +23,6 @@ interface Signs {
 
 /** Terms that are more lines apart than this are in different pieces of code. */
 const NEAR = 6;
-/** An edit of fewer lines follows the code around it. If it does break a check, the fix round brings the lesson. */
-const SUBSTANTIAL = 5;
 
 const known = new WeakMap<Entry, Signs>();
 
@@ -42,10 +40,10 @@ export function bearingOn(entry: Entry, file: string, edit: Edit): string | unde
   const mistake = mistakes.find((token) => edit.tokens.has(token));
   if (mistake) return `the edit writes ${mistake}`;
   const convention = conventionOf(entry);
-  // An old runtime or a formatter has a say in all code, and so has a lint rule that leaves no signs.
+  // A formatter has a say in all code, as have a lint rule without signs and an old runtime that keeps catching agents.
   const signless = convention !== undefined && mistakes.length + topics.length === 0;
-  const isBroad = signless || convention === 'format' || runtimesIn(entry.summary).length > 0;
-  if (isBroad && edit.text.split('\n', SUBSTANTIAL).length === SUBSTANTIAL) return `it holds for ${kind} files`;
+  const isOfRuntime = entry.repeatCount > 1 && runtimesIn(entry.summary).length > 0;
+  if (signless || convention === 'format' || isOfRuntime) return `it holds for ${kind} files`;
   if (convention && mistakes.length > 0) return undefined;
 
   const termOf = (name: string): string => termsOfWord(name).at(-1) ?? '';
@@ -54,12 +52,15 @@ export function bearingOn(entry: Entry, file: string, edit: Edit): string | unde
   const hasSubject = subjects.length === 0 || subjects.some((name) => edit.terms.has(termOf(name)));
   if (hasSubject && areNear(topics, edit))
     return `the edit is about ${topics.filter((term) => edit.terms.has(term)).join(', ')}`;
-  const name =
-    names.find((each) => edit.places.has(each)) ??
-    subjects.find((each) => topics.length === 1 && edit.tokens.has(each));
-  if (name) return `the edit is about ${name}`;
-  const place = hunksOf(entry).find((hunk) => hunk.path === file && hunk.place && edit.places.has(hunk.place))?.place;
-  return place && !convention ? `the edit is in ${place}` : undefined;
+  const subject = topics.length === 1 && subjects.find((name) => edit.tokens.has(name));
+  if (subject) return `the edit is about ${subject}`;
+
+  const fixed = hunksOf(entry).flatMap((hunk) => (hunk.path === file && hunk.place) || []);
+  const place = [...names, ...fixed].find((name) => edit.places.has(name));
+  // Rewording a function's errors is no reason to hear about its regex.
+  const others = names.filter((name) => name !== place);
+  const isTouched = others.length === 0 || tokensOf(edit.text).some((token) => others.includes(token));
+  return place && isTouched && !convention ? `the edit is in ${place}` : undefined;
 }
 
 function signsOf(entry: Entry): Signs {

@@ -72,6 +72,8 @@ test("a program in one of the project's folders is one lesson for all that are t
 });
 
 test('a command stands in for another that has the same job, though they share no word', async () => {
+  const absent: Run[] = [['bin/mocha a', 'bash: line 1: bin/mocha: No such file or directory'], ['npm test']];
+  expect((await work(createSandbox({ a: '' }), ...absent)).lessons).toEqual(['Run `npm test`, not `bin/mocha a`.']);
   const runs: Run[] = [['npm run typecheck', 'npm error Missing script: "typecheck"'], ['npm test'], ['npx tsc']];
   expect((await work(createSandbox({ a: '' }), ...runs)).lessons).toEqual(['Run `npx tsc`, not `npm run typecheck`.']);
 });

@@ -141,6 +141,8 @@ test.each([
   ["Don't use `eval()`, it is unsafe.", { code: ['eval'] }],
   ["Don't use errors.Is or anything else newer than Go 1.12 in this repo.", { language: 'go' }],
   ['Never use console.log. Always add a test.', undefined],
+  ["Prototypes get patched, so don't call .push in lib/a.js or lib/b.js; assign to arr[n].", { code: ['.push'] }],
+  ["Write tests first, don't use console.log", undefined],
   ['Never use setup.py', undefined],
   ['Never push to GitHub', undefined],
   ['Use pnpm, not npm', undefined],

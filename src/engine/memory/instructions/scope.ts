@@ -13,11 +13,12 @@ export type PreferenceScope =
   | { readonly language: string };
 
 const FORBIDDEN_CODE =
-  /^(?:us(?:e|ing) |call(?:ing)? |writ(?:e|ing) to )?`?([\w$]+(?:\.[\w$]+)+|[\w$]+(?=\())(?:\(\))?`?(?: directly| here| anywhere| in (?:this|our|the) \w+| in \w+ code)*$/i;
+  /^(?:us(?:e|ing) |call(?:ing)? |writ(?:e|ing) to )?`?([\w$]+(?:\.[\w$]+)+|[\w$]+(?=\()|(?<=call |calling )\.\w+)(?:\(\))?`?(?: directly| here| anywhere| in (?:this|our|the) \w+| in \w+ code| (?:in|or) \S+[./]\S*)*$/i;
 const DATA_FILE = /\.(?:md|json|ya?ml|toml|ini|cfg|lock|sql|txt|env|sh|html|css|com|org|net|io|dev)$/;
 /** What may stand beside a ban without asking for anything more: an interjection, a reason, or what to use instead. */
 const ASIDE =
-  /^(?:no|please|also|from now on|we|(?:it|they|that|because|since) .*|(?:please |always |just )?(?:use|prefer) (?:the |our )?\S+(?: instead)?)?$/i;
+  /^(?:no|please|also|from now on|going forward|we|(?:it|they|that|because|since) .*|(?:please |always |just )?(?:use|prefer) (?:the |our )?\S+(?: instead)?|\w+ (?:to )?\S+[[(]\S+)?$/i;
+const REASON_FIRST = /^(?:(?![.!] ).)*, so /;
 const LANGUAGE =
   /^(?:In|For) ([\w#+]+)\b(?: code| files)?,|\b([A-Z][\w#+]+) (?:only$|\d+\.\d+)|\bin (?:our |the )?([A-Z][\w#+]+) (?:code|files)\b/gm;
 
@@ -30,7 +31,7 @@ export function scopeOf(entry: Entry): PreferenceScope | undefined {
 }
 
 function codeScopeOf(text: string): PreferenceScope | undefined {
-  const { wanted, unwanted } = stanceOf(text);
+  const { wanted, unwanted } = stanceOf(text.replace(REASON_FIRST, ''));
   const code = unwanted.flatMap((phrase) => FORBIDDEN_CODE.exec(phrase)?.[1] ?? []);
   const isFile = (name: string): boolean => name.includes('.') && (DATA_FILE.test(name) || Boolean(grammarOf(name)));
   const onlyForbids = code.length === unwanted.length && wanted.every((phrase) => ASIDE.test(phrase.trim()));
