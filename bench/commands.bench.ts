@@ -15,11 +15,11 @@ const READING = [
   ...['--version', '--help', 'config', 'completions bash', 'checkpoints', 'diff', 'verify last', 'guardrails'],
   ...['guardrails check ls', 'memory', 'lessons', 'inject --prompt discount', 'snapshot', 'metrics', 'orient'],
   ...['reinforce status', 'tone', 'steps', 'status', 'status --all', 'logs TASK', 'list', 'schedule', 'observe'],
-  ...['infra status', 'pipeline check ../flow.dot'],
+  ...['infra status', 'pipeline check ../flow.dot', 'sessions', 'rule list', 'verify explain'],
 ];
 const WORKING = [
   ...['checkpoint', 'undo', 'redo', 'trust', 'verify', 'run --prompt edit -- agent', 'repo_map', 'doctor'],
-  ...['sg_search rare($A) p0', 'sync shop'],
+  ...['sg_search rare($A) p0', 'sync shop', 'review', 'undo --dry-run', 'new --name s -- cat', 'peek s', 'stop s'],
 ];
 
 const pathOf = (at: number): string => `p${Math.floor(at / 1000)}/d${Math.floor(at / 10) % 100}/f${at % 10}.ts`;

@@ -34,10 +34,10 @@ export async function withoutFlaky(first: Judged, fresh: readonly Failure[], ret
   const flaky = new Set(without(suspects, again.failures));
   if (flaky.size === 0) return judged;
   const failures = result.failures.filter((failure) => !flaky.has(failure));
-  const { ran, passes, finished } = again;
+  const { ran, passes, passed, finished } = again;
   return {
     ...judged,
-    result: { ...result, ran, passes, finished, failures, status: failures.length > 0 ? 'failed' : 'passed' },
+    result: { ...result, ran, passes, passed, finished, failures, status: failures.length > 0 ? 'failed' : 'passed' },
     introduced: judged.introduced.filter((failure) => !flaky.has(failure)),
     doubt: failures.length > 0 ? judged.doubt : undefined,
     flaky: [...flaky],

@@ -9,6 +9,7 @@ import type { Runner } from './runner.ts';
 import { listFiles } from './select.ts';
 import type { CheckResult } from './types.ts';
 import { findUnloaded } from './unloaded.ts';
+import { findUnrun } from './unrun.ts';
 
 // Tests are evidence only for what was compiled or loaded for them. An example, a benchmark or a file for another system
 // can hold anything, and they still pass.
@@ -40,13 +41,15 @@ export async function findUnbuilt(
   const isBuilt = (path: string): boolean => answered.some(({ check }) => buildsFirst(check) && speaksFor(check, path));
   const project = { root, files: once(() => listFiles(workspace)) };
   const unbuilt = new Map<Check, string[]>();
-  for (const { check, reused } of answered) {
+  for (const result of answered) {
+    const { check, reused } = result;
     const checking = CHECKED_LANGUAGES.find(({ name }) => name === check.language)?.checking;
     const sources = present.filter((path) => checking?.source.test(path));
     if (checking?.loading && check.kind === 'test') {
       const programs = [...sources, ...present.filter((path) => isScript(join(root, path)))];
       const loose = programs.filter((path) => speaksFor(check, path) && !isBuilt(path));
-      unbuilt.set(check, await findUnloaded(loose, check, checking, checking.loading, project));
+      const unloaded = await findUnloaded(loose, check, checking, checking.loading, project);
+      unbuilt.set(check, [...unloaded, ...findUnrun(loose, result, root)]);
     } else if (checking?.unbuilt && sources.length > 0) {
       const copy = check.writes && !reused ? await baselines.copy(baselines.tree) : undefined;
       const files = checking.unbuilt(

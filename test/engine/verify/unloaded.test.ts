@@ -139,3 +139,15 @@ test('a fix that also adds a script still clears its failures', async () => {
   const { verdict } = await round({ 'one.js': "module.exports = Number('1');", 'show.js': '' });
   expect([verdict.status, isDecided(verdict), session.checking.outstanding()]).toEqual(['unchecked', true, []]);
 });
+
+test('a new test that the runner leaves out is no pass', async () => {
+  const testOf = (title) => `const test = require('node:test');\ntest('${title}', () => {});\n`;
+  const sandbox = createSandbox({
+    'package.json': '{ "scripts": { "test": "node --test test/unit/*.js" } }',
+    'test/unit/a.test.js': testOf('adds'),
+  });
+  const { turn } = openSession(sandbox);
+  expect((await turn({ 'test/unit/b.test.js': testOf('takes away') })).status).toBe('passed');
+  const { verdict } = await turn({ 'test/other/c.test.js': testOf('divides') });
+  expect(verdict).toMatchObject({ status: 'unchecked', note: 'no test or compiler reads test/other/c.test.js' });
+});
