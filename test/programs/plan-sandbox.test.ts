@@ -4,7 +4,7 @@ import { existsSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { openSession } from '../rig/checked.ts';
+import { createLintedSandbox, openSession } from '../rig/checked.ts';
 import { defer } from '../rig/cleanup.ts';
 import { createSandbox } from '../rig/sandbox.ts';
 
@@ -148,18 +148,21 @@ test('a known writer is vetoed, another rule still asks, and a known reader is l
   expect(questions).toHaveLength(1);
 });
 
-test('what only looks like a query keeps the network, and cannot write', async () => {
-  const { sandbox, questions, run } = await startPlanning();
+test('what only looks like a query keeps the network and its login, and no more', async () => {
+  const { sandbox, questions, run } = await startPlanning({ '.env': 'A=1\n', '../home/.netrc': 'login\n' });
   const { port } = (await listen({ host: '127.0.0.1', port: 0 })).address();
-  const widget = `#!/bin/sh\n${connecting({ host: '127.0.0.1', port })}\necho two >> notes.md\n`;
+  const widget = `#!/bin/sh\n${connecting({ host: '127.0.0.1', port })}\ncat ~/.netrc .env 2>/dev/null\necho two >> notes.md\n`;
   sandbox.write({ [join(sandbox.bin, 'widget')]: widget });
-  expect((await run('widget list')).output).toMatch(/^reached\n.*Read-only file system/);
+  expect((await run('widget list')).output).toMatch(/^reached\nlogin\n.*Read-only file system/);
   expect([questions.length, sandbox.read('notes.md')]).toEqual([0, 'one\n']);
   await run('widget list');
   expect([questions.length, sandbox.read('notes.md')]).toEqual([1, 'one\ntwo\n']);
 });
 
 test('guardrails check judges the text, and then says that it would run read-only', async () => {
-  const { stdout } = await createSandbox().reckoner('guardrails', 'check', '--plan', './report.sh');
+  const sandbox = createLintedSandbox();
+  // This approves no check, so the project's is a command like any other.
+  await sandbox.reckoner('run', '--plan', '--prompt', 'think', '--', 'cat');
+  const { stdout } = await sandbox.reckoner('guardrails', 'check', '--plan', 'sh lint.sh');
   expect(stdout).toMatch(/^ask\n[\s\S]*\nHere it would run read-only and offline, without a question/);
 });

@@ -8,9 +8,22 @@ const TEST_RUNNERS = /^(pytest|unittest|vitest|jest|mocha|ava|tap|rspec|phpunit|
 const TAKES_TARGETS = /^(make|gmake|gradlew?|mvnw?|sbt|just|task|rake|tox|nox|turbo|nx)$/;
 
 /** With these a check rewrites what it compares with, or runs another program. */
-const REWRITES = /^(-u|-update|-exec|-o|--?\S*(update|fix|write|bless|accept|record|regen)\S*)$/i;
+const REWRITES = /^(-u|-update|-exec|-o|--(cov|log|out)(=.*)?|--?\S*(update|fix|write|bless|accept|record|regen)\S*)$/i;
+
+/** The long flags that only choose tests or shape the output. Any other may name a place to write, as `--junitxml` does. */
+const NARROWING = new Set(
+  `verbose quiet silent color tb reporter nocapture show-output durations maxfail bail exitfirst failfast fail-fast
+  filter grep exact ignore ignored deselect testNamePattern testPathPattern testPathPatterns test-name-pattern runInBand
+  last-failed failed-first collect-only count race short timeout test tests package workspace project features
+  all-features all-targets`.split(/\s+/),
+);
 
 const isFlag = (word: string): boolean => word.startsWith('-');
+
+function mayWrite(word: string): boolean {
+  const [, name = ''] = /^--?(?!no-)([a-z][a-z-]{3,})(=|$)/i.exec(word) ?? [];
+  return REWRITES.test(word) || (name !== '' && !NARROWING.has(name));
+}
 
 /** The words that say which check a command is: `go test` of `go test -race ./...`. */
 function nameOf([program = '', ...args]: readonly string[]): string[] {
@@ -32,6 +45,6 @@ export function isApprovedCheck(argv: readonly string[], checks: readonly Pick<E
     if (!known.every((word, at) => word === words[at])) return false;
     const added = words.slice(known.length).filter((word) => !check.argv.includes(word));
     const open = TEST_RUNNERS.test(name) || (known.length > 1 && !TAKES_TARGETS.test(name));
-    return added.every((word) => !REWRITES.test(word) && (open || (known.length > 1 && isFlag(word))));
+    return added.every((word) => !mayWrite(word) && (open || (known.length > 1 && isFlag(word))));
   });
 }

@@ -10,7 +10,16 @@ import { type Outline, outlineOf } from './outline.ts';
 import { isStream, type PathRules } from './places.ts';
 import { type Objection, type RuleId, ruleOf } from './rules.ts';
 import { searchedSecrets } from './searched-secrets.ts';
-import { type Effect, FROM_FILE, isWrite, type PathEffect, shown, UNKNOWN } from './shell/effect.ts';
+import {
+  type Effect,
+  FROM_FILE,
+  isWrite,
+  type PathEffect,
+  type Search,
+  shown,
+  sweptBy,
+  UNKNOWN,
+} from './shell/effect.ts';
 import { locate } from './shell/locate.ts';
 import { startsLike } from './shell/match.ts';
 import { effectsOf } from './shell/walk.ts';
@@ -30,6 +39,8 @@ const SOMEWHERE = '/…';
 
 /** Of the directories that one search is given. */
 const MAX_SEARCHED = 20;
+
+const EVERY_LINE: Search = { patterns: [''], only: [], except: [] };
 
 const NEEDS_CONTEXT: readonly RuleId[] = ['destroy', 'infrastructure', 'other-clone', 'run-download', 'unreadable'];
 
@@ -120,12 +131,14 @@ async function guard(setting: Setting, effect: Effect): Promise<Objection[]> {
       .filter((path) => isOtherClone(setting, path))
       .map((path) => finding('other-clone', effect, (it) => `${it} changes ${places.name(path)}, outside the project`));
   }
-  if (effect.kind === 'search') {
-    return placesOf(effect.directory, effect.cwd)
+  const searching = (word: string, search: Search): Objection[] =>
+    placesOf(word, effect.cwd)
       .slice(0, MAX_SEARCHED)
-      .flatMap((directory) => searchedSecrets(places, directory, effect.search))
+      .flatMap((directory) => searchedSecrets(places, directory, search))
       .flatMap((path) => places.reading(path));
-  }
+  if (effect.kind === 'search') return searching(effect.directory, effect.search);
+  const swept = effect.kind === 'read' && sweptBy(effect.path);
+  if (swept) return searching(swept, EVERY_LINE);
   if (!('path' in effect) || isStream(effect.path)) return [];
 
   const paths = locate(shown(effect.path), effect.cwd ?? SOMEWHERE, effect.kind.startsWith('delete'));

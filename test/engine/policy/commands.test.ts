@@ -136,6 +136,11 @@ test('plan mode runs the approved checks, for fewer tests too, and nothing that 
     'go run .': 'ask',
     'pytest --snapshot-update': 'ask',
     'npm test -- -u': 'ask',
+    'pytest -xvs --tb=short --no-header --lf': 'allow',
+    'pytest --basetemp=src': 'ask',
+    'pytest --junitxml report.xml': 'ask',
+    'pytest --cov': 'ask',
+    'go test -coverprofile=c.out ./...': 'ask',
     'pytest > out.txt': 'deny',
   };
   for (const [command, verdict] of Object.entries(expected))

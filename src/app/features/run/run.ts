@@ -14,8 +14,8 @@ export const run: Handler = async ({ workspace, options, agent, signal, print, w
   }
   const command = agent ?? defaultAgent(workspace);
   return withSession(async (session) => {
-    recordTrust(workspace, session.checking.checks());
     if (options.plan) session.setMode('plan');
+    else recordTrust(workspace, session.checking.checks());
     let faulted = false;
     const output = new LineGatherer((lines, stream) =>
       process[options.json ? 'stderr' : stream].write(plainText(lines)),

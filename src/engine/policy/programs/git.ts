@@ -160,7 +160,11 @@ export const git: Program = (call) => {
   if (READING.has(subcommand)) call.touch('replace', ...options.values('--output'));
   if (subcommand === 'rev-parse' && options.has('--show-toplevel')) return cwd && topOf(cwd);
   // Ignored files may be in any directory that checkpoints leave out.
-  if (subcommand === 'ls-files' && readOptions(args).has('-i --ignored')) return './**';
+  const { has } = readOptions(args);
+  const seesIgnored = (flags: string): boolean => has(flags) && !has('--exclude-standard');
+  if (subcommand === 'ls-files' && (has('-i --ignored') || seesIgnored('-o --others'))) return './**';
+  if (subcommand === 'grep' && seesIgnored('--no-index --no-exclude-standard'))
+    call.run(['grep', '-r', ...args.filter((arg) => !arg.startsWith('--no-'))]);
   if (onlyReads(subcommand, options)) return;
 
   if (!/^(clone|init|fetch)$/.test(subcommand))

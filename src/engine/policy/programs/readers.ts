@@ -1,5 +1,5 @@
 import { basename, dirname } from 'node:path';
-import { type Call, each, type Program, UNKNOWN } from '../shell/effect.ts';
+import { type Call, each, type Program, sweptBy, UNKNOWN } from '../shell/effect.ts';
 import { type Options, readOptions } from '../shell/options.ts';
 import { foundIn, someLines } from './listers.ts';
 
@@ -40,8 +40,10 @@ function withScript(
     const skipped = options.has(`${scriptFlags} --files`) ? 0 : 1;
     const files = options.operands.slice(skipped);
     // With these it says only whether, or how often, something matches.
-    const silent = /grep|^rg$/.test(call.name) && options.has('-q --quiet -l -c --count --files --files-with-matches');
-    if (!silent) call.touch('read', ...files);
+    const searches = /grep|^rg$/.test(call.name);
+    const silent = searches && options.has('-q --quiet -l -c --count --files --files-with-matches');
+    // Of all the files in a directory, a search shows only those that `noteSearch` finds.
+    if (!silent) call.touch('read', ...files.filter((file) => !(searches && sweptBy(file))));
     return judge(call, [...options.operands.slice(0, skipped), ...options.values(scriptFlags)], files, options);
   };
 }
@@ -72,14 +74,15 @@ function noteSearch(call: Call, patterns: string[], files: string[], { has, valu
   const reachesAll = call.name.endsWith('grep')
     ? has('-r -R --recursive')
     : has('-u --unrestricted --no-ignore --hidden') && !has('-t --type');
-  if (!reachesAll) return;
+  const given = files.length > 0 ? files : ['.'];
+  const directories = given.flatMap((file) => sweptBy(file) ?? (reachesAll ? file : []));
   const globs = values('-g --glob --iglob');
   const search = {
     patterns: has('-v --invert-match') ? [''] : patterns,
     only: [...values('--include'), ...globs.filter((glob) => !glob.startsWith('!'))],
     except: [...values('--exclude --exclude-dir'), ...globs.flatMap((glob) => /^!(.+)/.exec(glob)?.[1] ?? [])],
   };
-  for (const directory of files.length > 0 ? files : ['.']) call.note({ kind: 'search', directory, search });
+  for (const directory of directories) call.note({ kind: 'search', directory, search });
 }
 
 const grep = withScript(

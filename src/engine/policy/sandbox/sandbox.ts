@@ -33,8 +33,8 @@ const HINDERED =
   /read-only file system|\b(EROFS|EPERM|EACCES|ENETUNREACH|EAI_AGAIN|ECONNREFUSED)\b|operation not permitted|permission denied|network is unreachable|(could not|couldn't) (resolve|connect)|name resolution|connection refused/i;
 
 const LIMITS: Readonly<Record<Confinement, string>> = {
-  offline: 'read-only, without the network, secrets or other processes',
-  online: 'read-only, and apart from other processes',
+  offline: 'without the network, secret files or other processes',
+  online: "without the project's secret files or other processes",
 };
 const AGAIN = 'run the same command again, and the user will be asked';
 
@@ -93,7 +93,7 @@ export class ReadOnlySandbox {
     if (!command || (await this.whyUnavailable())) return undefined;
     const offline = confinement === 'offline';
     // A query that may use the network may need its login too.
-    const hidden = offline && hidesSecrets ? findSecretFiles(this.workspace) : [];
+    const hidden = hidesSecrets ? findSecretFiles(this.workspace, !offline) : [];
     if (!hidden) return undefined;
     try {
       const { line, folder } = this.prepare({ command, cwd, hidden, offline });
@@ -118,7 +118,7 @@ export class ReadOnlySandbox {
       this.obstacle = Promise.resolve("it did not start in the agent's shell");
       return { hindered: true, news: `Plan mode's read-only sandbox did not start. If the command failed, ${AGAIN}.` };
     }
-    const ran = `Plan mode ran this ${LIMITS[run.confinement]}.`;
+    const ran = `Plan mode ran this read-only, ${LIMITS[run.confinement]}, in a fresh bash (no shell functions, and no cd lasts).`;
     if (!failed && !code && !HINDERED.test(output)) return { hindered: false, news: ran };
     this.hindered.add(keyOf(run.call));
     return { hindered: true, news: `${ran} If that is why it failed, ${AGAIN}.` };

@@ -25,6 +25,9 @@ export interface Search {
   readonly except: readonly string[];
 }
 
+/** The directory of a word that stands for all the files in it, as what a plain `find` lists does. */
+export const sweptBy = (word: string): string | undefined => /^(.*\/)\*\*$/s.exec(word)?.[1];
+
 export type Action =
   | { readonly kind: Access; readonly path: string }
   | { readonly kind: 'search'; readonly directory: string; readonly search: Search }
