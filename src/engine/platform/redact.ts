@@ -34,6 +34,8 @@ const INTRODUCED = [
   /(\bmysql\w{0,5} (?:[^\n]{0,100}? )?-p|\bsshpass -p ?)[^\s$-]\S{3,}/g,
   /(--(?:password|token|secret|api-key|client-secret) ["']?)(?=\S{0,60}\d)[^\s"'$<-][^\s"']{5,}/g,
   /(\b(?:password|passphrase|secret|token|api key) (?:is|was|to) ["'`]?)(?=[^\s"'`]{0,60}\d)[^\s"'`]{5,}[^\s"'`.,;]/gi,
+  // In prose, a word of letters and digits that is not the name of a cipher or a file.
+  /(\b(?:pass(?:word|phrase)|(?:login|credentials?) (?:is |are )?\S{1,60} ?\/) ["'`]?)(?!sha|md5|argon|pbkdf|base\d|utf|aes|oauth|\S{0,60}(?:[(/]|\.[a-z]{1,4}\b))(?=\S{0,60}\d)(?=\S{0,60}[a-z])[^\s"'`$<[]{5,}[^\s"'`.,;:)]/gi,
   /(<(?:password|secret|token|apikey)>)[^<$\s][^<\n]{3,200}(?=<)/gi,
 ];
 

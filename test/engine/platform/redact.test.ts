@@ -23,6 +23,8 @@ test.each([
   ['§', `eyJ${'hbGciOiJIUzI1NiJ9'}.eyJzdWIiOiIxIn0.c2lnbmF0dXJl`],
   ['a\n§\nb', `-----BEGIN RSA ${'PRIVATE'} KEY-----\nabc\n-----END RSA PRIVATE KEY-----`],
   ['DB_PASSWORD=§', 'swordfish'],
+  ['Use the password § for the test db.', 'Tr0ub4dor&3'],
+  ['Use the staging login admin / § for smoke tests.', 'hunter2Blue!'],
   ['+export DB_PASS=§', 'open!sesame'],
   ['AWS_SECRET_ACCESS_KEY = §', 'abcd1234/efgh'],
   ['SECRET_KEY_BASE=§', 'deadbeefdeadbeef'],
@@ -49,6 +51,8 @@ test.each([
 });
 
 test.each([
+  'Hash the password argon2id style, and store the password base64-encoded.',
+  'The password test/auth2.test.js fails, and so does the password check2(user).',
   'password: string;',
   'const token = getToken(user2);',
   'password = req.body.password',
