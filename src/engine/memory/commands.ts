@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
 import type { ToolCall } from '../agents/events.ts';
 import { excerpt } from '../platform/excerpt.ts';
+import { readText } from '../platform/files.ts';
 import { findProgram } from '../platform/programs.ts';
 import { redact } from '../platform/redact.ts';
 import { oneLine, plainText } from '../platform/text.ts';
@@ -23,10 +24,11 @@ const ELSEWHERE = /^cd | (?:-C|-w|-F|--workspaces?|--filter|--prefix|--cwd|--dir
 /** Looking around, which neither fails for good nor stands in for what did. */
 const LOOKS =
   /^(?:ls|cat|head|tail|grep|rg|find|which|type|command|echo|printf|pwd|wc|sed|awk|tree|stat|file|cd|chmod|mkdir|git (?:status|log|diff|show|grep))(?: |$)|(?:^| )(?:--help|-h|--version|-V)$/;
+const SHELL_WORDS = /^(?:\.|source|export|set|unset|for|if|while|time|exec|eval|command|type|pushd)$/;
 const INSTALLS = /(?:^| )(?:install|add|i|ci|sync)(?: |$)/;
 /** What the first words of a command say that it is for. A script that is named `check` may do any of these. */
 const JOBS = [
-  /test|\b(?:spec|jest|mocha|ava|tox|check)\b/,
+  /test|\b(?:spec|jest|mocha|ava|tape|tox|check)\b/,
   /lint|\b(?:ruff|clippy|vet|biome|check)\b/,
   /\b(?:types?|typecheck|tsc|mypy|pyright|check)\b/,
   /fmt\b|\b(?:format|prettier|black)\b/,
@@ -72,8 +74,10 @@ export class CommandLessons {
   constructor(private readonly store: MemoryStore) {}
 
   /** The lesson that a call is about to ignore. It stops a call once in a conversation, since things may have changed. */
-  warning({ command }: ToolCall): Entry | undefined {
-    const entry = command ? (this.lessonOn(normal(command)) ?? this.lessonOnFolderOf(command)) : undefined;
+  warning({ command, cwd = this.store.workspace.cwd }: ToolCall): Entry | undefined {
+    if (!command) return undefined;
+    const line = normal(command);
+    const entry = this.lessonOn(line) ?? this.lessonOnGuess(line, cwd);
     if (!entry || this.warned.has(entry.id)) return undefined;
     this.warned.add(entry.id);
     return entry;
@@ -139,12 +143,25 @@ export class CommandLessons {
     return missing && folder !== './' && this.isOnlyIn(folder, missing) ? folder : undefined;
   }
 
-  private lessonOnFolderOf(command: string): Entry | undefined {
-    const [program = ''] = command.trim().split(' ');
-    return this.store.entries().find(({ source, fingerprint = '' }) => {
-      const folder = source === 'command' && /^command\|(\S+\/)$/.exec(fingerprint)?.[1];
+  /** A command that is about to fail in a new way gets the lesson that shows where its program is, or what does its job. */
+  private lessonOnGuess(line: string, cwd: string): Entry | undefined {
+    const [program = ''] = line.split(' ');
+    const lessons = this.store.entries().filter(({ source }) => source === 'command');
+    const ofFolder = lessons.find(({ fingerprint = '' }) => {
+      const folder = /^command\|(\S+\/)$/.exec(fingerprint)?.[1];
       return folder && this.isOnlyIn(folder, program);
     });
+    const ofJob = lessons.find(({ target }) => target && haveSameJob(line, target.text));
+    return ofFolder ?? (ofJob && this.cannotRun(line, cwd) ? ofJob : undefined);
+  }
+
+  /** Whether its program, or its package script, is not there. */
+  private cannotRun(line: string, cwd: string): boolean {
+    const [program = ''] = line.split(' ');
+    if (ELSEWHERE.test(line) || !/^[\w./-]+$/.test(program) || SHELL_WORDS.test(program)) return false;
+    const script = /^(?:npm|pnpm|yarn|bun) run (\w[\w:.-]*)/.exec(line)?.[1];
+    if (script) return readText(resolve(cwd, 'package.json'))?.includes(`"${script}"`) === false;
+    return program.includes('/') ? !existsSync(resolve(cwd, program)) : !findProgram(program, this.store.workspace.env);
   }
 
   private isOnlyIn(folder: string, program: string): boolean {
@@ -211,19 +228,18 @@ function standsIn(line: string, failed: string): boolean {
     text
       .replace(/^cd \S+ && /, '')
       .split(/[ :]/)
-      .flatMap((word) => (/^[-&|]/.test(word) || GENERIC.has(basename(word)) ? [] : basename(word)));
+      .flatMap((word) => (/^[-&|]|^\W+$/.test(word) || GENERIC.has(basename(word)) ? [] : basename(word)));
   const words = wordsOf(line);
   const wanted = wordsOf(failed);
+  // The error itself says to drop a flag, and takes no lesson.
+  const onlyDrops = line.split(' ').every((word) => /^\W+$/.test(word) || failed.split(' ').includes(word));
+  if (onlyDrops && line.split(' ')[0] === failed.split(' ')[0]) return false;
   const akin = (a: string, b: string): boolean =>
     a === b || (a.length > 3 && b.length > 3 && (a.includes(b) || b.includes(a)));
-  const jobsOf = (text: string): RegExp[] =>
-    JOBS.filter((job) =>
-      job.test(
-        text
-          .split(' ', 3)
-          .map((word) => basename(word))
-          .join(' '),
-      ),
-    );
-  return wanted.some((a) => words.some((b) => akin(a, b))) || jobsOf(failed).some((job) => jobsOf(line).includes(job));
+  return wanted.some((a) => words.some((b) => akin(a, b))) || haveSameJob(line, failed);
+}
+
+function haveSameJob(...lines: readonly [string, string]): boolean {
+  const starts = lines.map((line) => line.split(' ', 3).map((word) => basename(word)));
+  return JOBS.some((job) => starts.every((words) => job.test(words.join(' '))));
 }

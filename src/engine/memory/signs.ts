@@ -4,6 +4,7 @@ import { isDraft } from './draft-mark.ts';
 import { type Edit, tokensOf } from './edits.ts';
 import { conventionOf, type Entry } from './entry.ts';
 import { brokenCodeOf, hunksOf } from './fixes.ts';
+import { isParseError } from './slips.ts';
 import { termsOf, termsOfWord, wordsOf } from './terms.ts';
 import { isEveryday } from './vocabulary.ts';
 import { codeNamesIn, runtimesIn } from './worth.ts';
@@ -40,9 +41,12 @@ export function bearingOn(entry: Entry, file: string, edit: Edit): string | unde
   const mistake = mistakes.find((token) => edit.tokens.has(token));
   if (mistake) return `the edit writes ${mistake}`;
   const convention = conventionOf(entry);
-  // A formatter has a say in all code, as have a lint rule without signs and an old runtime that keeps catching agents.
+  // A formatter has a say in all code, as has a lint rule without signs.
   const signless = convention !== undefined && mistakes.length + topics.length === 0;
-  const isOfRuntime = entry.repeatCount > 1 && runtimesIn(entry.summary).length > 0;
+  // So has an old runtime that keeps catching agents, or cannot even parse what they write.
+  const isOfRuntime =
+    runtimesIn(entry.summary).length > 0 &&
+    (entry.repeatCount > 1 || isParseError({ kind: 'lint', message: entry.symptom ?? '' }));
   if (signless || convention === 'format' || isOfRuntime) return `it holds for ${kind} files`;
   if (convention && mistakes.length > 0) return undefined;
 

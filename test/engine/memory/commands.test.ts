@@ -71,6 +71,14 @@ test("a program in one of the project's folders is one lesson for all that are t
   expect(second.store.entries().filter(({ category }) => category === 'mistakes')).toMatchObject([{ repeatCount: 2 }]);
 });
 
+test('another guess at the same job is held back if it cannot work', async () => {
+  const sandbox = createSandbox({ 'package.json': '{"scripts":{"tests-only":"x","test:e2e":"x"}}' });
+  await work(sandbox, ['npm run test:unit', 'npm error Missing script: "test:unit"'], ['npm run tests-only']);
+  const held = async (command: string) => (await work(sandbox, [command])).vetoes[0]?.includes('tests-only') ?? false;
+  const guesses = ['npm run test:all', 'bin/mocha a.js', 'npm run test:e2e', 'npm run lint', 'test -f a'];
+  expect(await Promise.all(guesses.map(held))).toEqual([true, true, false, false, false]);
+});
+
 test('a command stands in for another that has the same job, though they share no word', async () => {
   const absent: Run[] = [['bin/mocha a', 'bash: line 1: bin/mocha: No such file or directory'], ['npm test']];
   expect((await work(createSandbox({ a: '' }), ...absent)).lessons).toEqual(['Run `npm test`, not `bin/mocha a`.']);
@@ -83,6 +91,8 @@ test.each<[string, Run[]]>([
   ['a program that is then installed', [['pytest', 'sh: 1: pytest: not found'], ['pip install pytest'], ['pytest']]],
   ['an unrelated command', [['npm run e2e', 'npm error Missing script: "e2e"'], ['npm run build']]],
   ['the same interpreter', [['bin/python -c "import np"', 'No module named np'], ['bin/python -m pytest']]],
+  ['a needless flag', [['eslint --old a.js', "Invalid option '--old'"], ['eslint a.js']]],
+  ['the same files', [['scan ./...', 'sh: 1: scan: not found'], ['go build ./...']]],
   ['looking around', [['cat run.log', 'sh: 1: x: permission denied'], ['node run.log']]],
 ])('%s teach nothing', async (_, runs) => {
   expect((await work(createSandbox({ a: '' }), ...runs)).lessons).toEqual([]);
