@@ -74,6 +74,7 @@ export class DetachedLife {
     if (event.type === 'moved' && event.away) adoptWorktree(this.start.request.workspace, event.root);
     if (event.type === 'moved' || event.type === 'folder')
       this.keeper.change({ path: this.panel.session.workspace.project.root });
+    if (event.type === 'moved' && !event.away) this.keeper.change({ cwd: this.panel.session.workspace.cwd });
     if (event.type === 'lesson') this.meanwhile.lessons++;
     if (event.type === 'vetoed') this.meanwhile.vetoes++;
     if (event.type === 'turn-end' && event.outcome === 'error' && USAGE_LIMIT.test(event.reply ?? '')) {

@@ -1,5 +1,6 @@
+import { isWithin } from '../platform/real-path.ts';
 import { type Change, isDirectory } from './change.ts';
-import { type DataChange, identityOf } from './data/listing.ts';
+import { type DataChange, identityOf, statOf } from './data/listing.ts';
 import { TICK_MS } from './disk.ts';
 import { type BytePath, parentsOf } from './paths.ts';
 import type { CheckpointStore } from './store.ts';
@@ -22,12 +23,17 @@ export async function findArrivals(
 ): Promise<BytePath[]> {
   const since = time - TICK_MS;
   const known = new Set(changes.map(({ before }) => before?.blob));
-  const deleted = changes.some((change) => !change.after && !isDirectory(change));
+  const gone = new Set(
+    changes.flatMap((change) => (change.after || isDirectory(change) ? [] : change.bytePath.replace(ARCHIVE, ''))),
+  );
+  const deleted = gone.size > 0;
+  // Packing or unpacking a file of the project keeps its time too.
+  const isRepacked = ({ bytePath }: Change): boolean => gone.has(bytePath.replace(ARCHIVE, ''));
   const old = changes.filter((change) => {
     const stats = change.after && !isDirectory(change) && !known.has(change.after.blob) && disk.stat(change.bytePath);
     if (!stats) return false;
     // A move from another disk makes a new file with the old time. A file out of an archive has whole seconds.
-    const isCarried = !change.before && stats.mtimeMs < since && stats.mtimeMs % 1000 !== 0;
+    const isCarried = !change.before && stats.mtimeMs < since && stats.mtimeMs % 1000 !== 0 && !isRepacked(change);
     if (!isCarried && (stats.birthtimeMs || stats.mtimeMs) >= since) return false;
     // A move sets a time somewhere on the path. If none is recent, it is the disk's clock that is off.
     return [change.bytePath, ...parentsOf(change.bytePath)].some((path) => (disk.stat(path)?.ctimeMs ?? 0) >= since);
@@ -52,6 +58,16 @@ export async function findArrivals(
     // Written since, it is an edited file of the tree, under its old name or a new one.
     return file && file.time >= since && (before || deleted) ? [] : bytePath;
   });
+}
+
+/**
+ * Call this before a command that `writes` these real paths, and its result afterwards. If something outside the project
+ * that is older than `time` has then gone, the result gives the paths that the command made.
+ */
+export function watchMovesIn(root: string, writes: readonly string[], time: number): () => string[] {
+  const sources = writes.filter((path) => !isWithin(path, root) && (statOf(path)?.mtimeMs ?? time) < time - TICK_MS);
+  const targets = sources.length > 0 ? writes.filter((path) => !statOf(path)) : [];
+  return () => (sources.some((path) => !statOf(path)) ? targets : []);
 }
 
 /** The new files that may hold the bytes of deleted data of which there is no copy: one of its size, an archive, or a large one. */

@@ -1,5 +1,5 @@
 import { type Change, changeOf, MODES, sameVersion, type Version } from './change.ts';
-import { identityOf, isFolder, type Listing } from './data/listing.ts';
+import { isFolder, type Listing } from './data/listing.ts';
 import { repositoryOf } from './data/repositories.ts';
 import { accessOf, type Details } from './details.ts';
 import { type BytePath, displayPath, isBeneath, splitPaths } from './paths.ts';
@@ -104,7 +104,7 @@ export function chmoddedFolders(from: Listing, to: Listing): Change[] {
   const changes: Change[] = [];
   for (const [path, after] of to) {
     const before = isFolder(after) ? from.get(path) : undefined;
-    if (before && before.access !== after.access && identityOf(before) === identityOf(after) && !repositoryOf(path))
+    if (before && isFolder(before) && before.access !== after.access && !repositoryOf(path))
       changes.push(changeOf(`${path}/`, version(before.access), version(after.access)));
   }
   return changes;

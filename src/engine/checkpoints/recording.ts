@@ -14,7 +14,7 @@ import { findNestedDataMoves } from './git/nested.ts';
 import { type Position, readPosition } from './git/position.ts';
 import { recordIdentity } from './location.ts';
 import { findGrownLogs } from './logs.ts';
-import { type BytePath, listPaths } from './paths.ts';
+import { type BytePath, isBeneath, listPaths } from './paths.ts';
 import type { Reach } from './reach.ts';
 import type { Author } from './restore-plan.ts';
 import { type Period, rivalFinder } from './rivals.ts';
@@ -62,6 +62,8 @@ interface Division {
   /** The changes that may be this agent's or another session's, whichever turn took them. */
   readonly contested: readonly Deed[];
 }
+
+const IN_DOUBT = 'If a command made any of those changes, take back all since the turn began:';
 
 /** One turn, from its first checkpoint to its entry in the timeline. */
 export class Recording {
@@ -187,7 +189,7 @@ export class Recording {
     const erased = watched && !move ? await witness.erased(all, last) : [];
     const unmoved = all.filter(({ bytePath }) => shares.get(bytePath)?.author !== 'git');
     const arrivals = [
-      ...own.flatMap(({ bytePath, before }) => (!before && witness.arrivals.has(bytePath) ? bytePath : [])),
+      ...own.flatMap(({ bytePath, before }) => (!before && isBeneath(bytePath, witness.arrivals) ? bytePath : [])),
       ...(await findArrivals(store, before, this.since, own)),
       ...findLastCopies(store, data.lost, own),
     ];
@@ -205,7 +207,12 @@ export class Recording {
       edited: watched ? [...edited] : undefined,
       erased,
       arrivals: [...new Set(arrivals)],
-      gaps: [...deliberate, ...incidental, ...describeContested(own.filter(({ bytePath }) => rivalled.has(bytePath)))],
+      gaps: [
+        ...deliberate,
+        ...incidental,
+        ...describeContested(own.filter(({ bytePath }) => rivalled.has(bytePath))),
+        ...(doubtful.size > rivalled.size ? [`${IN_DOUBT} undo --to ${this.turn.id.slice(0, 8)}`] : []),
+      ],
     };
     const worthSaving = turn.undoable || turn.files > 0;
     const files = unmoved.filter((change) => !isDirectory(change));

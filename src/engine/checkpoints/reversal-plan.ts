@@ -3,6 +3,7 @@ import { type Change, isDirectory, reversed, sameVersion } from './change.ts';
 import { describeClosedChanges } from './data/closed-folders.ts';
 import { isFolder } from './data/listing.ts';
 import { planData } from './data/plan.ts';
+import { repositoryOf } from './data/repositories.ts';
 import { type DataStep, NO_DATA_WANTED, reversedStep, type WantedData, wantedData } from './data/wanted.ts';
 import { protectFilesInUse } from './databases.ts';
 import { isForeign } from './division.ts';
@@ -123,16 +124,15 @@ export async function planReversal(
   ].filter(isLeftOut);
   const staying = [...leftOut, ...data.written, ...data.lost.map(({ bytePath }) => bytePath)];
   const since = direction === 'redo' ? (turn.undoneAt ?? 0) : turn.time;
-  const safe = await protectFilesInUse(store, planned, { staying, since });
+  const safe = withClonesWhole(await protectFilesInUse(store, planned, { staying, since }));
 
   const warnings = direction === 'undo' ? [...(turn.gaps ?? [])] : [];
-  if (present) {
-    const { lost, incidental } = await findGaps(
-      store,
-      [await store.details(turn.before), await store.details(present)],
-      data,
-    );
-    warnings.push(...(commits ? [commits] : []), ...lost, ...incidental);
+  if (direction !== 'redo') {
+    const details = await Promise.all([store.details(turn.before), store.details(present ?? turn.after)]);
+    const { lost, incidental } = await findGaps(store, details, data);
+    // A copy may have been dropped since the turn.
+    const untold = lost.filter((sentence) => !warnings.includes(sentence));
+    warnings.push(...(commits ? [commits] : []), ...untold, ...(present ? incidental : []));
   }
   if (direction !== 'redo' && !store.vault.listing(turn.before.data)) {
     warnings.push('Its list of ignored data is gone, so that data stays as it is.');
@@ -157,6 +157,20 @@ function whyInStash(
   return paths
     ? `its changes to ${paths} are in a stash. Run git stash pop first, or add --force to undo the rest.`
     : undefined;
+}
+
+/** A clone that the turn made keeps its files if its `.git` must stay, as when the user has committed in it. */
+function withClonesWhole(steps: readonly RestoreStep[]): RestoreStep[] {
+  const clones = new Set<BytePath>();
+  const folderOf = ({ bytePath }: RestoreStep): BytePath => repositoryOf(bytePath)?.slice(0, -'/.git'.length) ?? '';
+  for (const step of steps) if (step.action === 'keep' && folderOf(step)) clones.add(folderOf(step));
+  // One of which something was to come back is older than the turn.
+  for (const step of steps) if (step.data?.some(({ to }) => to !== undefined)) clones.delete(folderOf(step));
+  return steps.map((step) =>
+    clones.size > 0 && isBeneath(step.bytePath, clones) && (step.action === 'delete' || repositoryOf(step.bytePath))
+      ? { ...step, action: 'keep', note: 'its repository has been used since' }
+      : step,
+  );
 }
 
 function kept(changes: readonly Wanted[], test: (change: Wanted) => boolean, note?: string): RestoreStep[] {

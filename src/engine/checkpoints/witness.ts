@@ -1,6 +1,6 @@
 import { relative } from 'node:path';
 import { isWithin, realPath } from '../platform/real-path.ts';
-import { findArrivals } from './arrivals.ts';
+import { watchMovesIn } from './arrivals.ts';
 import { type Change, changeOf, isDirectory, sameVersion, type Version } from './change.ts';
 import { dataChanges } from './data/wanted.ts';
 import type { Details } from './details.ts';
@@ -11,7 +11,7 @@ import { type Reach, reaches } from './reach.ts';
 import type { Beginning } from './recording.ts';
 import { isReformatted } from './reformatted.ts';
 import { changeTimeOf, fallsIn, type Period } from './rivals.ts';
-import { isUnseen } from './scanner.ts';
+import { isUnseen, MEGABYTE } from './scanner.ts';
 import type { CheckpointStore } from './store.ts';
 import type { Share, Snapshot } from './turns.ts';
 import type { Deed } from './witnessed.ts';
@@ -25,6 +25,8 @@ interface Span {
   readonly paths?: readonly BytePath[];
   /** What a command can change. A tool with neither may have changed anything. */
   readonly reach?: Reach;
+  /** Tells, once the command has ended, what it has moved in from outside the project. */
+  readonly movedIn?: () => string[];
 }
 
 /** A state that a file was seen in, and who put it there. */
@@ -36,20 +38,23 @@ interface Observation {
 /** Other sessions are told of this many of a turn's latest commands. */
 const MAX_TOLD = 100;
 
+/** A command waits while this many of the files that it names are read. A snapshot sees the rest. */
+const MAX_READ = 200;
+
 /** How long a tool may have run while the screen still showed its question. */
 const UNSEEN_RUN_MS = 2000;
 
 /**
- * Tells the agent's changes in one turn from anyone else's, without ever holding a tool up. The files that an edit tool
- * names are read as it starts and ends. After any other tool a snapshot is taken while the model thinks, and a change
- * is the agent's if its time falls within that of a tool which can have made it.
+ * Tells the agent's changes in one turn from anyone else's, without ever holding a tool up. The files that a tool names
+ * are read as it starts and ends. Snapshots, which nothing waits for, are taken as a command starts and after it, and a
+ * change is the agent's if its time falls within that of a tool which can have made it.
  */
 export class Witness {
   /** The absolute paths that edit tools named. */
   readonly edited = new Set<string>();
   /** Data that changed while no tool ran. */
   readonly othersData = new Set<BytePath>();
-  /** Files that a command moved in from where no checkpoint has them. A later edit hides how old they are. */
+  /** Files and folders that a command moved in from outside the project. A later edit hides how old they are. */
   readonly arrivals = new Set<BytePath>();
   /** When files changed during a command that is not known to write them. It may have all the same. */
   readonly doubted = new Map<BytePath, number>();
@@ -70,7 +75,7 @@ export class Witness {
 
   constructor(
     private readonly store: CheckpointStore,
-    private readonly beginning: Promise<Beginning>,
+    beginning: Promise<Beginning>,
   ) {
     this.seen = beginning.then(({ snapshot, adopted }) => {
       this.adopted = new Set(adopted);
@@ -110,7 +115,11 @@ export class Witness {
       const { before } = this.edits.get(bytePath) ?? { before: present };
       this.edits.set(bytePath, { bytePath, time: Date.now(), before, underWay: true });
     }
-    const span = { start: Date.now(), paths: named.length > 0 ? paths : undefined, reach };
+    const movedIn = reach && watchMovesIn(this.store.disk.root, reach.writes, this.began);
+    const span = { start: Date.now(), paths: named.length > 0 ? paths : undefined, reach, movedIn };
+    // What the user has saved so far must be seen before the command writes over it.
+    const isSeen = span.paths || this.readWrites(reach);
+    if (!isSeen && !this.behind) this.look().catch(() => {});
     if (!span.paths) this.commands.push(span);
     this.spans.set(id, span);
   }
@@ -122,6 +131,8 @@ export class Witness {
     // A quick tool can end before the screen shows that its question was answered. One that was refused never ends.
     if (reported && !Number.isFinite(span.start)) this.agentWaits(false, Date.now() - UNSEEN_RUN_MS);
     span.end = Date.now();
+    this.readWrites(span.reach);
+    for (const path of this.inside(span.movedIn?.() ?? [])) this.arrivals.add(path);
     for (const path of span.paths ?? []) {
       const after = this.read(path, Number.isFinite(span.start) ? 'agent' : 'user');
       this.edits.set(path, { bytePath: path, time: span.end, before: this.edits.get(path)?.before, after });
@@ -162,10 +173,7 @@ export class Witness {
       const time = Date.now();
       const ended = [...this.spans].filter(([, { end }]) => end !== undefined);
       const snapshot = await this.store.snapshot();
-      const changes = await this.store.compare(last, snapshot);
-      const { snapshot: first, since = this.began } = await this.beginning;
-      for (const path of await findArrivals(this.store, first, since, changes)) this.arrivals.add(path);
-      for (const change of changes) {
+      for (const change of await this.store.compare(last, snapshot)) {
         if (isDirectory(change) || this.readLately.has(change.bytePath)) continue;
         this.note(change.bytePath, change.after, this.suspect(change.bytePath));
       }
@@ -248,6 +256,17 @@ export class Witness {
     const blobs = await readBlobs(this.store.shadow, stored);
     const dataOf = ({ blob }: Version): Buffer => (blobs.get(blob) ?? this.unstored.get(blob)) as Buffer;
     return isReformatted(dataOf(from), dataOf(to));
+  }
+
+  /** Reads the files that a command names. Returns whether those are all the sources that it can write. */
+  private readWrites(reach: Reach | undefined): boolean {
+    const paths = this.inside(reach?.writes ?? []);
+    const files = paths.slice(0, MAX_READ).filter((path) => {
+      const stats = this.store.disk.stat(path);
+      return !stats?.isDirectory() && (stats?.size ?? 0) <= MEGABYTE;
+    });
+    for (const path of files) this.read(path, this.suspect(path));
+    return Boolean(reach?.alsoChanges) && files.length === paths.length;
   }
 
   private inside(paths: readonly string[]): BytePath[] {

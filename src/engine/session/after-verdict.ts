@@ -5,7 +5,7 @@ import type { Verdict } from '../verify/types.ts';
 /** Why failures wait for the user, each with its wording. */
 export const HOLD_REASONS = {
   earlier: FROM_EARLIER,
-  contested: "you or another session changed files at the same time, so they may not be this agent's",
+  contested: 'you or another session may have changed files at the same time',
   asked: 'you are holding the feedback',
   'new-tests': 'only tests added in this turn fail',
   stuck: 'the last round left the same failures',

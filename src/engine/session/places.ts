@@ -65,7 +65,11 @@ export class Places {
     this.left.push(old);
     this.home.history.succeed(old.history);
     this.moveTo(this.home);
-    this.home.emit({ type: 'notice', level: 'info', message: `The project is now at ${root}.` });
+    this.home.emit({
+      type: 'notice',
+      level: 'info',
+      message: `The project is now at ${root}. An agent that cannot find it there needs a restart.`,
+    });
   }
 
   /** The agent's hooks say that it is in this folder. */

@@ -150,6 +150,28 @@ describe('ignored data', () => {
     expect(['data/rows', 'data/zipped', 'data/log'].map(sandbox.read)).toEqual(['rows\n', 'zipped\n', 'started\n']);
   });
 
+  test('a file too large to be copied back survives undo, redo and undo, and a copy that is gone is named', async () => {
+    const rows = 'r'.repeat(2000);
+    const { sandbox, rig } = start({ 'data/rows': rows }, 'max_file_mb = 0.001');
+    await rig.turn(() => sh(sandbox, 'rm -r data'));
+    for (const direction of ['undo', 'redo', 'undo'] as const) await rig.go(direction);
+    expect(sandbox.read('data/rows')).toBe(rows);
+    await rig.go('redo');
+    rmSync(rig.history.store.vault.files, { recursive: true });
+    expect((await rig.go('undo')).message).toContain('cannot bring back data/log, data/rows');
+  });
+
+  test.each(['mv data old', 'rm -r data; mkdir data'])(
+    'a private folder is private again after %s',
+    async (command) => {
+      const { sandbox, rig, at } = start();
+      sh(sandbox, 'chmod 700 data');
+      await rig.turn(() => sh(sandbox, command));
+      await rig.go('undo');
+      expect(statSync(at('data')).mode & 0o777).toBe(0o700);
+    },
+  );
+
   test('an ignored log that grew stays, also outside a folder of data', async () => {
     const { sandbox, rig } = start({ '.gitignore': 'data/\n*.log\n.env\n', 'dev.log': '1\n', '.env': '1\n' });
     await rig.turn(() => sh(sandbox, 'echo 2 >> dev.log; echo 2 >> .env'));
@@ -292,6 +314,14 @@ describe("a nested repository's history", () => {
     expect([log(), sandbox.read('inner/x'), sandbox.exists('copy')]).toEqual([history, '1\n', false]);
     if (!command.includes('moved')) expect(readTree(sandbox.root)).toEqual(before);
     expect((await rig.go('redo')).done).toBe(true);
+  });
+
+  test('keeps its files if the user has committed in a clone that the turn made', async () => {
+    const { sandbox, rig } = startNested();
+    await rig.turn(() => sh(sandbox, 'git clone -q inner copy'));
+    await asUser(() => sh(sandbox, 'git -C copy commit -q --allow-empty -m mine'));
+    await rig.go('undo');
+    expect(sandbox.read('copy/x')).toBe('1\n');
   });
 
   test('comes back whole or not at all', async () => {

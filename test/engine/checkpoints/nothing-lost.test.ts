@@ -58,8 +58,8 @@ test('no undo or redo puts content out of reach, among turns, edits, git, moved 
     async (actions, copies) => {
       const sandbox = createSandbox({ '.gitignore': 'data/\nnode_modules/\n', a: 'line-1\n', 'src/c': 'line-2\n' });
       sh(sandbox, 'git checkout -qb side; echo line-3 > b; git add b; git commit -qm side; git checkout -q main');
-      sandbox.write({ 'data/x': 'line-4\n', 'data/deep/z': 'line-5\n', 'node_modules/p': 'line-6\n' });
-      if (!copies) sandbox.configure('[checkpoints]\ndata_copy_mb = 0.001');
+      sandbox.write({ 'data/x': 'line-4\n'.repeat(200), 'data/deep/z': 'line-5\n', 'node_modules/p': 'line-6\n' });
+      if (!copies) sandbox.configure('[checkpoints]\ndata_copy_mb = 0.001\nmax_file_mb = 0.001');
       const rigs = [openHistory(sandbox), openHistory(sandbox)];
       let serial = 10;
       const forced = new Set();
@@ -101,7 +101,14 @@ test('no undo or redo puts content out of reach, among turns, edits, git, moved 
           const lost = [...linesIn(before)].filter((line) => !linesIn(after).has(line) && !linesIn(again).has(line));
           expect(lost, `${message} ${back.message}`).toEqual([]);
           if (step.go === 'undo') expect(again, `${message} ${back.message}`).toEqual(before);
-          if (back.paths) await rig.history.apply({ direction: step.go, turn }, [], { force: step.force });
+          if (!back.paths) continue;
+          const repeated = await rig.history.apply({ direction: step.go, turn }, [], { force: step.force });
+          const left = linesIn(readTree(sandbox.root));
+          if (step.go === 'undo')
+            expect(
+              [...linesIn(after)].filter((line) => !left.has(line)),
+              repeated.message,
+            ).toEqual([]);
         }
       }
     },

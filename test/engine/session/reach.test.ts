@@ -33,7 +33,7 @@ function start() {
       await host.turnEnd({ outcome: 'completed', canContinue: false });
       await session.turnOver();
       const request = session.history.nextRestore('undo');
-      return request && (await session.history.restore(request)).message;
+      return request && (await session.history.restore(request)).message.replace(/ If a command made .*/, '');
     },
   };
 }
@@ -83,14 +83,10 @@ test("a save as the tests finish in the background is the user's, and their redi
 });
 
 test('a file that was moved in is not deleted, even if an edit has hidden its age', async () => {
-  const { sandbox, host, undoAfter } = start();
+  const { sandbox, undoAfter } = start();
   await asUser(() => sandbox.write({ '../only': 'only\n' }));
-  const said = await undoAfter({ command: 'mv ../only c' }, async () => {
-    sh(sandbox, 'mv ../only c');
-    await host.toolEnd({ id: 'call', failed: false });
-    await host.toolStart({ id: 'next', name: 'bash', kind: 'shell', paths: [], command: 'rm a.js' });
-    sh(sandbox, 'rm a.js; sed -i.old s/$/!/ c; rm c.old');
-  });
+  const command = 'mv ../only c && sed -i.old s/$/!/ c && rm c.old';
+  const said = await undoAfter({ command }, () => sh(sandbox, command));
   expect([said, sandbox.read('c')]).toEqual([expect.stringContaining('c (may be the only copy'), 'only!\n']);
 });
 
@@ -103,4 +99,23 @@ test('a file that undo leaves in doubt is checked all the same, and its failure 
   await asUser(() => session.host.toolEnd({ id: 'call', failed: false }));
   expect(await round()).toMatchObject({ status: 'failed', held: 'contested', feedback: undefined });
   expect(session.history.nextRestore('undo')).toBeUndefined();
+});
+
+test.each([
+  ['sed -i.old s/9/agent/ a.js; rm a.js.old'],
+  ['echo agent >> a.js; echo agent >> notes.md'],
+  ['mv a.js moved.js; gzip src/b.js'],
+])('saves from before `%s` outlast its undo', async (command) => {
+  const { sandbox, host, undoAfter } = start();
+  sandbox.write({ 'a.js': '1\n2\n3\n4\n9\n' });
+  let saved = {};
+  await undoAfter({ kind: 'read' }, async () => {
+    await host.checkpointed();
+    await asUser(() => sandbox.write({ 'a.js': 'mine\n2\n3\n4\n9\n', 'notes.md': 'mine\n' }));
+    saved = readTree(sandbox.root);
+    await host.toolStart({ id: 'next', name: 'bash', kind: 'shell', paths: [], command, cwd: sandbox.root });
+    sh(sandbox, command);
+    await host.toolEnd({ id: 'next', failed: false });
+  });
+  expect(readTree(sandbox.root)).toEqual(saved);
 });

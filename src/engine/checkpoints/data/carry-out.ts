@@ -17,7 +17,9 @@ export async function liftData(store: CheckpointStore, steps: readonly DataStep[
   const { disk, vault } = store;
   const missed = await each(steps, async ({ from, to, file }, serial) => {
     const present = from === undefined ? undefined : disk.data(from);
-    if (from === undefined || !present || identityOf(present) !== identityOf(file)) return;
+    if (from === undefined || !present) return;
+    const isLent = to === undefined && !vault.holds(file) && looksSame(present, file);
+    if (!isLent && identityOf(present) !== identityOf(file)) return;
     const source = diskPath(disk.root, from);
     if (to !== undefined) {
       if (disk.stat(waitingPlace(serial))) throw new Error(`${waitingPlace(serial)} is in the way`);
@@ -38,7 +40,11 @@ export async function liftData(store: CheckpointStore, steps: readonly DataStep[
   return missed;
 }
 
-export function placeData(store: CheckpointStore, steps: readonly DataStep[]): Promise<string[]> {
+export async function placeData(store: CheckpointStore, steps: readonly DataStep[]): Promise<string[]> {
+  // A folder that was made on the way to a file would not have its own permissions. One that fails now is tried again.
+  await each(steps, async ({ from, to, file }, serial) => {
+    if (from === undefined && to !== undefined && isFolder(file)) await takeFromVault(store, to, file, serial);
+  });
   return each(steps, async ({ from, to, file }, serial) => {
     if (to === undefined) return;
     if (from === undefined) return takeFromVault(store, to, file, serial);

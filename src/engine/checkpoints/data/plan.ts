@@ -1,7 +1,7 @@
 import { type BytePath, displayPath } from '../paths.ts';
 import type { RestoreStep } from '../restore-plan.ts';
 import type { CheckpointStore } from '../store.ts';
-import { identityOf, isFolder } from './listing.ts';
+import { identityOf, isFolder, looksSame } from './listing.ts';
 import { hasContentOf } from './same-content.ts';
 import type { DataStep } from './wanted.ts';
 
@@ -38,7 +38,11 @@ export function planData(store: CheckpointStore, wanted: readonly DataStep[], op
     const isForced = options.force && present && !isFolder(present);
     const fits = present && (isMoved || isForced || hasContentOf(store, from, present, file));
     if (!fits) obstacles.set(placeOf(step), present ? 'changed since' : `${displayPath(from)} is gone`);
-    return present ? { ...step, file: { ...present, kind: isFolder(present) ? file.kind : present.kind } } : step;
+    // A very large file is lent out of the vault, not copied. It must go back under the name that its turn knows.
+    const isLent = present && to === undefined && !vault.holds(file) && looksSame(present, file);
+    return present && !isLent
+      ? { ...step, file: { ...present, kind: isFolder(present) ? file.kind : present.kind } }
+      : step;
   });
 
   // A step that cannot be taken leaves its place occupied, which may hold up another.
