@@ -100,12 +100,13 @@ export class Recording {
     });
   }
 
-  /** `edits` holds the paths that it names, and is absent for a tool that cannot write. */
-  toolStarted(id: string, edits?: readonly string[], reach?: Reach): void {
+  /** `edits` holds the paths that it names, and is absent for a tool that cannot write. Resolves once the user's saves are safe from it. */
+  async toolStarted(id: string, edits?: readonly string[], reach?: Reach): Promise<void> {
     this.sawTool = true;
-    if (edits) this.witness.toolStarted(id, edits, reach);
+    const seen = edits && this.witness.toolStarted(id, edits, reach);
     if (edits?.length) this.tell();
     this.announceUnseen();
+    await seen;
   }
 
   toolEnded(id: string): void {

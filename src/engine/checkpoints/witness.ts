@@ -45,8 +45,8 @@ const MAX_READ = 200;
 const UNSEEN_RUN_MS = 2000;
 
 /**
- * Tells the agent's changes in one turn from anyone else's, without ever holding a tool up. The files that a tool names
- * are read as it starts and ends. Snapshots, which nothing waits for, are taken as a command starts and after it, and a
+ * Tells the agent's changes in one turn from anyone else's. The files that a tool names
+ * are read as it starts and ends. Snapshots are taken as a command starts and after it, and a
  * change is the agent's if its time falls within that of a tool which can have made it.
  */
 export class Witness {
@@ -105,8 +105,11 @@ export class Witness {
     return writing.slice(-MAX_TOLD).flatMap(({ start, end }) => (Number.isFinite(start) ? { start, end } : []));
   }
 
-  /** `named` holds an edit tool's absolute paths, and is empty for any other tool that can write. */
-  toolStarted(id: string, named: readonly string[], reach?: Reach): void {
+  /**
+   * `named` holds an edit tool's absolute paths, and is empty for any other tool that can write. Resolves once all that
+   * the tool could write over has been seen.
+   */
+  async toolStarted(id: string, named: readonly string[], reach?: Reach): Promise<void> {
     const real = named.map((path) => realPath(path));
     const paths = this.inside(real);
     for (const path of real) this.edited.add(path);
@@ -122,6 +125,7 @@ export class Witness {
     if (!isSeen && !this.behind) this.look().catch(() => {});
     if (!span.paths) this.commands.push(span);
     this.spans.set(id, span);
+    if (!isSeen) await this.seen.catch(() => {});
   }
 
   /** Returns whether it was an edit tool. */

@@ -23,6 +23,9 @@ const NOT_READY = 'Reckoner is still taking its first checkpoint. Try again.';
 /** These start a subagent. Once a further call is reported, its tools are in sight, and speak for themselves. */
 const SUBAGENT = /^(task|agent)$/i;
 
+/** A command waits for a checkpoint of what the user has saved. These take longer to start than that does, and need not. */
+const SLOW_TO_START = /^(cd \S+ && )?(npm|npx|pnpm|yarn|poetry|bundle|dotnet|docker|(\.\/)?(mvnw?|gradlew?)) /;
+
 /** One turn's tool calls. Each passes the gate, and one that may write waits for the turn's checkpoint. */
 export class ToolCalls {
   private readonly running = new Map<string, ToolCall>();
@@ -52,15 +55,16 @@ export class ToolCalls {
     if (writes) verification.stopPreparing();
     const edits = call.kind === 'edit' ? call.paths : [];
     const reach = await guarded(emit, 'checkpoints', () => this.findReach(call));
-    void guarded(emit, 'checkpoints', () => {
+    const seen = guarded(emit, 'checkpoints', () => {
       const outer = SUBAGENT.test(call.name)
         ? []
         : [...this.running.values()].filter(({ name }) => SUBAGENT.test(name));
       for (const { id } of outer) this.recording.toolEnded(id);
-      this.recording.toolStarted(call.id, writes ? edits : undefined, reach);
+      return this.recording.toolStarted(call.id, writes ? edits : undefined, reach);
     });
     if (call.command) history.commandStarted(call.id, call.command, reach);
     this.running.set(call.id, call);
+    if (reach && !SLOW_TO_START.test(call.command ?? '')) await seen;
     if (writes) await guarded(emit, 'verify', () => verification.agentRuns.started(call));
     emit({ type: 'tool-start', call });
     return { ...rewrite };

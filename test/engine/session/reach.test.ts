@@ -105,6 +105,8 @@ test.each([
   ['sed -i.old s/9/agent/ a.js; rm a.js.old'],
   ['echo agent >> a.js; echo agent >> notes.md'],
   ['mv a.js moved.js; gzip src/b.js'],
+  ['git stash -q'],
+  ['for each in *.md a.j?; do echo x > "$each"; done'],
 ])('saves from before `%s` outlast its undo', async (command) => {
   const { sandbox, host, undoAfter } = start();
   sandbox.write({ 'a.js': '1\n2\n3\n4\n9\n' });
