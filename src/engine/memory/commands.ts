@@ -25,6 +25,7 @@ const ELSEWHERE = /^cd | (?:-C|-w|-F|--workspaces?|--filter|--prefix|--cwd|--dir
 const LOOKS =
   /^(?:ls|cat|head|tail|grep|rg|find|which|type|command|echo|printf|pwd|wc|sed|awk|tree|stat|file|cd|chmod|mkdir|git (?:status|log|diff|show|grep))(?: |$)|(?:^| )(?:--help|-h|--version|-V)$/;
 const SHELL_WORDS = /^(?:\.|source|export|set|unset|for|if|while|time|exec|eval|command|type|pushd)$/;
+const FIXES = /[:-](?:fix|write)\b/;
 const INSTALLS = /(?:^| )(?:install|add|i|ci|sync)(?: |$)/;
 /** What the first words of a command say that it is for. A script that is named `check` may do any of these. */
 const JOBS = [
@@ -223,7 +224,7 @@ function errorIn(output: string, failed: boolean): string | undefined {
 
 /** Whether a command does the job that another was meant for: they share what they act on, or their job. */
 function standsIn(line: string, failed: string): boolean {
-  if (INSTALLS.test(line) !== INSTALLS.test(failed)) return false;
+  if (INSTALLS.test(line) !== INSTALLS.test(failed) || (FIXES.test(failed) && !FIXES.test(line))) return false;
   const wordsOf = (text: string): string[] =>
     text
       .replace(/^cd \S+ && /, '')

@@ -160,13 +160,16 @@ export function buildInjection(index: WordIndex, situation: Situation): Injectio
     placed.add(entry);
     page.offer('rules', 'Rules that Reckoner enforces:', { entry, reason: 'a rule', caveats: [] });
   }
+  const waiting = index.entries.filter(
+    (entry) => situation.hooked && !placed.has(entry) && (conventionOf(entry) || scopeOf(entry)),
+  );
+  for (const entry of waiting) {
+    placed.add(entry);
+    page.trace.push({ entry, included: false, size: 0, reason: 'it waits for the code that it is about' });
+  }
   const conventions = index.entries.filter((entry) => !placed.has(entry) && conventionOf(entry));
   for (const entry of conventions.sort((a, b) => b.repeatCount - a.repeatCount).slice(0, MAX_CONVENTIONS)) {
     placed.add(entry);
-    if (situation.hooked) {
-      page.trace.push({ entry, included: false, size: 0, reason: 'a convention, which waits for an edit' });
-      continue;
-    }
     page.offer('conventions', 'Conventions that the checks keep catching:', {
       entry,
       reason: 'a convention',

@@ -155,9 +155,14 @@ export class Lessons {
     if (!known && this.isPreferred(this.advice)) return undefined;
     let repeatCount = 1;
     if (isSlip && (kind === 'parse error' || !known)) {
-      const key = slipKey(kind, cause);
-      repeatCount += readMetrics(this.store).filter((row) => row.type === 'slip' && row.payload.key === key).length;
-      logMetric(this.store, { type: 'slip', payload: { key } });
+      // The same advice after another failure is a repeat too.
+      const keys = [
+        slipKey(kind, cause),
+        ...(this.advice ? [fingerprintOf({ kind: 'advice', message: this.advice })] : []),
+      ];
+      const earlier = readMetrics(this.store).flatMap((row) => (row.type === 'slip' ? row.payload.key : []));
+      repeatCount += Math.max(...keys.map((key) => earlier.filter((each) => each === key).length));
+      for (const key of keys) logMetric(this.store, { type: 'slip', payload: { key } });
       if (repeatCount === 1) return undefined;
     }
     // The agent's one line is about the first real cause of the round. It had nothing to say of the others.

@@ -223,10 +223,11 @@ test('two causes in a round are two lessons, and two that stay unfixed are one',
 test('advice that only retells a fix in a large file waits until it repeats, and then comes with its failure', async () => {
   const { turn, lessons, session, sandbox } = project('typecheck', { 'src/b.ts': 'splitArg(x)\n'.repeat(3) });
   const file = (line: string) => ({ 'src/a.ts': large(`function splitArg(arg) {\n  ${line}\n}`) });
-  const mend = () => turn(file('cut(1) FAIL TS2345: Dash.'), file('cut(2)'), 'Next time: `splitArg` gets two dashes.');
-  await mend();
+  const mend = (error: string) =>
+    turn(file(`cut(1) FAIL TS2345: ${error}`), file('cut(2)'), 'Next time: `splitArg` gets two dashes.');
+  await mend('Prefix.');
   expect(lessons()).toEqual([]);
-  await mend();
+  await mend('Dash.');
   expect(lessons()).toMatchObject([{ summary: '`splitArg` gets two dashes.', repeatCount: 2 }]);
   await session.dispose();
   const { relevant, round } = await nextSession(sandbox);

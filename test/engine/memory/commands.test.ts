@@ -93,6 +93,7 @@ test.each<[string, Run[]]>([
   ['the same interpreter', [['bin/python -c "import np"', 'No module named np'], ['bin/python -m pytest']]],
   ['a needless flag', [['eslint --old a.js', "Invalid option '--old'"], ['eslint a.js']]],
   ['the same files', [['scan ./...', 'sh: 1: scan: not found'], ['go build ./...']]],
+  ['a check in place of a fix', [['npm run lint:fix', 'Missing script: "lint:fix"'], ['npm run lint']]],
   ['looking around', [['cat run.log', 'sh: 1: x: permission denied'], ['node run.log']]],
 ])('%s teach nothing', async (_, runs) => {
   expect((await work(createSandbox({ a: '' }), ...runs)).lessons).toEqual([]);

@@ -92,7 +92,7 @@ test('only the instruction is kept of a prompt, and never a word that the user d
 test.each([
   ['Never use npm here', 'command npm'],
   ['use pnpm instead of npm', 'command npm'],
-  ['never run git push --force on main', 'command git push --force'],
+  ['never run git push --force here', 'command git push --force'],
   ["Don't ever force push", 'command git push --force'],
   ['never run `./deploy.sh prod`', 'command ./deploy.sh prod'],
   ['never edit src/generated/ by hand', 'path src/generated/'],
@@ -168,6 +168,25 @@ test("the agent can offer the user's own words as a preference, and no others", 
 test('an instruction that points back comes with what it points to, and a fence in a sentence hides nothing', () => {
   const text = 'Examples go in a ```pycon fence. Please always do that.';
   expect(findInstruction(`Thanks. ${text}`)).toEqual({ text, sure: false });
+});
+
+test.each([
+  ['Never use const. Use var. Run the tests.', 'Never use const. Use var.', undefined],
+  ['Never run npm install. Unless I ask for it.', 'Never run npm install. Unless I ask for it.', undefined],
+  ['From now on:\n- use var\n- no semicolons', 'use var; no semicolons', undefined],
+  ['From now on, add a test for every fix.', 'From now on, add a test for every fix.', undefined],
+  ['Never use yarn here. I prefer small functions.', 'Never use yarn here.', 'I prefer small functions.'],
+])('of %j, %j is kept and %j offered', (prompt, text, doubtful) => {
+  expect(findInstruction(prompt)).toEqual({ text, sure: true, doubtful });
+});
+
+test.each([
+  ['Never run git commit with --no-verify.', 'git commit --no-verify'],
+  ['Never use npm to publish.', undefined],
+  ['Never run `git push` on main', undefined],
+  ['Never use npm in the docs folder', undefined],
+])('a rule from %j forbids no more than that: %j', (text, command) => {
+  expect(forbiddenBy(text, [])?.text).toBe(command);
 });
 
 test("a task's intent is not the user's instruction", async () => {

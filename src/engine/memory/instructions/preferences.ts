@@ -30,8 +30,14 @@ export async function learnFromUser(
   const instruction = findInstruction(prompt);
   if (!instruction) return;
   const text = storable(instruction.text);
-  if (instruction.sure || isKept(store, text)) offer(await keepPreference(store, text, ran));
-  else offer(offerToKeep(store, text, ran, offer));
+  if (!instruction.sure && !isKept(store, text)) return offer(offerToKeep(store, text, ran, offer));
+  const kept = await keepPreference(store, text, ran);
+  offer(kept);
+  const doubtful = storable(instruction.doubtful ?? '');
+  if (!doubtful || isKept(store, doubtful)) return;
+  // The keys apply to the latest message, so it goes on saying what was kept.
+  const { message, yes } = offerToKeep(store, doubtful, ran, offer);
+  offer({ message: `${kept.message}. Also, ${message}`, yes, no: kept.no && { ...kept.no, label: 'drops the first' } });
 }
 
 /**

@@ -78,6 +78,17 @@ function programsIn(phrases: readonly string[]): string[] {
 const ENDS_COMMAND =
   /^(?:here|in|on|for|to|with|without|unless|when|if|or|and|again|anymore|ever|at|directly|commands?|please|use|it|because|as|from|yourself|by|instead|the|a|an|this|that)$/i;
 
+/** What follows a command and forbids only some of its uses, which a rule cannot tell from the others. */
+const NARROWS = /^(?:to|for|on|with|without|unless|when|if|from|in (?!(?:this|our|the) (?:repo|project|code)))\b/i;
+
+/** The command, with a flag that follows it, unless the words `after` it narrow the ban. */
+function banOn(command: string, after: string): { kind: 'command'; text: string } | undefined {
+  const flag = /^with `?(--?[\w-]+)`?$/i.exec(after)?.[1];
+  if (flag) return { kind: 'command', text: `${command} ${flag}` };
+  const narrows = NARROWS.test(after) && !/^(?:for|on) (?:this|our) /i.test(after);
+  return narrows ? undefined : { kind: 'command', text: command };
+}
+
 /** The command or path that an instruction forbids. `ran` holds the programs that the agent has run. */
 export function forbiddenBy(
   text: string,
@@ -98,11 +109,13 @@ export function forbiddenBy(
     if (verb) return { kind: 'command', text: `git ${verb.toLowerCase()}` };
     const rest = phrase.replace(/^(?:use|using|run|running|call|calling) /i, '');
     const quoted = /^`([\w./-]+(?: [^`]+)?)`/.exec(rest)?.[1];
-    if (quoted && (known(quoted.split(' ')[0]) || /^run/i.test(phrase))) return { kind: 'command', text: quoted };
+    if (quoted && (known(quoted.split(' ')[0]) || /^run/i.test(phrase)))
+      return banOn(quoted, rest.slice(quoted.length + 2).trim());
     const words = rest.split(/\s+/);
     const end = words.findIndex((word, at) => at > 3 || ENDS_COMMAND.test(word) || !/^[\w:=-]+$/.test(word));
     const [program = '', ...args] = end < 0 ? words : words.slice(0, end);
-    if (known(program.toLowerCase())) return { kind: 'command', text: [program.toLowerCase(), ...args].join(' ') };
+    if (known(program.toLowerCase()))
+      return banOn([program.toLowerCase(), ...args].join(' '), words.slice(args.length + 1).join(' '));
   }
   // "No, use pnpm" is about whichever of its rivals the agent has just run.
   const wanted = programsWanted(text);

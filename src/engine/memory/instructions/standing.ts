@@ -9,6 +9,8 @@ export interface Instruction {
   /** In the user's words. */
   readonly text: string;
   readonly sure: boolean;
+  /** The other sentences beside a sure one that may be instructions too. */
+  readonly doubtful?: string;
 }
 
 const MAX_LENGTH = 500;
@@ -72,21 +74,38 @@ export function findInstruction(prompt: string): Instruction | undefined {
     const underHeading = sentences.slice(0, at).some(isHeading);
     return { text, weight: underHeading && !text.endsWith('?') ? 'sure' : weigh(text) };
   });
-  // "Always do that" means nothing without the sentence before it.
-  for (const [at, { text, weight }] of judged.entries()) {
+  for (const [at, each] of judged.entries()) {
     const before = judged[at - 1];
-    if (before && weight && POINTS.test(text)) before.weight ??= weight;
+    // "Always do that" means nothing without the sentence before it, and a ban less without what to do instead.
+    if (before && each.weight && (POINTS.test(each.text) || /^(?:that|this|it) /i.test(each.text)))
+      before.weight ??= each.weight;
+    if (before?.weight && each.weight !== 'sure' && completes(each.text, before.text)) each.weight = before.weight;
   }
   // A document's "never" and "always" are about its own task.
   const found = judged.filter(({ text, weight }) => weight && (!long || FOREVER.test(text) || HERE.test(text)));
   // Beside a failure, "never" and "always" may well be the tool's.
   const isOwn = (text: string): boolean => !reports || FOREVER.test(text) || HERE.test(text);
   const sure = !long && found.some(({ text, weight }) => weight === 'sure' && isOwn(text));
-  let text = '';
-  for (const each of found) {
-    if ((!sure || each.weight === 'sure') && text.length + each.text.length < MAX_LENGTH) text += ` ${each.text}`;
+  const text = joined(found.filter(({ weight }) => !sure || weight === 'sure'));
+  const doubtful = sure ? joined(found.filter(({ text, weight }) => weight !== 'sure' && !isHeading(text))) : '';
+  return text ? { text, sure, ...(doubtful && { doubtful }) } : undefined;
+}
+
+/** The items of a list have no stops to keep them apart. */
+function joined(sentences: readonly { readonly text: string }[]): string {
+  let all = '';
+  for (const { text } of sentences) {
+    const gap = all && (/[.!?:;,。！？]$/.test(all) ? ' ' : '; ');
+    if (all.length + text.length < MAX_LENGTH) all += gap + text;
   }
-  return text ? { text: text.trim(), sure } : undefined;
+  return all;
+}
+
+/** Whether a sentence gives an exception to the one before, or what to do in place of what that one bans. */
+function completes(sentence: string, before: string): boolean {
+  const banned = /\b(?:never|do(?:n['’]?t| not)) (\w+ )/i.exec(before)?.[1]?.toLowerCase();
+  const replaces = banned !== undefined && (sentence.toLowerCase().startsWith(banned) || /\binstead\b/i.test(sentence));
+  return /^(?:unless|except)\b/i.test(sentence) || (replaces && !ONE_OFF.test(sentence) && !sentence.endsWith('?'));
 }
 
 /** "From now on:" opens a list of instructions. "To hide this in future sessions, run:" does not. */
@@ -118,7 +137,7 @@ function weigh(sentence: string): 'sure' | 'unsure' | undefined {
   const some = (wording: RegExp): boolean => clauses.some((clause) => wording.test(clause));
   const vague = clauses.every((clause) => POINTS.test(clause));
   const directs = some(ORDERS) || some(FORBIDS) || some(ABSOLUTE_MAYBE) || some(HABIT);
-  if (FOREVER.test(opening)) return directs && !vague ? 'sure' : 'unsure';
+  if (FOREVER.test(opening)) return (directs || /^(?:add|update) /i.test(main)) && !vague ? 'sure' : 'unsure';
   if (vague) return hinted || some(ABSOLUTE_MAYBE) || (some(FORBIDS) && AGAIN.test(said)) ? 'unsure' : undefined;
   // After "and", "always use" may go on describing the product.
   if (ABSOLUTE_WORK.test(main) && !/^(?:you|we) (?:always|never) (?!use\b)|^you (?:always|never)/i.test(main))
