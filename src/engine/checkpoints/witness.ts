@@ -1,4 +1,5 @@
 import { relative } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { isWithin, realPath } from '../platform/real-path.ts';
 import { watchMovesIn } from './arrivals.ts';
 import { type Change, changeOf, isDirectory, sameVersion, type Version } from './change.ts';
@@ -172,6 +173,8 @@ export class Witness {
     this.behind = true;
     const previous = this.seen;
     const next = previous.then(async (last) => {
+      // Starting git blocks the thread for a moment, so the agent's hook is answered first.
+      await setImmediate();
       this.behind = false;
       this.readLately = new Set();
       const time = Date.now();
