@@ -104,6 +104,11 @@ export function readTurns(dir: string): TurnRecord[] {
   throw new SetupError(`Set aside ${what} in ${directory}. The others still work: see reckoner checkpoints.`);
 }
 
+/** Whether the timeline has this entry. It reads none, and so leaves the news of damaged ones to `readTurns`. */
+export function hasTurn(dir: string, id: string): boolean {
+  return namesIn(timelineDirectory(dir)).some((name) => name.endsWith(`-${encodeURIComponent(id)}.json`));
+}
+
 /** An entry as it is stored now. */
 export function rereadTurn(dir: string, turn: OpenTurn): TurnRecord | undefined {
   return fileOf(dir, turn).read(() => {});

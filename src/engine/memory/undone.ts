@@ -1,6 +1,6 @@
 import type { HistoryEvent } from '../checkpoints/history.ts';
 import type { CheckpointStore } from '../checkpoints/store.ts';
-import { readTurns } from '../checkpoints/turns.ts';
+import { hasTurn, readTurns } from '../checkpoints/turns.ts';
 import { parseDiff } from '../platform/diff.ts';
 import { excerpt } from '../platform/excerpt.ts';
 import { placeHunks } from './causes.ts';
@@ -47,6 +47,6 @@ export async function recordUndoReason(store: MemoryStore, checkpoints: Checkpoi
   const entry = store.entries().find(({ source }) => source === 'undo');
   const since = timestampOf(new Date(Date.now() - REASON_WITHIN_MS));
   if (!words || !entry || entry.rootCause || entry.timestamp < since) return;
-  if (!readTurns(checkpoints.shadow.dir).some(({ id }) => entry.fingerprint === `undo|${id}`)) return;
+  if (!hasTurn(checkpoints.shadow.dir, entry.fingerprint?.split('|')[1] ?? '')) return;
   await store.add({ ...entry, rootCause: `The user then said: ${JSON.stringify(excerpt(words, 300))}`, counted: true });
 }
