@@ -62,7 +62,7 @@ async function measure(size: number) {
     sandbox.write(Object.fromEntries(paths.map((path) => [path, `export const changed = ${serial};\n`])));
     return paths;
   };
-  const times: Record<string, number[]> = { reckoner: [], shadow: [], stash: [], wait: [], undo: [] };
+  const times: Record<string, number[]> = { reckoner: [], shadow: [], stash: [], wait: [], script: [], undo: [] };
   const entries = Object.entries(designs);
   for (let round = 0; round < ROUNDS; round++) {
     change();
@@ -71,14 +71,16 @@ async function measure(size: number) {
       times[name]?.push(await timed(take));
   }
 
-  for (let round = 0; round < 5; round++) {
-    const call = { id: `call${round}`, name: 'bash', kind: 'shell', paths: [], command: 'npm run generate' } as const;
+  for (let round = 0; round < 10; round++) {
+    // A launcher may start at once. A script could write before a checkpoint ends, so it waits for one.
+    const [waits, command] = round % 2 ? [times.script, './generate.sh'] : [times.wait, 'npm run generate'];
+    const call = { id: `call${round}`, name: 'bash', kind: 'shell', paths: [], command } as const;
     change();
     await session.prepare();
     change();
     const prompt = await timed(() => session.host.turnStart({ prompt: 'change three files', gated: true }));
     await setTimeout(MODEL_MS);
-    times.wait?.push(prompt + (await timed(() => session.host.toolStart(call))));
+    waits?.push(prompt + (await timed(() => session.host.toolStart(call))));
     change();
     await session.host.toolEnd({ id: call.id, failed: false });
     await session.host.turnEnd({ outcome: 'completed', canContinue: false });
@@ -95,7 +97,8 @@ async function measure(size: number) {
       }),
     );
   }
-  const [ours, ofShadow, ofStash, wait, undo] = Object.values(times).map(median) as [
+  const [ours, ofShadow, ofStash, wait, script, undo] = Object.values(times).map(median) as [
+    number,
     number,
     number,
     number,
@@ -117,6 +120,7 @@ async function measure(size: number) {
       "shadow's first ms": first.shadow,
       'first after a restart ms': restart,
       [`wait in a turn, ${MODEL_MS} ms model (≤ 20 at 20k)`]: wait,
+      'before a script': script,
       'reckoner undo ms': undo,
     },
   ] as const;

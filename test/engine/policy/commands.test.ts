@@ -194,3 +194,10 @@ test("the user's lists loosen and tighten, and a project's only tighten", async 
   for (const [command, verdict] of Object.entries(expected))
     expect([command, (await judge(command)).verdict]).toEqual([command, verdict]);
 });
+
+test('a tool that reads by default is only guessed to with a long flag', async () => {
+  const judge = createJudge();
+  expect(await judge('reek lib', 'plan')).toEqual({ verdict: 'allow', rules: [] });
+  for (const command of ['reek --sort-by smelliness lib', 'tokei --sort code'])
+    expect(await judge(command, 'plan'), command).toEqual({ verdict: 'allow', rules: ['plan-guess'] });
+});

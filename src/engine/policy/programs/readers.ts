@@ -1,28 +1,33 @@
 import { basename, dirname } from 'node:path';
 import { type Call, each, type Program, sweptBy, UNKNOWN } from '../shell/effect.ts';
-import { type Options, readOptions } from '../shell/options.ts';
+import { isLongFlag, type Options, readOptions } from '../shell/options.ts';
 import { foundIn, someLines } from './listers.ts';
 
 /** Programs that change nothing, and show no file's content. */
 const HARMLESS = `: [ test true false exit return break continue shift set shopt export declare typeset local readonly wait sleep
   type which where whereis hash alias ulimit getopts let expr seq yes stat file du df wc realpath readlink cksum md5
   md5sum sha1sum sha256sum sha512sum shasum cmp cal uname nproc whoami id groups tty printenv locale
-  getconf uptime free pstree lsof top vmstat netstat ss dig nslookup host ping tr bc man clear tput jobs cloc tokei
+  getconf uptime free pstree lsof top vmstat netstat ss dig nslookup host ping tr bc man clear tput jobs
   sw_vers lsb_release lscpu ldd nm lsblk lsusb lspci lsmod findmnt getent who w last cygpath sha224sum sha384sum b2sum
-  otool readelf objdump size traceroute whois apropos whatis tldr scc eza exa lsd dust duf htop iostat numfmt factor
+  otool readelf objdump size traceroute whois apropos whatis eza exa lsd dust duf htop iostat numfmt factor
   unalias compgen complete autoload bindkey setopt unsetopt zstyle dirs lsattr getcap getfacl namei identify mediainfo
   pdfinfo zipinfo uuidgen envsubst procs btop mpstat system_profiler getenforce mtr tracepath lsns lshw lsmem sensors
   neofetch fastfetch vm_stat logname users semver sum rhash b3sum xxhsum c++filt fc-list fc-match pg_controldata
   abidiff cs2pr ffplay figlet cowsay lolcat ssh-keyscan grpc_health_probe snmpget snmpwalk ldapwhoami showmount rpcinfo`;
 
+/** So do these, by default. They gain flags with each release. */
+const REPORTERS = 'cloc tokei scc tldr';
+
 /** With these flags one of them does change something. */
 const CHANGING_FLAGS: Readonly<Record<string, RegExp>> = {
   cloc: /--(out|report-file|sql)/,
-  scc: /(^| )(-o|--output|--format-multi)/,
+  scc: /(^| )(-o|--output|--format-multi|--report|--mcp)/,
   ss: /(^| )(-K|--kill)/,
   tldr: /(^| )(-[uc]|--(update|clear-cache))/,
   file: /(^| )(-C|--compile)/,
 };
+
+const hasChangingFlag = ({ name, args }: Call): boolean => CHANGING_FLAGS[name]?.test(args.join(' ')) ?? false;
 
 /** Programs that print the files that they are given. */
 const PRINTERS = `nl less more cut paste join comm diff sdiff column fold fmt rev expand unexpand od hexdump
@@ -127,7 +132,11 @@ const finder: Program = (call) => {
 };
 
 export const READERS: readonly [string, Program][] = [
-  ...each(HARMLESS, (call) => void (CHANGING_FLAGS[call.name]?.test(call.args.join(' ')) && call.unknown())),
+  ...each(HARMLESS, (call) => void (hasChangingFlag(call) && call.unknown())),
+  ...each(REPORTERS, (call) => {
+    if (hasChangingFlag(call)) call.unknown();
+    else if (call.args.some(isLongFlag)) call.note({ kind: 'guess' });
+  }),
   ...each(PRINTERS, (call) => {
     const { operands, values } = readOptions(call.args, call.name === 'base64' ? '-o --output' : '');
     call.touch('read', ...operands);

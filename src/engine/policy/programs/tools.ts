@@ -1,5 +1,5 @@
 import { type Call, each, type Program, UNKNOWN } from '../shell/effect.ts';
-import { readOptions } from '../shell/options.ts';
+import { isLongFlag, readOptions } from '../shell/options.ts';
 import { readingsOf, verbsFirst } from '../shell/verbs.ts';
 import { readsByConvention } from './convention.ts';
 import { judgeHazards } from './hazards.ts';
@@ -49,7 +49,9 @@ export const anyTool: Program = (call) => {
   const [likeliest, ...others] = lines.map(judgeLine);
   if (hazardous || likeliest === 'writes') return call.changes();
   const mayRead = !others.includes('writes');
-  if (mayRead && likeliest === 'reads') return;
+  // A tool that reads by default may have a flag for anything, such as `reek --todo`.
+  const isOpenEnded = judgeLine(command[0] ?? '') === 'reads' && args.some(isLongFlag);
+  if (mayRead && likeliest === 'reads') return isOpenEnded ? call.note({ kind: 'guess' }) : undefined;
   if (mayRead && readsByConvention(call, command)) return call.note({ kind: 'guess' });
   guessInner(call, command);
   return call.unknown();

@@ -46,3 +46,5 @@ export function readOptions(args: readonly string[], valued = '', stop = false):
     values: (flags) => matching(flags).flatMap(([, value]) => value ?? []),
   };
 }
+
+export const isLongFlag = (word: string): boolean => /^--\w/.test(word);
