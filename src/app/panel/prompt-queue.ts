@@ -73,8 +73,10 @@ export class PromptQueue {
    */
   async begin(first: string | undefined, handedOver: boolean): Promise<void> {
     this.held = (this.file.read()?.prompts ?? []).map((stored) => ({ text: stored.text, stored }));
-    if (first) await this.add(first);
+    // Nothing may come between these, or a terminal that attaches would be asked about prompts that go on by themselves.
+    const stored = first && this.add(first);
     if (handedOver && !this.held.some(isAltered)) this.release(this.held);
+    await stored;
     await this.offer();
   }
 

@@ -193,6 +193,8 @@ export class ScreenSource {
     await delay(PAUSE_MS);
     if ((await this.look()).state === 'working' || printed !== this.screen?.bytes) return 'later';
     if (userHasTyped()) return 'blocked';
+    // Its echo must not pass for more of the last turn.
+    this.turns.typed();
     this.terminal.paste(text);
     await delay(PAUSE_MS);
     this.turns.expect(text);
