@@ -184,6 +184,7 @@ describe.each([
       'Read before acting',
     );
     await press('q');
+    await stage.gone('COMMAND  /inject');
     await stage.hooks.call('runCommand', '/plan');
     await press('', 'MODE plan');
     await stage.hooks.call('runCommand', 'orient');

@@ -62,6 +62,11 @@ export class KeyRouter {
     if (direct.length > 0) this.targets.agentView(direct);
   }
 
+  /** The panel is about to show something that takes keys. */
+  take(): void {
+    this.captured = true;
+  }
+
   capture(captured: boolean, serial: number): void {
     this.waitingSince = undefined;
     if (captured || serial === this.serial) this.captured = captured;

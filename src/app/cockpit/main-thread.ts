@@ -255,6 +255,9 @@ export class MainThread {
       case 'hotkeys':
         router.setHotkeys(message.keys);
         break;
+      case 'take-keys':
+        router.take();
+        break;
       case 'capture':
         router.capture(message.captured, message.serial);
         if (!message.captured) terminal.askForBaseKeys(false);

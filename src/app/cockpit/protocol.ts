@@ -64,6 +64,8 @@ export type FromPanel =
   | { readonly type: 'hotkeys'; readonly keys: readonly string[] }
   /** Whether the panel wants the keyboard, having handled the keys up to `serial`. */
   | { readonly type: 'capture'; readonly captured: boolean; readonly serial: number }
+  /** Comes ahead of the drawing, where `capture` follows it. */
+  | { readonly type: 'take-keys' }
   /** Hands a key on to the agent. */
   | { readonly type: 'pass'; readonly key: Key }
   /** Opens the history. The main thread has the keyboard until the user leaves it. */

@@ -31,6 +31,8 @@ export class Keyboard {
       const { top } = panel.overlays;
       const aside = this.setAside !== undefined && this.setAside === questions.current;
       questions.cover(top !== undefined && (top.stance === 'low' || aside));
+      // A key that answers what is about to be drawn must not reach the agent.
+      if (this.wanted && !this.captured) panel.post({ type: 'take-keys' });
       if (this.captured !== this.wanted) this.announceSoon();
     };
     panel.overlays.stack.subscribe(changed);
