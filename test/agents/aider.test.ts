@@ -13,9 +13,11 @@ const write = (words: string, path: string, content: string) => `${words}\n\n${p
 
 test('aider on its screen alone: fail, feed back, fix, lesson, question, abort, undo', async () => {
   const sandbox = createTypeScriptSandbox(PROJECT);
-  const thinking = pause(write('Added it.', 'src/cart.ts', BROKEN));
+  const thinking = pause(write('Added it, as you asked. '.repeat(10), 'src/cart.ts', BROKEN));
   const model = await startPlainModel(thinking.step, write('Mended.', 'src/cart.ts', FIXED));
   const { requests, script } = model;
+  // The answer has to stream, or the screen may show it only together with its edit.
+  Object.assign(model.mock.getFixtures()[0], { latency: 100, chunkSize: 20 });
   const cockpit = await openCockpit(AIDER, sandbox, model, [...installAider(sandbox, model), 'src/cart.ts']);
 
   await cockpit.prompt('add a total to the cart');
