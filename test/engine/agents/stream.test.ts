@@ -3,6 +3,7 @@ import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { readScreen } from '../../../src/engine/agents/screen/reading.ts';
 import { rulesFor } from '../../../src/engine/agents/screen/rules.ts';
 import { type HookReach, type ScreenSample, ScreenSource } from '../../../src/engine/agents/screen/source.ts';
+import { Typist } from '../../../src/engine/agents/screen/typist.ts';
 import { createSandbox } from '../../rig/sandbox.ts';
 
 const RULES = `[screens.mine]
@@ -215,4 +216,11 @@ test('no draft reads as an empty box, wherever the cursor is in it', () => {
     expect(reading.draft?.replace(/\s/g, '')).toBe(draft.join('').replace(/\s/g, ''));
   });
   fc.assert(property, { seed: 6, numRuns: 400 });
+});
+
+test('a prompt waits on if the box goes away just before it is typed', async () => {
+  const screens = [{ state: 'unknown' }];
+  const pasted = [];
+  const typist = new Typist({ paste: (text) => pasted.push(text), enter() {}, look: async () => screens.shift() });
+  expect([await typist.submit('go on'), pasted]).toEqual(['later', []]);
 });

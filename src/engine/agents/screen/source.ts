@@ -97,7 +97,7 @@ export class ScreenSource {
       turnStart: async (start) => ((await this.unhooked()) ? host.turnStart(start) : { stable: '', relevant: '' }),
       turnEnd: async (end) => ((await this.unhooked()) ? host.turnEnd(end) : {}),
     };
-    this.turns = new ScreenTurns(rules, unlessHooked, (text) => this.typist.submit(text));
+    this.turns = new ScreenTurns(rules, unlessHooked, async (text) => (await this.typist.submit(text)) === 'sent');
     this.hookHost = overlayHost(host, {
       turnStart: (start) => {
         gaps.prompted = true;
@@ -185,10 +185,7 @@ export class ScreenSource {
     const { state, draft } = await this.look();
     if (state === 'waiting' || draft) return 'blocked';
     if (this.screen?.lines.some((line) => loading?.test(line))) return 'later';
-    if (this.rules.prompt) {
-      if (state !== 'idle' || draft === undefined) return 'later';
-      return (await this.typist.submit(text, true)) ? 'sent' : 'pasted';
-    }
+    if (this.rules.prompt) return this.typist.submit(text, true);
     const printed = this.screen?.bytes;
     await delay(PAUSE_MS);
     if ((await this.look()).state === 'working' || printed !== this.screen?.bytes) return 'later';

@@ -28,23 +28,23 @@ export class Typist {
     this.keys++;
   }
 
-  /** Whether the text was submitted. */
-  async submit(text: string, asUser = false): Promise<boolean> {
+  /** `later`: nothing was typed. `pasted`: the text stands in the box, and Enter is left to the user. */
+  async submit(text: string, asUser = false): Promise<'sent' | 'later' | 'pasted'> {
     const { keyboard, keys } = this;
     const before = await keyboard.look();
-    if (before.state !== 'idle' || before.draft !== '' || keys !== this.keys) return false;
+    if (before.state !== 'idle' || before.draft !== '' || keys !== this.keys) return 'later';
     keyboard.paste(text);
     for (let [look, last] = [0, '']; look < LOOKS; look++) {
       await new Promise((resolve) => setTimeout(resolve, LOOK_MS));
       const { state, draft = '' } = await keyboard.look();
-      if (keys !== this.keys || state === 'waiting' || state === 'working') return false;
+      if (keys !== this.keys || state === 'waiting' || state === 'working') return 'pasted';
       const isOurs = PASTE_LABEL.test(draft) || (letters(draft) !== '' && letters(text).endsWith(letters(draft)));
       if (state === 'idle' && isOurs && draft === last) {
         keyboard.enter(asUser);
-        return true;
+        return 'sent';
       }
       last = draft;
     }
-    return false;
+    return 'pasted';
   }
 }
