@@ -218,9 +218,13 @@ test('no draft reads as an empty box, wherever the cursor is in it', () => {
   fc.assert(property, { seed: 6, numRuns: 400 });
 });
 
-test('a prompt waits on if the box goes away just before it is typed', async () => {
-  const screens = [{ state: 'unknown' }];
+test.each([
+  ['goes away before the paste', { state: 'unknown' }, []],
+  ['drops the paste', { state: 'idle', draft: '' }, ['go on']],
+])('a prompt is tried again later if the box %s', async (_how, screen, expected) => {
   const pasted = [];
-  const typist = new Typist({ paste: (text) => pasted.push(text), enter() {}, look: async () => screens.shift() });
-  expect([await typist.submit('go on'), pasted]).toEqual(['later', []]);
+  const typist = new Typist({ paste: (text) => pasted.push(text), enter() {}, look: async () => screen });
+  const result = typist.submit('go on');
+  await vi.advanceTimersByTimeAsync(10_000);
+  expect([await result, pasted]).toEqual(['later', expected]);
 });

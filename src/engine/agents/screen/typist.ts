@@ -28,13 +28,14 @@ export class Typist {
     this.keys++;
   }
 
-  /** `later`: nothing was typed. `pasted`: the text stands in the box, and Enter is left to the user. */
+  /** `later`: the box has none of it. `pasted`: the text stands in the box, and Enter is left to the user. */
   async submit(text: string, asUser = false): Promise<'sent' | 'later' | 'pasted'> {
     const { keyboard, keys } = this;
     const before = await keyboard.look();
     if (before.state !== 'idle' || before.draft !== '' || keys !== this.keys) return 'later';
     keyboard.paste(text);
-    for (let [look, last] = [0, '']; look < LOOKS; look++) {
+    let last = '';
+    for (let look = 0; look < LOOKS; look++) {
       await new Promise((resolve) => setTimeout(resolve, LOOK_MS));
       const { state, draft = '' } = await keyboard.look();
       if (keys !== this.keys || state === 'waiting' || state === 'working') return 'pasted';
@@ -45,6 +46,7 @@ export class Typist {
       }
       last = draft;
     }
-    return 'pasted';
+    // A box that is redrawn at that moment drops the paste.
+    return last === '' ? 'later' : 'pasted';
   }
 }
