@@ -100,6 +100,8 @@ export async function openGit(context: Omit<GitContext, 'confine'>, signal?: Abo
     baseDir: context.cwd,
     abort: signal,
     config: CONFIG,
+    // Its default also starts a timer as git exits, which keeps a command alive for 50 ms.
+    completion: { onClose: true, onExit: false },
     allowConfig: CONFIG.map((setting) => setting.slice(0, setting.indexOf('='))),
     allowEnvironment: Object.keys(env),
   }).env(env);
