@@ -25,7 +25,7 @@ function createProject(): Sandbox {
   const compilerOptions = { strict: true, module: 'preserve', target: 'es2022', skipLibCheck: true, types: [] };
   const files: Record<string, string> = {
     '.gitignore': 'node_modules\n',
-    'package.json': '{ "type": "module", "scripts": { "test": "vitest run" } }',
+    'package.json': '{ "type": "module", "scripts": { "test": "tsc --noEmit && vitest run" } }',
     'tsconfig.json': JSON.stringify({ compilerOptions: { ...compilerOptions, allowImportingTsExtensions: true } }),
   };
   for (let at = 0; at < FILES - TESTS; at++) files[`src/m${at}.ts`] = source(at);
