@@ -1,10 +1,10 @@
 import { basename } from 'node:path';
 import type { ChangedFile, Reach } from '../checkpoints/reach.ts';
 import type { Check } from '../languages/check.ts';
-import { anyLanguage, LANGUAGES } from '../languages/registry.ts';
+import { LANGUAGES } from '../languages/registry.ts';
 import { isApprovedCheck } from '../policy/approved-checks.ts';
 import type { Outline } from '../policy/outline.ts';
-import { isByProduct, TEST_FILE } from '../verify/paths.ts';
+import { isByProduct, MANIFEST, TEST_FILE } from '../verify/paths.ts';
 
 const INSTALLS =
   /^(npm|pnpm|yarn|bun|pip[\d.]*|uv|uv pip|poetry|cargo|bundle|composer|go mod) (install|i|ci|add|sync|fetch|download)( |$)/;
@@ -16,8 +16,6 @@ const REWRITES = /--(fix|write|apply|update)|\s-[wu]\b|\b(fmt|format|generate|co
 const UPDATES = /\b\w*(UPDATE|BLESS|REGEN|OVERWRITE|RECORD|GOLDEN)\w*=/;
 
 const LOCKFILES = new Set(LANGUAGES.flatMap(({ setup = {} }) => Object.keys(setup)));
-
-const MANIFEST = anyLanguage(({ manifest }) => manifest);
 
 /** What a test runner records the first time that a test runs. */
 const SNAPSHOT = /(^|\/)_*snapshots_*\/|-snapshots\/|\.(snap|ambr)(\.new)?$/;

@@ -1,9 +1,16 @@
+import { posix } from 'node:path';
 import { anyLanguage, BY_PRODUCT_FILE, foldersOf, isToolCache, namePattern } from '../languages/registry.ts';
 
 /** Source files of the languages that Reckoner can check. */
 export const SOURCE = anyLanguage(({ source }) => source);
 
 export const TEST_FILE = anyLanguage(({ tests }) => tests.file);
+
+/** The name of a file that marks a folder as a project. */
+export const MANIFEST = anyLanguage(({ manifest }) => manifest);
+
+/** Whether its name is one that a script with a `#!` line may have. */
+export const mayBeScript = (path: string): boolean => /^(?:\.sh)?$/.test(posix.extname(path));
 
 /** The settings of checkers, and their lists of files to leave out. */
 export const CHECK_SETTINGS = new RegExp(

@@ -4,7 +4,7 @@ import type { Package } from '../languages/loading.ts';
 import { COMMANDS, EVERYTHING, type Loading } from '../languages/loading.ts';
 import { isWithin } from '../platform/real-path.ts';
 import { Namesakes } from './namesakes.ts';
-import { SOURCE } from './paths.ts';
+import { mayBeScript, SOURCE } from './paths.ts';
 
 /** Larger files are bundles or data. */
 const MAX_FILE_BYTES = 2_000_000;
@@ -34,7 +34,7 @@ export class Reach {
   ) {
     const folders = new Set<string>();
     for (const path of paths) {
-      if (SOURCE.test(path) || /^(?:\.sh)?$/.test(posix.extname(path))) this.modules.add(path, path);
+      if (SOURCE.test(path) || mayBeScript(path)) this.modules.add(path, path);
       if (posix.parse(path).name === loading.index) this.modules.add(folderOf(path), path);
       for (let folder = folderOf(path); folder && !folders.has(folder); folder = folderOf(folder)) folders.add(folder);
     }

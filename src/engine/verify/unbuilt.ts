@@ -1,10 +1,11 @@
 import { existsSync, lstatSync, readFileSync } from 'node:fs';
-import { extname, join, relative } from 'node:path';
+import { join, relative } from 'node:path';
 import type { Check } from '../languages/check.ts';
 import { CHECKED_LANGUAGES } from '../languages/registry.ts';
 import { once } from '../platform/once.ts';
 import type { Baselines } from './baseline.ts';
 import { speaksFor } from './evidence.ts';
+import { mayBeScript } from './paths.ts';
 import type { Runner } from './runner.ts';
 import { listFiles } from './select.ts';
 import type { CheckResult } from './types.ts';
@@ -20,11 +21,7 @@ const buildsFirst = ({ kind, compiles, prepare }: Check): boolean =>
 
 /** A program in any language, which says itself what runs it. */
 function isScript(path: string): boolean {
-  return (
-    /^(?:\.sh)?$/.test(extname(path)) &&
-    lstatSync(path).isFile() &&
-    readFileSync(path).subarray(0, 2).toString() === '#!'
-  );
+  return mayBeScript(path) && lstatSync(path).isFile() && readFileSync(path).subarray(0, 2).toString() === '#!';
 }
 
 /** For each check that has just run, the changed sources that it is known to have left out. */

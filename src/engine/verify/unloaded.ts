@@ -3,9 +3,8 @@ import type { Check } from '../languages/check.ts';
 import type { Checking } from '../languages/language.ts';
 import type { Loading } from '../languages/loading.ts';
 import { EVERYTHING } from '../languages/loading.ts';
-import { anyLanguage } from '../languages/registry.ts';
 import { readText } from '../platform/files.ts';
-import { CHECK_SETTINGS, SOURCE } from './paths.ts';
+import { CHECK_SETTINGS, MANIFEST, SOURCE } from './paths.ts';
 import { Reach } from './reach.ts';
 import { roleOf } from './review/roles.ts';
 import { liesBeside } from './select.ts';
@@ -14,7 +13,6 @@ import { liesBeside } from './select.ts';
 // hold anything, and the tests still pass. So the names in the tests are followed from file to file, until they lead
 // to what changed.
 
-const MANIFEST = anyLanguage(({ manifest }) => manifest);
 /** The settings of other tools are written in these languages too, and are no part of the program. */
 const TOOL_SETTINGS =
   /(?:^|\/)(?:\.[^/]+|[^/]+\.conf(?:ig)?\.\w+|docs?\/(?:source\/)?conf\.py|(?:gulp|grunt)file\.\w+)$/i;

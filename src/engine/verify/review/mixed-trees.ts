@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { anyLanguage } from '../../languages/registry.ts';
+import { MANIFEST } from '../paths.ts';
 import type { TreeChange, Trees } from '../trees.ts';
 import { carried, withNewNames } from './carried.ts';
 import type { SortedChange } from './change.ts';
@@ -19,7 +20,6 @@ export interface Mix {
   readonly tests?: readonly string[];
 }
 
-const MANIFEST = anyLanguage(({ manifest }) => manifest);
 /** The files that may say which sources there are. */
 const BUILDS: readonly Role[] = ['settings', 'manifest', 'command', 'script'];
 const MARKER = anyLanguage(({ tests }) => tests.marker);
