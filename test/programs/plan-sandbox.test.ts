@@ -159,6 +159,14 @@ test('what only looks like a query keeps the network and its login, and no more'
   expect([questions.length, sandbox.read('notes.md')]).toEqual([1, 'one\ntwo\n']);
 });
 
+test('a known reader keeps the caches of the home, and cannot save a lockfile', async () => {
+  const { sandbox, questions, run } = await startPlanning();
+  const cargo = '#!/bin/sh\necho a > ~/.cache/index && mkdir "$RUFF_CACHE_DIR" && echo tree\necho lock > Cargo.lock\n';
+  sandbox.write({ [join(sandbox.bin, 'cargo')]: cargo });
+  expect((await run('cargo tree')).output).toMatch(/^tree\n.*Read-only file system/);
+  expect([questions, sandbox.read('../home/.cache/index'), sandbox.exists('Cargo.lock')]).toEqual([[], 'a\n', false]);
+});
+
 test('guardrails check judges the text, and then says that it would run read-only', async () => {
   const sandbox = createLintedSandbox();
   // This approves no check, so the project's is a command like any other.

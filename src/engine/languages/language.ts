@@ -31,8 +31,10 @@ export interface Language {
   readonly setup?: Readonly<Record<string, string>>;
   /** Absent if its installed packages cannot be copied into another worktree. */
   readonly movablePackages?: MovablePackages;
-  /** Caches under HOME that a confined task may write. One is created if the project has its `marker` file. */
+  /** Caches under HOME that a confined tool may write. One is created if the project has its `marker` file. */
   readonly homeCaches?: readonly (readonly [path: string, marker?: string])[];
+  /** Variables that move a tool's cache out of the project. */
+  readonly cacheVariables?: readonly string[];
   /** Makes an ignored folder usable in a copy of the project. `undefined` if it is not this language's packages. */
   lendPackages?(loan: PackageLoan): Promise<void> | undefined;
   /** Whether these packages find the project by where they really lie, so that a link to them would lead out of a copy. */

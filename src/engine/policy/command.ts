@@ -64,9 +64,9 @@ export async function examineCommand(setting: Setting, command: string, cwd: str
   const line = `cd ${cwd}; ${command}`;
   const effects = effectsIn(setting.workspace, command, cwd);
   const planning = setting.mode === 'plan';
-  const checks = planning && effects.some(({ kind }) => kind === 'unknown') ? checksOf(setting) : [];
+  const checks = planning && effects.some(isInDoubt) ? checksOf(setting) : [];
   for (const effect of effects) {
-    if (effect.kind === 'unknown' && isApprovedCheck(effect.argv, checks)) continue;
+    if (isInDoubt(effect) && isApprovedCheck(effect.argv, checks)) continue;
     const found = [...(await guard(setting, effect)), ...(planning ? plan(effect) : [])];
     const allowed = found.length > 0 && isListed(settings.guardrails.allow, effect);
     for (const each of found) {
@@ -81,18 +81,21 @@ export async function examineCommand(setting: Setting, command: string, cwd: str
 
 const isListed = (list: readonly string[], { argv }: Effect): boolean => list.some((entry) => startsLike(entry, argv));
 
-/** What the approved checks run that is not known to only read. */
+const isInDoubt = ({ kind }: Effect): boolean => kind === 'unknown' || kind === 'tool-read';
+
+/** What the approved checks run that might write. */
 function checksOf({ approvedChecks, workspace }: Setting): Effect[] {
   return (approvedChecks?.() ?? [])
     .flatMap((check) => effectsIn(workspace, check, workspace.project.root))
-    .filter(({ kind }) => kind === 'unknown');
+    .filter(isInDoubt);
 }
 
 function plan(effect: Effect): Objection[] {
   const { kind } = effect;
   if (kind === 'unknown')
     return [finding('plan-unknown', effect, (it) => `Plan mode is on, and ${it} may change something`)];
-  if (kind === 'guess') return [finding('plan-guess', effect, (it) => `Plan mode is on, and ${it} looks like a query`)];
+  if (kind === 'guess' || kind === 'tool-read')
+    return [finding('plan-guess', effect, (it) => `Plan mode is on, and ${it} should only read`)];
   const writes = kind === 'changes' || (isWrite(effect) && !isStream(effect.path));
   return writes ? [finding('plan-write', effect, (it) => `Plan mode is on, and ${it} changes something`)] : [];
 }

@@ -99,7 +99,7 @@ const PLAN_RULES = {
   },
   'plan-guess': {
     verdict: 'allow',
-    covers: 'commands that only look like queries',
+    covers: 'commands that should only read',
     instead: 'Put this step in your plan.',
   },
 } as const satisfies Record<string, Rule>;

@@ -195,9 +195,26 @@ test("the user's lists loosen and tighten, and a project's only tighten", async 
     expect([command, (await judge(command)).verdict]).toEqual([command, verdict]);
 });
 
-test('a tool that reads by default is only guessed to with a long flag', async () => {
+test("plan mode confines another maker's reader of files, and not the system's or a query of a service", async () => {
   const judge = createJudge();
-  expect(await judge('reek lib', 'plan')).toEqual({ verdict: 'allow', rules: [] });
-  for (const command of ['reek --sort-by smelliness lib', 'tokei --sort code'])
+  const confined = `reek lib; cargo tree; tokei; npm run lint; python manage.py showmigrations; widget --help; glow README.md;
+    kubectl get pods --save-to x; rhash --output=sums src/a.ts`;
+  for (const command of confined.split(/;\s+/))
     expect(await judge(command, 'plan'), command).toEqual({ verdict: 'allow', rules: ['plan-guess'] });
+  for (const command of [
+    'wc -l src/a.ts',
+    'nvm use 20',
+    'kubectl get pods -o yaml',
+    'node --version',
+    'docker exec web npm ls',
+  ])
+    expect(await judge(command, 'plan'), command).toEqual({ verdict: 'allow', rules: [] });
+  const approvedChecks = () => ['npm run lint'];
+  expect(await judge('npm run lint', 'plan', true, { approvedChecks })).toEqual({ verdict: 'allow', rules: [] });
+});
+
+test("a tool that only reads makes none of the user's saves the agent's", async () => {
+  const policy = new ToolPolicy(createSandbox().workspace());
+  const { unbounded } = await policy.outline({ name: 'bash', kind: 'shell', paths: [], command: 'tsc --noEmit' });
+  expect(unbounded).toEqual([]);
 });

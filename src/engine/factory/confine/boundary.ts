@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, realpathSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { KEYCHAINS } from '../../agents/registry.ts';
-import { LANGUAGES } from '../../languages/registry.ts';
+import { openHomeCaches } from '../../languages/home-caches.ts';
 import { type Boundary, present } from '../../platform/confine/enclosure.ts';
 import { readHeadRef } from '../../platform/head.ts';
 import { expandHome } from '../../platform/home.ts';
@@ -9,13 +9,6 @@ import type { Env } from '../../platform/process.ts';
 import type { Workspace } from '../../platform/workspace.ts';
 import { placesOf } from '../places.ts';
 import { keysPath } from '../schedule/store.ts';
-
-/** A cache is created if the project has the file that calls for it, since the task cannot create it. */
-const CACHES: readonly (readonly [path: string, marker?: string])[] = [
-  ['.cache', '.'],
-  ['Library/Caches'],
-  ...LANGUAGES.flatMap(({ homeCaches = [] }) => homeCaches),
-];
 
 const CREDENTIALS = [
   ...['.ssh', '.gnupg', '.netrc', '.git-credentials', '.config/git/credentials', '.git-credential-cache'],
@@ -62,9 +55,8 @@ export function boundaryOf(workspace: Workspace, agentState: readonly string[]):
   const branch = readHeadRef(gitDir);
   const refs = branch ? [dirname(join(commonDir, branch)), dirname(join(commonDir, 'logs', branch))] : [];
   const scratch = join(gitDir, 'scratch');
-  const needed = CACHES.filter(([, marker]) => marker && existsSync(join(root, marker))).map(([path]) => inHome(path));
   const stateFolders = agentState.map(inHome).filter((path) => !path.endsWith('.json') && !existsSync(path));
-  for (const directory of [scratch, ...refs, ...needed, ...stateFolders]) mkdirSync(directory, { recursive: true });
+  for (const directory of [scratch, ...refs, ...stateFolders]) mkdirSync(directory, { recursive: true });
   writeFileSync(join(gitDir, 'config.worktree'), '', { flag: 'a' });
 
   const { allow_read, allow_write, allow_env } = settings.confinement;
@@ -75,7 +67,8 @@ export function boundaryOf(workspace: Workspace, agentState: readonly string[]):
   return {
     writable: present([
       ...[root, gitDir, scratch, join(commonDir, 'objects'), join(commonDir, 'lfs'), ...refs],
-      ...[...CACHES.map(([path]) => path), ...agentState, ...allow_write].map(inHome),
+      ...openHomeCaches(workspace),
+      ...[...agentState, ...allow_write].map(inHome),
     ]),
     protected: present([join(root, '.git'), ...inGitDir, join(commonDir, 'objects', 'info')]),
     hidden: present([

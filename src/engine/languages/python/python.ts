@@ -31,6 +31,7 @@ export const python: Language = {
     unshared: { UV_LINK_MODE: 'copy' },
   },
   lendPackages: ({ from, to }) => (existsSync(join(from, 'pyvenv.cfg')) ? symlink(from, to) : undefined),
+  cacheVariables: ['RUFF_CACHE_DIR', 'MYPY_CACHE_DIR'],
   checking: {
     source: /\.pyi?$/,
     handWritten: /\.py$/,

@@ -23,7 +23,8 @@ const QUERY_OF_NOUN = /^(list|ls|status|show|describe|inspect)$/;
 const CHANGE =
   /^(run|exec|x|new|init|create|add|install|i|use|set|delete|del|remove|rm|un[a-z]+|drop|build|generate|gen|g|make|start|stop|restart|send|push|pull|publish|deploy|update|upgrade|import|export|load|save|rename|edit|write|apply|sync|test|clean|clear|flush|purge|prune|reset|kill|destroy|enable|disable|put|post|copy|cp|move|mv|link|switch|checkout|clone|fix|format|fmt|migrate|scaffold|tag|mark|open|close|serve|watch|up|down|--)([:_-]|$)/;
 
-const KEEPS_OUTPUT =
+/** A flag by whose name the tool saves or changes something. */
+export const KEEPS_OUTPUT =
   / (-[owuf]|--?(out|save|write|update|force|fix|in-?place|auto|cache|dest|report|delete|prune|clean|set)\S*)(?![ =](json|yaml|wide|table|text)\b)(=| |$)/;
 
 /** Whether a tool that is not known is asked in words that, by convention, only read: `ollama list`, `act -h`. */

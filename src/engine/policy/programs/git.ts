@@ -163,6 +163,7 @@ export const git: Program = (call) => {
   const { has } = readOptions(args);
   const seesIgnored = (flags: string): boolean => has(flags) && !has('--exclude-standard');
   if (subcommand === 'ls-files' && (has('-i --ignored') || seesIgnored('-o --others'))) return './**';
+  if (subcommand === 'status' && has('--ignored')) return './**';
   if (subcommand === 'grep' && seesIgnored('--no-index --no-exclude-standard'))
     call.run(['grep', '-r', ...args.filter((arg) => !arg.startsWith('--no-'))]);
   if (onlyReads(subcommand, options)) return;

@@ -6,7 +6,7 @@ import { PIPE_FILE } from '../shell/words.ts';
 import { judgeHazards } from './hazards.ts';
 import { isPrintingOneLiner } from './one-liners.ts';
 import { onlyAsksScript } from './own-help.ts';
-import { judgeLine } from './reads.ts';
+import { isReadingLine } from './reads.ts';
 
 const DOWNLOADED = 'runs a download that nobody has read';
 
@@ -86,7 +86,7 @@ function interpreter(codeFlags: string, valued = ''): Program {
     const code = options.values(codeFlags);
     const [module] = options.values('-m');
     if (call.args.length === 1 && /^-[vV]$/.test(call.args[0] as string)) return;
-    if (judgeLine([call.name, ...call.args].join(' ')) === 'reads') return;
+    if (isReadingLine([call.name, ...call.args].join(' '))) return;
     if (module && call.name.startsWith('python')) {
       return call.run([module, ...call.args.slice(call.args.findIndex((arg) => arg.endsWith(module)) + 1)]);
     }
@@ -95,9 +95,8 @@ function interpreter(codeFlags: string, valued = ''): Program {
     if (code.length === 0 && first !== undefined && first !== '-') {
       const command = [basename(first), ...options.operands.slice(1)];
       judgeHazards(call, command);
-      const reads =
-        /^(manage\.py|artisan|console|occ)$/.test(basename(first)) && judgeLine(verbsFirst(command)[0]) === 'reads';
-      if (reads) return;
+      const reads = /^(manage\.py|artisan|console|occ)$/.test(basename(first)) && isReadingLine(verbsFirst(command)[0]);
+      if (reads) return call.note({ kind: 'tool-read' });
       const asks = !options.has('-r --require --import') && onlyAsksScript(call, first, options.operands.slice(1));
       return asks ? call.note({ kind: 'guess' }) : runsFile(call, first);
     }

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { statOf } from '../coverage.ts';
-import { type Call, each, type Program, UNKNOWN } from '../shell/effect.ts';
+import { type Call, each, type Program, sweptBy, UNKNOWN } from '../shell/effect.ts';
 import { readOptions } from '../shell/options.ts';
 
 export const isDirectory = ({ cwd }: Call, path: string): boolean => Boolean(statOf(`${resolve(cwd ?? '/', path)}/.`));
@@ -14,6 +14,11 @@ export function foundIn(call: Call, roots: readonly string[]): string {
 /** The output of a filter that lets some of its lines through. All that `find` listed is then only some of it. */
 export function someLines({ input }: Call): string | undefined {
   return input?.replace(/\*\*$/gm, UNKNOWN);
+}
+
+/** The output of a filter that reshapes each line. All the files of a directory are then still all of them. */
+export function sweepsIn({ input = '' }: Call): string | undefined {
+  return input.split('\n').filter(sweptBy).join('\n') || undefined;
 }
 
 /** Of a directory it prints bare names, which lead nowhere in particular. */

@@ -1,22 +1,22 @@
 import { basename, dirname } from 'node:path';
 import { type Call, each, type Program, sweptBy, UNKNOWN } from '../shell/effect.ts';
-import { isLongFlag, type Options, readOptions } from '../shell/options.ts';
-import { foundIn, someLines } from './listers.ts';
+import { type Options, readOptions } from '../shell/options.ts';
+import { foundIn, someLines, sweepsIn } from './listers.ts';
 
-/** Programs that change nothing, and show no file's content. */
+/** The shell's and the system's programs that change nothing, and show no file's content. */
 const HARMLESS = `: [ test true false exit return break continue shift set shopt export declare typeset local readonly wait sleep
   type which where whereis hash alias ulimit getopts let expr seq yes stat file du df wc realpath readlink cksum md5
   md5sum sha1sum sha256sum sha512sum shasum cmp cal uname nproc whoami id groups tty printenv locale
-  getconf uptime free pstree lsof top vmstat netstat ss dig nslookup host ping tr bc man clear tput jobs
+  getconf uptime free pstree lsof top vmstat netstat ss dig nslookup host ping bc man clear tput jobs
   sw_vers lsb_release lscpu ldd nm lsblk lsusb lspci lsmod findmnt getent who w last cygpath sha224sum sha384sum b2sum
-  otool readelf objdump size traceroute whois apropos whatis eza exa lsd dust duf htop iostat numfmt factor
-  unalias compgen complete autoload bindkey setopt unsetopt zstyle dirs lsattr getcap getfacl namei identify mediainfo
-  pdfinfo zipinfo uuidgen envsubst procs btop mpstat system_profiler getenforce mtr tracepath lsns lshw lsmem sensors
-  neofetch fastfetch vm_stat logname users semver sum rhash b3sum xxhsum c++filt fc-list fc-match pg_controldata
-  abidiff cs2pr ffplay figlet cowsay lolcat ssh-keyscan grpc_health_probe snmpget snmpwalk ldapwhoami showmount rpcinfo`;
+  otool readelf objdump size traceroute whois apropos whatis duf htop iostat numfmt factor
+  unalias compgen complete autoload bindkey setopt unsetopt zstyle dirs lsattr getcap getfacl namei
+  zipinfo uuidgen envsubst procs btop mpstat system_profiler getenforce mtr tracepath lsns lshw lsmem sensors
+  vm_stat logname users sum c++filt fc-list fc-match ssh-keyscan showmount rpcinfo`;
 
 /** So do these, by default. They gain flags with each release. */
-const REPORTERS = 'cloc tokei scc tldr';
+const REPORTERS = `cloc tokei scc tldr eza exa lsd dust identify mediainfo pdfinfo neofetch fastfetch semver rhash b3sum xxhsum
+  pg_controldata abidiff cs2pr ffplay figlet cowsay lolcat grpc_health_probe snmpget snmpwalk ldapwhoami`;
 
 /** With these flags one of them does change something. */
 const CHANGING_FLAGS: Readonly<Record<string, RegExp>> = {
@@ -30,9 +30,17 @@ const CHANGING_FLAGS: Readonly<Record<string, RegExp>> = {
 const hasChangingFlag = ({ name, args }: Call): boolean => CHANGING_FLAGS[name]?.test(args.join(' ')) ?? false;
 
 /** Programs that print the files that they are given. */
-const PRINTERS = `nl less more cut paste join comm diff sdiff column fold fmt rev expand unexpand od hexdump
-  strings base64 base32 zcat bzcat xzcat zstdcat zless glow delta difft colordiff icdiff hexyl gron jless
-  diffstat batcat`;
+const PRINTERS = `nl less more paste join comm diff sdiff column fold fmt rev expand unexpand od hexdump
+  strings base64 base32 zcat bzcat xzcat zstdcat zless colordiff diffstat`;
+
+/** So do these, which are not the system's own. */
+const VIEWERS = 'glow delta difft icdiff hexyl gron jless';
+
+const printer: Program = (call) => {
+  const { operands, values } = readOptions(call.args, call.name === 'base64' ? '-o --output' : '');
+  call.touch('read', ...operands);
+  call.touch('replace', ...values('-o --output'));
+};
 
 /** A program whose first operand is a pattern or a script, unless a flag gave one. */
 function withScript(
@@ -61,6 +69,7 @@ const sed = withScript('-e --expression -f --file', '-l', (call, scripts, files)
     if (/[;{\d$][gpI]*\s*e\b/.test(`;${bare}`) || script.includes(UNKNOWN)) call.unknown();
   }
   if (call.args.includes('-f')) call.unknown();
+  return files.length === 0 && scripts.every((script) => /^s\W/.test(script)) ? sweepsIn(call) : undefined;
 });
 
 const awk = withScript('-f --file -e --source', '-F -v -i --include', (call, scripts, files) => {
@@ -72,6 +81,8 @@ const awk = withScript('-f --file -e --source', '-F -v -i --include', (call, scr
     if (/system\s*\(|\|\s*getline|\bprintf?\b[^;{}]{0,500}[>|]/.test(code)) call.unknown();
   }
   if (call.args.includes('-f')) call.unknown();
+  // A pattern without a letter in it, such as `/^!!/`, picks no names.
+  return files.length === 0 && scripts.every((script) => /^[^a-z{]*\{/i.test(script)) ? sweepsIn(call) : undefined;
 });
 
 /** Unless they are told otherwise, `rg` and its like pass over hidden and ignored files, where secrets are. */
@@ -133,25 +144,27 @@ const finder: Program = (call) => {
 
 export const READERS: readonly [string, Program][] = [
   ...each(HARMLESS, (call) => void (hasChangingFlag(call) && call.unknown())),
-  ...each(REPORTERS, (call) => {
-    if (hasChangingFlag(call)) call.unknown();
-    else if (call.args.some(isLongFlag)) call.note({ kind: 'guess' });
+  ...each(REPORTERS, (call) => call.note({ kind: hasChangingFlag(call) ? 'unknown' : 'tool-read' })),
+  ...each(PRINTERS, printer),
+  ...each(VIEWERS, (call) => {
+    printer(call);
+    call.note({ kind: 'tool-read' });
   }),
-  ...each(PRINTERS, (call) => {
-    const { operands, values } = readOptions(call.args, call.name === 'base64' ? '-o --output' : '');
-    call.touch('read', ...operands);
-    call.touch('replace', ...values('-o --output'));
-  }),
+  [
+    'cut',
+    (call) => {
+      printer(call);
+      return sweepsIn(call);
+    },
+  ],
+  ['tr', sweepsIn],
   ...each('date hostname', (call) => {
     const { has, operands } = readOptions(call.args, call.name === 'date' ? '-d --date -r -f -v' : '');
     const sets = operands.some((word) => !word.startsWith('+')) && !has('-j');
     if (sets || has(call.name === 'date' ? '-s --set' : '-F -b')) call.unknown();
   }),
   ...each('fzf sk', finder),
-  [
-    'bat',
-    (call) => (call.args[0] === 'cache' ? call.unknown() : call.touch('read', ...readOptions(call.args).operands)),
-  ],
+  ...each('bat batcat', (call) => (call.args[0] === 'cache' ? call.unknown() : printer(call))),
   ...each('head tail tac shuf', (call) => {
     const { operands: files, values } = readOptions(call.args, '-n -c -o --output');
     call.touch('replace', ...values('-o --output'));

@@ -1,4 +1,4 @@
-// The commands of well-known tools that only read. Each pattern is tried on a line that has the verbs first.
+// The commands of well-known tools that only read files. Each pattern is tried on a line that has the verbs first.
 
 /** Builds a pattern from programs and their verbs, both as alternatives of a regular expression. */
 export const verbs = (programs: string, list: string): RegExp =>
@@ -34,11 +34,6 @@ export const READS: readonly RegExp[] = [
   /^(pipdeptree|pip-licenses|pip-check|depcheck|license-checker|envinfo|publint|attw|madge|ncu|npm-check-updates|cargo-(audit|outdated|machete)|deptry|kubeconform|kubeval|kube-score|pluto|popeye|stern)(?!.* (-[uio]|--(upgrade|interactive|doctor|image|pack|save|out|output-file|files|fix)\S*)( |=|$))( |$)/,
   verbs('uv', 'tree|(python|tool) (list|find|dir)|cache dir|(lock|sync) .*--(check|dry-run)|version$|self version'),
   verbs(
-    'nvm|fnm|volta|pyenv|rbenv|nodenv|goenv|jenv|asdf|mise|sdk|rustup|tfenv',
-    `ls|list|ls-remote|list-remote|list-all|current|which|where|whence|versions?|version-name|root|prefix|shims|commands|
-    show|doctor|(toolchain|target|component|plugin) list|install (-l|-L|--list|--list-all)|(global|local|alias|default)$`,
-  ),
-  verbs(
     'cargo',
     `tree|metadata|search|info|locate-project|pkgid|verify-project|read-manifest|(fmt|sort|rdme|readme) .*--check|install --list|--list|
     outdated|audit(?! fix)|deny (check|list)|machete|license|owner --list|config get|--explain|(update|add|remove) .*--dry-run`,
@@ -51,8 +46,6 @@ export const READS: readonly RegExp[] = [
   verbs('mix', 'deps(\\.tree)?$|hex\\.(info|outdated|audit|search)|deps\\.unlock --check-unused'),
   verbs('dart|flutter', 'analyze|doctor$|devices|pub (deps|outdated)|format .*(-o|--output)[ =]none'),
   verbs('swift', 'package (describe|dump-package|show-dependencies)'),
-  /^(rbenv|pyenv|nodenv|fnm|asdf|mise|rustup|nvm|kubectx|kubens)$|^(kubectx|kubens) (-c|--current)$|^n (ls|ls-remote|lsr|which|bin|--latest|--lts)( |$)/,
-  /^(mise env|zoxide query|direnv status|(conda|mamba|micromamba) (de)?activate|deactivate|(nvm|fnm|sdk) use|(pyenv|rbenv) shell)( |$)/,
   /^(gcc|g\+\+|cc|clang(\+\+)?|ld|as) (-dump\w+|--?print-\S+|-v)$|^rustc --explain |^(ruby -c|php -l|node (-c|--check)) \S+$|^php --(ini|ri \w+)$/,
   /^(cmake (-E capabilities|--list-presets\S*)|ctest (.* )?(-N|--show-only\S*)|ninja -t (targets|list|deps)|xcodebuild -(list|showsdks)|xcrun (--show-sdk-\w+|--find \S+|-f \S+)|simctl list)( |$)/,
   verbs('deno', 'info|doc(?!.* --html)|lint|check|fmt .*--check'),
@@ -60,58 +53,13 @@ export const READS: readonly RegExp[] = [
   /^(dpkg (-[lLsS]|--(list|listfiles|status|search|print-architecture|get-selections))|dpkg-query|rpm (\S+ )*-q\w*|pacman (\S+ )*-Q\w*|pkg-config)( |$)/,
   /^dpkg (\S+ )*-[lLsS]$|^php -[mil]$|^rustc (\S+ )?--print|^xcode-select (-p|--print-path)$/,
 
-  // Containers, clusters and clouds
-  verbs(
-    'docker',
-    `(compose |container |service |stack )?(ps|ls|images|logs|inspect|version|info|top|port|stats|events|history|diff|search)|
-    (image|volume|network|context|node|plugin|secret|config|buildx|manifest|buildx imagetools) (ls|list|inspect(?!.* --bootstrap)|history|show)|
-    compose (convert|config)(?!.* (-o|--output))|system (df|info)|buildx (version|du)|stack services|
-    buildx bake .*--print|build .*--check|scout (cves|quickview)(?!.* (-o|--output))|(model|trust) (ls|list|inspect)`,
-  ),
-  verbs(
-    'kubectl',
-    `get|describe|logs|explain|version|top|diff|wait|events|api-resources|api-versions|cluster-info(?! dump)|
-    auth (can-i|whoami)|config (view(?!.* --(raw|flatten))|current-context|get-\\w+)|rollout (status|history)|
-    (krew|plugin) (list|search|info)|options|kustomize(?!.* (-o|--output))|\\w+ .*--dry-run(=(client|server))?`,
-  ),
-  verbs(
-    'helm',
-    'list|ls|status|get|history|show|inspect|search|lint|env|template(?!.* --output-dir)|(repo|dependency|dep|plugin) (list|ls)|verify|diff|\\w+ .*--dry-run',
-  ),
+  // Infrastructure as code, and scanners
   verbs('kustomize', 'build(?!.* (-o|--output))'),
-  verbs(
-    'kind|k3d|minikube|eksctl|flux|argocd|istioctl|vagrant|colima|limactl|fly|flyctl|heroku|vercel|netlify|wrangler|supabase|firebase|railway|doctl|hcloud|glab|sam',
-    'get|list|ls|status|check|logs|ip|ps|info|whoami|tree|trace|events|stats|analyze|validate|(?!run|exec|ssh|start|deploy|create|delete|destroy)[\\w-]+[ :](list|ls|status|view)',
-  ),
   verbs(
     'terraform|tofu|terragrunt',
     `validate|show|output|graph|providers(?! (lock|mirror))|state (list|show)|workspace (list|show)|
     plan(?!.* -(generate-config-)?out)|fmt .*-check`,
   ),
-  verbs('pulumi', 'preview|whoami|about|stack (ls|output|history)'),
-  verbs(
-    'aws',
-    `s3 ls|configure list|logs (tail|filter-log-events)|dynamodb (scan|query)|cloudformation validate-template|\\S+ wait|
-    \\S+ (describe|list)(-\\S+)?|(?!s3api get-object |\\S+ get-(sdk|export|media|job-output))\\S+ get-(?!\\S*(secret|password|token|credentials))\\S+`,
-  ),
-  verbs(
-    'gcloud|az',
-    '((?!create|delete|deploy|update|set|add|remove|ssh|start|stop)[a-z][\\w-]* ){0,3}(list|describe|show|info|get-value|get-iam-policy)|logging read',
-  ),
-  verbs('gsutil|rclone|mc|s3cmd', 'ls|lsd|lsl|lsf|lsjson|du|stat|size|tree|cat|listremotes|about'),
-  verbs('crane|skopeo|oras', 'ls|manifest(?! (push|delete|index))|digest|config|catalog|inspect|list-tags|discover'),
-  verbs('cosign|slsa-verifier|minisign|notation', 'verify(-[a-z]+)*(?!.* --output-file)|tree|triangulate'),
-  verbs('restic|borg|kopia', 'snapshots|ls|find|stats|diff|list|info'),
-  verbs('ollama', 'ps'),
-  verbs('crictl', 'ps|pods|images|logs|inspect[ip]?|statsp?|info|version'),
-  verbs(
-    'argo|tkn|velero|linkerd|cilium|hubble|calicoctl|talosctl|kn|cmctl',
-    '((backup|restore|schedule|pipeline(run)?|task(run)?|service|viz) )?(get|list|describe|logs|status|stat|check|observe)',
-  ),
-  verbs('vault', 'status|(secrets|auth|policy|kv) list|policy read'),
-  verbs('consul', 'catalog (services|nodes|datacenters)|operator raft list-peers'),
-  verbs('virsh', 'list|dominfo|domstate|domifaddr|dumpxml|nodeinfo|(net|pool|vol|snapshot)-(list|info|dumpxml)'),
-  /^(k9s (.* )?--readonly|timoni (build|mod (lint|vet)))( |$)/,
   verbs(
     'packer|nomad|consul|circleci|goreleaser|caddy|vector',
     '(config )?validate|check|members|adapt|list-modules|build-info|fmt .*-check',
@@ -126,25 +74,8 @@ export const READS: readonly RegExp[] = [
   ),
   verbs('buf', 'breaking|ls-files|format (?!.* -w).*(-d|--diff|--exit-code)'),
   /^(trivy (image|fs|config|repo|k8s)|grype|syft|osv-scanner|tfsec|checkov|dockle|gitleaks (detect|git|dir|stdin)|trufflehog|zizmor|gosec|safety check|snyk test)(?!.* (-[or]|--?(out|report|file|save)\S*)(=| |$))( |$)/,
-  verbs(
-    'gh',
-    `[\\w-]+ (view|list|ls|diff|checks|watch)|(pr|issue) status|auth status(?!.* (-t|--show-token))|status|search|
-    (config|variable) get|(attestation|release) verify(-asset)?|ruleset check|extension search`,
-  ),
-
-  // This machine
-  verbs('systemctl', 'status|show|cat|is-\\w+|list-[\\w-]+'),
-  /^(service \S+ status|launchctl (list|print)|defaults read|pm2 (list|ls|l|status|describe|show|logs|jlist|prettylist|env|pid|monit)|supervisorctl (status|tail)|apachectl (-[tSM]|configtest)|sshd -[tT]|ufw status|iptables (-t \w+ )?-[nv]*[LS][nv]*|nginx -[tT]|crontab -l)( |$)/,
-  /^journalctl(?!.* --(vacuum|rotate|flush|sync|setup|update|relinquish))|^sysctl(?!.*(=| -[wpf]| --(load|system)))/,
-  /^ip (a|addr|address|r|route|link)( (show|list|get)\b.*| -.*)?$|^ifconfig( \w+| -a)?$|^(mount|dmesg|nvidia-smi|hostnamectl|timedatectl|arp -an?|route -n|swapon (-s|--show)|ldconfig -p)$/,
-  /^nvidia-smi (-L|-q|--query-\S+|--format\S+| )+$|^(nc|ncat) (\S+ )*-[vnuw]*z[vnuw]*( |$)|^(update-alternatives --(list|display|query)|diskutil (list|info)|codesign (--verify|-d?v+|--display)|lipo -(info|archs))( |$)/,
-
-  // Prompts, and text for the terminal
-  verbs('gum', 'choose|confirm|filter|format|input|join|pager|style|table|write|log(?!.* (-o|--file))'),
 
   // Files of other kinds
-  /^(gpg2? (\S+ )*(--(verify|list-(public-|secret-)?keys|list-sigs|fingerprint|show-keys)|-[kK])|keytool (\S+ )*-(list|printcert)|jar (-?tv?f|--list)|7za? [lt]|ar t|dpkg(-deb)? (\S+ )*(-[cI]|--(info|contents))|mkcert -CAROOT)( |$)/,
-  /^gpg2? (?!.*(-o|--output|--use-embedded-filename))(\S+ )*(-d|--decrypt)( |$)/,
   /^(xmllint|iconv|pandoc|ffprobe|jsonlint|ajv validate|check-jsonschema|svn (log|diff|blame|cat)|hg (log|diff|id|summary|blame|cat))(?!.* (-[oi]|--(output|in-place|shell|extract-media|log|report)\S*)( |=|$))( |$)/,
 
   // Databases and frameworks
@@ -153,26 +84,14 @@ export const READS: readonly RegExp[] = [
   verbs('manage\\.py|django-admin', 'check|showmigrations|sqlmigrate|diffsettings|makemigrations .*--(check|dry-run)'),
   verbs('rails|rake|artisan', 'routes|about|db:migrate:status|db:version|route:list|migrate:status|-T|--tasks'),
   verbs(
-    'redis-cli|valkey-cli',
-    'ping|PING|info|INFO|dbsize|DBSIZE|get|GET|keys|KEYS|ttl|TTL|exists|EXISTS|hgetall|HGETALL|--scan',
-  ),
-  verbs(
-    'etcdctl',
-    'get|watch(?!.* -- )|(member|lease|user|role|alarm) list|endpoint (health|status|hash(kv)?)|(user|role) get',
-  ),
-  verbs('rabbitmqctl|rabbitmq-diagnostics', 'list_\\w+|status|cluster_status|ping|check_\\w+'),
-  /^kafka-(topics|consumer-groups|configs|acls)(\.sh)? (.* )?--(list|describe)( |$)/,
-  verbs(
     'console',
     'about|list|debug:(router|container|autowiring|config|twig)|lint:(yaml|twig|container)|doctrine:(schema:validate|migrations:(status|list))',
   ),
   verbs('occ', 'status|check|(app|user|group|config):list'),
-  verbs('celery', 'status|inspect|report'),
   verbs(
     'flyway|liquibase|goose|dbmate|sqlx|diesel|knex|atlas',
     '(migrate |migration |migrate:)?(info|status|list|validate)',
   ),
-  /^(psql (\S+ )*(-l|--list)|pg_config|pg_lsclusters|mysqladmin (ping|status|version)|grpcurl \S+ (list|describe))( |$)/,
   verbs('just|task', '-l|--list|--list-all|--summary|--dump|--groups|--variables|--fmt .*--check'),
   /^(tox (-[la]v?|list|--listenvs\S*)|nox (-l|--list\S*)|act (\S+ )*(-l|--list)|coverage report|playwright (test )?--list|pre-commit validate-(config|manifest))( |$)/,
 
@@ -182,5 +101,5 @@ export const READS: readonly RegExp[] = [
   /^(codespell|typos|rubocop)(?!.* (-[waAxi]|--(write|auto)\S*)( |$))( |$)/,
   /^(prettier|black|isort|ruff format|rustfmt|mix format|stylua|taplo (fmt|format)|dprint|zig fmt|yapf|autopep8|autoflake|mdformat|nixfmt|alejandra|cargo-sort|sort-package-json|scalafmt|csharpier|oxfmt|toml-sort|docformatter|gleam format|crystal tool format|forge fmt) (.* )?(--check(-only)?|--diff|--list-different)( |$)(?!.*-i( |$))|^(dprint check|php-cs-fixer (check|fix .*--dry-run)|pint --test|rector (process )?--dry-run)( |$)|^prettier (.* )?-[cl]( |$)|^isort (.* )?-c( |$)/,
   /^(gofmt|goimports|gofumpt|shfmt|clang-format)(?!.* -(\w?w\w?|i)( |$)) /,
-  /^json\.tool( \S+)?$|^(reckoner|reck) (checkpoints|diff|lessons|metrics|inject|guardrails|doctor|sessions|status|logs|rule list|config$)/,
+  /^json\.tool( \S+)?$/,
 ];

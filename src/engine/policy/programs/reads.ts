@@ -1,3 +1,4 @@
+import { QUERIES } from './asking-tools.ts';
 import { READS, verbs } from './reading-tools.ts';
 
 // What tools without a description of their own do, by a line that has the verbs first.
@@ -39,10 +40,13 @@ function matchesRead(pattern: RegExp, line: string): boolean {
   return pattern.test(line) && (!pattern.test(`${line} --any`) || pattern.test(line + hiddenFlags(line)));
 }
 
-/** What a tool does by its line, if that is known. */
-export function judgeLine(line: string): 'reads' | 'writes' | undefined {
+/** What a tool does by its line, if that is known. One that `asks` has no business with the project's files. */
+export function judgeLine(line: string): 'reads' | 'asks' | 'writes' | undefined {
   if (WRITING_FLAG.test(line)) return 'writes';
-  if (ASKS_ABOUT_ITSELF.test(line) && !RUNS_SCRIPT.test(line)) return 'reads';
+  if (ASKS_ABOUT_ITSELF.test(line) && !RUNS_SCRIPT.test(line)) return 'asks';
+  if (QUERIES.some((pattern) => matchesRead(pattern, line))) return 'asks';
   if (READS.some((pattern) => matchesRead(pattern, line))) return 'reads';
   return WRITES.some((pattern) => pattern.test(line)) ? 'writes' : undefined;
 }
+
+export const isReadingLine = (line: string): boolean => /^(reads|asks)$/.test(judgeLine(line) ?? '');

@@ -36,13 +36,9 @@ export function programNamed(word: string): Program {
   const program = PROGRAMS.get(name) ?? anyTool;
   return (call) => {
     if (word.includes(DOWNLOAD)) return runsFile(call, word);
-    if (
-      call.args.length === 1 &&
-      /^--(version|help)$/.test(call.args[0] as string) &&
-      INSTALLED.test(word) &&
-      !word.includes(UNKNOWN)
-    )
-      return;
+    const asksAboutItself = call.args.length === 1 && /^--(version|help)$/.test(call.args[0] as string);
+    if (asksAboutItself && INSTALLED.test(word) && !word.includes(UNKNOWN))
+      return PROGRAMS.has(name) ? undefined : call.note({ kind: 'tool-read' });
     if (!INSTALLED.test(word) && onlyAsksScript(call, word, call.args)) return call.note({ kind: 'guess' });
     // A project's own ./ls may be anything, and may also be what its name says. `bin/rails routes` is plain enough.
     const isPlain = INSTALLED.test(word) || (call.args.length > 0 && isKnownRead(call) && !call.downloads.has(name));

@@ -1,9 +1,9 @@
 import { type Call, each, type Program, UNKNOWN } from '../shell/effect.ts';
-import { isLongFlag, readOptions } from '../shell/options.ts';
+import { readOptions } from '../shell/options.ts';
 import { readingsOf, verbsFirst } from '../shell/verbs.ts';
-import { readsByConvention } from './convention.ts';
+import { KEEPS_OUTPUT, readsByConvention } from './convention.ts';
 import { judgeHazards } from './hazards.ts';
-import { judgeLine, setsUpShell } from './reads.ts';
+import { isReadingLine, judgeLine, setsUpShell } from './reads.ts';
 import { guessInner, lookThrough, runPackageScript } from './runners.ts';
 
 /** Programs that take the same words as another. */
@@ -30,7 +30,7 @@ function commandOf({ name, args }: Pick<Call, 'name' | 'args'>): string[] {
 }
 
 /** Whether both the name and the verb are those of a read that is known. */
-export const isKnownRead = (call: Call): boolean => judgeLine(verbsFirst(commandOf(call))[0]) === 'reads';
+export const isKnownRead = (call: Call): boolean => isReadingLine(verbsFirst(commandOf(call))[0]);
 
 /** Flags whose file a program uses without showing it. */
 const USES_QUIETLY = /^(-i|-e|--(env-file|identity|key|cert|cacert|exclude|ignore\S*|ssl-\S+|kubeconfig))$/;
@@ -49,16 +49,15 @@ export const anyTool: Program = (call) => {
   const [likeliest, ...others] = lines.map(judgeLine);
   if (hazardous || likeliest === 'writes') return call.changes();
   const mayRead = !others.includes('writes');
-  // A tool that reads by default may have a flag for anything, such as `reek --todo`.
-  const isOpenEnded = judgeLine(command[0] ?? '') === 'reads' && args.some(isLongFlag);
-  if (mayRead && likeliest === 'reads') return isOpenEnded ? call.note({ kind: 'guess' }) : undefined;
+  if (mayRead && likeliest === 'asks' && !KEEPS_OUTPUT.test(` ${args.join(' ')}`)) return;
+  if (mayRead && likeliest) return call.note({ kind: 'tool-read' });
   if (mayRead && readsByConvention(call, command)) return call.note({ kind: 'guess' });
   guessInner(call, command);
   return call.unknown();
 };
 
 const isRead = (command: readonly string[]): boolean =>
-  judgeLine(verbsFirst(command)[0]) === 'reads' ||
+  isReadingLine(verbsFirst(command)[0]) ||
   /^(tsc|eslint|prettier|vitest|jest|vite|webpack|playwright|next) --version$/.test(command.join(' '));
 
 /** Besides their own verbs, these run a package script or an installed program by its name alone. */
@@ -67,7 +66,7 @@ const packageManager: Program = (call) => {
   const readings = readingsOf(call.name, call.args, 0).map(({ rest }) => rest.slice(rest[0] === 'run' ? 1 : 0));
   const [verb = ''] = readings[0] ?? [];
   if (!own && !/^(exec|dlx|x)$/.test(verb) && runPackageScript(call)) return;
-  if (call.name === 'npm' || own === 'reads') return anyTool(call);
+  if (call.name === 'npm' || (own && own !== 'writes')) return anyTool(call);
   // A script of the same name in another package would come first, but it is likely to run the same program.
   if (verb === 'rimraf' || (!own && isRead(readings[0] ?? []))) return call.run(readings[0] ?? []);
   if (!own) for (const rest of readings) call.run(rest, { sight: 'guessed' });

@@ -38,6 +38,8 @@ export type Action =
   | { readonly kind: 'changes' }
   /** Nothing is known of what it does. */
   | { readonly kind: 'unknown' }
+  /** A well-known tool is used in a way that reads. It may still save a lockfile, or have a flag that is not known. */
+  | { readonly kind: 'tool-read' }
   /** It looks like a read, and nothing more is known. */
   | { readonly kind: 'guess' }
   /** Noted for every program that is run. */
