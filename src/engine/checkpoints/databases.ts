@@ -1,6 +1,6 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import { isDirectory } from './change.ts';
-import { repositoryOf } from './data/repositories.ts';
+import { isGitObject, repositoryOf } from './data/repositories.ts';
 import type { Disk } from './disk.ts';
 import { findOpenFiles } from './open-files.ts';
 import { type BytePath, diskPath, displayPath, parentsOf } from './paths.ts';
@@ -73,7 +73,7 @@ export async function protectFilesInUse(
   const open = await findOpenFiles(store);
   const inUse = new Map<BytePath | undefined, string>([...open].map(([path, pid]) => [unitOf(path), pid]));
   const exact = new Set(steps.filter(isWritten).flatMap(pathsOf));
-  const isLater = (path: BytePath): boolean => (disk.stat(path)?.mtimeMs ?? 0) > since;
+  const isLater = (path: BytePath): boolean => !isGitObject(path) && (disk.stat(path)?.mtimeMs ?? 0) > since;
   const members = [...new Set([...units.values()].flat())].flatMap((unit) =>
     unit.endsWith('/') ? filesBeneath(disk, unit.slice(0, -1)) : [unit, ...JOURNALS.map((suffix) => unit + suffix)],
   );

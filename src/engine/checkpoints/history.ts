@@ -6,7 +6,7 @@ import { redact } from '../platform/redact.ts';
 import { clip, oneLine } from '../platform/text.ts';
 import type { Workspace } from '../platform/workspace.ts';
 import { describeUnlistedTurns } from './data/closed-folders.ts';
-import { coverDeletion } from './data/cover.ts';
+import { coverDeletion, coverWrite, type TurnWriting } from './data/cover.ts';
 import { readPosition } from './git/position.ts';
 import { beginAfterCommand, beginLate, type EndedCommand } from './late-start.ts';
 import { News } from './news.ts';
@@ -151,6 +151,26 @@ export class History {
       return false;
     } finally {
       if (!this.recording) this.commandsEnded();
+    }
+  }
+
+  /**
+   * Whether undo could bring back the files at these real paths, if a tool wrote them now. With `keep`, data that has no
+   * copy is given one.
+   */
+  async coversWrite(paths: readonly string[], { keep = true } = {}): Promise<boolean> {
+    const { store } = this;
+    try {
+      if (this.recording && keep) return await this.recording.coversWrite(paths);
+      const turn: TurnWriting = {
+        start: await this.snapshot(),
+        since: Date.now(),
+        isOthers: () => false,
+        keep: (_path, file) => store.vault.hasRoomFor(file),
+      };
+      return await coverWrite(store, turn, paths);
+    } catch {
+      return false;
     }
   }
 

@@ -2,7 +2,7 @@ import { describeMove, type Head } from '../platform/head.ts';
 import { findArrivals, findLastCopies } from './arrivals.ts';
 import { type Change, changeOf, isDirectory, worthNaming } from './change.ts';
 import { noteTurn } from './data/closed-folders.ts';
-import { coverDeletion } from './data/cover.ts';
+import { coverDeletion, coverWrite, type TurnWriting } from './data/cover.ts';
 import { isFolder } from './data/listing.ts';
 import { unitOf } from './data/repositories.ts';
 import { dataChanges, wantedData } from './data/wanted.ts';
@@ -143,6 +143,18 @@ export class Recording {
   async covers(paths: readonly string[]): Promise<boolean> {
     const [start, now] = [await this.started, await this.witness.look()];
     return coverDeletion(this.store, { start, now, since: this.since, others: this.witness.othersData }, paths);
+  }
+
+  /** Whether undo could bring back the files at these real paths, if a tool wrote them now. */
+  async coversWrite(paths: readonly string[]): Promise<boolean> {
+    const { store, witness } = this;
+    const turn: TurnWriting = {
+      start: await this.started,
+      since: this.since,
+      isOthers: (path) => witness.isOthersData(path),
+      keep: (path, file) => store.vault.keepNow(path, file),
+    };
+    return coverWrite(store, turn, paths);
   }
 
   /** `hooked` says whether hooks are connected. If they reported every tool, any other change is someone else's. */

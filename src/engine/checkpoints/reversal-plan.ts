@@ -104,7 +104,11 @@ export async function planReversal(
     present ? await arrivalsSince(store, turn, rest, data) : direction === 'undo' ? turn.arrivals : [],
   );
   const wanted = rest.filter(({ bytePath }) => !isLeftOut(bytePath) && !arrived.has(bytePath));
-  const vacated = dataSteps.flatMap(({ from, file }) => (from === undefined ? [] : from + (isFolder(file) ? '/' : '')));
+  const vacated = dataSteps.flatMap(({ from, to, file }) => {
+    if (from === undefined || !isFolder(file)) return from ?? [];
+    // A folder that moves back takes all that is in it along. Any other goes only once it is empty.
+    return to === undefined ? `${from}/` : [`${from}/`, from];
+  });
   const { steps, replaced } = await planRestore(store, await carryEditsAlong(store, wanted), { force, vacated });
   const going = new Set(steps.filter(({ action }) => action === 'delete').map(({ bytePath }) => bytePath));
   const planned = [

@@ -197,6 +197,13 @@ export class Witness {
     return next;
   }
 
+  /** Whether someone else has changed a file of data that no tool has named, also since the last snapshot. */
+  isOthersData(path: BytePath): boolean {
+    const isFresh = changeTimeOf(this.store.disk, path).at > this.seenAt;
+    const isOthers = this.othersData.has(path) || (isFresh && this.suspect(path, true) === 'user');
+    return isOthers && !this.named.includes(path);
+  }
+
   /** Ends the spans of tools whose end was never reported. */
   roundEnded(): void {
     for (const id of [...this.spans.keys()]) if (this.spans.get(id)?.end === undefined) this.toolEnded(id, false);

@@ -4,7 +4,7 @@ import { isWithin } from '../platform/real-path.ts';
 import { clip, oneLine, startOf } from '../platform/text.ts';
 import type { Workspace } from '../platform/workspace.ts';
 import { isApprovedCheck } from './approved-checks.ts';
-import { findUncovered, isRebuilt, statOf } from './coverage.ts';
+import { findUncovered, isRebuilt, keepBeforeWrite, statOf } from './coverage.ts';
 import type { Situation } from './mode.ts';
 import { type Outline, outlineOf } from './outline.ts';
 import { isStream, type PathRules } from './places.ts';
@@ -41,6 +41,12 @@ const SOMEWHERE = '/…';
 const MAX_SEARCHED = 20;
 
 const EVERY_LINE: Search = { patterns: [''], only: [], except: [] };
+
+/** These leave the bytes of the files that they are given as they are. */
+const KEEPS_BYTES = /^(git mv|mv|chmod|chown|chgrp|touch)( |$)/;
+
+/** These write the database that they are given, if their statements say so. */
+const DATABASE_SHELL = /^(sqlite3|duckdb)$/;
 
 const NEEDS_CONTEXT: readonly RuleId[] = ['destroy', 'infrastructure', 'other-clone', 'run-download', 'unreadable'];
 
@@ -147,7 +153,10 @@ async function guard(setting: Setting, effect: Effect): Promise<Objection[]> {
   const paths = locate(shown(effect.path), effect.cwd ?? SOMEWHERE, effect.kind.startsWith('delete'));
   if (effect.kind === 'read') return paths.flatMap((path) => places.reading(path));
   // A word that merely looks like a secret's name, such as the filter `.data.key`, is no file.
-  if (effect.kind === 'mention') return paths.flatMap((path) => (statOf(path) ? places.reading(path) : []));
+  if (effect.kind === 'mention') {
+    if (DATABASE_SHELL.test(effect.argv[0] ?? '')) await keepWritten(setting, paths);
+    return paths.flatMap((path) => (statOf(path) ? places.reading(path) : []));
+  }
   const follow = !effect.kind.startsWith('delete');
   // Making the settings' directory, or copying into it, is judged by the file that lands there.
   const findings = paths.flatMap((path) =>
@@ -155,18 +164,20 @@ async function guard(setting: Setting, effect: Effect): Promise<Objection[]> {
       ? []
       : places.writing(path, follow),
   );
-  const loss = effect.kind === 'write' ? undefined : await lossFrom(setting, effect, paths);
-  return loss
-    ? [...findings, finding('destroy', effect, (it) => `${it} ${follow ? 'overwrites' : 'deletes'} ${loss}`)]
-    : findings;
+  if (effect.kind === 'write' && KEEPS_BYTES.test(effect.argv.join(' '))) return findings;
+  const loss = await (effect.kind === 'write' ? keepWritten(setting, paths) : lossFrom(setting, effect, paths));
+  const does = effect.kind === 'write' ? 'changes' : follow ? 'overwrites' : 'deletes';
+  return loss ? [...findings, finding('destroy', effect, (it) => `${it} ${does} ${loss}`)] : findings;
+}
+
+function keepWritten(setting: Setting, paths: readonly string[]): Promise<string | undefined> {
+  const real = paths.map((path) => setting.places.real(path));
+  return keepBeforeWrite(setting.workspace, setting, real);
 }
 
 /** What a deletion or an overwrite would take that undo cannot bring back, if anything. */
-async function lossFrom(
-  { places, workspace, undoable, covers, since }: Setting,
-  effect: PathEffect,
-  matches: string[],
-): Promise<string | undefined> {
+async function lossFrom(setting: Setting, effect: PathEffect, matches: string[]): Promise<string | undefined> {
+  const { places, workspace, undoable, covers, coversWrite, since } = setting;
   const { kind, cwd } = effect;
   // An unknown part may be empty, so all of the directory before it is at stake.
   const word = effect.path.replace(/\/[^/\0]*\0.*$/s, kind === 'delete-tree' ? '/**' : '/…');
@@ -194,6 +205,7 @@ async function lossFrom(
     else if (word.startsWith('..') || !places.isTemporary(path))
       return `${places.name(path)}, which is outside the project`;
   }
+  if (kind === 'replace' && undoable && coversWrite) return keepBeforeWrite(workspace, setting, inside);
   if (kind === 'replace')
     return findUncovered(
       workspace,

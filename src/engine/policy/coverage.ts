@@ -6,6 +6,7 @@ import { projectRepository, runGit } from '../platform/git.ts';
 import { findIgnored } from '../platform/ignore.ts';
 import { isWithin } from '../platform/real-path.ts';
 import type { Workspace } from '../platform/workspace.ts';
+import type { Situation } from './mode.ts';
 
 /** What a build or an install makes again. Deleting it is everyday work, although no checkpoint holds it. */
 const REBUILT = namePattern([...foldersOf(...FOLDER_KINDS), '*.log']);
@@ -25,6 +26,18 @@ export function statOf(path: string): Stats | undefined {
 }
 
 export const isRebuilt = (relativePath: string): boolean => relativePath.split('/').some((name) => REBUILT.test(name));
+
+/** Has the checkpoints keep the project's files at these real paths, which are about to be written. Says what they cannot. */
+export async function keepBeforeWrite(
+  { project: { root } }: Workspace,
+  { undoable, coversWrite }: Situation,
+  paths: readonly string[],
+): Promise<string | undefined> {
+  const hasContent = (stats?: Stats): boolean => Boolean(stats?.isFile() && stats.size > 0);
+  const [file, ...more] = paths.filter((path) => isWithin(path, root) && hasContent(statOf(path)));
+  if (!file || !undoable || !coversWrite || (await coversWrite([file, ...more]))) return undefined;
+  return `${more.length > 0 ? 'data' : relative(root, file)}, of which undo can keep no copy`;
+}
 
 /** Why undo could not bring back all of these real paths inside the project, or `undefined` if it could. */
 export async function findUncovered(workspace: Workspace, paths: readonly string[]): Promise<string | undefined> {

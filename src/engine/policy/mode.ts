@@ -13,6 +13,8 @@ export interface Situation {
   readonly undoable: boolean;
   /** Whether undo could bring back all at these real paths if they were deleted now. Without it, git's view decides. */
   covers?(paths: readonly string[]): Promise<boolean>;
+  /** The same for files that are about to be written. */
+  coversWrite?(paths: readonly string[]): Promise<boolean>;
   /** The command lines of the checks that the user has approved, which plan mode may run. */
   approvedChecks?(): readonly string[];
 }

@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import type { Workspace } from '../platform/workspace.ts';
+import { keepBeforeWrite } from './coverage.ts';
 import type { Situation } from './mode.ts';
 import type { Outline } from './outline.ts';
 import { PathRules } from './places.ts';
@@ -64,7 +65,11 @@ export class ToolPolicy {
         ...(await examineCommand({ workspace, places, since, ...situation }, command, cwd ?? workspace.cwd)),
       ];
     }
-    if (situation.mode !== 'plan') return findings;
+    if (situation.mode !== 'plan') {
+      const loss = await keepBeforeWrite(workspace, situation, (await this.outline({ name, kind, paths })).writes);
+      const reason = `${name} changes ${loss}`;
+      return loss ? [...findings, { rule: 'destroy', subject: paths.join(' '), reason }] : findings;
+    }
     if (kind === 'edit') {
       const reason = `Plan mode is on, and this would change ${paths[0] ? basename(paths[0]) : 'a file'}`;
       return [...findings, { rule: 'plan-write', subject: name, reason }];

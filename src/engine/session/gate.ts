@@ -15,7 +15,7 @@ import { ReadOnlySandbox } from '../policy/sandbox/sandbox.ts';
 export type GateEvent =
   { readonly type: 'mode'; readonly mode: Mode } | { readonly type: 'guardrails'; readonly enabled: boolean };
 
-export interface GateOptions extends Pick<Situation, 'covers' | 'approvedChecks'> {
+export interface GateOptions extends Pick<Situation, 'covers' | 'coversWrite' | 'approvedChecks'> {
   /** With nobody there, a call that needs a yes is refused. */
   readonly attended: boolean;
   readonly ask: Ask;
@@ -122,9 +122,10 @@ export class Gate {
 
   /** What would become of a call now, without asking anyone. */
   async examine(call: Omit<ToolCall, 'id'>): Promise<Judgement> {
-    const { covers, approvedChecks, undoable } = this.options;
-    const examining = this.policy.examine(call, { mode: this.mode, undoable: undoable(), covers, approvedChecks });
-    // With nothing to enforce it is examined all the same, since `covers` keeps what is about to be deleted.
+    const { covers, coversWrite, approvedChecks, undoable } = this.options;
+    const situation = { mode: this.mode, undoable: undoable(), covers, coversWrite, approvedChecks };
+    const examining = this.policy.examine(call, situation);
+    // With nothing to enforce it is examined all the same, since that keeps what is about to be deleted or written.
     const findings = await (this.enabled || this.mode === 'plan' ? examining : examining.catch(() => []));
     return weigh(findings.filter((finding) => !this.off.has(finding.rule) && !this.approved.has(keyOf(finding))));
   }

@@ -61,6 +61,7 @@ export function createParts(
     undoable: () => history.working,
     rules: (outline) => learning.rules.refuse(outline),
     covers: (paths) => history.covers(paths),
+    coversWrite: (paths) => history.coversWrite(paths),
     approvedChecks: () => approvedCommands(workspace),
   });
   const toolbox: Toolbox = new Toolbox(learning.store, emit, () => !gate.off.has('read-secret'), {

@@ -50,6 +50,11 @@ export class SessionHistory {
     return this.history.covers(paths, { keep: false });
   }
 
+  /** The same, if a tool wrote these files now. */
+  coversWrite(paths: readonly string[]): Promise<boolean> {
+    return this.history.coversWrite(paths, { keep: false });
+  }
+
   /** The next undo or redo, if there is one. */
   nextRestore(direction: Direction): RestoreRequest | undefined {
     return this.history.next(direction);

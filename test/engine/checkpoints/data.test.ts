@@ -1,6 +1,7 @@
 import { closeSync, openSync, readdirSync, rmSync, statSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { ToolPolicy } from '../../../src/engine/policy/policy.ts';
 import { defer } from '../../rig/cleanup.ts';
 import { asUser, openHistory, readTree, sh } from '../../rig/history.ts';
 import { createSandbox } from '../../rig/sandbox.ts';
@@ -269,6 +270,82 @@ describe('ignored data', () => {
     expect(sandbox.read('data/rows')).toBe('r'.repeat(2000));
   });
 
+  /** What the guardrails say to a call, with the checkpoints behind them as in a session. */
+  function guardrails({ sandbox, rig }) {
+    const policy = new ToolPolicy(sandbox.workspace());
+    const situation = {
+      mode: 'build',
+      undoable: true,
+      covers: (paths) => rig.history.covers(paths),
+      coversWrite: (paths) => rig.history.coversWrite(paths),
+    } as const;
+    return async (use) =>
+      (await policy.examine({ name: 'tool', paths: [], ...use }, situation)).map(({ reason }) => reason);
+  }
+
+  test('a file without a copy is copied just before a tool that names it writes it', async () => {
+    const names = ['cut', 'copied', 'edited', 'streamed', 'moved', 'deep/er/a', 'raw/a'];
+    const made = start(
+      { ...Object.fromEntries(names.map((name) => [`data/${name}`, name])), 'saved/deep/er/a': 'other' },
+      'data_copy_mb = 0.001',
+    );
+    const [{ sandbox, rig, at }, objections] = [made, guardrails(made)];
+    const before = readTree(sandbox.root);
+    await rig.turn(async () => {
+      for (const command of [
+        'echo x > data/rows; truncate -s 0 data/cut; cp a data/copied; sed -i s/s/x/ data/streamed',
+        'cp -r saved/deep data; mv data/moved data/here',
+        'echo x > data/here; echo y > data/rows',
+        'rm -rf data/raw && mkdir data/raw && echo 2 > data/raw/a',
+      ]) {
+        expect(await objections({ kind: 'shell', command })).toEqual([]);
+        await rig.shell(() => sh(sandbox, command));
+      }
+      expect(await objections({ kind: 'edit', paths: [at('data/edited')] })).toEqual([]);
+      await rig.edit('data/edited', 'edited, and more');
+    });
+    await rig.go('undo');
+    expect(readTree(sandbox.root)).toEqual(before);
+  });
+
+  test("a write is asked about if there is no room for a copy, or the file holds the user's new work", async () => {
+    const large = 'r'.repeat(2000);
+    const made = start(
+      { 'data/rows': large, 'data/a.log': large, 'data/notes': 'n', 'node_modules/p': large },
+      NO_ROOM,
+    );
+    const [{ sandbox, rig, at }, objections] = [made, guardrails(made)];
+    const of = (command) => objections({ kind: 'shell', command });
+    await rig.turn(async () => {
+      await rig.shell(() => sandbox.write({ 'data/made': large }));
+      await rig.asUser(() => sandbox.write({ 'data/notes': 'mine', a: 'mine' }));
+      expect([
+        ...(await of('echo x > data/rows; sed -i 1d data/rows; cp a data/notes')),
+        ...(await objections({ kind: 'edit', paths: [at('data/rows')] })),
+      ]).toEqual([
+        '`echo x > data/rows` overwrites data/rows, of which undo can keep no copy',
+        '`sed -i 1d data/rows` changes data/rows, of which undo can keep no copy',
+        '`cp a data/notes` overwrites data/notes, of which undo can keep no copy',
+        'tool changes data/rows, of which undo can keep no copy',
+      ]);
+      expect(await of('mv data/rows data/r; chmod 644 data/rows; tee a data/made data/a.log node_modules/p')).toEqual(
+        [],
+      );
+    });
+  });
+
+  test.each([
+    [': > .gitignore; mv data/deep data/old', 'true'],
+    ['mv data/deep lib; rm lib/a', 'git init -q data/deep'],
+  ])('no empty folder stays once "%s" is undone', async (command, earlier) => {
+    const { sandbox, rig } = start({ 'data/deep/a': 'a', 'data/deep/b': 'b' });
+    await asUser(() => sh(sandbox, earlier));
+    const before = readTree(sandbox.root);
+    await rig.turn(() => sh(sandbox, command));
+    await rig.go('undo');
+    expect(readTree(sandbox.root)).toEqual(before);
+  });
+
   test("deleting git's own files or a nested repository is always asked about", async () => {
     const { sandbox, rig, at } = start({ 'inner/x': 'x' });
     sandbox.git('init', '-q', 'inner');
@@ -315,6 +392,20 @@ describe("a nested repository's history", () => {
     if (!command.includes('moved')) expect(readTree(sandbox.root)).toEqual(before);
     expect((await rig.go('redo')).done).toBe(true);
   });
+
+  test.each(['git clone -q . inner', 'true'])(
+    'is whole though git has touched a pack that it shares with the store, after its deletion and "%s"',
+    async (then) => {
+      const { sandbox, rig } = start({}, 'data_copy_mb = 0.001');
+      sh(sandbox, 'git gc -q; touch -d 2026-01-01 .git/objects/pack/*; git clone -q . inner');
+      await asUser(() => sh(sandbox, 'git -C inner commit -q --allow-empty -m unpushed'));
+      await rig.turn(() => asUser(() => sh(sandbox, `touch .git/objects/pack/*; rm -rf inner; ${then}`)));
+      await rig.go('undo');
+      expect(sh(sandbox, 'git --git-dir=inner/.git fsck; git --git-dir=inner/.git log -1 --format=%s')).toBe(
+        'unpushed\n',
+      );
+    },
+  );
 
   test('keeps its files if the user has committed in a clone that the turn made', async () => {
     const { sandbox, rig } = startNested();

@@ -62,6 +62,7 @@ async function check(context: CommandContext): Promise<CommandResult> {
     mode,
     undoable: cockpit?.history.undoable ?? true,
     covers: (paths) => context.withSession((session) => session.history.covers(paths)),
+    coversWrite: (paths) => context.withSession((session) => session.history.coversWrite(paths)),
     approvedChecks: () => approvedCommands(workspace),
   });
   const { verdict, findings, confinement } = weigh(all.filter(({ rule }) => !isOff(context, rule)));

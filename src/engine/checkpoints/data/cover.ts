@@ -1,11 +1,13 @@
 import { relative } from 'node:path';
 import { isWithin } from '../../platform/real-path.ts';
 import { findArrivals } from '../arrivals.ts';
+import { TICK_MS } from '../disk.ts';
+import { isLog } from '../logs.ts';
 import { type BytePath, isBeneath, parentsOf, toBytePath } from '../paths.ts';
-import { isUnseen } from '../scanner.ts';
+import { isUnseen, MEGABYTE } from '../scanner.ts';
 import type { CheckpointStore } from '../store.ts';
 import type { Snapshot } from '../turns.ts';
-import { identityOf, isRebuildable, stampOf } from './listing.ts';
+import { type DataFile, identityOf, isRebuildable, stampOf } from './listing.ts';
 
 /** A turn so far. */
 export interface TurnSoFar {
@@ -57,6 +59,43 @@ export async function coverDeletion(
     else if (!original) covered &&= file.born >= since;
     else if (vault.holds(original)) continue;
     else if (stampOf(original) !== stampOf(file) || !vault.link(path, original)) covered = false;
+  }
+  return covered;
+}
+
+/** A turn in which files are about to be written. */
+export interface TurnWriting extends Pick<TurnSoFar, 'start' | 'since'> {
+  /** Whether someone else has changed this data in it. Undo would then leave the file as the write does. */
+  isOthers(path: BytePath): boolean;
+  /** Copies the file at `path`, which has none yet. Returns whether it could. */
+  keep(path: BytePath, original: DataFile): boolean | Promise<boolean>;
+}
+
+/**
+ * Whether undoing the turn could bring back the files at these real paths, were they written now. Logs and what can be
+ * rebuilt count as covered. It takes no snapshot, since every edit waits for it.
+ */
+export async function coverWrite(
+  { disk, vault }: CheckpointStore,
+  { start, since, isOthers, keep }: TurnWriting,
+  paths: readonly string[],
+): Promise<boolean> {
+  const first = vault.listing(start.data);
+  if (!first) return false;
+  let covered = true;
+  for (const path of paths.map((each) => toBytePath(relative(disk.root, each)))) {
+    const file = disk.data(path);
+    const [folder] = parentsOf(path).flatMap((parent) => first.get(parent) ?? []);
+    if (!file || isLog(path) || isUnseen(path) || (folder && isRebuildable(folder))) continue;
+    if (!folder && !first.has(path) && file.size <= MEGABYTE) continue;
+    const isSameFile = (other?: DataFile): boolean => other?.inode === file.inode && other.born === file.born;
+    // It may have been moved here in this turn.
+    const original = isSameFile(first.get(path)) ? first.get(path) : [...first.values()].find(isSameFile);
+    if (!folder && !original) continue;
+    const isUnwritten = original && stampOf(original) === stampOf(file);
+    // What the turn itself made need not come back. Some disks keep no time of birth.
+    const isSafe = original ? vault.holds(original) : file.born === 0 || file.born >= since - TICK_MS;
+    if (!(isUnwritten ? isSafe || (await keep(path, original)) : isSafe && !isOthers(path))) covered = false;
   }
   return covered;
 }

@@ -2,6 +2,7 @@ import { closeSync, constants, fstatSync, openSync } from 'node:fs';
 import { isRemote } from '../disk.ts';
 import { type BytePath, diskPath } from '../paths.ts';
 import { type DataFile, keyOf, readDataFile, stampOf } from './listing.ts';
+import { isGitObject } from './repositories.ts';
 
 /** Well below the number of files that a process may have open. */
 const MAX_HELD = 1000;
@@ -36,12 +37,12 @@ export class HeldFiles {
   }
 
   /** A path from which the file can be read, if it is held and has not been written since. */
-  find(file: DataFile): string | undefined {
+  find(path: BytePath, file: DataFile): string | undefined {
     const descriptor = this.descriptors.get(keyOf(file));
     if (descriptor === undefined) return undefined;
     const place = `/dev/fd/${descriptor}`;
     const now = readDataFile(place, fstatSync(descriptor));
-    return now && stampOf(now) === stampOf(file) ? place : undefined;
+    return isGitObject(path) || (now && stampOf(now) === stampOf(file)) ? place : undefined;
   }
 
   dispose(): void {

@@ -4,6 +4,12 @@ import { type DataChange, type DataFile, identityOf, isFolder, type Listing } fr
 /** The `.git` of a nested repository, if `path` is that or lies in it. */
 export const repositoryOf = (path: BytePath): BytePath | undefined => /^.*?\/\.git(?=\/|$)/.exec(path)?.[0];
 
+/**
+ * Whether it lies among the objects of a nested `.git`. Git never writes those in place, and their times say nothing:
+ * local clones and the store share them by hard links, and git touches one whenever it is given what that holds.
+ */
+export const isGitObject = (path: BytePath): boolean => /\/\.git\/(modules\/.+\/)?objects\//.test(path);
+
 /** The path that stands for this one in a message or a count. */
 export const unitOf = (path: BytePath): BytePath => repositoryOf(path) ?? path;
 

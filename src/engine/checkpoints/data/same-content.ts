@@ -1,7 +1,8 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import { type BytePath, diskPath } from '../paths.ts';
 import type { CheckpointStore } from '../store.ts';
-import { type DataFile, keyOf, looksSame, stampOf } from './listing.ts';
+import { type DataFile, identityOf, keyOf, looksSame, stampOf } from './listing.ts';
+import { isGitObject } from './repositories.ts';
 
 const CHUNK_BYTES = 64 * 1024;
 
@@ -15,6 +16,7 @@ export function hasContentOf(
   found: DataFile,
   file: DataFile,
 ): boolean {
+  if (isGitObject(path) && identityOf(found) === identityOf(file) && found.size === file.size) return true;
   if (!looksSame(found, file)) return false;
   if (file.kind !== 'file' || keyOf(found) === keyOf(file) || !vault.holds(file)) return true;
   if (vault.holds(found)) return sameBytes(vault.pathOf(file), vault.pathOf(found));

@@ -10,7 +10,7 @@ import { type BytePath, diskPath } from '../paths.ts';
 import type { Shadow } from '../shadow.ts';
 import { HeldFiles } from './held.ts';
 import { type DataChange, type DataFile, identityOf, keyOf, type Listing, readDataFile, stampOf } from './listing.ts';
-import { repositoryOf } from './repositories.ts';
+import { isGitObject, repositoryOf } from './repositories.ts';
 
 /** What a file costs on disk at the least. */
 export const BLOCK_BYTES = 4096;
@@ -23,7 +23,7 @@ const NO_DATA: Listing = new Map();
 export interface CopyBudget {
   readonly fileBytes: number;
   readonly totalBytes: number;
-  /** Of files that are copied only once they have been deleted. */
+  /** Of the files that a turn copies only because it deletes or overwrites them. */
   readonly heldBytes: number;
 }
 
@@ -38,6 +38,8 @@ export class Vault {
   private readonly held: HeldFiles;
   /** What the last call of `keep` had no room for. */
   private uncopied: [BytePath, DataFile][] = [];
+  /** What `keepNow` has copied in this turn. */
+  private keptBytes = 0;
   private readonly recent = new Map<string, Listing>();
   /** Whether the disk can clone a file, which takes no time and no room. Unknown until it has been tried. */
   private clones?: boolean;
@@ -99,7 +101,10 @@ export class Vault {
       const affordable = cost <= left && file.size <= this.budget.fileBytes;
       if (affordable) left -= cost;
       if (copied.has(keyOf(file))) continue;
-      const error = affordable || this.clones !== false ? await this.copy(path, file, affordable).catch(codeOf) : '';
+      const isUnwritten = (now: DataFile): boolean =>
+        isGitObject(path) ? now.inode === file.inode : keyOf(now) === keyOf(file);
+      const mayCopy = affordable || this.clones !== false;
+      const error = mayCopy ? await this.copy(path, file, affordable, isUnwritten).catch(codeOf) : '';
       if (error === 'ENOSPC' || error === 'EDQUOT') return;
       if (!affordable && !this.clones) this.uncopied.push([path, file]);
     }
@@ -113,13 +118,27 @@ export class Vault {
 
   letGo(): void {
     this.held.dispose();
+    this.keptBytes = 0;
+  }
+
+  hasRoomFor({ size }: DataFile): boolean {
+    return this.keptBytes + size <= this.budget.heldBytes;
+  }
+
+  /** Copies a file that is about to be overwritten, and that `keep` had no room for. Returns whether it could. */
+  async keepNow(path: BytePath, file: DataFile): Promise<boolean> {
+    const isUnwritten = (now: DataFile): boolean => stampOf(now) === stampOf(file);
+    if (this.hasRoomFor(file)) await this.copy(path, file, true, isUnwritten).catch(() => {});
+    if (!this.holds(file)) return false;
+    this.keptBytes += file.size;
+    return true;
   }
 
   /** Copies those of the deleted or replaced files that are held. Returns whether there was any. */
   async rescue(lost: readonly DataChange[]): Promise<boolean> {
     let rescued = false;
-    for (const { before, after } of lost) {
-      const source = before && !(after && identityOf(after) === identityOf(before)) && this.held.find(before);
+    for (const { bytePath, before, after } of lost) {
+      const source = before && !(after && identityOf(after) === identityOf(before)) && this.held.find(bytePath, before);
       if (!source) continue;
       const draft = this.shadow.scratch();
       try {
@@ -170,7 +189,12 @@ export class Vault {
     return lstatSync(this.files, { throwIfNoEntry: false })?.mtimeMs;
   }
 
-  private async copy(path: BytePath, file: DataFile, affordable: boolean): Promise<void> {
+  private async copy(
+    path: BytePath,
+    file: DataFile,
+    affordable: boolean,
+    isUnwritten: (now: DataFile) => boolean,
+  ): Promise<void> {
     const [source, draft] = [diskPath(this.shadow.root, path), this.shadow.scratch()];
     try {
       if (!this.clone(source, draft)) {
@@ -180,7 +204,7 @@ export class Vault {
       }
       const now = readDataFile(source);
       // A file that was written meanwhile gives a copy of no state that it ever had.
-      if (now && keyOf(now) === keyOf(file)) this.admit(draft, file);
+      if (now && isUnwritten(now)) this.admit(draft, file);
     } finally {
       rmSync(draft, { force: true });
     }

@@ -3,7 +3,7 @@ import type { Change } from '../change.ts';
 import { isDatabaseFile, isJournal } from '../databases.ts';
 import { TICK_MS } from '../disk.ts';
 import { hashBlob } from '../objects.ts';
-import { type BytePath, diskPath, isBeneath } from '../paths.ts';
+import { type BytePath, diskPath, isBeneath, parentsOfAll } from '../paths.ts';
 import type { CheckpointStore } from '../store.ts';
 import type { Snapshot } from '../turns.ts';
 import {
@@ -18,7 +18,7 @@ import {
   looksSame,
   stampOf,
 } from './listing.ts';
-import { repositoryOf, withWholeRepositories } from './repositories.ts';
+import { isGitObject, repositoryOf, withWholeRepositories } from './repositories.ts';
 import { hasContentOf } from './same-content.ts';
 
 /** With both paths a move. With `to` alone the file comes out of the vault, and with `from` alone it goes in. */
@@ -77,7 +77,7 @@ function touchedUnseen(store: CheckpointStore, from: Snapshot, to: Snapshot): By
   const isOpaque = (file?: DataFile): boolean =>
     file?.changed !== undefined && !vault.holds(file) && !vault.everLinked.has(stampOf(file));
   return differences(store, from, to).flatMap((each) =>
-    isOnlyTouched(each) && isOpaque(each.before) ? each.bytePath : [],
+    isOnlyTouched(each) && isOpaque(each.before) && !isGitObject(each.bytePath) ? each.bytePath : [],
   );
 }
 
@@ -97,12 +97,15 @@ export async function wantedData(
   const written = touchedUnseen(store, from, to);
   if (all.length === 0) return { ...NO_DATA_WANTED, written, unlisted };
   const { skipped } = await store.details(to);
-  const moves = findMoves(store, all, tree).filter((move) => !others?.has(move.from) && !others?.has(move.to));
+  // These include the files that have stopped being ignored.
+  const ofTrees = await store.changes(from.tree, to.tree);
+  const moves = findMoves(store, all, [...tree, ...ofTrees]).filter(
+    (move) => !others?.has(move.from) && !others?.has(move.to),
+  );
   const [sources, targets] = [new Set(moves.map((move) => move.from)), new Set(moves.map((move) => move.to))];
   const inTree = new Set(tree.flatMap(({ before }) => before?.blob || []));
   const wholeFolders = new Set(moves.flatMap((move) => (isFolder(move.file) ? move.from : [])));
 
-  const ofTrees = await store.changes(from.tree, to.tree);
   const grown = new Set(ofTrees.flatMap(({ bytePath, after }) => (after ? [] : bytePath)));
   const joined = new Map(ofTrees.map(({ bytePath, after }) => [bytePath, after?.blob]));
 
@@ -154,6 +157,12 @@ export async function wantedData(
     } else if (inTree.size > 0 && cameFromTree(store, bytePath, after, since, inTree)) {
       steps.push({ from: bytePath, file: after });
     } else written.push(bytePath);
+  }
+  // Where data has stopped being ignored, neither the listings nor the trees show the folders that it was moved to.
+  for (const folder of parentsOfAll(sources)) {
+    const isUnseen = isBeneath(folder, earlier ?? new Set()) && !earlier?.has(folder) && !isBeneath(folder, skipped);
+    const file = isUnseen && disk.data(folder);
+    if (file && isFolder(file)) steps.push({ from: folder, file });
   }
   return { steps, written, lost, unlisted };
 }

@@ -1,5 +1,7 @@
-import { basename } from 'node:path';
+import { basename, relative, resolve } from 'node:path';
+import { statOf } from '../coverage.ts';
 import { type Call, DOWNLOAD, each, type Program } from '../shell/effect.ts';
+import { list, withSubdirectories } from '../shell/locate.ts';
 import { readOptions } from '../shell/options.ts';
 import { isDirectory } from './listers.ts';
 
@@ -10,13 +12,23 @@ const remove: Program = (call) => {
   call.changes();
 };
 
+/** The files in the folder `copy` that a copy of the folder `source` would land on. */
+function filesInTheWay(call: Call, source: string, copy: string): string[] {
+  if (!call.cwd || !isDirectory(call, source) || !isDirectory(call, copy)) return [];
+  const [from, to] = [resolve(call.cwd, source), resolve(call.cwd, copy)];
+  return withSubdirectories([from])
+    .flatMap((folder) => list(folder).map(({ name }) => resolve(to, relative(from, folder), name)))
+    .filter((path) => statOf(path)?.isFile());
+}
+
 function copyInto(call: Call, sources: readonly string[], target: string | undefined, keeps: boolean): void {
   const intoDirectory = sources.length > 1 || target?.endsWith('/') || isDirectory(call, target ?? '.');
-  call.touch(
-    keeps ? 'write' : 'replace',
-    target,
-    ...(intoDirectory ? sources.map((source) => `${target}/${basename(source)}`) : []),
-  );
+  const landings = (source: string): string[] => {
+    const copy = `${target}/${basename(source)}`;
+    return [copy, ...(call.name === 'cp' && !keeps ? filesInTheWay(call, source, copy) : [])];
+  };
+  for (const path of [target, ...(intoDirectory ? sources.flatMap(landings) : [])])
+    call.touch(keeps ? 'write' : 'replace', path);
   call.changes();
 }
 
