@@ -1,5 +1,9 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { expect, test } from 'vitest';
+import { defer } from '../rig/cleanup.ts';
 import { KEYS, startReckoner } from '../rig/driver.ts';
+import { openHistory } from '../rig/history.ts';
 import { createSandbox } from '../rig/sandbox.ts';
 
 test('vim edits and saves a file', async () => {
@@ -36,4 +40,22 @@ test('an editor that the agent opens takes its screen, and gives it back', async
   await agent.waitFor('draft');
   agent.press(':s/draft/final/\r:wq\r');
   await agent.waitFor(/before\s+got final/);
+});
+
+test.each([':w', ':wq'])("undo leaves what vim's %s saved during a script", async (save) => {
+  const sandbox = createSandbox({ mine: 'old\n', generated: 'old\n' });
+  const rig = openHistory(sandbox);
+  const vim = spawn('vim', ['-N', '--not-a-term', 'mine'], { cwd: sandbox.root, env: sandbox.env });
+  defer(() => void vim.kill());
+  const ended = once(vim, 'exit');
+  await expect.poll(() => sandbox.exists('.mine.swp')).toBe(true);
+  await rig.turn(() =>
+    rig.shell(async () => {
+      sandbox.write({ generated: 'new\n' });
+      vim.stdin.write(`ccnew\x1b${save}\r:!touch ../saved\r`);
+      await (save === ':wq' ? ended : expect.poll(() => sandbox.exists('../saved')).toBe(true));
+    }),
+  );
+  await rig.go('undo');
+  expect(['mine', 'generated'].map(sandbox.read)).toEqual(['new\n', 'old\n']);
 });

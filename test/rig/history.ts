@@ -5,6 +5,7 @@ import { resolve } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { History } from '../../src/engine/checkpoints/history.ts';
 import type { Direction } from '../../src/engine/checkpoints/preview.ts';
+import type { Reach } from '../../src/engine/checkpoints/reach.ts';
 import type { Recorded, Recording } from '../../src/engine/checkpoints/recording.ts';
 import type { TurnRecord } from '../../src/engine/checkpoints/turns.ts';
 import { openWorkspace } from '../../src/engine/platform/workspace.ts';
@@ -25,9 +26,9 @@ export function openHistory(sandbox: Sandbox, { cwd = sandbox.root, hooked = fal
   const dispose = () => history.dispose();
   defer(dispose);
 
-  async function tool(paths: string[], work: () => unknown) {
+  async function tool(paths: string[], work: () => unknown, reach?: Reach) {
     const id = randomUUID();
-    void recording?.toolStarted(id, paths);
+    void recording?.toolStarted(id, paths, reach);
     await work();
     void recording?.toolEnded(id);
   }
@@ -58,7 +59,7 @@ export function openHistory(sandbox: Sandbox, { cwd = sandbox.root, hooked = fal
         recording = undefined;
       }
     },
-    shell: (work: () => unknown) => tool([], work),
+    shell: (work: () => unknown, reach?: Reach) => tool([], work, reach),
     edit: (path: string, text: string) => tool([resolve(sandbox.root, path)], () => sandbox.write({ [path]: text })),
     asUser,
     async go(direction: Direction, leaveOut: string[] = [], force = false) {

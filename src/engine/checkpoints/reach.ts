@@ -1,4 +1,5 @@
 import { isWithin } from '../platform/real-path.ts';
+import { statOf } from './data/listing.ts';
 import { isDatabaseFile } from './databases.ts';
 import type { Disk } from './disk.ts';
 import { type BytePath, displayPath } from './paths.ts';
@@ -22,6 +23,18 @@ export interface Reach {
   alsoChanges?(file: ChangedFile): boolean;
 }
 
+/** Whether a command's line names a path as one that it writes. */
+export function names(disk: Disk, { writes }: Reach, bytePath: BytePath): boolean {
+  const real = `${disk.root}/${displayPath(bytePath)}`;
+  // The folders above a file are made on the way to it, and `sed -i.bak` leaves a copy beside it.
+  const isNamed = (write: string): boolean =>
+    isWithin(real, write) || isWithin(write, real) || (real.startsWith(write) && /^\W/.test(real.slice(write.length)));
+  if (writes.some(isNamed)) return true;
+  // A file with hard links changes under all its names.
+  const stats = writes.length > 0 ? disk.stat(bytePath) : undefined;
+  return Boolean(stats?.isFile() && stats.nlink > 1 && writes.some((write) => statOf(write)?.ino === stats.ino));
+}
+
 /** Whether a command may have changed a path. Without a `reach`, it may have. */
 export function reaches(
   disk: Disk,
@@ -29,12 +42,7 @@ export function reaches(
   bytePath: BytePath,
   { data = false, edited = false } = {},
 ): boolean {
-  if (!reach?.alsoChanges) return true;
+  if (!reach?.alsoChanges || names(disk, reach, bytePath)) return true;
   const path = displayPath(bytePath);
-  const real = `${disk.root}/${path}`;
-  // The folders above a file are made on the way to it, and `sed -i.bak` leaves a copy beside it.
-  const isNamed = (write: string): boolean =>
-    isWithin(real, write) || isWithin(write, real) || (real.startsWith(write) && /^\W/.test(real.slice(write.length)));
-  if (reach.writes.some(isNamed)) return true;
   return reach.alsoChanges({ path, edited, gone: !disk.stat(bytePath), data: data || isDatabaseFile(disk, bytePath) });
 }

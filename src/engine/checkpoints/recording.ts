@@ -217,7 +217,7 @@ export class Recording {
       files: worthNaming(unmoved).length + dataPaths.size + erased.length,
       undoable: deliberate.length > 0 || own.length + dataPaths.size + erased.length > 0,
       shares: watched || shares.size > 0 ? [...shares.values()] : undefined,
-      edited: watched ? [...edited] : undefined,
+      edited: watched ? [...edited].filter((path) => !witness.presumed.has(path)) : undefined,
       erased,
       arrivals: [...new Set(arrivals)],
       gaps: [
@@ -275,7 +275,7 @@ export class Recording {
     const edited = new Set(witness.editedInside);
     const data = dataChanges(store, before, after);
     const seen: Share[] = [
-      ...(watched ? await witness.shares(all) : []),
+      ...(watched ? await witness.shares(all) : witness.editorShares(all)),
       ...(await findGrownLogs(store, after, all, new Set(witness.named))),
       ...(await findNestedDataMoves(store, data, time).catch(() => [])),
     ];

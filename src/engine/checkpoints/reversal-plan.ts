@@ -222,7 +222,7 @@ async function wantedBy(store: CheckpointStore, request: RestoreRequest, present
   });
 }
 
-/** Only a file that an edit tool or a command line named is known to be the agent's. */
+/** A file is known to be the agent's only if an edit tool or a command line named it, each time that it changed. */
 function authorship(
   { direction, turn }: RestoreRequest,
   path: BytePath,

@@ -59,7 +59,7 @@ export interface TurnRecord extends OpenTurn {
   /** Whether undo stops at it. It passes over what only the user changed. */
   readonly undoable: boolean;
   readonly shares?: readonly Share[];
-  /** The paths that edit tools and command lines named. Present where hooks showed who changed what. */
+  /** The paths that only tools which named them have changed. Present where hooks showed who changed what. */
   readonly edited?: readonly BytePath[];
   /** What the user saved during it and the agent removed again, so that its snapshots do not show it. */
   readonly erased?: readonly Change[];

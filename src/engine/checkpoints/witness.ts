@@ -5,10 +5,11 @@ import { watchMovesIn } from './arrivals.ts';
 import { type Change, changeOf, isDirectory, sameVersion, type Version } from './change.ts';
 import { dataChanges } from './data/wanted.ts';
 import type { Details } from './details.ts';
+import { findEditorSaves } from './editor-saves.ts';
 import { mergeVersions } from './merge.ts';
 import { keepBlobs, readBlobs } from './objects.ts';
 import { type BytePath, isBeneath, parentsOfAll, toBytePath } from './paths.ts';
-import { type Reach, reaches } from './reach.ts';
+import { names, type Reach, reaches } from './reach.ts';
 import type { Beginning } from './recording.ts';
 import { isReformatted } from './reformatted.ts';
 import { changeTimeOf, fallsIn, type Period } from './rivals.ts';
@@ -59,6 +60,8 @@ export class Witness {
   readonly arrivals = new Set<BytePath>();
   /** When files changed during a command that is not known to write them. It may have all the same. */
   readonly doubted = new Map<BytePath, number>();
+  /** Files that count as the agent's only because a command that was running can have written them. */
+  readonly presumed = new Set<BytePath>();
   private readonly edits = new Map<BytePath, Deed>();
   private adopted = new Set<BytePath>();
   private readonly spans = new Map<string, Span>();
@@ -180,13 +183,12 @@ export class Witness {
       const time = Date.now();
       const ended = [...this.spans].filter(([, { end }]) => end !== undefined);
       const snapshot = await this.store.snapshot();
-      for (const change of await this.store.compare(last, snapshot)) {
-        if (isDirectory(change) || this.readLately.has(change.bytePath)) continue;
-        this.note(change.bytePath, change.after, this.suspect(change.bytePath));
-      }
-      for (const { bytePath } of dataChanges(this.store, last, snapshot)) {
-        if (!this.editEnded.has(bytePath) && this.suspect(bytePath, true) !== 'agent') this.othersData.add(bytePath);
-      }
+      await this.noteChanges(last, snapshot);
+      const data = dataChanges(this.store, last, snapshot).flatMap(({ bytePath }) =>
+        this.editEnded.has(bytePath) ? [] : bytePath,
+      );
+      const saved = findEditorSaves(this.store.workspace, data, this.seenAt);
+      for (const path of data) if (saved.has(path) || this.suspect(path, true) !== 'agent') this.othersData.add(path);
       this.adopted.clear();
       for (const [id, span] of ended) if (this.spans.get(id) === span) this.spans.delete(id);
       this.seenAt = time;
@@ -230,6 +232,16 @@ export class Witness {
     return shares;
   }
 
+  /** Those of a turn's changes that an editor saved last. Without hooks, nothing else shows the user's hand. */
+  editorShares(changes: readonly Change[]): Share[] {
+    const paths = changes.map(({ bytePath }) => bytePath);
+    const saved = findEditorSaves(this.store.workspace, paths, this.began);
+    for (const path of saved) this.doubted.set(path, Date.now());
+    return changes.flatMap(({ bytePath, after }) =>
+      saved.has(bytePath) ? { bytePath, author: 'user', base: after } : [],
+    );
+  }
+
   /** Saves of the user's that the agent removed again. The turn's two snapshots do not differ in them. */
   async erased(changes: readonly Change[], { skipped }: Details): Promise<Change[]> {
     const changed = new Set(changes.map(({ bytePath }) => bytePath));
@@ -241,6 +253,39 @@ export class Witness {
       if (share?.author === 'both' && !share.tangled) erased.push(changeOf(bytePath, share.base, last.version));
     }
     return erased;
+  }
+
+  /** What a command is only presumed to have changed is the user's if an editor saved it, or they renamed it. */
+  private async noteChanges(last: Snapshot, now: Snapshot): Promise<void> {
+    const { store } = this;
+    const isNews = ({ bytePath, after }: Change): boolean => {
+      const seen = this.sightings.get(bytePath)?.at(-1);
+      return !this.readLately.has(bytePath) && !(seen && sameVersion(seen.version, after));
+    };
+    const changes = (await store.compare(last, now)).filter((change) => !isDirectory(change) && isNews(change));
+    const users = new Set(changes.flatMap(({ bytePath }) => (this.suspect(bytePath) === 'user' ? bytePath : [])));
+    const presumed = new Set(
+      changes.flatMap(({ bytePath }) => (users.has(bytePath) || this.isNamed(bytePath) ? [] : bytePath)),
+    );
+    const traced = findEditorSaves(store.workspace, [...presumed], this.seenAt);
+    const mayRename =
+      changes.some(({ bytePath, before }) => !before && users.has(bytePath)) &&
+      changes.some(({ bytePath, after }) => !after && presumed.has(bytePath));
+    for (const [to, from] of mayRename ? await store.renames(last.tree, now.tree) : []) {
+      if (users.has(toBytePath(to)) && presumed.has(toBytePath(from))) traced.add(toBytePath(from));
+    }
+    for (const { bytePath, after } of changes.filter(isNews)) {
+      if (traced.has(bytePath)) this.doubted.set(bytePath, Date.now());
+      else if (presumed.has(bytePath)) this.presumed.add(bytePath);
+      this.note(bytePath, after, users.has(bytePath) || traced.has(bytePath) ? 'user' : 'agent');
+    }
+  }
+
+  /** Whether a tool names the path, of those that have run since the last snapshot. */
+  private isNamed(path: BytePath): boolean {
+    return [...this.spans.values()].some(
+      ({ paths, reach }) => paths?.includes(path) ?? (reach && names(this.store.disk, reach, path)),
+    );
   }
 
   private async shareOf({ bytePath, before, after }: Change): Promise<Share | undefined> {

@@ -1,4 +1,4 @@
-import { renameSync, rmSync } from 'node:fs';
+import { linkSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
 import type { Recorded } from '../../../src/engine/checkpoints/recording.ts';
@@ -103,6 +103,41 @@ test.each([60_000, -60_000])("a disk whose clock is %d ms off does not hide the 
   const { sandbox, rig } = start();
   shiftClock(ms);
   expect(authors(await rig.turn(() => rig.shell(() => sandbox.write({ b: 'x' }))))).toEqual({ b: 'agent' });
+});
+
+test.each([true, false])('what an editor saves during a script is left, and checked (hooks: %s)', async (hooked) => {
+  const { sandbox, rig } = start();
+  const history = '../home/.config/Code/User/History';
+  await rig.asUser(() => sandbox.write({ [`${history}/1/old.txt`]: 'agent\n' }));
+  const work = () => sandbox.write({ b: 'mine\n', [`${history}/2/new.txt`]: 'mine\n', c: 'agent\n' });
+  const recorded = await rig.turn(() => (hooked ? rig.shell(work) : work()));
+  const checked = await rig.history.store.changes(recorded.base.tree, recorded.after.tree);
+  expect([checked.map(({ path }) => path), authors(recorded).b]).toEqual([['b', 'c'], 'unknown']);
+  expect((await rig.go('undo')).message).toContain(': c (author uncertain). Left alone: b.');
+});
+
+test('a file that an edit tool named is uncertain if it also changed during a script', async () => {
+  const { sandbox, rig } = start();
+  await rig.turn(async () => {
+    await rig.edit('a', LINES.replace('1', 'agent'));
+    await rig.edit('b', 'agent\n');
+    await rig.shell(() => sandbox.write({ a: sandbox.read('a').replace('9', 'anyone') }));
+  });
+  expect((await rig.go('undo')).message).toBe('Undid "a turn": b; a (author uncertain).');
+});
+
+test("a rename during the tests is the user's, and a write through a hard link is the command's", async () => {
+  const { sandbox, rig } = start();
+  const at = (path) => join(sandbox.root, path);
+  linkSync(at('c'), at('link'));
+  const work = () => {
+    renameSync(at('a'), at('final'));
+    rmSync(at('b'));
+    sandbox.write({ link: 'agent\n' });
+  };
+  await rig.turn(() => rig.shell(work, { writes: [at('link')], alsoChanges: ({ gone }) => gone }));
+  await rig.go('undo');
+  expect([sandbox.exists('a'), ...['final', 'b', 'c'].map(sandbox.read)]).toEqual([false, LINES, 'b\n', 'c\n']);
 });
 
 test('once the hooks are lost, nothing is put down to the user', async () => {
