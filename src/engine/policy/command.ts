@@ -42,8 +42,8 @@ const MAX_SEARCHED = 20;
 
 const EVERY_LINE: Search = { patterns: [''], only: [], except: [] };
 
-/** These leave the bytes of the files that they are given as they are. */
-const KEEPS_BYTES = /^(git mv|mv|chmod|chown|chgrp|touch)( |$)/;
+/** These lose no byte of the files that they are given. */
+const KEEPS_BYTES = /^(git mv|mv|chmod|chown|chgrp|touch|gzip|gunzip|bzip2|xz|zstd)( |$)/;
 
 /** These write the database that they are given, if their statements say so. */
 const DATABASE_SHELL = /^(sqlite3|duckdb)$/;

@@ -205,8 +205,10 @@ describe('ignored data', () => {
       '.venv/lib/site/mod.py': 'old',
     });
     await asUser(() => {});
-    await rig.turn(() => sh(sandbox, 'echo new > node_modules/p/lib/deep.js'));
-    expect(await rig.history.describeNothing('undo')).toMatch(/^Nothing to undo\..*: node_modules\/p\/lib\/deep.js\.$/);
+    await rig.turn(() => sh(sandbox, 'echo new > node_modules/p/lib/deep.js; mkdir data/new; touch data/new/a'));
+    expect(await rig.history.describeNothing('undo')).toBe(
+      'Nothing to undo. New ignored files stay: data/new. Changed since, and not covered by checkpoints: node_modules/p/lib/deep.js.',
+    );
     await asUser(() => {});
     const script =
       'echo agent > a; touch .eslintcache node_modules/p/a.tsbuildinfo; rm node_modules/q/lib/gone.js; cd .venv/lib/site; mkdir __pycache__; touch __pycache__/x';
@@ -284,7 +286,7 @@ describe('ignored data', () => {
   }
 
   test('a file without a copy is copied just before a tool that names it writes it', async () => {
-    const names = ['cut', 'copied', 'edited', 'streamed', 'moved', 'deep/er/a', 'raw/a'];
+    const names = ['cut', 'copied', 'edited', 'streamed', 'shredded', 'moved', 'deep/er/a', 'raw/a'];
     const made = start(
       { ...Object.fromEntries(names.map((name) => [`data/${name}`, name])), 'saved/deep/er/a': 'other' },
       'data_copy_mb = 0.001',
@@ -294,7 +296,7 @@ describe('ignored data', () => {
     await rig.turn(async () => {
       for (const command of [
         'echo x > data/rows; truncate -s 0 data/cut; cp a data/copied; sed -i s/s/x/ data/streamed',
-        'cp -r saved/deep data; mv data/moved data/here',
+        'shred -un1 data/shredded; cp -r saved/deep data; mv data/moved data/here',
         'echo x > data/here; echo y > data/rows',
         'rm -rf data/raw && mkdir data/raw && echo 2 > data/raw/a',
       ]) {

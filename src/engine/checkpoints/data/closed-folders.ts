@@ -3,10 +3,11 @@ import { join } from 'node:path';
 import { foldersOf, isToolCache } from '../../languages/registry.ts';
 import { runProcess } from '../../platform/process.ts';
 import { TICK_MS } from '../disk.ts';
-import { type BytePath, displayPath, listPaths, parentsOfAll, splitPaths } from '../paths.ts';
+import { type BytePath, displayPath, listPaths, parentsOf, parentsOfAll, splitPaths } from '../paths.ts';
 import type { CheckpointStore } from '../store.ts';
 import type { Snapshot } from '../turns.ts';
-import type { DataFile } from './listing.ts';
+import { type DataFile, isClosed } from './listing.ts';
+import { unitOf } from './repositories.ts';
 
 // Installed packages, and data past the limit, hold too many files to list at each checkpoint. They are looked through
 // only when the user asks for an undo, which then names what it cannot take back.
@@ -33,10 +34,18 @@ export function noteTurn(store: CheckpointStore, time: number, saved: boolean): 
   else if (!existsSync(markOf(store))) writeMark(markOf(store), time);
 }
 
-/** The same as `describeClosedChanges`, for the latest turns if they left no entry. */
+/** If the latest turns left no entry, names the data that is new since they began, and what `describeClosedChanges` does. */
 export async function describeUnlistedTurns(store: CheckpointStore): Promise<string[]> {
   const since = statSync(markOf(store), { throwIfNoEntry: false })?.mtimeMs;
-  return since === undefined ? [] : describeClosedChanges(store, await store.snapshot(), since);
+  if (since === undefined) return [];
+  const now = await store.snapshot();
+  const listing = [...(store.vault.listing(now.data) ?? [])];
+  const made = new Set(
+    listing.flatMap(([path, file]) => (!isClosed(file) && file.born >= since - TICK_MS ? path : [])),
+  );
+  const tops = [...made].filter((path) => !made.has(parentsOf(path)[0] ?? ''));
+  const names = listPaths([...new Set(tops.map(unitOf))].map(displayPath));
+  return [...(names ? [`New ignored files stay: ${names}.`] : []), ...(await describeClosedChanges(store, now, since))];
 }
 
 /** Names what has been written, added or removed since a time in the folders that a snapshot did not look into. */

@@ -9,6 +9,7 @@ const remove: Program = (call) => {
   const options = readOptions(call.args, call.name === 'shred' ? '-n -s' : '');
   const tree = call.name === 'rimraf' || options.has('-r -R --recursive');
   call.touch(tree ? 'delete-tree' : 'delete', ...options.operands);
+  if (call.name === 'shred') call.touch('write', ...options.operands);
   call.changes();
 };
 
