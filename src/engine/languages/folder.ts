@@ -5,6 +5,7 @@ import { readText } from '../platform/files.ts';
 import { parseJson } from '../platform/json.ts';
 import type { Env } from '../platform/process.ts';
 import { findProgram } from '../platform/programs.ts';
+import { folderOf } from '../platform/real-path.ts';
 
 /** What holds for every folder of a project. */
 export interface Survey {
@@ -61,7 +62,7 @@ export class Folder {
 
   /** This folder, then each one above it as far as the root. */
   upwards(): Folder[] {
-    return this.directory ? [this, ...this.at(posix.dirname(this.directory).replace(/^\.$/, '')).upwards()] : [this];
+    return this.directory ? [this, ...this.at(folderOf(this.directory)).upwards()] : [this];
   }
 
   get programFolders(): readonly string[] {

@@ -6,6 +6,17 @@ export interface Loading {
   mentions(text: string): string[];
   /** The paths of the tests that this command runs. Absent where a runner takes any file among the tests. */
   collects?(command: string): RegExp;
+  /** Matches the commands that load a helper among the tests only if something names it. `collects` implies that. */
+  readonly leavesHelpers?: RegExp;
+  /** For a language whose runners drop its types unread. */
+  readonly types?: {
+    /** Matches a command, a dependency or a file's path which shows that the suite checks them after all. */
+    readonly checkedWith: RegExp;
+    /** The text without the imports that go with them. */
+    withoutImports(text: string): string;
+    /** Whether the file holds nothing else. */
+    areAllOf(path: string, text: string): boolean;
+  };
   /** The name of the file that stands for its folder, without its extension. */
   readonly index?: string;
   /** Loading a module runs the index files of the folders above it. */
@@ -54,6 +65,21 @@ export interface Picking {
   readonly here: RegExp;
 }
 
+/** Writes as one string each path that is given in parts, as in `join(root, 'src', 'rules')` or `root / 'src' / 'rules'`. */
+function withWholePaths(line: string): string {
+  return line
+    .replace(/\b(?:join|joinpath|resolve|Path)\([^[\]]*/g, (call) => call.replace(/['"], ?['"]/g, '/'))
+    .replace(/['"] \/ ['"]/g, '/');
+}
+
+/** A pattern that only data can match, as in `./locales/${name}.json` or `*.md`. */
+const PICKS_DATA = /[*}]\.(?:json|ya?ml|toml|txt|md|rst|csv|html|s?css|sql|xml|svg|png)$/;
+
+function picksOnlyData(line: string): boolean {
+  const patterns = stringsIn(line).filter((text) => /[*}]\.[\w{]/.test(text));
+  return patterns.length > 0 && patterns.every((text) => PICKS_DATA.test(text));
+}
+
 /** The folder that each string starts with, as in `./rules/${name}.js`. */
 function foldersIn(strings: readonly string[]): string[] {
   return strings.flatMap(
@@ -67,9 +93,9 @@ function foldersIn(strings: readonly string[]): string[] {
  */
 export function pickedFolders(text: string, { loads, starts, lists, here }: Picking): string[] {
   if (!loads.test(text) && !starts?.test(text)) return [];
-  const lines = text.split('\n');
+  const lines = text.split('\n').filter((line) => !picksOnlyData(line));
   const foldersOn = (line: string): string[] => {
-    const named = foldersIn(stringsIn(line));
+    const named = foldersIn(stringsIn(withWholePaths(line)));
     return named.length === 0 && here.test(line) ? ['.'] : named;
   };
   const picking = lines.filter((line) => loads.test(line) || lists.test(line));

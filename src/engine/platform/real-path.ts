@@ -29,3 +29,6 @@ export function isWithin(path: string, directory: string): boolean {
   if (!path.startsWith(directory)) return false;
   return directory === '' || directory === '/' || path.length === directory.length || path[directory.length] === '/';
 }
+
+/** The folder of a path that is relative to a root, which is itself `''`. */
+export const folderOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf('/')));

@@ -1,6 +1,7 @@
 import { existsSync, lstatSync, readFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import type { Check } from '../languages/check.ts';
+import type { Loading } from '../languages/loading.ts';
 import { CHECKED_LANGUAGES } from '../languages/registry.ts';
 import { once } from '../platform/once.ts';
 import type { Baselines } from './baseline.ts';
@@ -8,6 +9,7 @@ import { speaksFor } from './evidence.ts';
 import { mayBeScript } from './paths.ts';
 import type { Runner } from './runner.ts';
 import { listFiles } from './select.ts';
+import { indexSources, type SourceIndex } from './source-index.ts';
 import type { CheckResult } from './types.ts';
 import { findUnloaded } from './unloaded.ts';
 import { findUnrun } from './unrun.ts';
@@ -36,7 +38,13 @@ export async function findUnbuilt(
   const present = changed.filter((path) => existsSync(join(root, path)));
   const answered = results.filter(({ status }) => status !== 'empty' && status !== 'broken');
   const isBuilt = (path: string): boolean => answered.some(({ check }) => buildsFirst(check) && speaksFor(check, path));
-  const project = { root, files: once(() => listFiles(workspace)) };
+  const files = once(() => listFiles(workspace));
+  const indexes = new Map<Loading, SourceIndex>();
+  const indexFor = async (loading: Loading): Promise<SourceIndex> => {
+    const index = indexes.get(loading) ?? (await indexSources(root, await files(), loading));
+    indexes.set(loading, index);
+    return index;
+  };
   const unbuilt = new Map<Check, string[]>();
   for (const result of answered) {
     const { check, reused } = result;
@@ -45,17 +53,17 @@ export async function findUnbuilt(
     if (checking?.loading && check.kind === 'test') {
       const programs = [...sources, ...present.filter((path) => isScript(join(root, path)))];
       const loose = programs.filter((path) => speaksFor(check, path) && !isBuilt(path));
-      const unloaded = await findUnloaded(loose, check, checking, checking.loading, project);
+      const unloaded = await findUnloaded(loose, check, checking, checking.loading, { root, indexFor });
       unbuilt.set(check, [...unloaded, ...findUnrun(loose, result, root)]);
     } else if (checking?.unbuilt && sources.length > 0) {
       const copy = check.writes && !reused ? await baselines.copy(baselines.tree) : undefined;
-      const files = checking.unbuilt(
+      const left = checking.unbuilt(
         sources.map((path) => join(root, path)),
         runner.describeRun(check, copy),
       );
       unbuilt.set(
         check,
-        files.map((file) => relative(root, file)),
+        left.map((file) => relative(root, file)),
       );
     }
   }

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { CHECKED_LANGUAGES } from '../../../src/engine/languages/registry.ts';
+import { indexSources } from '../../../src/engine/verify/source-index.ts';
 import { findUnloaded } from '../../../src/engine/verify/unloaded.ts';
 import { isDecided } from '../../../src/engine/verify/verdict.ts';
 import { openSession } from '../../rig/checked.ts';
@@ -10,7 +11,8 @@ function unloaded(language, files, command = 'run') {
   const { checking } = CHECKED_LANGUAGES.find(({ name }) => name === language);
   const sources = Object.keys(files).filter((path) => checking.source.test(path));
   const check = { name: 'test', kind: 'test', command };
-  const project = { root: createSandbox(files, { git: false }).root, files: async () => Object.keys(files) };
+  const { root } = createSandbox(files, { git: false });
+  const project = { root, indexFor: (loading) => indexSources(root, Object.keys(files), loading) };
   return findUnloaded(sources, check, checking, checking.loading, project);
 }
 
@@ -64,6 +66,68 @@ test('JavaScript is followed through packages, aliases, spawned scripts and list
     'tools/ship.js',
   ]);
   expect(await unloaded('typescript', files, 'playwright test')).toEqual([]);
+});
+
+test('types are no evidence unless the runner checks them', async () => {
+  const files = {
+    'a.test.ts': "import type {\n  Bank,\n} from './bank';\nimport { Item } from './item';\nimport './cart';",
+    'bank.ts': 'export class Bank {}',
+    'item.ts': "/*\nAn item.\n*/\r\nimport { Id } from './id';\r\nexport interface Item {\r\n  id: Id;\r\n}\r\n",
+    'cart.ts': "export type Cart = string[];\nexport * from './tax';\nimport './start';",
+    'cart.d.ts': 'export function total(): number;',
+    'tax.ts': 'export type Rate = number;\nexport const enum Kind {}',
+    'start.ts': 'type Options = {};\nstart({\n});',
+  };
+  expect(await unloaded('typescript', files, 'vitest run')).toEqual(['bank.ts', 'item.ts', 'cart.d.ts']);
+  expect(await unloaded('typescript', files, 'vitest run --typecheck')).toEqual([]);
+  const compiled = { ...files, 'package.json': '{ "devDependencies": { "ts-jest": "29" } }' };
+  expect(await unloaded('typescript', compiled, 'jest')).toEqual([]);
+});
+
+test('a helper of the tests has to be loaded too, and only then leads on', async () => {
+  const files = {
+    'package.json': '{ "jest": { "setupFiles": ["<rootDir>/test/helpers/clock.js"] } }',
+    'test/utils.test.js': "require('./helpers/used'); rules.run()",
+    'test/helpers/used.js': '',
+    'test/helpers/clock.js': "require('../../lib/time')",
+    'test/helpers/spare.js': "require('../../lib/spare')",
+    'test/fixtures/app/utils.js': '',
+    'lib/time.js': '',
+    'lib/spare.js': '',
+  };
+  expect(await unloaded('typescript', files, 'jest')).toEqual(['test/helpers/spare.js', 'lib/spare.js']);
+  expect(await unloaded('typescript', files, 'node --test')).toEqual([]);
+  const python = {
+    'tests/test_a.py': 'from .helpers import db',
+    'tests/helpers/__init__.py': '',
+    'tests/helpers/db.py': '',
+    'tests/fakes.py': '',
+    'tests/data/utils.py': '',
+  };
+  expect(await unloaded('python', python)).toEqual(['tests/fakes.py']);
+});
+
+test('a listing opens only the folder that its whole path names, and none if it picks data', async () => {
+  const files = {
+    'test/a.js': `const folder = path.join(__dirname, '..', 'lib', 'rules');
+      for (const name of readdirSync(folder)) require(path.join(folder, name));
+      for (const each of ['left', 'right']) readdirSync(each);
+      const words = (code) => require(\`../locales/\${code}.json\`);`,
+    'lib/rules/tax.js': '',
+    'lib/spare.js': '',
+    'left/a.js': '',
+    'right/b.js': '',
+    'locales/build.js': '',
+  };
+  expect(await unloaded('typescript', files)).toEqual(['lib/spare.js', 'locales/build.js']);
+  const python = {
+    'tests/test_a.py': `for path in (ROOT / "docs" / "examples").glob("*.py"): run([sys.executable, path])
+pages = Path("site").glob("*.md")`,
+    'docs/examples/one.py': '',
+    'docs/make.py': '',
+    'site/build.py': '',
+  };
+  expect(await unloaded('python', python)).toEqual(['docs/make.py', 'site/build.py']);
 });
 
 test('what the command names is loaded, also by a glob or through a shell script', async () => {

@@ -1,4 +1,5 @@
 import { posix, relative } from 'node:path';
+import { folderOf } from '../../platform/real-path.ts';
 import type { FinishedRun } from '../language.ts';
 
 const SYSTEMS = 'aix android darwin dragonfly freebsd illumos ios js linux netbsd openbsd plan9 solaris wasip1 windows';
@@ -33,7 +34,7 @@ export function unbuiltByGo(files: readonly string[], { check, project, env }: F
   return files.filter((file) => {
     const path = relative(project.root, file);
     if (/(?:^|\/)testdata\//.test(path)) return false;
-    if (!joins && moduleOf(posix.dirname(path).replace(/^\.$/, '')) !== own) return true;
+    if (!joins && moduleOf(folderOf(path)) !== own) return true;
     const [, ...suffixes] = posix
       .basename(path)
       .replace(/(?:_test)?\.go$/, '')

@@ -18,6 +18,19 @@ const PICKING: Picking = {
 const DRIVER =
   /(?:^|&& )(?:npx )?(?:playwright test|cypress run|karma start|wdio)\b|['"](?:puppeteer|selenium-webdriver|@nuxt\/test-utils)\b/;
 
+const TYPE_IMPORT = /^(?:import|export) type (?:\{[^{}]*\}|[\w$* ]+) from ['"].*/gm;
+const COMMENT = /^[ \t]*(?:\/\/.*|\/\*[\s\S]*?(?:\*\/|$(?![\s\S])))/gm;
+const DECLARES_TYPE = /^(?:export (?:default )?)?(?:type|interface|declare) /;
+/** The lines that may stand at the margin beside those, and run nothing of the file's own. */
+const BESIDE_TYPES = /^(?:import [^'"]|export \{\}|[}\])>][^(]*$)/;
+
+function holdsOnlyTypes(path: string, text: string): boolean {
+  if (/\.d\.[cm]?ts$/.test(path)) return true;
+  const statements = /\.[cm]?tsx?$/.test(path) ? (text.replace(COMMENT, '').match(/^\S.*/gm) ?? []) : [];
+  const others = statements.filter((line) => !DECLARES_TYPE.test(line));
+  return others.length < statements.length && others.every((line) => BESIDE_TYPES.test(line));
+}
+
 function readPackage(text: string): Package {
   const manifest = parseObject<Record<string, unknown>>(text.trim()) ?? {};
   const { name, main, module, browser, exports, imports, bin, dependencies, devDependencies } = manifest;
@@ -45,6 +58,13 @@ export const loading: Loading = {
       // A command is often found by a path in parts, or through package.json.
       ...(STARTS.test(text) && /['".]bin\b/.test(text) ? [COMMANDS] : []),
     ];
+  },
+  leavesHelpers: /\b(?:vitest|jest)\b/,
+  types: {
+    checkedWith:
+      /\b(?:ts-(?:jest|node|mocha|loader)|jest-preset-angular|tsc|tsd|typecheck|(?:deno|ng) test)\b|\.(?:test|spec)-d\.ts$/,
+    withoutImports: (text) => text.replace(TYPE_IMPORT, ''),
+    areAllOf: holdsOnlyTypes,
   },
   index: 'index',
   manifest: { name: 'package.json', read: readPackage },

@@ -35,6 +35,6 @@ export const loading: Loading = {
         : []),
     ];
   },
-  collects: () => /(?:Test|Pest)\.php$/,
+  collects: () => /(?:Test|Pest)\.php$|tests\/Helpers\b/,
   manifest: { name: 'composer.json', read: readPackage },
 };

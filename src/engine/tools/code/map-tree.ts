@@ -1,6 +1,7 @@
+import { folderOf } from '../../platform/real-path.ts';
 import { count, oneLine } from '../../platform/text.ts';
 import type { Drawing } from './map-views.ts';
-import { folderOf, nameOf } from './modules.ts';
+import { nameOf } from './modules.ts';
 import type { RankedFile } from './rank.ts';
 
 interface Folder {

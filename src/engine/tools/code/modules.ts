@@ -3,13 +3,13 @@ import { GRAMMARS, grammarOf, syntaxOf } from '../../languages/grammars.ts';
 import type { ModuleRules, Syntax } from '../../languages/language.ts';
 import { LANGUAGES } from '../../languages/registry.ts';
 import { readText } from '../../platform/files.ts';
+import { folderOf } from '../../platform/real-path.ts';
 
 const EXTENSIONS = [...GRAMMARS.values()].flatMap(({ extensions }) => extensions);
 export const EXTENSION = new RegExp(String.raw`(\.d)?\.(${EXTENSIONS.join('|')})$`);
 
 const MANIFESTS = new Set(LANGUAGES.map(({ syntax }) => syntax?.modules.packageName?.manifest));
 
-export const folderOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf('/')));
 export const nameOf = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
 const joined = (...parts: string[]): string => posix.join('.', ...parts).replace(/^\.\/?$|\/$/, '');
 

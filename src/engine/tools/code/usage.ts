@@ -1,5 +1,5 @@
-import { isWithin } from '../../platform/real-path.ts';
-import { EXTENSION, folderOf, Modules, nameOf, syntaxOfFile } from './modules.ts';
+import { folderOf, isWithin } from '../../platform/real-path.ts';
+import { EXTENSION, Modules, nameOf, syntaxOfFile } from './modules.ts';
 import { type Outline, referencesIn } from './outline.ts';
 
 /** How many other files refer to a file, and to each of its names. */
