@@ -59,10 +59,13 @@ else echo BADfirst > a.txt; fi`);
   ]);
 });
 
-test('`verify last` exits as the `verify` that it describes did', async () => {
+test('`verify last` exits as the `verify` that it describes did, and knows of edits by hand', async () => {
   const factory = createFactory(PROJECT);
   const codes = async () => [(await factory.reckoner('verify')).code, (await factory.reckoner('verify', 'last')).code];
   expect(await codes()).toEqual([1, 1]);
   factory.write({ 'old.txt': 'mended\n' });
+  expect((await factory.reckoner('verify', 'last')).stdout).toContain('The files have changed since');
   expect(await codes()).toEqual([0, 0]);
+  factory.write({ 'debug.log': 'no check reads this\n' });
+  expect(await factory.json('verify', 'last')).toMatchObject({ outdated: false });
 });

@@ -3,6 +3,7 @@ import { connect } from 'node:net';
 import { join } from 'node:path';
 import { text as readAll } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
+import { numberedIds, takeNumber } from '../../src/app/sessions/numbers.ts';
 import { sessionPaths } from '../../src/app/sessions/paths.ts';
 import { listSessions, requireRoom } from '../../src/app/sessions/records.ts';
 import { tryLock } from '../../src/engine/platform/lock.ts';
@@ -192,6 +193,11 @@ test('keys switch between sessions and start one, and bare reckoner opens the bo
       ['b', false],
       ['search', true],
     ]);
+  await sandbox.reckoner('stop', 'a');
+  cockpit.press(KEYS.leader, '1');
+  await cockpit.waitFor('There is no session 1');
+  cockpit.press(KEYS.leader, 'b');
+  await cockpit.waitFor(/2 +b +sh[\s\S]*3 › search/);
 });
 
 test('S5, S6: a crash stops one session alone, which comes back with its verdict and the environment of its new client', async () => {
@@ -315,7 +321,7 @@ test('version 1 of a session and of its queue opens, as stopped', async () => {
   expect([sandbox.sessions(), readdirSync(join(sandbox.home, '.reckoner/queues'))]).toEqual([[], []]);
 });
 
-test('past 100 running sessions no other starts, and a record that lacks its id hides none', () => {
+test('past 100 running sessions no other starts, nine keep a number, and a record that lacks its id hides none', () => {
   const { home } = createSandbox({}, { git: false });
   mkdirSync(join(home, 'sessions'));
   const releases = Array.from({ length: 100 }, (_, at) => {
@@ -326,6 +332,11 @@ test('past 100 running sessions no other starts, and a record that lacks its id 
   });
   expect(() => requireRoom(home, 'new')).toThrow('100 sessions are running already');
   expect(listSessions(home)).toHaveLength(99);
+  for (let at = 0; at < 10; at++) takeNumber(home, `s${at}`);
+  releases[1]();
+  releases[3]();
+  for (const id of ['s4', 's50']) takeNumber(home, id);
+  expect(numberedIds(home)).toEqual(['s0', 's50', 's2', undefined, 's4', 's5', 's6', 's7', 's8']);
   for (const release of releases) release();
   expect(() => requireRoom(home, 'new')).not.toThrow();
 });

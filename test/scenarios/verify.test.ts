@@ -59,7 +59,7 @@ test('a failure that one run leaves is outstanding in the next, until it is acce
     stdout: expect.stringMatching(/BADnew[\s\S]*at [\d-]+ [\d:]+\n$/),
   });
   await sandbox.reckoner('undo');
-  expect((await sandbox.reckoner('verify', 'last')).stdout).toContain('an undo has changed the files since');
+  expect((await sandbox.reckoner('verify', 'last')).stdout).toContain('The files have changed since');
 
   expect((await sandbox.reckoner('verify', 'baseline')).stdout).toContain('The baseline has 2 failures');
   expect((await sandbox.reckoner('run', ...agent('echo fine > src/c.py'))).code).toBe(0);

@@ -3,6 +3,7 @@ import { basename, dirname } from 'node:path';
 import { SetupError } from '../../engine/platform/errors.ts';
 import { installedPath } from '../../engine/platform/install.ts';
 import { tryLock } from '../../engine/platform/lock.ts';
+import { takeNumber } from '../sessions/numbers.ts';
 import { sessionPaths } from '../sessions/paths.ts';
 import type { SessionRecord } from '../sessions/records.ts';
 import { forgetSession, recordFile, requireRoom, saveNamed } from '../sessions/records.ts';
@@ -60,6 +61,7 @@ export function register(request: StartRequest, agentName: string | undefined): 
       ...({ lastScreen: undefined, attached: request.awaitsClient === true, question: undefined } as const),
     };
     const saved = saveNamed(home, record, earlier?.name ?? request.name);
+    takeNumber(home, id);
     const file = recordFile(home, id);
     return { record: saved, note: (fields) => file.write({ ...(file.read() ?? saved), ...fields }), renew, leave };
   } catch (error) {

@@ -50,6 +50,10 @@ export class SessionChecks {
     return this.parts.verification.last;
   }
 
+  isOutdated(verdict: Verdict): Promise<boolean> {
+    return this.parts.verification.isOutdated(verdict);
+  }
+
   /** The failures that turns introduced, and that nobody has fixed, accepted or undone. */
   outstanding(): Failure[] {
     return this.parts.verification.failures;

@@ -96,6 +96,14 @@ export class Verification {
     this.late.cancel();
   }
 
+  /** Whether anyone has changed the files since this verdict. Where no checkpoint can be taken, there is no telling. */
+  async isOutdated({ tree }: Verdict): Promise<boolean> {
+    if (!tree || tree === (await this.trees.current().catch(() => tree))) return false;
+    // The store may have dropped a tree that is no longer on disk.
+    const since = await this.concurrentEdits.since(tree).catch(() => undefined);
+    return !since?.still;
+  }
+
   /** Keeps the packages and build output as they are now, for the baseline of the turn or task with this id. */
   noteStart(id: string): Promise<void> {
     return this.verifier.parts.surroundings.keep(id);

@@ -2,7 +2,7 @@ import { execSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { feedbackFor } from '../../../src/engine/verify/describe.ts';
+import { describeRun, feedbackFor } from '../../../src/engine/verify/describe.ts';
 import { recordTrust } from '../../../src/engine/verify/trust.ts';
 import { createLintedSandbox, described, openSession, startTask, YES } from '../../rig/checked.ts';
 import { createSandbox } from '../../rig/sandbox.ts';
@@ -222,6 +222,21 @@ test("two Reckoners in one tree see each other's verdicts, and keep each other's
   await two.round({ 'src/c.py': 'fine\n' }, { canContinue: false });
   await one.turn();
   expect(described(one.session.checking.outstanding())).toEqual(['src/b.py:1: BADb']);
+});
+
+test('a run that the user asked for leads with the new failures, and counts most of the old', () => {
+  const failure = (message) => ({ check: 'lint', kind: 'lint', file: 'a.js', message });
+  const old = Array.from({ length: 40 }, (_, at) => failure(`old ${at}`));
+  const results = [{ check: { name: 'lint' }, status: 'failed', failures: [...old, failure('fresh')] }];
+  expect(describeRun({ results, introduced: [failure('fresh')] }).split('\n')).toEqual([
+    '1 new failure:',
+    '  a.js: fresh',
+    'lint: failed',
+    ...[0, 1, 2].map((at) => `  a.js: old ${at}`),
+    '  and 37 more',
+    '40 older failures in all. --json lists each.',
+  ]);
+  expect(describeRun({ results, introduced: [] })).toMatch(/old 9\n {2}and 31 more\n41 failures in all/);
 });
 
 test('feedback has one entry for one cause, and no frame twice', () => {

@@ -17,10 +17,6 @@ import { homePath } from '../../panel/status.ts';
 import { freeNames, listSessions, type SessionRecord } from '../../sessions/records.ts';
 import type { Departure } from '../../sessions/wire.ts';
 
-/** The sessions that a digit leads to, in order. A stray digit must not start a stopped one. */
-export const numbered = (sessions: readonly SessionRecord[]): SessionRecord[] =>
-  sessions.filter(({ state }) => state !== 'stopped').slice(0, 9);
-
 interface LineFormProps {
   readonly label: string;
   readonly initial?: string;

@@ -1,9 +1,10 @@
 import { Sheet } from '../../../components/sheet.tsx';
 import { NARROW } from '../../panel/overlays.ts';
 import type { Panel } from '../../panel/panel.ts';
+import { numberedIds } from '../../sessions/numbers.ts';
 import { listSessions, needsYou } from '../../sessions/records.ts';
 import type { Departure } from '../../sessions/wire.ts';
-import { NEW_SESSION_HINTS, NewSessionField, numbered } from './board-forms.tsx';
+import { NEW_SESSION_HINTS, NewSessionField } from './board-forms.tsx';
 import { LiveBoard } from './live-board.tsx';
 
 function depart(panel: Panel, departure: Departure): void {
@@ -47,7 +48,7 @@ export function goToNext(panel: Panel): void {
 }
 
 export function goToNumber(panel: Panel, number: number): void {
-  const wanted = numbered(listSessions(panel.session.workspace.home))[number - 1];
-  if (wanted) depart(panel, { type: 'switch', id: wanted.id });
+  const id = numberedIds(panel.session.workspace.home)[number - 1];
+  if (id) depart(panel, { type: 'switch', id });
   else panel.store.say(`There is no session ${number}.`);
 }

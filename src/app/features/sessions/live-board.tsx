@@ -16,12 +16,13 @@ import type { Workspace } from '../../../engine/platform/workspace.ts';
 import { homePath } from '../../panel/status.ts';
 import { runApart } from '../../sessions/apart.ts';
 import { ask } from '../../sessions/ask.ts';
+import { numberedIds } from '../../sessions/numbers.ts';
 import { queuedLines } from '../../sessions/queued.ts';
 import type { SessionRecord } from '../../sessions/records.ts';
 import { listSessions, needsYou, saveNamed } from '../../sessions/records.ts';
 import { stopSession } from '../../sessions/stop.ts';
 import type { Departure, PanelRequest } from '../../sessions/wire.ts';
-import { LineForm, NEW_SESSION_HINTS, NewSessionField, numbered } from './board-forms.tsx';
+import { LineForm, NEW_SESSION_HINTS, NewSessionField } from './board-forms.tsx';
 import type { Standings, WorktreeFacts } from './worktree-facts.ts';
 import { conflictLines, distanceOf, noteLines, readStandings, worktreeFacts } from './worktree-facts.ts';
 
@@ -135,11 +136,11 @@ export function LiveBoard({ workspace, current, onGo, onReview }: LiveBoardProps
   // Each tick reads the disk again.
   const { entries, totals } = useMemo(() => {
     const sessions = listSessions(home);
-    const withNumbers = numbered(sessions);
+    const numbered = numberedIds(home);
     const { tasks, totals } = source.overview();
     const all = [
       ...sessions.map((each) =>
-        sessionEntry(each, withNumbers.indexOf(each) + 1, worktreeFacts(home, each, sessions, standings)),
+        sessionEntry(each, numbered.indexOf(each.id) + 1, worktreeFacts(home, each, sessions, standings)),
       ),
       ...tasks.map((each) => taskEntry(each, database.doing(each))),
     ];

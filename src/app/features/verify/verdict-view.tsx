@@ -1,4 +1,4 @@
-import type { ReactElement, ReactNode } from 'react';
+import { type ReactElement, type ReactNode, useEffect, useState } from 'react';
 import { ProgressRow } from '../../../components/check-progress.tsx';
 import { VERIFY_MARKS } from '../../../components/gauges.ts';
 import { useKeys } from '../../../components/keys.ts';
@@ -8,6 +8,7 @@ import type { Hint } from '../../../components/sheet.tsx';
 import { CLOSE, Sheet } from '../../../components/sheet.tsx';
 import { Hanging, Heading, Prose, Styled } from '../../../components/text.tsx';
 import { FailureView, ResultRow } from '../../../components/verdict.tsx';
+import { OUTDATED } from '../../../engine/verify/describe.ts';
 import { describeProof } from '../../../engine/verify/review/wording.ts';
 import type { Failure, Verdict } from '../../../engine/verify/types.ts';
 import type { Overlay } from '../../panel/overlays.ts';
@@ -71,6 +72,16 @@ function Outcome({
   );
 }
 
+/** Says so if the files are no longer those of the verdict. */
+function OutdatedNote({ verdict }: { readonly verdict: Verdict }): ReactNode {
+  const { checking } = usePanel().session;
+  const [outdated, setOutdated] = useState<Verdict>();
+  useEffect(() => {
+    void checking.isOutdated(verdict).then((is) => is && setOutdated(verdict));
+  }, [checking, verdict]);
+  return outdated === verdict && <Prose tone="warning">{OUTDATED}</Prose>;
+}
+
 /** The last verdict, or the run that is under way. */
 export function VerdictDetails(): ReactElement {
   const { session } = usePanel();
@@ -120,6 +131,7 @@ export function VerdictDetails(): ReactElement {
   const top = (
     <>
       <Outcome status={status}>{settled ?? note ?? MEANINGS[status]}</Outcome>
+      <OutdatedNote verdict={verdict} />
       <ReviewList items={review} />
       {describeProof(verdict.proof).map((line) => (
         <Prose key={line} tone="muted">

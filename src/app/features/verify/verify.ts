@@ -1,8 +1,6 @@
-import { locateStore } from '../../../engine/checkpoints/location.ts';
-import { readTurns } from '../../../engine/checkpoints/turns.ts';
 import { localTime } from '../../../engine/platform/local-time.ts';
 import { count } from '../../../engine/platform/text.ts';
-import { describeResults, describeVerdict } from '../../../engine/verify/describe.ts';
+import { describeResults, describeRun, describeVerdict, OUTDATED } from '../../../engine/verify/describe.ts';
 import { readLast } from '../../../engine/verify/last.ts';
 import { readTrust, recordTrust } from '../../../engine/verify/trust.ts';
 import { exitCodeOf } from '../../../engine/verify/verdict.ts';
@@ -28,7 +26,7 @@ const run: Handler = (context) =>
     );
     const leftOut = new Set(checks.flatMap((check) => (check.around ? [] : (check.leftOut?.steps ?? []))));
     if (leftOut.size > 0) lines.push(`left out: ${[...leftOut].join('; ')}; "trust --all-steps" allows that`);
-    if (verdict.results.length > 0 || declined.length === 0) lines.unshift(describeResults(verdict.results));
+    if (verdict.results.length > 0 || declined.length === 0) lines.unshift(describeRun(verdict));
     if (args[0] === 'baseline' && verdict.results.length > 0) {
       const text = [...lines, `The baseline has ${count(failing, 'failure')}. Only others go back to the agent.`];
       return { text: text.join('\n'), data: verdict, exitCode: exitCodeOf(verdict) };
@@ -49,18 +47,16 @@ const run: Handler = (context) =>
     return { text: lines.join('\n'), data: verdict, exitCode: exitCodeOf(verdict) };
   });
 
-const last: Handler = async ({ workspace }) => {
+const last: Handler = async ({ workspace, withSession }) => {
   const { verdict, time = 0 } = readLast(workspace);
   if (!verdict) return { text: 'The checks have not run here yet.', data: null };
-  const outdated = readTurns(locateStore(workspace.home, workspace.project)).some(
-    (turn) => turn.kind !== 'manual' && (turn.undoneAt ?? turn.time) > time,
-  );
+  const outdated = await withSession((session) => session.checking.isOutdated(verdict));
   const checks = verdict.results.map((result) => ({ ...result, failures: [] }));
   const lines = [
     describeVerdict(verdict),
     checks.length > 0 && describeResults(checks),
     `at ${localTime(time)}`,
-    outdated && 'A turn or an undo has changed the files since, and they were not checked again.',
+    outdated && OUTDATED,
   ];
   return {
     text: lines.filter(Boolean).join('\n'),

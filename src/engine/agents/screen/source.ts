@@ -8,6 +8,7 @@ import { ScreenReader } from './reader.ts';
 import { promptIn, type Reading } from './reading.ts';
 import type { Rules } from './rules.ts';
 import { HOOK_PATIENCE_MS, SilenceWatch } from './silence.ts';
+import { StartUp } from './start-up.ts';
 import { ScreenTurns } from './turns.ts';
 import { Typist } from './typist.ts';
 
@@ -58,6 +59,7 @@ export class ScreenSource {
   private readonly gaps: GapCover;
   private readonly silence: SilenceWatch;
   private readonly activity: Activity;
+  private readonly startUp: StartUp;
   private readonly typist: Typist;
   private readonly lookers: ((reading: Reading) => void)[] = [];
   private verdictOnHooks?: Promise<void>;
@@ -86,6 +88,7 @@ export class ScreenSource {
     this.hooks = reach === 'none' ? 'absent' : 'expected';
     this.typist = new Typist({ ...this.terminal, look: () => this.look() });
     this.activity = new Activity(rules, (event) => host.report(event));
+    this.startUp = new StartUp(rules.prompt !== undefined, (event) => host.report(event));
     const gaps = new GapCover(host, () => this.hear('lost'));
     this.gaps = gaps;
     this.silence = new SilenceWatch((prompt) => {
@@ -100,6 +103,7 @@ export class ScreenSource {
     this.turns = new ScreenTurns(rules, unlessHooked, async (text) => (await this.typist.submit(text)) === 'sent');
     this.hookHost = overlayHost(host, {
       turnStart: (start) => {
+        this.startUp.end();
         gaps.prompted = true;
         return gaps.during(host.turnStart(start), true);
       },
@@ -112,6 +116,7 @@ export class ScreenSource {
 
   /** Whether the screen is worth sampling. */
   get watching(): boolean {
+    if (this.startUp.watching) return true;
     if (this.hooks !== 'connected') return this.turns.watching;
     return this.reach === 'partial' && (this.host.busy || this.silence.watching);
   }
@@ -130,6 +135,7 @@ export class ScreenSource {
 
   /** The user pressed these keys. */
   typed(keys: readonly string[]): void {
+    if (this.reader.latest?.state === 'idle') this.startUp.end();
     this.reader.typed(keys);
     this.typist.touched();
     this.turns.typed();
@@ -152,6 +158,8 @@ export class ScreenSource {
     for (const resolve of this.lookers.splice(0)) resolve(reading);
     const hooked = this.hooks === 'connected';
     if (hooked && this.reach === 'complete') return;
+    if (this.host.busy) this.startUp.end();
+    this.startUp.read(reading);
     if (hooked) for (const cover of [this.gaps, this.silence]) cover.read(reading);
     else this.turns.read(reading, screen);
     this.activity.read(reading, this.host.busy, hooked);
@@ -200,6 +208,7 @@ export class ScreenSource {
   }
 
   dispose(): void {
+    this.startUp.end();
     this.turns.reset();
     this.gaps.dispose();
     this.silence.reset();
@@ -211,6 +220,7 @@ export class ScreenSource {
     this.silence.reset();
     if (hooks === this.hooks) return;
     this.hooks = hooks;
+    if (hooks === 'connected' && this.reach === 'complete') this.startUp.end();
     this.gaps.dispose();
     this.turns.reset();
     this.host.report({ type: 'hooks', state });
