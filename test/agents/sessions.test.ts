@@ -41,6 +41,26 @@ test.each(CAST)('$title takes a prompt while detached, and resumes its conversat
   expect(await killAndResume(sandbox, model, 'one')).toMatch(/write the second file.*Written\..*are you back/);
 });
 
+/** Each takes back the trust in the folder that its install gave. */
+const DISTRUST = {
+  'pi 1': ({ write }) => write({ '.pi/settings.json': '{}' }),
+  claude: ({ write, read }) =>
+    write({ '../home/.claude.json': read('../home/.claude.json').replace('"projects"', '"x"') }),
+  codex: ({ write, read }) =>
+    write({ '../home/.codex/config.toml': read('../home/.codex/config.toml').replace(/^projects.*/m, '') }),
+  gemini: ({ write }) => write({ '../home/.gemini/trustedFolders.json': '{}' }),
+  copilot: ({ write }) => write({ '../home/.copilot/config.json': '{}' }),
+};
+
+test.each(cast(...Object.keys(DISTRUST)))('$title waits for you while it asks whether to trust', async (actor) => {
+  const sandbox = createSandbox(PROJECT);
+  const command = actor.install(sandbox, await startModel('Hello.'));
+  DISTRUST[actor.title](sandbox);
+  await sandbox.reckoner('new', '--name', 'one', '--', ...command);
+  await expect.poll(sandbox.sessions).toMatchObject([{ state: 'waiting' }]);
+  expect((await sandbox.reckoner('peek', 'one')).stdout).toMatch(/trust/i);
+});
+
 test('a session that is idle and detached stops by itself', async () => {
   const [pi] = cast('pi 1');
   const sandbox = createSandbox(PROJECT);

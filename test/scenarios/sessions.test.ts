@@ -43,7 +43,7 @@ test('closing the window detaches: the turn is finished and checked, and the nex
   back.press(KEYS.leader, 'q');
   await back.exited;
   expect(sandbox.sessions()).toEqual([]);
-  expect(readdirSync(join(sandbox.home, '.reckoner/run'))).toEqual(['names.lock']);
+  expect(readdirSync(join(sandbox.home, '.reckoner/run'))).toEqual(['names.lock', 'numbers.json', 'numbers.json.lock']);
 });
 
 test('S1, S3, S7: the newest terminal takes over with its size, colours and modes, and the old one is put in order', async () => {
@@ -333,8 +333,7 @@ test('past 100 running sessions no other starts, nine keep a number, and a recor
   expect(() => requireRoom(home, 'new')).toThrow('100 sessions are running already');
   expect(listSessions(home)).toHaveLength(99);
   for (let at = 0; at < 10; at++) takeNumber(home, `s${at}`);
-  releases[1]();
-  releases[3]();
+  for (const at of [3, 1]) releases.splice(at, 1)[0]();
   for (const id of ['s4', 's50']) takeNumber(home, id);
   expect(numberedIds(home)).toEqual(['s0', 's50', 's2', undefined, 's4', 's5', 's6', 's7', 's8']);
   for (const release of releases) release();

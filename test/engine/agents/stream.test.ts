@@ -237,17 +237,17 @@ test.each([
 ] as const)('with %s hooks, a dialog at the start waits for the user: %j', async (reach, dialog) => {
   const { stream, events, show } = follow('mine', reach);
   const told = () => events.filter(({ type }) => type === 'waiting').map(({ waiting }) => waiting);
+  if (reach !== 'none') stream.hookHost.report({ type: 'hooks', state: 'connected' });
   await show(dialog, 100);
   await show('Loading…', 5000);
   expect(told()).toEqual([]);
   await show(dialog, 1000);
   expect(told()).toEqual([true]);
   stream.typed(['enter']);
-  stream.hookHost.report({ type: 'hooks', state: 'connected' });
   await show('mine> |');
   expect(told()).toEqual([true, false]);
   // A menu that the user opens does not wait for them.
   stream.typed(['/']);
   await show(dialog, 5000);
-  expect([told(), stream.watching]).toEqual([[true, false], false]);
+  expect([told(), stream.watching]).toEqual([[true, false], reach === 'none']);
 });

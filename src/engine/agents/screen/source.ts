@@ -156,10 +156,10 @@ export class ScreenSource {
     this.screen = screen;
     const reading = this.reader.read(screen);
     for (const resolve of this.lookers.splice(0)) resolve(reading);
-    const hooked = this.hooks === 'connected';
-    if (hooked && this.reach === 'complete') return;
     if (this.host.busy) this.startUp.end();
     this.startUp.read(reading);
+    const hooked = this.hooks === 'connected';
+    if (hooked && this.reach === 'complete') return;
     if (hooked) for (const cover of [this.gaps, this.silence]) cover.read(reading);
     else this.turns.read(reading, screen);
     this.activity.read(reading, this.host.busy, hooked);
@@ -220,7 +220,6 @@ export class ScreenSource {
     this.silence.reset();
     if (hooks === this.hooks) return;
     this.hooks = hooks;
-    if (hooks === 'connected' && this.reach === 'complete') this.startUp.end();
     this.gaps.dispose();
     this.turns.reset();
     this.host.report({ type: 'hooks', state });
