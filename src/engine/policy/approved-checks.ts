@@ -7,8 +7,11 @@ const TEST_RUNNERS = /^(pytest|unittest|vitest|jest|mocha|ava|tap|rspec|phpunit|
 /** For these every operand is one more thing to do, as in `make test install`. */
 const TAKES_TARGETS = /^(make|gmake|gradlew?|mvnw?|sbt|just|task|rake|tox|nox|turbo|nx)$/;
 
-/** With these a check rewrites what it compares with, or runs another program. */
-const REWRITES = /^(-u|-update|-exec|-o|--(cov|log|out)(=.*)?|--?\S*(update|fix|write|bless|accept|record|regen)\S*)$/i;
+/** With such a flag a check rewrites the sources, or what it compares them with. */
+export const REWRITING_FLAG = /^-(u$|(?!-no-)\S*(update|(?<!pre)fix(?!ture)|write|apply|bless|accept|record|regen))/i;
+
+/** With these it writes a report where it is told to, or runs another program. */
+const REDIRECTS = /^(-exec|-o|--(cov|log|out)(=.*)?)$/i;
 
 /** The long flags that only choose tests or shape the output. Any other may name a place to write, as `--junitxml` does. */
 const NARROWING = new Set(
@@ -22,7 +25,7 @@ const isFlag = (word: string): boolean => word.startsWith('-');
 
 function mayWrite(word: string): boolean {
   const [, name = ''] = /^--?(?!no-)([a-z][a-z-]{3,})(=|$)/i.exec(word) ?? [];
-  return REWRITES.test(word) || (name !== '' && !NARROWING.has(name));
+  return REWRITING_FLAG.test(word) || REDIRECTS.test(word) || (name !== '' && !NARROWING.has(name));
 }
 
 /** The words that say which check a command is: `go test` of `go test -race ./...`. */

@@ -2,15 +2,19 @@ import { basename } from 'node:path';
 import type { ChangedFile, Reach } from '../checkpoints/reach.ts';
 import type { Check } from '../languages/check.ts';
 import { LANGUAGES } from '../languages/registry.ts';
-import { isApprovedCheck } from '../policy/approved-checks.ts';
+import { isApprovedCheck, REWRITING_FLAG } from '../policy/approved-checks.ts';
 import type { Outline } from '../policy/outline.ts';
 import { isByProduct, MANIFEST, TEST_FILE } from '../verify/paths.ts';
 
 const INSTALLS =
   /^(npm|pnpm|yarn|bun|pip[\d.]*|uv|uv pip|poetry|cargo|bundle|composer|go mod) (install|i|ci|add|sync|fetch|download)( |$)/;
 
-/** A check that runs one of these does more than look. */
-const REWRITES = /--(fix|write|apply|update)|\s-[wu]\b|\b(fmt|format|generate|codegen|tidy)\b(?!.*check)/;
+/** Formatters and generators, which write without a flag that says so. */
+const GENERATES = /\s-w\b|\b(fmt|format|generate|codegen|tidy)\b(?!.*check)/;
+
+/** Whether a command does more than look. */
+const rewrites = (command: string): boolean =>
+  GENERATES.test(command) || command.split(/[\s;&|'"]+/).some((word) => REWRITING_FLAG.test(word));
 
 /** A variable that has tests rewrite what they compare with. */
 const UPDATES = /\b\w*(UPDATE|BLESS|REGEN|OVERWRITE|RECORD|GOLDEN)\w*=/;
@@ -34,7 +38,7 @@ const isLeftByInstalls = ({ path, data, gone }: ChangedFile): boolean =>
 export function linesThatOnlyLook(checks: readonly Check[]): string[] {
   return checks.flatMap(({ kind, command, writes, prepare, around, leftOut, unrecognised, declaredAs, definition }) => {
     if (kind === 'format' || writes || unrecognised?.length) return [];
-    const doesMore = prepare?.length || around || leftOut || REWRITES.test(definition ?? '');
+    const doesMore = prepare?.length || around || leftOut || rewrites(definition ?? '');
     return doesMore ? command : [command, ...(declaredAs ?? [])];
   });
 }
@@ -43,8 +47,8 @@ export function linesThatOnlyLook(checks: readonly Check[]): string[] {
 export function reachOf(line: string, { commands, writes, unbounded }: Outline, checks: readonly Outline[]): Reach {
   const known = checks.flatMap((check) => check.unbounded.map((argv) => ({ argv })));
   const others = unbounded.filter((argv) => !INSTALLS.test(argv.join(' ')));
-  const rewrites = others.length > 0 && (UPDATES.test(line) || commands.some((argv) => REWRITES.test(argv.join(' '))));
-  if (rewrites || !others.every((argv) => isApprovedCheck(argv, known))) return { writes };
+  const mayRewrite = others.length > 0 && (UPDATES.test(line) || commands.some((argv) => rewrites(argv.join(' '))));
+  if (mayRewrite || !others.every((argv) => isApprovedCheck(argv, known))) return { writes };
 
   // A path may have been read from the wrong folder, as after a `cd` in a branch that was not taken.
   const words = new Set(writes.length > 0 ? line.split(/[^\w.@+-]+/) : []);
