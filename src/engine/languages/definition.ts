@@ -21,6 +21,7 @@ export function definitionOf(command: string, folder: Folder): string | undefine
     }
   };
   const addTargets = (recipes: Recipes, words: string[]): void => {
+    add(recipes.file, recipes.digest, () => {});
     const named = words.filter((word) => recipes.rules.has(word));
     const reached = (named.length > 0 ? named : [defaultTarget(recipes)]).flatMap((name) =>
       reachedRules(recipes, name),

@@ -20,7 +20,7 @@ export interface Survey {
 
 const MAX_DIRECTORIES = 3000;
 /** Several times the largest monorepos' workflows and scripts. Scripts that call each other over and over pass it at once. */
-const MAX_DECLARED = 5_000_000;
+export const MAX_DECLARED = 5_000_000;
 /** What even the shortest command costs to follow, in characters. */
 const LEAST_COST = 100;
 

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { type BytePath, displayPath, toBytePath } from '../checkpoints/paths.ts';
 import type { CheckpointStore } from '../checkpoints/store.ts';
-import { messageOf } from '../platform/errors.ts';
+import { messageOf, SetupError } from '../platform/errors.ts';
 import { redact } from '../platform/redact.ts';
 import { anchorAt, locate } from './anchors.ts';
 import { type Author, findAuthors } from './authors.ts';
@@ -47,6 +47,9 @@ const MAX_KEPT_BYTES = 4 * 1024 * 1024;
 const NEAR_FILES = 16;
 
 const NO_PATCH: Patch = { lines: [], hunks: [], extent: 'whole', raw: Buffer.alloc(0) };
+
+/** They go to the agent as one prompt, and each is found anew after every edit. */
+const MAX_WAITING = 300;
 
 /** One range under review: its files, what has been read of them, and the user's comments and marks. */
 export class Review {
@@ -164,6 +167,12 @@ export class Review {
     const { path, content } = file;
     const anchor = content && lines.length > 0 ? anchorAt(content.patch.lines, lines) : undefined;
     return { id: randomUUID(), path, text: '', anchor, version: content?.version ?? this.versionOf(file) };
+  }
+
+  /** Call it before the user writes a comment, so that no text of theirs is refused. */
+  requireRoomForComment(): void {
+    if (this.drafts.length >= MAX_WAITING)
+      throw new SetupError(`${MAX_WAITING} comments wait already. Send them with s, or delete some.`);
   }
 
   /** Stores comments in place of those with their ids. One without text is removed. */

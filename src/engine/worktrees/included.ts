@@ -20,6 +20,9 @@ export const ENV_FILES = ['.env', '.env.*'];
 const SETTINGS = ['/.reckoner/config.toml', '/.reckoner/toolchain.toml', '/.reckoner/linters/', '/.lintignore'];
 
 const MAX_FILES = 100_000;
+/** Each pattern is tried on each ignored file. A long `.gitignore` has some hundreds. */
+const MAX_PATTERNS = 1000;
+const MAX_CHARACTERS = 100_000;
 
 /** A pattern such as `.env` is not meant to reach into these. One that names the folder does. */
 const PASSED_OVER = namePattern(foldersOf('packages', 'caches', 'toolState', 'byProducts', 'output'));
@@ -33,6 +36,13 @@ export interface Donor extends Uncommitted {
 async function hooksPattern(git: Git): Promise<string[]> {
   const path = await git(['config', '--type=path', '--default=', 'core.hooksPath'], { hooks: true });
   return path && !isAbsolute(path) ? [`/${join(path, '/')}`] : [];
+}
+
+function patternsIn(list: string): string[] {
+  const patterns =
+    list.length > MAX_CHARACTERS ? undefined : list.split(/\r\n|\r|\n/).filter((line) => /^[^#]/.test(line));
+  if (patterns && patterns.length <= MAX_PATTERNS) return patterns;
+  throw new SetupError(`${LIST} has over ${MAX_PATTERNS} patterns or 100 KB. Name folders, or use wildcards.`);
 }
 
 function listIncluded({ root, untracked, ignored }: Donor, patterns: string): string[] {
@@ -83,7 +93,7 @@ export async function bringIncluded(
   fallback: readonly string[],
 ): Promise<string[]> {
   const list = readText(join(donor.root, LIST)) ?? readText(join(root, LIST));
-  const wanted = list === undefined ? fallback : list.split(/\r\n|\r|\n/);
+  const wanted = list === undefined ? fallback : patternsIn(list);
   const always = [...(fallback.length > 0 ? SETTINGS : []), ...(await hooksPattern(gitAt(donor.root, env)))];
   const paths = listIncluded(donor, [...wanted, ...always].join('\n')).filter((path) => isFreeIn(root, path));
   for (const folder of new Set(paths.map(dirname))) await mkdir(join(root, folder), { recursive: true });

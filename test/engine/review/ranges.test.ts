@@ -64,7 +64,7 @@ test('work that was committed on another branch does not read as taken out', asy
   ]);
 });
 
-test('a comment follows its file through renames that git never saw', async () => {
+test('a comment follows its file through renames that git never saw, and 300 may wait', async () => {
   const { sandbox, session, open, turn } = createReviewed();
   await turn('make', { one: numbered(9) });
   const review = await open();
@@ -73,6 +73,10 @@ test('a comment follows its file through renames that git never saw', async () =
   expect((await open('uncommitted')).files).toMatchObject([
     { path: 'three', comments: [{ place: { first: 4, changed: false } }] },
   ]);
+  review.saveComments(Array.from({ length: 298 }, () => ({ ...review.draft(review.files[0], []), text: 'No' })));
+  expect(() => review.requireRoomForComment()).not.toThrow();
+  review.saveComments([{ ...review.draft(review.files[0], []), text: 'No' }]);
+  expect(() => review.requireRoomForComment()).toThrow('300 comments wait already');
 });
 
 test("each hunk knows its prompt, and the user's own", async () => {

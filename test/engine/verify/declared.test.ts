@@ -299,6 +299,7 @@ test.each([
     }),
   ],
   ['make test', { Makefile: `test: t0\n${numbered(20_000, (at) => `t${at}: t${at + 1}\n`).join('')}` }],
+  ['Makefile', { Makefile: `test:\n\tctest\n${'a.o: a.c\n'.repeat(600_000)}` }],
   ['.github/workflows/ci.yml', workflow(`# ${'x'.repeat(5_000_000)}`)],
   ['.github/workflows/ci.yml', workflow('steps: &all\n  - run: npm test\n    env: { A: *all }')],
 ])('declarations that are too large, too deep or circular are refused by name: %s', (origin, files) => {
@@ -306,4 +307,12 @@ test.each([
   expect(() => findChecks(workspace)).toThrow(`The checks could not be read from ${origin}`);
   expect(() => findChecks(workspace)).toThrow('List them in .reckoner/toolchain.toml.');
   expect(summary({ ...files, '.reckoner/toolchain.toml': '[all]\ntest = "npm test"' })).toEqual(['test npm test']);
+});
+
+test('a makefile that is too large to read still counts as what a listed check runs', () => {
+  const definitions = ['ctest', 'true'].map((recipe) => {
+    const Makefile = `test:\n\t${recipe}\n#${'x'.repeat(5_000_000)}`;
+    return findChecks(workspaceOf({ Makefile, '.reckoner/toolchain.toml': '[c]\ntest = "make test"' }))[0].definition;
+  });
+  expect(definitions[0]).not.toBe(definitions[1]);
 });

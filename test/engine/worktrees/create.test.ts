@@ -32,6 +32,10 @@ test('.worktreeinclude takes the place of the default, however it was saved', as
   });
   sandbox.write({ '.env': 'A=1\n', 'certs/dev/key.pem': 'k', 'dist/app.js': '1', 'dist/other.js': '2' });
   expect((await openWorktree(sandbox)).record.carried).toEqual(['certs/dev/key.pem', 'dist/app.js']);
+  for (const list of ['a\n'.repeat(1001), 'a'.repeat(100_001)]) {
+    sandbox.write({ '.worktreeinclude': list });
+    await expect(openWorktree(sandbox, 'two')).rejects.toThrow('.worktreeinclude has over 1000 patterns or 100 KB');
+  }
 });
 
 test('it says why it cannot, and leaves nothing', async () => {

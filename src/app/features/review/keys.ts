@@ -144,6 +144,7 @@ export function actingKeys(reader: Reader, actions: Actions, ask: (entry: Entry)
     R: () => actions.refresh(),
     'v V': () => reader.setSelecting(!reader.isSelecting),
     c: onFile((file) => {
+      review.requireRoomForComment();
       const comment = review.draft(file, reader.isSelecting ? linesOn(reader.selection) : lineAtCursor());
       const entry = commentEntry(review, { comment });
       function submit(text: string): void {

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
-import type { Folder } from '../folder.ts';
+import { digest } from '../../platform/digest.ts';
+import { type Folder, MAX_DECLARED } from '../folder.ts';
 
 export interface Rule {
   readonly needs: string[];
@@ -16,6 +17,8 @@ export interface Recipes {
   readonly exported: readonly string[];
   /** It includes other files, or changes how recipes run, so only its own program can tell what one does. */
   readonly open: boolean;
+  /** The file is too large to read, and this stands for its text. */
+  readonly digest?: string;
 }
 
 const ASSIGNMENT = /^(?:override +)?(export +)?([\w.-]+)\s*([:?+!]*)=\s*(.*)/;
@@ -27,17 +30,31 @@ function linesOf(text: string): string[] {
     .split('\n');
 }
 
-export const readMakefile = (folder: Folder): Recipes | undefined => folder.once(parseMakefile);
-export const readJustfile = (folder: Folder): Recipes | undefined => folder.once(parseJustfile);
+function reader(
+  find: (names: readonly string[]) => string | undefined,
+  parse: (file: string, source: string) => Recipes,
+): (folder: Folder) => Recipes | undefined {
+  const read = (folder: Folder): Recipes | undefined => {
+    const file = find(folder.names);
+    if (!file) return undefined;
+    const source = folder.read(file);
+    return source.length > MAX_DECLARED ? { ...parse(file, ''), digest: digest(source) } : parse(file, source);
+  };
+  return (folder) => folder.once(read);
+}
 
-function parseMakefile(folder: Folder): Recipes | undefined {
-  const file = ['GNUmakefile', 'makefile', 'Makefile'].find((name) => folder.names.includes(name));
-  if (!file) return undefined;
+export const readMakefile = reader(
+  (names) => ['GNUmakefile', 'makefile', 'Makefile'].find((name) => names.includes(name)),
+  parseMakefile,
+);
+export const readJustfile = reader((names) => names.find((name) => /^\.?justfile$/i.test(name)), parseJustfile);
+
+function parseMakefile(file: string, source: string): Recipes {
   const [rules, variables] = [new Map<string, Rule>(), new Map<string, string | undefined>()];
   const exported: string[] = [];
   let [current, depth, open] = [[] as Rule[], 0, false];
   for (const line of linesOf(
-    folder.read(file).replace(/^define (?:[\s\S]*?^endef|[\s\S]*)/gm, (block) => `${block.split(/\s+/)[1]} != `),
+    source.replace(/^define (?:[\s\S]*?^endef|[\s\S]*)/gm, (block) => `${block.split(/\s+/)[1]} != `),
   )) {
     if (line.startsWith('\t')) {
       // A recipe under a condition is marked with a reference that nothing resolves.
@@ -75,13 +92,11 @@ function parseMakefile(folder: Folder): Recipes | undefined {
   return { file, rules, variables, exported, open };
 }
 
-function parseJustfile(folder: Folder): Recipes | undefined {
-  const file = folder.names.find((name) => /^\.?justfile$/i.test(name));
-  if (!file) return undefined;
+function parseJustfile(file: string, source: string): Recipes {
   const [rules, variables] = [new Map<string, Rule>(), new Map<string, string | undefined>()];
   const exported: string[] = [];
   let [current, open] = [undefined as Rule | undefined, false];
-  for (const line of linesOf(folder.read(file))) {
+  for (const line of linesOf(source)) {
     if (/^\s+\S/.test(line)) current?.recipe.push(line.trim());
     open ||= /^(?:import |set (?:dotenv|export|working-directory)|\[working-directory)/.test(line);
     const [, exports, name, , value = ''] = ASSIGNMENT.exec(line) ?? [];

@@ -77,7 +77,13 @@ function scriptsFor(
   return [{ name: target, text: does, folder, origin: originOf(target), typedAs: [typed], whole }];
 }
 
-function runner(program: string, read: (folder: Folder) => Recipes | undefined, resolve: Resolve): TaskRunner {
+function runner(program: string, recipesIn: (folder: Folder) => Recipes | undefined, resolve: Resolve): TaskRunner {
+  const read = (folder: Folder): Recipes | undefined => {
+    const recipes = recipesIn(folder);
+    // This refuses the file by its name, where no rules at all would pass for a project without checks.
+    if (recipes?.digest) folder.readDeclared(recipes.file);
+    return recipes;
+  };
   return {
     follow({ line, words, folder: here }: Call) {
       if (!new RegExp(`^g?${program}(?: |$)`).test(line) || / (?:-f|--file|--justfile)\b/.test(line)) return undefined;
