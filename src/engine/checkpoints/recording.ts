@@ -199,7 +199,7 @@ export class Recording {
     const move = describeMove(heads.before, heads.after);
     const deliberate = [...lost, ...elsewhere, ...(move ? [`${move}. Undo changes files only, never commits.`] : [])];
     // After a move of HEAD, what git put back would look the same.
-    const erased = watched && !move ? await witness.erased(all, last) : [];
+    const erased = watched && !move ? await witness.erased(all, [first, last]) : [];
     const unmoved = all.filter(({ bytePath }) => shares.get(bytePath)?.author !== 'git');
     const arrivals = [
       ...own.flatMap(({ bytePath, before }) => (!before && isBeneath(bytePath, witness.arrivals) ? bytePath : [])),

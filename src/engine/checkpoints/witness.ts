@@ -243,12 +243,13 @@ export class Witness {
   }
 
   /** Saves of the user's that the agent removed again. The turn's two snapshots do not differ in them. */
-  async erased(changes: readonly Change[], { skipped }: Details): Promise<Change[]> {
+  async erased(changes: readonly Change[], ends: readonly Details[]): Promise<Change[]> {
     const changed = new Set(changes.map(({ bytePath }) => bytePath));
+    const isData = (path: BytePath): boolean => ends.some(({ skipped }) => isBeneath(path, skipped));
     const erased: Change[] = [];
     for (const [bytePath, states] of this.sightings) {
       const last = states.at(-1);
-      if (changed.has(bytePath) || last?.by !== 'agent' || isUnseen(bytePath) || isBeneath(bytePath, skipped)) continue;
+      if (changed.has(bytePath) || last?.by !== 'agent' || isUnseen(bytePath) || isData(bytePath)) continue;
       const share = await this.shareOf(changeOf(bytePath, last.version, last.version));
       if (share?.author === 'both' && !share.tangled) erased.push(changeOf(bytePath, share.base, last.version));
     }

@@ -40,6 +40,18 @@ describe('ignored data', () => {
     expect(['data/rows', 'data/new'].map(sandbox.exists)).toEqual([false, false]);
   });
 
+  test('a file comes back that a tool named before its whole folder was deleted', async () => {
+    const { sandbox, rig } = start();
+    const before = readTree(sandbox.root);
+    await asUser(() => {});
+    await rig.turn(async () => {
+      await rig.edit('data/rows', 'agent');
+      await rig.shell(() => sh(sandbox, 'rm -r data'));
+    });
+    await rig.go('undo');
+    expect(readTree(sandbox.root)).toEqual(before);
+  });
+
   test('a move is undone without any copy, and what was written since goes along', async () => {
     const { sandbox, rig } = start({}, 'data_copy_mb = 0.001');
     await rig.turn(() => sh(sandbox, 'mv data old'));
@@ -296,12 +308,12 @@ describe('ignored data', () => {
     await rig.turn(async () => {
       for (const command of [
         'echo x > data/rows; truncate -s 0 data/cut; cp a data/copied; sed -i s/s/x/ data/streamed',
-        'shred -un1 data/shredded; cp -r saved/deep data; mv data/moved data/here',
-        'echo x > data/here; echo y > data/rows',
+        'shred -un1 data/shredded; cp -r saved/deep data; mv data/moved here; mv data/log data/grown',
+        'echo x > here; echo y > data/rows; echo z >> data/grown',
         'rm -rf data/raw && mkdir data/raw && echo 2 > data/raw/a',
       ]) {
         expect(await objections({ kind: 'shell', command })).toEqual([]);
-        await rig.shell(() => sh(sandbox, command));
+        await rig.shell(() => sh(sandbox, command), { writes: [at('data/grown')] });
       }
       expect(await objections({ kind: 'edit', paths: [at('data/edited')] })).toEqual([]);
       await rig.edit('data/edited', 'edited, and more');

@@ -4,7 +4,7 @@ import { findArrivals } from '../arrivals.ts';
 import { TICK_MS } from '../disk.ts';
 import { isLog } from '../logs.ts';
 import { type BytePath, isBeneath, parentsOf, toBytePath } from '../paths.ts';
-import { isUnseen, MEGABYTE } from '../scanner.ts';
+import { isUnseen } from '../scanner.ts';
 import type { CheckpointStore } from '../store.ts';
 import type { Snapshot } from '../turns.ts';
 import { type DataFile, identityOf, isRebuildable, stampOf } from './listing.ts';
@@ -87,7 +87,6 @@ export async function coverWrite(
     const file = disk.data(path);
     const [folder] = parentsOf(path).flatMap((parent) => first.get(parent) ?? []);
     if (!file || isLog(path) || isUnseen(path) || (folder && isRebuildable(folder))) continue;
-    if (!folder && !first.has(path) && file.size <= MEGABYTE) continue;
     const isSameFile = (other?: DataFile): boolean => other?.inode === file.inode && other.born === file.born;
     // It may have been moved here in this turn.
     const original = isSameFile(first.get(path)) ? first.get(path) : [...first.values()].find(isSameFile);

@@ -120,7 +120,9 @@ export async function wantedData(
     const { file } = move;
     const before = earlier?.get(move.to) ?? file;
     // Moving back a file that was also rewritten would not bring back what it held.
-    const rewritten = !hasContentOf(store, move.from, file, before) && !hasOnlyGrown(store, move.from, before, file);
+    const isNamed = edited?.has(move.from) || edited?.has(move.to);
+    const rewritten =
+      !hasContentOf(store, move.from, file, before) && (isNamed || !hasOnlyGrown(store, move.from, before, file));
     if (rewritten && vault.holds(before)) steps.push({ from: move.from, file }, { to: move.to, file: before });
     else steps.push(move);
     if (rewritten && !vault.holds(before)) lost.push({ bytePath: move.to, before, after: file });
