@@ -46,6 +46,15 @@ export function breathe(iteration: number): Promise<void> | undefined {
   return iteration % 500 === 499 ? setImmediate() : undefined;
 }
 
+/** For what belongs to other programs: it may go at any moment, or be closed to us. */
+export function attempt<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}
+
 /** The work tree, by byte path. A link is never followed, not even on the way to a path. */
 export class Disk {
   readonly spelling: Spelling;

@@ -4,7 +4,7 @@ import { namesIn } from '../platform/files.ts';
 import { isWithin } from '../platform/real-path.ts';
 import type { Workspace } from '../platform/workspace.ts';
 import { statOf } from './data/listing.ts';
-import { TICK_MS } from './disk.ts';
+import { attempt, TICK_MS } from './disk.ts';
 import { type BytePath, displayPath } from './paths.ts';
 
 // The disk does not say who wrote a file, but some editors keep a record of their own of what they save.
@@ -22,14 +22,9 @@ const SWAP_TIME_AT = 16;
 /** This soon after a save Vim writes its swap file or, as it quits, its list of recent files. */
 const RECORDING_MS = 200;
 
-/** A record may go at any moment, or be closed to us. */
-function read(file: string): Buffer {
-  try {
-    return readFileSync(file);
-  } catch {
-    return Buffer.alloc(0);
-  }
-}
+const read = (file: string): Buffer => attempt(() => readFileSync(file)) ?? Buffer.alloc(0);
+
+const inside = (folder: string): string[] => attempt(() => namesIn(folder).map((name) => join(folder, name))) ?? [];
 
 function copiesSince({ env, userHome }: Workspace, since: number): { file: string; size: number }[] {
   const settings = [env.XDG_CONFIG_HOME || join(userHome, '.config'), join(userHome, 'Library', 'Application Support')];
@@ -37,8 +32,6 @@ function copiesSince({ env, userHome }: Workspace, since: number): { file: strin
     ...settings.flatMap((folder) => CODE_EDITORS.map((editor) => join(folder, editor))),
     ...CODE_SERVERS.map((server) => join(userHome, server, 'data')),
   ];
-  const inside = (folder: string): string[] =>
-    statOf(folder)?.isDirectory() ? namesIn(folder).map((name) => join(folder, name)) : [];
   return homes
     .flatMap((home) => inside(join(home, 'User', 'History')))
     .filter((folder) => (statOf(folder)?.mtimeMs ?? 0) >= since - RUN_OF_SAVES_MS)

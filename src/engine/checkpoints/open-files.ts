@@ -1,6 +1,6 @@
 import { readdirSync, readlinkSync } from 'node:fs';
 import { runProcess } from '../platform/process.ts';
-import { breathe } from './disk.ts';
+import { attempt, breathe } from './disk.ts';
 import { readOwners } from './owners.ts';
 import { type BytePath, toBytePath } from './paths.ts';
 import type { CheckpointStore } from './store.ts';
@@ -32,13 +32,4 @@ export async function findOpenFiles({ shadow, workspace: { env } }: CheckpointSt
     }
   }
   return open;
-}
-
-/** A process may end at any moment, or belong to another user. */
-function attempt<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
 }
