@@ -7,7 +7,7 @@ const { dependencies, version } = JSON.parse(readFileSync('package.json', 'utf8'
 const sources = readdirSync('src', { recursive: true }).map((file) => `src/${file}`);
 
 const digest = createHash('sha1').update(version);
-for (const file of sources.filter((source) => /\.tsx?$/.test(source)).sort()) digest.update(readFileSync(file));
+for (const file of sources.filter((source) => /\.(tsx?|json)$/.test(source)).sort()) digest.update(readFileSync(file));
 
 /** Every `NAME.SUFFIX.ts` under src, by the path in dist that `place` gives it. */
 function entries(suffix, place) {

@@ -1,5 +1,7 @@
 import { ownWords } from './own-words.ts';
 import { isProgram } from './programs.ts';
+import pairs from './weights.json';
+import { featuresOf, scoreOf } from './wording.ts';
 
 /**
  * Tells a standing instruction from a request or a bug report, by its wording alone. "Never use npm here" is `sure`.
@@ -15,6 +17,10 @@ export interface Instruction {
 
 const MAX_LENGTH = 500;
 const MAX_HEADING_WORDS = 5;
+/** With this score about one in fifty of real users' other prompts is offered. It means little for other lengths. */
+const LASTING_SCORE = 0.3;
+const BESIDE_SCORE = -0.7;
+const SCORED_WORDS = { least: 4, most: 30 };
 
 const FILLER =
   /^(?:(?:no+(?! need)|nope|ok(?:ay)?|yes|yeah|yep|and|but|also|so|oh|hey|wait|again|actually|btw|please|pls|just|then|now|thanks|good|great|remember(?: that| to)?|note that|keep in mind(?: that)?|important|reminder|fyi|wrong|stop(?=[,.!]))\b[\s,.:;!—–-]*)+/i;
@@ -51,6 +57,7 @@ const LASTING = [
   /\b(?:every|each|all|any) (?:new|public|exported) [\w -]{1,30} (?:needs?|must|should|gets?|has to|have to)\b/i,
   /\b(?:goes|holds|applies) (?:for|to) (?:any|every)|\bhere and (?:any|every|else)where\b/i,
   /\bwe (?:can['’]?t|cannot) (?:assume|rely on)\b|^(?:please )?stick (?:to|with)\b/i,
+  /\b(?:and|but) in general\b|^(?:for|in|on|with) [\w -]{1,30},? (?:always|never) \w/i,
   // "Remember this", "note in AGENTS.md that…"
   /\b(?:(?<!(?:\bi|n['’]?t|not) )remember|memori[sz]e|(?:don['’]?t|do not|never) forget|for (?:the )?next time|make (?:it|this) a (?:rule|habit))\b/i,
   /\b(?:claude|agents|gemini)[. ]md\b.*\b(?:should|must|always|never|not to)\b|\b(?:should|must|always|never)\b.*\b(?:claude|agents|gemini)[. ]md\b/i,
@@ -63,6 +70,8 @@ const LASTING = [
   /\b(?:keep|make|ensure|for|on|with|in) (?:each|every) (?:commit|pr|pull request|push)\b|\bany [\w ]{1,30} you (?:notice|see|spot|come across)\b/i,
   /\b(?:us(?:e|ing)|write in|(?:answer|reply|respond) in) (?:the )?(?:(?:british|american|us|uk) (?:english|spelling)|english|conventional commits)\b/i,
 ];
+/** "Stick to tabs for that file" is about that file. */
+const PARTICULAR = /\b(?:for|in|on) (?:that|those) \w/i;
 const CHOICE = /^(?:we |only )?(?:use|run|prefer) .{1,60}(?:,? not |instead of|rather than| over )/i;
 const AGAIN = /\b(?:again|any ?more|ever)\W*$/i;
 /** "Don't touch it" says nothing to a later session. */
@@ -77,10 +86,15 @@ export function findInstruction(prompt: string): Instruction | undefined {
   for (const [at, each] of judged.entries()) {
     const before = judged[at - 1];
     // "Always do that" means nothing without the sentence before it, and a ban less without what to do instead.
-    if (before && each.weight && (POINTS.test(each.text) || /^(?:that|this|it) /i.test(each.text)))
-      before.weight ??= each.weight;
+    if (before && each.weight && leansOn(each.text, before.text)) before.weight ??= each.weight;
     if (before?.weight && each.weight !== 'sure' && completes(each.text, before.text)) each.weight = before.weight;
   }
+  // "No emojis. Not in code, not in commits." is one instruction.
+  const beside = judged.filter(
+    ({ text, weight }, at) =>
+      !weight && [judged[at - 1], judged[at + 1]].some((each) => each?.weight === 'unsure') && mayGoWith(text),
+  );
+  for (const each of beside) each.weight = 'unsure';
   // A document's "never" and "always" are about its own task.
   const found = judged.filter(({ text, weight }) => weight && (!long || FOREVER.test(text) || HERE.test(text)));
   // Beside a failure, "never" and "always" may well be the tool's.
@@ -99,6 +113,14 @@ function joined(sentences: readonly { readonly text: string }[]): string {
     if (all.length + text.length < MAX_LENGTH) all += gap + text;
   }
   return all;
+}
+
+/** Whether a sentence points back at the one before, or says what to use in place of what that one finds fault with. */
+function leansOn(sentence: string, before: string): boolean {
+  if (POINTS.test(sentence) || /^(?:that|this|it) |\b(?:it|them|\w+ed) (?:in )?there\b/i.test(sentence)) return true;
+  const findsFault =
+    /n['’]t\b|\b(?:not|breaks?|deprecated)\b/i.test(before) && /`|\w[.#]\w\w|\w\(|[a-z][A-Z]/.test(before);
+  return findsFault && /^(?:please |always |just )?(?:stick (?:to|with)|use)\b/i.test(sentence);
 }
 
 /** Whether a sentence gives an exception to the one before, or what to do in place of what that one bans. */
@@ -123,7 +145,7 @@ function weigh(sentence: string): 'sure' | 'unsure' | undefined {
   if (ONE_OFF.test(said) || PROGRAM_HINT.test(said)) return undefined;
   // "I don't want any mocks here, why is that needed?" states something before it asks.
   const stated = asks ? said.replace(/(?:^|[,;]\s+)[^,;]*$/, '') : said;
-  const hinted = LASTING.some((wording) => wording.test(stated));
+  const hinted = !PARTICULAR.test(stated) && (LASTING.some((wording) => wording.test(stated)) || soundsLasting(stated));
   if (asks && !polite.test(opening)) return hinted ? 'unsure' : undefined;
   const clauses = [opening, ...opening.split(/[,;:]\s+|\s[—–-]\s|\s(?:and|but)\s/).slice(1)].map((clause) =>
     clause
@@ -153,4 +175,21 @@ function weigh(sentence: string): 'sure' | 'unsure' | undefined {
   }
   const doubtful = [ABSOLUTE_MAYBE, HABIT, CHOICE].some(some) || TASTE.test(main) || FORBIDS.test(main);
   return hinted || doubtful || (tool && corrects) ? 'unsure' : undefined;
+}
+
+let weights: ReadonlyMap<string, number> | undefined;
+
+function lastingScore(sentence: string): number {
+  weights ??= new Map(pairs as [string, number][]);
+  return sentence.split(' ').length > SCORED_WORDS.most
+    ? Number.NEGATIVE_INFINITY
+    : scoreOf(featuresOf(sentence), weights);
+}
+
+function soundsLasting(sentence: string): boolean {
+  return sentence.split(' ').length >= SCORED_WORDS.least && lastingScore(sentence) > LASTING_SCORE;
+}
+
+function mayGoWith(sentence: string): boolean {
+  return !sentence.endsWith('?') && !ONE_OFF.test(sentence) && lastingScore(sentence) > BESIDE_SCORE;
 }
