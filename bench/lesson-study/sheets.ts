@@ -36,6 +36,11 @@ each id: \`ID yes\` or \`ID no\`, then a few words of reason.
 - **Injected text (I).** Is it useful where it was shown: does it bear on the code written, or the commands run, in
   that turn, so that a newcomer doing the turn would be better off for having read it? Text shown for a whole session
   is useful if that holds for one of its turns.
+
+Then find each turn whose mistake (what it first wrote, a command that had to be replaced, or what the user corrected)
+has the same cause as one in an earlier session, so that one good note would have prevented it. Do so whether or not
+anything was kept. Write a line for each, which ends with the text that warned of it in that session, by that turn:
+\`REPEAT repository | session | first words of the prompt | the cause | I-ID or none\`.
 `;
 
 /** The fixed principles and the state of the workspace are told whatever memory holds. */

@@ -29,9 +29,9 @@ const FIXES = /[:-](?:fix|write)\b/;
 const INSTALLS = /(?:^| )(?:install|add|i|ci|sync)(?: |$)/;
 /** What the first words of a command say that it is for. A script that is named `check` may do any of these. */
 const JOBS = [
-  /test|\b(?:spec|jest|mocha|ava|tape|tox|check)\b/,
-  /lint|\b(?:ruff|clippy|vet|biome|check)\b/,
-  /\b(?:types?|typecheck|tsc|mypy|pyright|check)\b/,
+  /test|\b(?:spec|jest|mocha|ava|tape|tox)\b|(?:run|make|just|task|pnpm|yarn) check/,
+  /lint|\b(?:ruff|clippy|vet|biome)\b|(?:run|make|just|task|pnpm|yarn) check/,
+  /\b(?:types?|typecheck|tsc|mypy|pyright)\b|(?:run|make|just|task|pnpm|yarn|cargo) check/,
   /fmt\b|\b(?:format|prettier|black)\b/,
 ];
 const GENERIC = new Set([
@@ -115,8 +115,10 @@ export class CommandLessons {
   /** Writes the turn's lessons. Only now is it known that the first command did not work later. */
   async record(): Promise<Entry[]> {
     const entries = new Map<string, Entry>();
+    const taught = new Set<string>();
     for (const { line, error, worked } of this.attempts.splice(0)) {
-      if (!worked) continue;
+      // Several guesses that one command answers are one lesson.
+      if (!worked || taught.size === taught.add(worked).size) continue;
       const folder = this.folderOf(missingProgram(error), worked);
       const fingerprint = `command|${folder ?? missingProgram(error) ?? blamedStart({ line, error }) ?? line}`;
       if (entries.has(fingerprint)) continue;
@@ -150,7 +152,9 @@ export class CommandLessons {
     const lessons = this.store.entries().filter(({ source }) => source === 'command');
     const ofFolder = lessons.find(({ fingerprint = '' }) => {
       const folder = /^command\|(\S+\/)$/.exec(fingerprint)?.[1];
-      return folder && this.isOnlyIn(folder, program);
+      // The machine's own Python lacks the project's packages, as in `python3 -m pytest`.
+      const runs = /^python[\d.]* -m (\S+)/.exec(line)?.[1] ?? program;
+      return folder && this.isOnlyIn(folder, runs);
     });
     const ofJob = lessons.find(({ target }) => target && haveSameJob(line, target.text));
     return ofFolder ?? (ofJob && this.cannotRun(line, cwd) ? ofJob : undefined);

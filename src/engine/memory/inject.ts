@@ -7,6 +7,7 @@ import { scopeOf } from './instructions/scope.ts';
 import { type Focus, type Ranked, rankEntries } from './rank.ts';
 import { headline, renderEntry } from './render.ts';
 import type { WordIndex } from './word-index.ts';
+import { holdsEverywhere } from './worth.ts';
 
 export interface Choice {
   readonly entry: Entry;
@@ -161,20 +162,26 @@ export function buildInjection(index: WordIndex, situation: Situation): Injectio
     page.offer('rules', 'Rules that Reckoner enforces:', { entry, reason: 'a rule', caveats: [] });
   }
   const waiting = index.entries.filter(
-    (entry) => situation.hooked && !placed.has(entry) && (conventionOf(entry) || scopeOf(entry)),
+    (entry) =>
+      situation.hooked &&
+      !placed.has(entry) &&
+      (scopeOf(entry) ? !due.some((each) => each.entry === entry) : conventionOf(entry) && !holdsEverywhere(entry)),
   );
   for (const entry of waiting) {
     placed.add(entry);
     page.trace.push({ entry, included: false, size: 0, reason: 'it waits for the code that it is about' });
   }
-  const conventions = index.entries.filter((entry) => !placed.has(entry) && conventionOf(entry));
+  const conventions = index.entries.filter(
+    (entry) => !placed.has(entry) && (conventionOf(entry) || holdsEverywhere(entry)),
+  );
   for (const entry of conventions.sort((a, b) => b.repeatCount - a.repeatCount).slice(0, MAX_CONVENTIONS)) {
     placed.add(entry);
-    page.offer('conventions', 'Conventions that the checks keep catching:', {
-      entry,
-      reason: 'a convention',
-      caveats: [],
-    });
+    page.offer(
+      'conventions',
+      'Conventions that the checks have caught:',
+      { entry, reason: 'a convention', caveats: [] },
+      true,
+    );
   }
   const stable = page.take();
 

@@ -110,9 +110,15 @@ export class Learning {
     return learnFromQuote(this.store, words, this.prompts, this.commands.ran, (offer) => this.offers.make(offer));
   }
 
-  /** Stops a command that failed in an earlier turn, once, with the one that worked. */
+  /** Stops a command once: with a preference that it bears on, or with the one that worked when it failed before. */
   beforeTool(call: ToolCall): Refusal | undefined {
-    this.recall.beforeTool(call);
+    const preferences = this.recall.beforeTool(call);
+    if (preferences) {
+      return {
+        cause: 'One of your preferences bears on it',
+        reason: `Reckoner held this command back once.\n${preferences}\nIf it fits that, run it again, and it will go through.`,
+      };
+    }
     const entry = this.commands.warning(call);
     if (!entry) return undefined;
     const advice = 'If that has changed, run it again, and it will go through.';

@@ -5,9 +5,8 @@ import { isLocal, isUnproven } from './draft-mark.ts';
 import { type Edit, linesOf } from './edits.ts';
 import { type Category, conventionOf, type Entry, identityOf, isRecorded } from './entry.ts';
 import { fixesOnlyTests, hunksOf, isSmallFile } from './fixes.ts';
-import { scopeOf } from './instructions/scope.ts';
 import { bestOf, type Concept, conceptsOf, type Match, scoresOf, worthOf } from './match.ts';
-import { bearingOn, kindOf } from './signs.ts';
+import { bearingOn } from './signs.ts';
 import { termsOf } from './terms.ts';
 import { isEveryday } from './vocabulary.ts';
 import { fileNameOf, type WordIndex } from './word-index.ts';
@@ -164,21 +163,6 @@ export function rankAboutEdit(index: WordIndex, file: string, edit: Edit, focus:
     const reason = entry.source === 'auto-verify' && bearingOn(entry, file, edit);
     if (!reason || (!conventionOf(entry) && fixesOnlyTests(entry)) || isOutdated(entry, focus.root)) return [];
     return { ...weighed({ entry, score: 1 }, focus), relevant: true, reason };
-  });
-}
-
-/** The preferences whose moment has come, now that the agent has touched these `files` or has `written` this. */
-export function rankPreferences(index: WordIndex, files: readonly string[], written = ''): Ranked[] {
-  const kinds = files.map(kindOf);
-  const text = written.toLowerCase();
-  return index.entries.flatMap((entry) => {
-    const scope = scopeOf(entry);
-    if (!scope) return [];
-    const subject =
-      'code' in scope
-        ? scope.code.find((name) => text.includes(name.toLowerCase()))
-        : kinds.find((kind) => kind === scope.language);
-    return subject ? { entry, score: 1, relevant: true, reason: `about ${subject}`, caveats: [] } : [];
   });
 }
 

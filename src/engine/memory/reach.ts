@@ -17,12 +17,18 @@ const MAX_NAMES = 4;
 /** The turn waits for the search. A project that is too large for it gives its advice the benefit of the doubt. */
 const SEARCH_MS = 500;
 
+const OF_ONE_FUNCTION = /^In `?\w+(?:\(\))?`?,/;
+/** It tells of places that must change together, as in "any new field must be copied there too". */
+const OF_LATER_WORK = /\b(?:a|any|every|each) (?:new|change)\b|\bwhenever\b|\b(?:must|has to) (?:also )?be added\b/i;
+
 /** In a small file, any mistake is about what the file does, and bears on the next change to it. */
 export function isInSmallFile({ workspace }: CheckpointStore, { hunks: [hunk] }: Cause): boolean {
   return !hunk || isSmallFile(join(workspace.project.root, hunk.path));
 }
 
 export async function reachesBeyondFix(store: CheckpointStore, cause: Cause, advice: string): Promise<boolean> {
+  if (OF_ONE_FUNCTION.test(advice)) return false;
+  if (OF_LATER_WORK.test(advice) && codeIn(advice).length > 0) return true;
   if (namesSetup(store.workspace.project.root, cause, advice)) return true;
   const { hunks } = cause;
   const places = hunks.map(({ hunk }) => placeOf(hunk));

@@ -7,9 +7,10 @@ import { type Edit, editBetween, linesOf } from './edits.ts';
 import { conventionOf, type Entry, identityOf } from './entry.ts';
 import { fixesOnlyTests, fixKeysOf } from './fixes.ts';
 import { buildInjection, buildNote, type Choice, type Injection, isHeard, type Situation } from './inject.ts';
+import { duePreferences } from './instructions/due.ts';
 import { scopeOf } from './instructions/scope.ts';
 import { fadedLessons } from './metrics.ts';
-import { type Focus, filesNamedIn, type Ranked, rankAboutEdit, rankAboutFile, rankPreferences } from './rank.ts';
+import { type Focus, filesNamedIn, type Ranked, rankAboutEdit, rankAboutFile } from './rank.ts';
 import { describeProject, describeStatus } from './snapshot.ts';
 import type { MemoryStore } from './store.ts';
 
@@ -20,6 +21,8 @@ const MAX_DUE_FILES = 3;
 const MAX_HEARD = 3;
 /** The most that one tool result gains. */
 const NOTE_BUDGET = 2000;
+/** A here-document, an edit in place or a redirection to a file. */
+const MAY_WRITE_CODE = /\n| -\w*i\b|[^2&]>>? ?(?!\/dev\/)[\w./]/;
 
 /** What this conversation has been told of memory and the workspace, and what it should be told next. */
 export class Recall {
@@ -93,10 +96,12 @@ export class Recall {
     });
   }
 
-  beforeTool({ kind, paths }: ToolCall): void {
-    if (kind !== 'edit' || !this.store.entries().some((entry) => entry.source === 'auto-verify' || scopeOf(entry)))
-      return;
-    for (const path of paths.slice(0, MAX_IN_PLAY)) this.editing.set(path, linesOf(path));
+  /** Returns the preferences that the agent must read before it runs this command, if there are any. */
+  beforeTool({ kind, paths, command }: ToolCall): string | undefined {
+    const entries = this.store.entries();
+    if (kind === 'edit' && entries.some((entry) => entry.source === 'auto-verify' || scopeOf(entry)))
+      for (const path of paths.slice(0, MAX_IN_PLAY)) this.editing.set(path, linesOf(path));
+    return (this.hooked && command && this.note(this.untold(duePreferences(entries, { command })))) || undefined;
   }
 
   /**
@@ -120,8 +125,7 @@ export class Recall {
     if (repeated) this.tell(repeated.trace);
     const notes = [...new Set([...files, ...this.takeDue()])].map((file) => this.noteOn(file, edits.get(file)));
     // A command may write code too.
-    if (command && !failed)
-      notes.push(this.note(this.untold(rankPreferences(this.store.index(), filesNamedIn(command), command))));
+    if (command && !failed) notes.push(this.noteOnCommand(command));
     return [...notes, repeated?.text].filter(Boolean).join('\n\n') || undefined;
   }
 
@@ -190,7 +194,10 @@ export class Recall {
       prompt,
       budget: this.store.workspace.settings.memory.budget,
       snapshot: this.snapshot,
-      due: this.takeDue().flatMap((file) => this.about(file)),
+      due: [
+        ...this.takeDue().flatMap((file) => this.about(file)),
+        ...this.untold(duePreferences(this.store.entries(), { prompt })),
+      ],
     });
     this.tell(injection.trace);
     return injection;
@@ -202,6 +209,12 @@ export class Recall {
     const text = this.note(ranked);
     if (text || ranked.length === 0) this.opened.add(file);
     return text;
+  }
+
+  private noteOnCommand(command: string): string {
+    const edit = MAY_WRITE_CODE.test(command) ? editBetween([], command.split('\n')) : undefined;
+    const moments = ['', ...filesNamedIn(command)].map((file) => ({ file, edit }));
+    return this.note(this.untold(moments.flatMap((moment) => duePreferences(this.store.entries(), moment))));
   }
 
   private note(ranked: readonly Ranked[]): string {
@@ -222,7 +235,7 @@ export class Recall {
     const index = this.store.index();
     const focus = { ...this.focus(), prompt: this.prompt };
     return this.untold([
-      ...rankPreferences(index, [file], edit?.text),
+      ...duePreferences(index.entries, { file, edit }),
       ...(edit ? rankAboutEdit(index, file, edit, focus) : []),
       ...(this.opened.has(file) ? [] : rankAboutFile(index, file, focus)),
     ]);
@@ -232,7 +245,9 @@ export class Recall {
     const distinct = [...new Map(ranked.map((each) => [each.entry, each])).values()];
     const isKnown = (entry: Entry): boolean =>
       entry.pinned || this.told.has(identityOf(entry)) || isHeard(entry, this.heard);
-    return distinct.filter(({ entry }) => !isKnown(entry)).slice(0, MAX_PER_NOTE);
+    const fresh = distinct.filter(({ entry }) => !isKnown(entry));
+    // A preference may have no later moment.
+    return fresh.filter(({ entry }, at) => at < MAX_PER_NOTE || entry.category === 'preferences');
   }
 
   private tell(trace: readonly Choice[]): void {

@@ -4,6 +4,7 @@ import { conventionOf, type Entry, isRecorded } from './entry.ts';
 import { fixesOnlyTests } from './fixes.ts';
 import type { Injection } from './inject.ts';
 import { describeTarget } from './rules/describe.ts';
+import { holdsEverywhere } from './worth.ts';
 
 const MAX_TEXT = 700;
 const MAX_NAMED_FILES = 3;
@@ -21,7 +22,8 @@ export function renderEntry(entry: Entry, { brief = false, caveats = [] }: Rende
   const prose = (text: string): string => clip(redact(plainText(text)), MAX_TEXT);
   const quote = (text: string, language = ''): string => fenced(clip(redact(plainText(text)), 2 * MAX_TEXT), language);
   const convention = conventionOf(entry);
-  if (convention) {
+  // It is in the stable part, which a count that goes up would change.
+  if (convention || holdsEverywhere(entry)) {
     const fallback = convention === 'format' ? 'Format what you change.' : `Follow the lint rule \`${convention}\`.`;
     return `- ${entry.advice ? prose(oneLine(summary)) : fallback}`;
   }

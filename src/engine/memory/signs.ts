@@ -4,7 +4,6 @@ import { isDraft } from './draft-mark.ts';
 import { type Edit, tokensOf } from './edits.ts';
 import { conventionOf, type Entry } from './entry.ts';
 import { brokenCodeOf, hunksOf } from './fixes.ts';
-import { isParseError } from './slips.ts';
 import { termsOf, termsOfWord, wordsOf } from './terms.ts';
 import { isEveryday } from './vocabulary.ts';
 import { codeNamesIn, runtimesIn } from './worth.ts';
@@ -14,8 +13,8 @@ import { codeNamesIn, runtimesIn } from './worth.ts';
  * what is in both counts: for "Use `slice`, not `substring`", that is the `substring` which the fix took out.
  */
 interface Signs {
-  /** What the fix took out and the advice names. One of them is enough. */
-  readonly mistakes: readonly string[];
+  /** What the fix took out and the advice names, each with the rest of its code span. One of them is enough. */
+  readonly mistakes: readonly (readonly string[])[];
   /** The terms that the advice shares with the broken code. It takes two, close together. */
   readonly topics: readonly string[];
   /** The names that the advice writes as code. */
@@ -38,17 +37,10 @@ export function bearingOn(entry: Entry, file: string, edit: Edit): string | unde
   const kind = kindOf(file);
   if (!edit.text || !entry.files.some((each) => kindOf(each) === kind)) return undefined;
   const { mistakes, topics, names } = signsOf(entry);
-  const mistake = mistakes.find((token) => edit.tokens.has(token));
-  if (mistake) return `the edit writes ${mistake}`;
-  const convention = conventionOf(entry);
-  // A formatter has a say in all code, as has a lint rule without signs.
-  const signless = convention !== undefined && mistakes.length + topics.length === 0;
-  // So has an old runtime that keeps catching agents, or cannot even parse what they write.
-  const isOfRuntime =
-    runtimesIn(entry.summary).length > 0 &&
-    (entry.repeatCount > 1 || isParseError({ kind: 'lint', message: entry.symptom ?? '' }));
-  if (signless || convention === 'format' || isOfRuntime) return `it holds for ${kind} files`;
-  if (convention && mistakes.length > 0) return undefined;
+  const mistake = mistakes.find((tokens) => isWritten(tokens, edit));
+  if (mistake) return `the edit writes ${mistake.join(' ')}`;
+  // A linter will say if the rule is broken, and the lesson comes with that.
+  if (/^(?:lint|format)\|/.test(entry.fingerprint ?? '') || runtimesIn(entry.summary).length > 0) return undefined;
 
   const termOf = (name: string): string => termsOfWord(name).at(-1) ?? '';
   // Advice about `parseURL` and its pathname is not about every URL's pathname.
@@ -64,7 +56,14 @@ export function bearingOn(entry: Entry, file: string, edit: Edit): string | unde
   // Rewording a function's errors is no reason to hear about its regex.
   const others = names.filter((name) => name !== place);
   const isTouched = others.length === 0 || tokensOf(edit.text).some((token) => others.includes(token));
-  return place && isTouched && !convention ? `the edit is in ${place}` : undefined;
+  return place && isTouched ? `the edit is in ${place}` : undefined;
+}
+
+function isWritten(mistake: readonly string[], { text, tokens }: Edit): boolean {
+  if (mistake.length === 1) return tokens.has(mistake[0] ?? '');
+  return text
+    .split('\n')
+    .some((line) => mistake.every((token) => line.includes(token) && tokensOf(line).includes(token)));
 }
 
 function signsOf(entry: Entry): Signs {
@@ -81,14 +80,21 @@ function findSigns(entry: Entry): Signs {
   if (!advice && !complaint) return { mistakes: [], topics: [], names: [] };
   const quoted = `${advice}\n${complaint}`.match(/`[^`]+`|(?<!\w)'[^']+'/g) ?? [];
   const telling = wordsOf(advice).filter((word) => !termsOfWord(word).every(isEveryday));
-  const named = new Set([...tokensOf(quoted.join(' ')), ...telling]);
 
   const hunks = hunksOf(entry);
   const right = new Set(tokensOf(hunks.flatMap(({ added }) => added).join('\n')));
-  const wrong = tokensOf(hunks.flatMap(({ removed }) => removed).join('\n')).filter((token) => !right.has(token));
+  const broken = new Set(tokensOf(hunks.flatMap(({ removed }) => removed).join('\n')));
+  const spans = quoted.map(tokensOf);
+  const isOfRuntime = runtimesIn(advice).length > 0;
+  const named = [...spans, ...telling.filter((word) => !spans.flat().includes(word)).map((word) => [word])];
   const inCode = new Set(termsOf(brokenCodeOf(entry)));
   return {
-    mistakes: wrong.filter((token) => named.has(token)),
+    mistakes: named
+      // An old runtime lacks all that the advice lists, and not only what was written this time.
+      .map((tokens, at) =>
+        isOfRuntime && at < spans.length ? tokens.slice(-1) : tokens.filter((token) => broken.has(token)),
+      )
+      .filter((tokens) => tokens.some((token) => !right.has(token))),
     topics: [...new Set(telling.flatMap((word) => termsOfWord(word).slice(-1)))].filter((term) => inCode.has(term)),
     names: codeNamesIn(advice),
   };

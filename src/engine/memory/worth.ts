@@ -1,3 +1,5 @@
+import type { Entry } from './entry.ts';
+import { conventionOf } from './entry.ts';
 import { isIdentifier, termsOf } from './terms.ts';
 import { isEveryday } from './vocabulary.ts';
 
@@ -63,4 +65,14 @@ export function teachesSame(first: string, second: string): boolean {
   const b = topicOf(second);
   const shared = [...a].filter((term) => b.has(term)).length;
   return shared >= SHARED_TERMS && shared >= OWN_SHARE * Math.max(a.size, b.size);
+}
+
+/** Whether any new code can repeat a lesson's mistake, so that it is better known beforehand. */
+export function holdsEverywhere(entry: Entry): boolean {
+  if (entry.source !== 'auto-verify' || entry.scope === 'global' || entry.resolved === false) return false;
+  const convention = conventionOf(entry);
+  const isOfRuntime = entry.advice === 'agent' && runtimesIn(entry.summary).length > 0;
+  return (
+    (isOfRuntime && entry.repeatCount > 1) || convention === 'format' || (convention !== undefined && entry.promoted)
+  );
 }

@@ -266,6 +266,27 @@ test('a preference about a name or a language waits for it, and any other reache
   ]);
 });
 
+test('a preference about a kind of code comes with the first edit that writes some', async () => {
+  const preferences = [
+    'Error messages start in lower case.',
+    'Every public function gets a docstring.',
+    'Every new option goes in the README.',
+  ];
+  const sandbox = createSandbox({
+    '.reckoner/memory/preferences.md': `- ${preferences.join('\n- ')}\n`,
+    'a.py': 'def a(options):\n',
+  });
+  const { stable, relevant, edit } = await nextSession(sandbox);
+  expect(stable + relevant).not.toContain('preferences');
+  const told = [];
+  for (const code of ['def _b():\n  """\n  raise X\n  """', 'raise ValueError("No")', 'def c():', 'options.depth'])
+    told.push(await edit('a.py', `def a(options):\n${code}\n`));
+  expect(told).toEqual([undefined, ...preferences.map((each) => [`- ${each}`])]);
+  expect((await nextSession(sandbox, 'Add a depth limit')).relevant).toMatch(
+    /this:\n- Every new option goes in the README\.$/,
+  );
+});
+
 test('a lesson that is injected and never applies counts for nothing, and fades', async () => {
   const { turn, round, session, sandbox } = project();
   await turn(

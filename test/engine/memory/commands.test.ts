@@ -79,6 +79,21 @@ test('another guess at the same job is held back if it cannot work', async () =>
   expect(await Promise.all(guesses.map(held))).toEqual([true, true, false, false, false]);
 });
 
+test('guesses that one command answers are one lesson, which holds each of them back', async () => {
+  const sandbox = createSandbox({ 'env/bin/testx': '' });
+  const guess: Run = ['python3 -m testx', 'python3: No module named testx'];
+  const first = await work(sandbox, ['testx', 'bash: testx: command not found'], guess, ['env/bin/python -m testx']);
+  expect(first.lessons).toHaveLength(1);
+  expect((await work(sandbox, guess)).vetoes).toEqual([expect.stringContaining('env/bin/python -m testx')]);
+});
+
+test('a preference about dependencies holds back the first command that adds one', async () => {
+  const sandbox = createSandbox({ '.reckoner/memory/preferences.md': '- No new dependencies.\n' });
+  const runs = ['npm install', 'pip install -r a.txt', 'npm i -D left-pad', 'npm i -D left-pad'].map((each) => [each]);
+  const { vetoes } = await work(sandbox, ...runs);
+  expect(vetoes).toEqual([undefined, undefined, expect.stringContaining('- No new dependencies.'), undefined]);
+});
+
 test('a command stands in for another that has the same job, though they share no word', async () => {
   const absent: Run[] = [['bin/mocha a', 'bash: line 1: bin/mocha: No such file or directory'], ['npm test']];
   expect((await work(createSandbox({ a: '' }), ...absent)).lessons).toEqual(['Run `npm test`, not `bin/mocha a`.']);

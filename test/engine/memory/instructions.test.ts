@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
@@ -10,7 +11,7 @@ import { openWorkspace } from '../../../src/engine/platform/workspace.ts';
 import { Session } from '../../../src/engine/session/session.ts';
 import { POLICIES } from '../../../src/engine/session/turn-policy.ts';
 import { openSession } from '../../rig/checked.ts';
-import { createSandbox } from '../../rig/sandbox.ts';
+import { createSandbox, REPOSITORY } from '../../rig/sandbox.ts';
 
 const PROMPTS = {
   kept: [
@@ -137,18 +138,57 @@ test('a preference is kept at once and can be dropped, a doubtful one is offered
 });
 
 test.each([
-  ['no, never write to os.Stderr directly in this package, always use f.Output()', { code: ['os.Stderr'] }],
-  ["Don't use `eval()`, it is unsafe.", { code: ['eval'] }],
-  ["Don't use errors.Is or anything else newer than Go 1.12 in this repo.", { language: 'go' }],
-  ['Never use console.log. Always add a test.', undefined],
-  ["Prototypes get patched, so don't call .push in lib/a.js or lib/b.js; assign to arr[n].", { code: ['.push'] }],
-  ["Write tests first, don't use console.log", undefined],
-  ['Never use setup.py', undefined],
-  ['Never push to GitHub', undefined],
-  ['Use pnpm, not npm', undefined],
-  ['Write new scripts in Python', undefined],
+  ['no, never write to os.Stderr directly in this package, always use f.Output()', [{ code: 'os.Stderr' }]],
+  ["Don't use `eval()`, it is unsafe.", [{ code: 'eval' }]],
+  ["Prototypes get patched, so don't call .push in lib/a.js or lib/b.js; assign to arr[n].", [{ code: '.push' }]],
+  ['No `io/ioutil`, `x/exp/maps`', [{ code: 'io/ioutil' }, { code: 'x/exp/maps' }]],
+  ["String#at doesn't exist on our browsers. Stick to charAt.", [{ code: '.at' }]],
+  ['Error messages start in lower case', [{ construct: 'error messages' }]],
+  ['Every exported function gets a comment', [{ construct: 'public names' }]],
+  ["Don't sleep in tests", [{ construct: 'tests' }]],
+  ['Ask me before adding any dependency', [{ construct: 'dependencies' }]],
+  ['whenever you add an env var put it in .env.example', [{ addition: 'var' }]],
+  ["Don't disable linters in .golangci.yml, use a comment", [{ file: '.golangci.yml' }]],
+  ['In Python, always add type hints', [{ language: 'python' }]],
+  ...[
+    "Don't use errors.Is or anything else newer than Go 1.12 in this repo.",
+    'Never use console.log. Always add a test.',
+    "Write tests first, don't use console.log",
+    "Don't add comments",
+    'Add a new entry to the changelog',
+    'Every new module, class and method needs a docstring',
+    'Any new feature needs a test',
+    'Code and comments must be in English',
+    'Treat warnings as errors',
+    'Tests must pass',
+    'Use `time.Duration` for timeouts',
+    'Never use setup.py',
+    'Never push to GitHub',
+    'Use pnpm, not npm',
+    'Install dependencies with pnpm',
+    'Write new scripts in Python',
+  ].map((summary) => [summary, undefined]),
 ])('the scope of %j is %j', (summary, scope) => {
   expect(scopeOf({ category: 'preferences', summary, files: [], tags: [] } as unknown as Entry)).toEqual(scope);
+});
+
+test('most instructions that are said in passing are offered, and few other prompts', () => {
+  const share = (name: string) => {
+    const prompts = readFileSync(join(REPOSITORY, 'test/fixtures/instructions', name), 'utf8')
+      .trim()
+      .split('\n');
+    return prompts.filter(findInstruction).length / prompts.length;
+  };
+  expect(share('standing.txt')).toBeGreaterThan(0.7);
+  expect(share('other.txt')).toBeLessThan(0.12);
+});
+
+test.each([
+  ['no emojis. not in code, not in commits, not in chat', 'no emojis. not in code, not in commits, not in chat'],
+  ['wheres the test? every fix needs a regression test', 'every fix needs a regression test'],
+  ['Please stick to %-formatting for that KeyError', undefined],
+])('of %j, %j is offered', (prompt, text) => {
+  expect(findInstruction(prompt)).toEqual(text && { text, sure: false });
 });
 
 test("the agent can offer the user's own words as a preference, and no others", async () => {

@@ -111,7 +111,7 @@ export async function keepPreference(store: MemoryStore, text: string, ran: read
     return { message, no, yes: { label: `replaces ${named}`, command, act } };
   }
   // "Never write to os.Stderr" names no path.
-  const target = 'code' in (scopeOf(entry) ?? {}) ? undefined : forbiddenBy(text, ran);
+  const target = scopeOf(entry)?.some((cue) => 'code' in cue) ? undefined : forbiddenBy(text, ran);
   if (!target || (findRule(store, target) && !findRule(store, target)?.proposed)) return { message, no };
   const yes: OfferChoice = {
     label: describeTarget(target),
