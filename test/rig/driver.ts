@@ -1,7 +1,7 @@
 import { spawn } from 'node-pty';
 import { bareTerminal } from './bare-terminal.ts';
 import { defer } from './cleanup.ts';
-import { BINARY, type Sandbox } from './sandbox.ts';
+import { BINARY, type Sandbox, SESSION_FLAGS } from './sandbox.ts';
 
 export const KEYS = { leader: '\x1c', ctrlT: '\x14', ctrlC: '\x03', enter: '\r', escape: '\x1b' };
 
@@ -12,7 +12,7 @@ export type Driver = ReturnType<typeof startInTerminal>;
 
 /** Runs the built binary in a real pty. */
 export function startReckoner(sandbox: Sandbox, args: string[], size = { cols: 100, rows: 30 }) {
-  return startInTerminal(sandbox, [process.execPath, BINARY, ...args], size);
+  return startInTerminal(sandbox, [process.execPath, ...SESSION_FLAGS, BINARY, ...args], size);
 }
 
 /** Runs any command in a real pty, and emulates the screen that a user would see. */

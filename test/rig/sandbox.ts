@@ -19,6 +19,13 @@ import { defer } from './cleanup.ts';
 export const REPOSITORY = resolve(import.meta.dirname, '../..');
 export const BINARY = process.env.INSTALLED_BINARY ?? join(REPOSITORY, 'bin/reckoner.js');
 
+/** What Node is given for a command that starts a session. */
+export const SESSION_FLAGS = process.env.TEST_SESSION_FLAG ? [process.env.TEST_SESSION_FLAG] : [];
+
+/** One process for all the steps, without git's sample hooks and upkeep, since nearly every test pays for this. */
+const FIRST_COMMIT = `git init -q -b main --template= && git add -A &&
+  exec git -c maintenance.auto=false commit -q --allow-empty -m start`;
+
 export type Sandbox = ReturnType<typeof createSandbox>;
 
 /** A scratch project and HOME, with an environment that takes nothing from this machine's. Gone after the test. */
@@ -48,9 +55,8 @@ export function createSandbox(files: Record<string, string> = {}, { git: inGit =
 
   write({ ...files, [join(home, '.gitconfig')]: '[user]\nname = Test\nemail = test@example.invalid\n' });
   if (inGit) {
-    git('init', '-q', '-b', 'main');
-    git('add', '-A');
-    git('commit', '-q', '--allow-empty', '-m', 'start');
+    execFileSync('/bin/sh', ['-c', FIRST_COMMIT], { cwd: root, env, stdio: 'pipe' });
+    for (const folder of ['hooks', 'info']) mkdirSync(join(root, '.git', folder), { recursive: true });
   }
 
   return {
@@ -72,7 +78,7 @@ export function createSandbox(files: Record<string, string> = {}, { git: inGit =
       new Promise<{ code: number | null; stdout: string; stderr: string }>((done) => {
         const child = execFile(
           process.execPath,
-          [BINARY, ...args],
+          [...(args[0] === 'new' ? SESSION_FLAGS : []), BINARY, ...args],
           { cwd: root, env, maxBuffer: 1 << 26 },
           (_error, stdout, stderr) => done({ code: child.exitCode, stdout, stderr }),
         );

@@ -27,6 +27,7 @@ export async function startStage(sandbox: Sandbox, size = { cols: 80, rows: 24 }
   process.env[SOCKET_VARIABLE] = sandbox.read(join(sandbox.home, 'socket'));
   const sent: string[] = [];
   const hooks = await connectHooks((text) => sent.push(text));
+  delete process.env[SOCKET_VARIABLE];
   defer(() => hooks.close());
   await cockpit.waitFor('idle');
 

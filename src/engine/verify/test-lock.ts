@@ -4,15 +4,18 @@ import { tryLock } from '../platform/lock.ts';
 
 const RETRY_MS = 50;
 const HEARTBEAT_MS = 2000;
-/** A holder that shows no life for ten seconds is suspended, as by Ctrl+Z, and may stay so for days. */
-const SUSPENDED_RETRIES = 10_000 / RETRY_MS;
+/** A holder that shows no life for this long is suspended, as by Ctrl+Z, and may stay so for days. */
+const SUSPENDED_MS = 10_000;
 
 /** Lets one suite of a project run at a time, in any process, worktree or copy, since they may share a database. */
 export class TestLock {
   /** Settles when this process's own suites so far have ended. */
   private queue: Promise<unknown> = Promise.resolve();
 
-  constructor(private readonly path: string) {}
+  constructor(
+    private readonly path: string,
+    private readonly suspendedMs = SUSPENDED_MS,
+  ) {}
 
   holding<T>(signal: AbortSignal, work: () => Promise<T>): Promise<T> {
     let started = false;
@@ -33,7 +36,7 @@ export class TestLock {
   private async take(signal: AbortSignal): Promise<() => void> {
     signal.throwIfAborted();
     let lastBeat = 0;
-    for (let silent = 0; silent < SUSPENDED_RETRIES; silent++) {
+    for (let silent = 0; silent < this.suspendedMs; silent += RETRY_MS) {
       const unlock = tryLock(this.path);
       if (unlock) return this.beating(unlock);
       const beat = statSync(this.path, { throwIfNoEntry: false })?.mtimeMs ?? 0;

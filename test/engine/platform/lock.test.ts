@@ -48,5 +48,5 @@ test('a waiter can give up, and a lock is free the moment its holder is killed',
 test("a suspended process does not hold up another's tests for ever", async () => {
   const path = lockPath();
   (await holder(path)).kill('SIGSTOP');
-  expect(await new TestLock(path).holding(new AbortController().signal, async () => isLocked(path))).toBe(true);
+  expect(await new TestLock(path, 200).holding(new AbortController().signal, async () => isLocked(path))).toBe(true);
 });
