@@ -68,6 +68,21 @@ export async function findGaps(
   };
 }
 
+/** Names the data that both the agent and someone else changed in a turn. A running program's is no news. */
+export async function describeTangledData(
+  store: CheckpointStore,
+  paths: readonly BytePath[],
+  turnId: string,
+): Promise<string[]> {
+  const files = paths.filter((path) => !isLog(path) && !store.disk.stat(path)?.isDirectory());
+  const open = files.length > 0 ? await findOpenFiles(store) : undefined;
+  return say(
+    files.flatMap((path) => (open?.has(path) ? [] : displayPath(unitOf(path)))),
+    (list) =>
+      `Changed by the agent and by someone else, so left as it is: ${list}. To take back all since the turn began: undo --to ${turnId.slice(0, 8)}`,
+  );
+}
+
 /** Names the folders of build output that have been written since a snapshot. They may not match the restored files. */
 export function describeStaleOutput(
   { disk, vault }: CheckpointStore,

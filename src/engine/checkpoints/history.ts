@@ -166,6 +166,7 @@ export class History {
         start: await this.snapshot(),
         since: Date.now(),
         isOthers: () => false,
+        hasSave: () => false,
         keep: (_path, file) => store.vault.hasRoomFor(file),
       };
       return await coverWrite(store, turn, paths);

@@ -7,7 +7,7 @@ import { isFolder } from './data/listing.ts';
 import { unitOf } from './data/repositories.ts';
 import { dataChanges, wantedData } from './data/wanted.ts';
 import { divide, isForeign } from './division.ts';
-import { findGaps } from './gaps.ts';
+import { describeTangledData, findGaps } from './gaps.ts';
 import { describeGitLosses } from './git/losses.ts';
 import { findGitMoves } from './git/moves.ts';
 import { findNestedDataMoves } from './git/nested.ts';
@@ -142,16 +142,19 @@ export class Recording {
   /** Whether undo could bring back what is at these real paths, if a command deleted it now. */
   async covers(paths: readonly string[]): Promise<boolean> {
     const [start, now] = [await this.started, await this.witness.look()];
-    return coverDeletion(this.store, { start, now, since: this.since, others: this.witness.othersData }, paths);
+    return coverDeletion(this.store, { start, now, since: this.since, others: this.witness.data.uncopied }, paths);
   }
 
   /** Whether undo could bring back the files at these real paths, if a tool wrote them now. */
   async coversWrite(paths: readonly string[]): Promise<boolean> {
     const { store, witness } = this;
+    const start = await this.started;
+    await witness.seeSaves(paths);
     const turn: TurnWriting = {
-      start: await this.started,
+      start,
       since: this.since,
-      isOthers: (path) => witness.isOthersData(path),
+      isOthers: (path) => witness.data.uncopied.has(path) && !witness.named.includes(path),
+      hasSave: (path) => witness.data.hasSave(path),
       keep: (path, file) => store.vault.keepNow(path, file),
     };
     return coverWrite(store, turn, paths);
@@ -162,7 +165,7 @@ export class Recording {
     const watched = !this.missedTools && (this.sawTool || hooked);
     const { store, witness } = this;
     this.unrecorded = true;
-    const before = await this.started;
+    const start = await this.started;
     witness.roundEnded();
     this.announceUnseen();
     store.vault.settleLinks();
@@ -172,6 +175,7 @@ export class Recording {
       watched ? witness.look() : store.snapshot(),
       readPosition(store.workspace),
     ]);
+    const before = watched ? witness.data.withSaves(start) : start;
     const [all, first, last] = await Promise.all([
       store.compare(before, after),
       store.details(before),
@@ -197,7 +201,12 @@ export class Recording {
     const { elsewhere, incidental, ...gaps } = await findGaps(store, [first, last], data, witness.edited);
     const lost = [...gaps.lost, ...(await describeGitLosses(store.workspace, heads, all))];
     const move = describeMove(heads.before, heads.after);
-    const deliberate = [...lost, ...elsewhere, ...(move ? [`${move}. Undo changes files only, never commits.`] : [])];
+    const deliberate = [
+      ...lost,
+      ...elsewhere,
+      ...(watched ? await describeTangledData(store, witness.data.tangled, this.turn.id) : []),
+      ...(move ? [`${move}. Undo changes files only, never commits.`] : []),
+    ];
     // After a move of HEAD, what git put back would look the same.
     const erased = watched && !move ? await witness.erased(all, [first, last]) : [];
     const unmoved = all.filter(({ bytePath }) => shares.get(bytePath)?.author !== 'git');

@@ -80,7 +80,9 @@ export async function planReversal(
     return { ...plan, warnings: [], present, position, leftOut: 0, empty: false };
   }
   const commits = present && (await describeCommitsSince(store.workspace, turn.git, position));
-  const then = await followRename(store.workspace, present ? turn.git : (turn.gitAfter ?? turn.git), position);
+  // HEAD is detached only while a rebase lasts, so a turn that began one belongs to its branch.
+  const end = turn.gitAfter?.pending?.kind === 'rebase' && turn.git?.branch ? turn.git : turn.gitAfter;
+  const then = await followRename(store.workspace, present ? turn.git : (end ?? turn.git), position);
   // A merge that the turn began is taken back by aborting it. With its files undone, it would commit half of itself.
   const elsewhere = force ? undefined : whyElsewhere(then && { ...then, pending: turn.git?.pending }, position);
   if (elsewhere) {
@@ -137,6 +139,11 @@ export async function planReversal(
     // A copy may have been dropped since the turn.
     const untold = lost.filter((sentence) => !warnings.includes(sentence));
     warnings.push(...(commits ? [commits] : []), ...untold, ...(present ? incidental : []));
+  }
+  if (direction !== 'redo' && turn.git?.pending && !position.pending) {
+    warnings.push(
+      `It began in the middle of a ${turn.git.pending.kind}, so the files may hold conflict markers again.`,
+    );
   }
   if (direction !== 'redo' && !store.vault.listing(turn.before.data)) {
     warnings.push('Its list of ignored data is gone, so that data stays as it is.');

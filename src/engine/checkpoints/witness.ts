@@ -3,6 +3,8 @@ import { setImmediate } from 'node:timers/promises';
 import { isWithin, realPath } from '../platform/real-path.ts';
 import { watchMovesIn } from './arrivals.ts';
 import { type Change, changeOf, isDirectory, sameVersion, type Version } from './change.ts';
+import { DataHands } from './data/hands.ts';
+import { type DataFile, dataRoots, looksSame } from './data/listing.ts';
 import { dataChanges } from './data/wanted.ts';
 import type { Details } from './details.ts';
 import { findEditorSaves } from './editor-saves.ts';
@@ -54,8 +56,7 @@ const UNSEEN_RUN_MS = 2000;
 export class Witness {
   /** The absolute paths that edit tools named. */
   readonly edited = new Set<string>();
-  /** Data that changed while no tool ran. */
-  readonly othersData = new Set<BytePath>();
+  readonly data: DataHands;
   /** Files and folders that a command moved in from outside the project. A later edit hides how old they are. */
   readonly arrivals = new Set<BytePath>();
   /** When files changed during a command that is not known to write them. It may have all the same. */
@@ -67,11 +68,15 @@ export class Witness {
   private readonly spans = new Map<string, Span>();
   private readonly sightings = new Map<BytePath, Observation[]>();
   private readonly unstored = new Map<string, Buffer>();
+  /** How edit tools left their files, in case those are data. */
+  private readonly editedData = new Map<BytePath, DataFile | undefined>();
   private readonly editEnded = new Set<BytePath>();
   /** Paths read since the current snapshot began, of which it may have an older state. */
   private readLately = new Set<BytePath>();
   private seen: Promise<Snapshot>;
   private seenAt = Date.now();
+  /** Where the data lay at the turn's start. */
+  private dataRoots = new Set<BytePath>();
   private behind = false;
   /** The spans of all tools but edit tools. */
   private readonly commands: Span[] = [];
@@ -81,7 +86,9 @@ export class Witness {
     private readonly store: CheckpointStore,
     beginning: Promise<Beginning>,
   ) {
-    this.seen = beginning.then(({ snapshot, adopted }) => {
+    this.data = new DataHands(store.vault);
+    this.seen = beginning.then(async ({ snapshot, adopted }) => {
+      this.dataRoots = new Set(dataRoots(await store.details(snapshot)));
       this.adopted = new Set(adopted);
       return snapshot;
     });
@@ -116,6 +123,7 @@ export class Witness {
   async toolStarted(id: string, named: readonly string[], reach?: Reach): Promise<void> {
     const real = named.map((path) => realPath(path));
     const paths = this.inside(real);
+    const saves = this.seeSaves([...real, ...(reach?.writes ?? [])]);
     for (const path of real) this.edited.add(path);
     for (const bytePath of paths) {
       const present = this.read(bytePath, this.suspect(bytePath));
@@ -129,6 +137,7 @@ export class Witness {
     if (!isSeen && !this.behind) this.look().catch(() => {});
     if (!span.paths) this.commands.push(span);
     this.spans.set(id, span);
+    await saves;
     if (!isSeen) await this.seen.catch(() => {});
   }
 
@@ -145,6 +154,8 @@ export class Witness {
       const after = this.read(path, Number.isFinite(span.start) ? 'agent' : 'user');
       this.edits.set(path, { bytePath: path, time: span.end, before: this.edits.get(path)?.before, after });
       this.editEnded.add(path);
+      this.editedData.set(path, this.store.disk.data(path));
+      if (isBeneath(path, this.dataRoots) && Number.isFinite(span.start)) this.data.byAgent(path);
     }
     if (span.paths) this.spans.delete(id);
     else if (!this.behind) this.look().catch(() => {});
@@ -184,11 +195,13 @@ export class Witness {
       const ended = [...this.spans].filter(([, { end }]) => end !== undefined);
       const snapshot = await this.store.snapshot();
       await this.noteChanges(last, snapshot);
-      const data = dataChanges(this.store, last, snapshot).flatMap(({ bytePath }) =>
-        this.editEnded.has(bytePath) ? [] : bytePath,
-      );
-      const saved = findEditorSaves(this.store.workspace, data, this.seenAt);
-      for (const path of data) if (saved.has(path) || this.suspect(path, true) !== 'agent') this.othersData.add(path);
+      const data = dataChanges(this.store, last, snapshot);
+      const paths = data.map(({ bytePath }) => bytePath);
+      const saved = findEditorSaves(this.store.workspace, paths, this.seenAt);
+      for (const { bytePath, after } of data) {
+        if (saved.has(bytePath) || !this.isAgentsData(bytePath, after)) await this.data.byOther(bytePath, after);
+        else this.data.byAgent(bytePath);
+      }
       this.adopted.clear();
       for (const [id, span] of ended) if (this.spans.get(id) === span) this.spans.delete(id);
       this.seenAt = time;
@@ -199,11 +212,15 @@ export class Witness {
     return next;
   }
 
-  /** Whether someone else has changed a file of data that no tool has named, also since the last snapshot. */
-  isOthersData(path: BytePath): boolean {
-    const isFresh = changeTimeOf(this.store.disk, path).at > this.seenAt;
-    const isOthers = this.othersData.has(path) || (isFresh && this.suspect(path, true) === 'user');
-    return isOthers && !this.named.includes(path);
+  /** Notes the user's saves of data at these real paths since the last snapshot, before a tool hides them. */
+  async seeSaves(paths: readonly string[]): Promise<void> {
+    const saves = this.inside(paths).flatMap((path) => {
+      const file = isBeneath(path, this.dataRoots) ? this.store.disk.data(path) : undefined;
+      // A link or a move sets only the time of the inode.
+      const isSave = file?.kind === 'file' && file.time > this.seenAt && !this.isAgentsData(path, file);
+      return isSave ? this.data.byOther(path, file) : [];
+    });
+    await Promise.all(saves);
   }
 
   /** Ends the spans of tools whose end was never reported. */
@@ -228,7 +245,7 @@ export class Witness {
         shares.push({ bytePath, author: 'user', base: after });
       }
     }
-    for (const bytePath of this.othersData) shares.push({ bytePath, author: 'user' });
+    for (const bytePath of this.data.left) shares.push({ bytePath, author: 'user' });
     return shares;
   }
 
@@ -280,6 +297,12 @@ export class Witness {
       else if (presumed.has(bytePath)) this.presumed.add(bytePath);
       this.note(bytePath, after, users.has(bytePath) || traced.has(bytePath) ? 'user' : 'agent');
     }
+  }
+
+  private isAgentsData(path: BytePath, file: DataFile | undefined): boolean {
+    const edited = this.editedData.get(path);
+    const isAsEdited = this.editEnded.has(path) && (file && edited ? looksSame(file, edited) : file === edited);
+    return isAsEdited || this.suspect(path, true) === 'agent';
   }
 
   /** Whether a tool names the path, of those that have run since the last snapshot. */

@@ -22,6 +22,7 @@ import {
 } from './shell/effect.ts';
 import { locate } from './shell/locate.ts';
 import { startsLike } from './shell/match.ts';
+import { writesOfMovedFiles } from './shell/moves.ts';
 import { effectsOf } from './shell/walk.ts';
 
 interface Setting extends Situation {
@@ -71,7 +72,7 @@ export async function examineCommand(setting: Setting, command: string, cwd: str
   const effects = effectsIn(setting.workspace, command, cwd);
   const planning = setting.mode === 'plan';
   const checks = planning && effects.some(isInDoubt) ? checksOf(setting) : [];
-  for (const effect of effects) {
+  for (const effect of [...effects, ...writesOfMovedFiles(effects)]) {
     if (isInDoubt(effect) && isApprovedCheck(effect.argv, checks)) continue;
     const found = [...(await guard(setting, effect)), ...(planning ? plan(effect) : [])];
     const allowed = found.length > 0 && isListed(settings.guardrails.allow, effect);

@@ -52,6 +52,28 @@ describe('ignored data', () => {
     expect(readTree(sandbox.root)).toEqual(before);
   });
 
+  test("undo goes back to the user's save that the agent then changed, and names data that they changed after it", async () => {
+    const { sandbox, rig, at } = start({ 'data/later': 'old', 'data/moved': 'old' });
+    await rig.turn(async () => {
+      await rig.edit('data/later', 'agent');
+      await rig.asUser(() => sandbox.write({ 'data/rows': 'mine', 'data/new': 'mine', 'data/later': 'both' }));
+      expect(await rig.history.covers([at('data/new')])).toBe(true);
+      await rig.shell(() => sh(sandbox, 'echo x > data/rows; rm data/new'));
+      await rig.history.covers([]);
+      await rig.asUser(() => sandbox.write({ 'data/moved': 'mine' }));
+      const reach = { writes: [at('data/moved'), at('data/to')], alsoChanges: () => false };
+      await rig.shell(() => sh(sandbox, 'mv data/moved data/to'), reach);
+    });
+    expect((await rig.go('undo')).message).toContain('by someone else, so left as it is: data/later.');
+    expect(['rows', 'new', 'moved', 'later'].map((name) => sandbox.read(`data/${name}`))).toEqual([
+      'mine',
+      'mine',
+      'mine',
+      'both',
+    ]);
+    expect(sandbox.exists('data/to')).toBe(false);
+  });
+
   test('a move is undone without any copy, and what was written since goes along', async () => {
     const { sandbox, rig } = start({}, 'data_copy_mb = 0.001');
     await rig.turn(() => sh(sandbox, 'mv data old'));
@@ -298,7 +320,7 @@ describe('ignored data', () => {
   }
 
   test('a file without a copy is copied just before a tool that names it writes it', async () => {
-    const names = ['cut', 'copied', 'edited', 'streamed', 'shredded', 'moved', 'deep/er/a', 'raw/a'];
+    const names = ['cut', 'copied', 'edited', 'streamed', 'shredded', 'moved', 'both', 'deep/er/a', 'raw/a'];
     const made = start(
       { ...Object.fromEntries(names.map((name) => [`data/${name}`, name])), 'saved/deep/er/a': 'other' },
       'data_copy_mb = 0.001',
@@ -310,6 +332,7 @@ describe('ignored data', () => {
         'echo x > data/rows; truncate -s 0 data/cut; cp a data/copied; sed -i s/s/x/ data/streamed',
         'shred -un1 data/shredded; cp -r saved/deep data; mv data/moved here; mv data/log data/grown',
         'echo x > here; echo y > data/rows; echo z >> data/grown',
+        'mv data/both data/two && echo x > data/two',
         'rm -rf data/raw && mkdir data/raw && echo 2 > data/raw/a',
       ]) {
         expect(await objections({ kind: 'shell', command })).toEqual([]);
@@ -332,7 +355,7 @@ describe('ignored data', () => {
     const of = (command) => objections({ kind: 'shell', command });
     await rig.turn(async () => {
       await rig.shell(() => sandbox.write({ 'data/made': large }));
-      await rig.asUser(() => sandbox.write({ 'data/notes': 'mine', a: 'mine' }));
+      await rig.asUser(() => sandbox.write({ 'data/notes': large, 'data/log': 'mine', a: 'mine' }));
       expect([
         ...(await of('echo x > data/rows; sed -i 1d data/rows; cp a data/notes')),
         ...(await objections({ kind: 'edit', paths: [at('data/rows')] })),
@@ -342,9 +365,9 @@ describe('ignored data', () => {
         '`cp a data/notes` overwrites data/notes, of which undo can keep no copy',
         'tool changes data/rows, of which undo can keep no copy',
       ]);
-      expect(await of('mv data/rows data/r; chmod 644 data/rows; tee a data/made data/a.log node_modules/p')).toEqual(
-        [],
-      );
+      expect(
+        await of('mv data/rows data/r; chmod 644 data/rows; tee a data/log data/made data/a.log node_modules/p'),
+      ).toEqual([]);
     });
   });
 

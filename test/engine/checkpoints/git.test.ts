@@ -226,3 +226,13 @@ describe('after the turn', () => {
     expect(sandbox.read('../renamed/a')).toBe('mine\n');
   });
 });
+
+test('a rebase over two turns leaves what --autostash brought back, and is undone on its branch', async () => {
+  const { sandbox, rig } = start(`${CLASHING}; echo mine > b`);
+  await rig.turn(() => sh(sandbox, 'echo agent > c; git rebase -q --autostash side || true'));
+  await rig.turn(() => sh(sandbox, `${RESOLVE}; GIT_EDITOR=true git rebase --continue`));
+  expect(rig.notices()).not.toContain('stash');
+  expect(await rig.go('undo')).toMatchObject({ paths: ['a'], message: expect.stringContaining('conflict markers') });
+  expect((await rig.go('undo')).done).toBe(true);
+  expect([sandbox.read('a').split('\n')[0], sandbox.read('b'), sandbox.exists('c')]).toEqual(['main', 'mine\n', false]);
+});

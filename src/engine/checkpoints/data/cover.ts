@@ -15,7 +15,7 @@ export interface TurnSoFar {
   readonly now: Snapshot;
   /** When it began. */
   readonly since: number;
-  /** Data that someone else has changed in it. */
+  /** Data that someone else has changed in it, with no copy of that. */
   readonly others: ReadonlySet<BytePath>;
 }
 
@@ -65,8 +65,10 @@ export async function coverDeletion(
 
 /** A turn in which files are about to be written. */
 export interface TurnWriting extends Pick<TurnSoFar, 'start' | 'since'> {
-  /** Whether someone else has changed this data in it. Undo would then leave the file as the write does. */
+  /** Whether someone else has changed this data in it, and there is no copy of that. */
   isOthers(path: BytePath): boolean;
+  /** Whether they have, and there is. */
+  hasSave(path: BytePath): boolean;
   /** Copies the file at `path`, which has none yet. Returns whether it could. */
   keep(path: BytePath, original: DataFile): boolean | Promise<boolean>;
 }
@@ -77,7 +79,7 @@ export interface TurnWriting extends Pick<TurnSoFar, 'start' | 'since'> {
  */
 export async function coverWrite(
   { disk, vault }: CheckpointStore,
-  { start, since, isOthers, keep }: TurnWriting,
+  { start, since, isOthers, hasSave, keep }: TurnWriting,
   paths: readonly string[],
 ): Promise<boolean> {
   const first = vault.listing(start.data);
@@ -86,7 +88,7 @@ export async function coverWrite(
   for (const path of paths.map((each) => toBytePath(relative(disk.root, each)))) {
     const file = disk.data(path);
     const [folder] = parentsOf(path).flatMap((parent) => first.get(parent) ?? []);
-    if (!file || isLog(path) || isUnseen(path) || (folder && isRebuildable(folder))) continue;
+    if (!file || hasSave(path) || isLog(path) || isUnseen(path) || (folder && isRebuildable(folder))) continue;
     const isSameFile = (other?: DataFile): boolean => other?.inode === file.inode && other.born === file.born;
     // It may have been moved here in this turn.
     const original = isSameFile(first.get(path)) ? first.get(path) : [...first.values()].find(isSameFile);

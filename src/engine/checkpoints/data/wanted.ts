@@ -99,9 +99,10 @@ export async function wantedData(
   const { skipped } = await store.details(to);
   // These include the files that have stopped being ignored.
   const ofTrees = await store.changes(from.tree, to.tree);
-  const moves = findMoves(store, all, [...tree, ...ofTrees]).filter(
-    (move) => !others?.has(move.from) && !others?.has(move.to),
-  );
+  const found = findMoves(store, all, [...tree, ...ofTrees]);
+  const moves = found.filter((move) => !others?.has(move.from) && !others?.has(move.to));
+  // Someone else's work stays, under whatever name it now has.
+  const theirs = new Set(found.flatMap((move) => (others?.has(move.to) ? move.from : [])));
   const [sources, targets] = [new Set(moves.map((move) => move.from)), new Set(moves.map((move) => move.to))];
   const inTree = new Set(tree.flatMap(({ before }) => before?.blob || []));
   const wholeFolders = new Set(moves.flatMap((move) => (isFolder(move.file) ? move.from : [])));
@@ -129,7 +130,7 @@ export async function wantedData(
   }
   for (const change of all) {
     const { bytePath } = change;
-    if (others?.has(bytePath) || isBeneath(bytePath, wholeFolders)) continue;
+    if (others?.has(bytePath) || theirs.has(bytePath) || isBeneath(bytePath, wholeFolders)) continue;
     const repository = repositoryOf(bytePath);
     const before = targets.has(bytePath) ? undefined : change.before;
     // A file leaves the listing, too, when it stops being ignored or shrinks.

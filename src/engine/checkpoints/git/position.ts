@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { readText } from '../../platform/files.ts';
 import { askProject } from '../../platform/git.ts';
 import { type Head, readBranch, readHead } from '../../platform/head.ts';
 import { clip, count } from '../../platform/text.ts';
@@ -10,7 +11,7 @@ import { type BytePath, listPaths, splitPaths } from '../paths.ts';
 export interface Position extends Head {
   /** What git has stopped in the middle of, and the commit that it is bringing in. */
   readonly pending?: { readonly kind: 'merge' | 'rebase' | 'cherry-pick'; readonly commit: string };
-  /** The newest stashes. */
+  /** The newest stashes, and the one that `--autostash` holds during a rebase. */
   readonly stashes?: readonly string[];
   /** The newest lines of HEAD's reflog, from which to read on. */
   readonly reflog?: string;
@@ -21,6 +22,9 @@ const PENDING = [
   ['rebase', 'REBASE_HEAD'],
   ['cherry-pick', 'CHERRY_PICK_HEAD'],
 ] as const;
+
+/** Where git keeps the state of a rebase. */
+const REBASES = ['rebase-merge', 'rebase-apply'];
 
 export const MAX_STASHES = 10;
 
@@ -53,7 +57,7 @@ export async function readPosition(workspace: Workspace): Promise<Position> {
   const mayExist = (directory: string, name: string): boolean =>
     existsSync(join(directory, name)) || existsSync(join(commonDir, 'reftable'));
   // Git leaves REBASE_HEAD behind when a rebase is over.
-  const isRebasing = ['rebase-merge', 'rebase-apply'].some((name) => existsSync(join(gitDir, name)));
+  const isRebasing = REBASES.some((name) => existsSync(join(gitDir, name)));
   const operations = PENDING.filter(([kind, name]) => (kind === 'rebase' ? isRebasing : mayExist(gitDir, name)));
   const [head, reflog, stashes, pending] = await Promise.all([
     readHead(workspace),
@@ -66,8 +70,15 @@ export async function readPosition(workspace: Workspace): Promise<Position> {
       }),
     ),
   ]);
+  const autostashes = REBASES.flatMap((name) => readText(join(gitDir, name, 'autostash'))?.trim() || []);
   const branch = head.commit ? head.branch : readBranch(workspace.project);
-  return { ...head, branch, pending: pending.find(Boolean), stashes, reflog: markOf(reflog) };
+  return {
+    ...head,
+    branch,
+    pending: pending.find(Boolean),
+    stashes: [...stashes, ...autostashes],
+    reflog: markOf(reflog),
+  };
 }
 
 /** Stands for the point of a reflog at which these lines begin. Commit messages are not stored. */
