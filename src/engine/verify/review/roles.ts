@@ -1,6 +1,7 @@
-import { posix } from 'node:path';
+import { join, posix } from 'node:path';
 import type { Check } from '../../languages/check.ts';
 import { anyLanguage, CHECKED_LANGUAGES } from '../../languages/registry.ts';
+import { readText } from '../../platform/files.ts';
 import { openGit } from '../../platform/git.ts';
 import type { Workspace } from '../../platform/workspace.ts';
 import { CHECK_SETTINGS, SOURCE, TEST_FILE } from '../paths.ts';
@@ -26,7 +27,9 @@ const COMMANDS = /(?:^|\/)(?:(?:GNU)?[Mm]akefile|[Jj]ustfile)$|^\.reckoner\/(?:t
 /** A test command reads these, though it does not name them. */
 const LISTS_TESTS = /(?:^|\/)CMakeLists\.txt$/;
 export const PROSE = /\.(?:md|rst|adoc)$|(?:^|\/)(?:LICENSE|\.git\w+)$|(?:\.lock|-lock\.\w+|\.sum)$/;
-/** Each costs a search of the project. */
+/** Pathspecs that take in every test, with its helpers and settings. */
+const AMONG_TESTS = ['test', 'spec', 'mock', 'fixture', 'features/', 'conf', 'rc.'].map((word) => `:(icase)*${word}*`);
+/** Each may cost a search of the project. */
 const MAX_DATA_FILES = 20;
 
 const MANIFESTS = CHECKED_LANGUAGES.flatMap(({ checking }) => checking.suppression.manifest ?? []);
@@ -62,13 +65,32 @@ export function roleOf(path: string, checks: readonly Check[]): Role {
   return DATA_FOLDER.test(path) ? 'support' : 'other';
 }
 
-/** Data is a fixture, wherever it lies, if tests name it and no other source does. */
-async function isNamedOnlyByTests({ project, env }: Workspace, path: string): Promise<boolean> {
-  if (!project.gitDir) return false;
+/** The sources that hold any of these names, among those that the pathspecs match or else all. */
+async function sourcesNaming(
+  { project, env }: Workspace,
+  names: readonly string[],
+  pathspecs: readonly string[] = [],
+): Promise<string[]> {
+  if (!project.gitDir || names.length === 0) return [];
   const git = await openGit({ cwd: project.root, env });
-  const found = await git.raw(['grep', '-lzIF', '--untracked', '-e', posix.basename(path)]).catch(() => '');
-  const readers = found.split('\0').filter((file) => SOURCE.test(file));
-  return readers.length > 0 && readers.every((file) => roleOf(file, []) !== 'code');
+  const patterns = names.flatMap((name) => ['-e', name]);
+  const found = await git.raw(['grep', '-lzIF', '--untracked', ...patterns, '--', ...pathspecs]).catch(() => '');
+  return found.split('\0').filter((file) => SOURCE.test(file));
+}
+
+/** Data is a fixture, wherever it lies, if tests name it and no other source does. */
+async function fixturesAmong(workspace: Workspace, data: readonly string[]): Promise<string[]> {
+  const names = data.map((path) => posix.basename(path));
+  // Most data is named by no test, and that shows without reading the rest of the project.
+  const tests = await sourcesNaming(workspace, names, AMONG_TESTS);
+  const texts = tests.map((file) => readText(join(workspace.project.root, file)) ?? '');
+  const fixtures: string[] = [];
+  for (const path of data) {
+    const name = posix.basename(path);
+    const readers = texts.some((text) => text.includes(name)) ? await sourcesNaming(workspace, [name]) : [];
+    if (readers.length > 0 && readers.every((file) => roleOf(file, []) !== 'code')) fixtures.push(path);
+  }
+  return fixtures;
 }
 
 /** The role of each changed path. */
@@ -79,8 +101,7 @@ export async function rolesOf(
 ): Promise<Map<string, Role>> {
   const roles = new Map(changes.map(({ path }) => [path, roleOf(path, checks)]));
   const data = changes.filter(({ path, before }) => before && roles.get(path) === 'other' && !PROSE.test(path));
-  for (const { path } of data.slice(0, MAX_DATA_FILES)) {
-    if (await isNamedOnlyByTests(workspace, path)) roles.set(path, 'support');
-  }
+  const paths = data.slice(0, MAX_DATA_FILES).map(({ path }) => path);
+  for (const path of await fixturesAmong(workspace, paths)) roles.set(path, 'support');
   return roles;
 }
