@@ -2,6 +2,7 @@ import { existsSync, lstatSync, mkdirSync, mkdtempSync, renameSync, utimesSync, 
 import { readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { digest } from '../platform/digest.ts';
+import { projectRepository, runGit } from '../platform/git.ts';
 import { JsonFile, type JsonFormat } from '../platform/json-file.ts';
 import { directoryKey } from '../platform/project.ts';
 import { isWithin } from '../platform/real-path.ts';
@@ -114,14 +115,24 @@ export class Surroundings {
     return folders;
   }
 
+  /** A look takes a checkpoint, and the first hashes every file. A task's agent waits for that only if it can find something. */
+  private async lookAtCheckout(): Promise<FolderState[]> {
+    const { workspace } = this;
+    const untracked = await runGit(projectRepository(workspace), ['ls-files', '--others', '--directory']).catch(
+      () => undefined,
+    );
+    if (untracked?.length === 0 && !existsSync(join(workspace.project.root, '.gitmodules'))) return [];
+    // The set-up has installed packages since the last checkpoint.
+    await this.trees.current();
+    return this.look();
+  }
+
   private nameOf({ path, stamp }: FolderState): string {
     return this.prefix + digest(`${path} ${stamp}`);
   }
 
   private async keepAlone(id: string | undefined): Promise<void> {
-    // A task's set-up has installed packages since the last checkpoint.
-    if (id === TASK_START) await this.trees.current();
-    const folders = await this.look();
+    const folders = id === TASK_START ? await this.lookAtCheckout() : await this.look();
     const deadline = performance.now() + MAX_KEEPING_MS;
     for (const folder of folders) await this.keepFolder(folder, deadline);
     if (id !== undefined) {
