@@ -47,8 +47,11 @@ function deferImports(code) {
     }`;
 }
 
-/** A command that lasts loads the rest, so that an upgrade cannot take the files from under it. A session has a copy. */
-const LOAD_THE_REST = 'setTimeout(() => { for (const load of globalThis.__deferred) load(); }, 3000).unref();';
+/**
+ * A command that lasts loads the rest, so that an upgrade cannot take the files from under it. A session has a copy.
+ * That takes 5 ms, which a client spends while its agent is still starting, and not once the user types.
+ */
+const LOAD_THE_REST = 'setTimeout(() => { for (const load of globalThis.__deferred) load(); }, 1000).unref();';
 
 /**
  * The CLI and a session's main thread are CommonJS, which starts sooner.

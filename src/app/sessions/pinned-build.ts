@@ -1,4 +1,14 @@
-import { cpSync, existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, statSync, symlinkSync } from 'node:fs';
+import {
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+} from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { namesIn, readText } from '../../engine/platform/files.ts';
@@ -22,9 +32,8 @@ export function pinBuild(home: string): string {
 
   mkdirSync(buildsFolder(home), { recursive: true });
   const draft = mkdtempSync(`${pinned}.`);
-  for (const part of ['package.json', 'bin', 'dist', 'themes']) {
-    cpSync(join(root, part), join(draft, part), { recursive: true, filter: (path) => !path.endsWith('.map') });
-  }
+  copyFileSync(join(root, 'package.json'), join(draft, 'package.json'));
+  for (const part of ['bin', 'dist', 'themes']) copyCode(join(root, part), join(draft, part));
   linkPackages(root, draft);
   try {
     renameSync(draft, pinned);
@@ -34,6 +43,15 @@ export function pinBuild(home: string): string {
     if (!existsSync(pinned)) throw error;
   }
   return pinned;
+}
+
+/** A first launch waits for these hundreds of files, over which `cpSync` takes half as long again. */
+function copyCode(from: string, to: string): void {
+  mkdirSync(to);
+  for (const entry of readdirSync(from, { withFileTypes: true })) {
+    const copy = entry.isDirectory() ? copyCode : copyFileSync;
+    if (!entry.name.endsWith('.map')) copy(join(from, entry.name), join(to, entry.name));
+  }
 }
 
 /** The native packages are too large to copy. Each package manager puts them somewhere else. */
