@@ -91,7 +91,11 @@ export async function protectFilesInUse(
     if (user) {
       // A database that is gone must not be passed over: it can come back once the process has ended.
       const isGone = own.some((unit) => !disk.stat(unit));
-      return { ...step, action: isGone ? 'conflict' : action, note: `a database that process ${user} has open` };
+      return {
+        ...step,
+        action: isGone ? 'conflict' : action,
+        note: `a database that process ${user} has open; stop that first`,
+      };
     }
     if (stray) return { ...step, action, note: `one database with ${displayPath(stray)}, which cannot go back` };
     const writer = step.ignored && disk.stat(step.bytePath) && open.get(step.bytePath);

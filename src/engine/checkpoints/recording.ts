@@ -3,6 +3,7 @@ import { findArrivals, findLastCopies } from './arrivals.ts';
 import { type Change, changeOf, isDirectory, worthNaming } from './change.ts';
 import { noteTurn } from './data/closed-folders.ts';
 import { coverDeletion, coverWrite, type TurnWriting } from './data/cover.ts';
+import { withSaves } from './data/hands.ts';
 import { isFolder } from './data/listing.ts';
 import { unitOf } from './data/repositories.ts';
 import { dataChanges, wantedData } from './data/wanted.ts';
@@ -175,7 +176,8 @@ export class Recording {
       watched ? witness.look() : store.snapshot(),
       readPosition(store.workspace),
     ]);
-    const before = watched ? witness.data.withSaves(start) : start;
+    const savedData = watched ? witness.data.changedSaves : [];
+    const before = withSaves(store.vault, start, savedData);
     const [all, first, last] = await Promise.all([
       store.compare(before, after),
       store.details(before),
@@ -219,7 +221,7 @@ export class Recording {
       ...this.turn,
       kind: 'turn',
       time: this.time,
-      before,
+      before: start,
       after,
       git: heads.before,
       gitAfter: heads.after,
@@ -228,6 +230,7 @@ export class Recording {
       shares: watched || shares.size > 0 ? [...shares.values()] : undefined,
       edited: watched ? [...edited].filter((path) => !witness.presumed.has(path)) : undefined,
       erased,
+      savedData,
       arrivals: [...new Set(arrivals)],
       gaps: [
         ...deliberate,

@@ -28,7 +28,7 @@ export type Missed = readonly string[];
 /** Files written at once. Each waits for the disk, and the disk serves many in one flush. */
 const WRITERS = 16;
 
-const FORMAT: JsonFormat<Journal> = { version: 3, isWhole: ({ steps, record }) => Boolean(steps && record) };
+const FORMAT: JsonFormat<Journal> = { version: 4, isWhole: ({ steps, record }) => Boolean(steps && record) };
 
 const journalOf = ({ shadow }: CheckpointStore): JsonFile<Journal> =>
   new JsonFile(join(shadow.dir, 'restore.json'), FORMAT);

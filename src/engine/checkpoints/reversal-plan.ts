@@ -1,6 +1,7 @@
 import { findArrivals, findLastCopies } from './arrivals.ts';
 import { type Change, isDirectory, reversed, sameVersion } from './change.ts';
 import { describeClosedChanges } from './data/closed-folders.ts';
+import { withSaves } from './data/hands.ts';
 import { isFolder } from './data/listing.ts';
 import { planData } from './data/plan.ts';
 import { repositoryOf } from './data/repositories.ts';
@@ -255,7 +256,8 @@ async function dataWantedBy(
   if (direction === 'redo') return backwards(turn.undoData);
   if (turn.kind === 'restore') return backwards(turn.appliedData);
   const others = new Set(turn.shares?.filter(isForeign).map(({ bytePath }) => bytePath));
-  return wantedData(store, since ?? turn.before, turn.after, { ...context, edited: new Set(turn.edited), others });
+  const start = since ?? withSaves(store.vault, turn.before, turn.savedData);
+  return wantedData(store, start, turn.after, { ...context, edited: new Set(turn.edited), others });
 }
 
 /** A file that another session's running turn has changed is not restored under it. */

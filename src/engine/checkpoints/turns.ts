@@ -7,6 +7,7 @@ import type { JsonFormat } from '../platform/json-file.ts';
 import { JsonFile } from '../platform/json-file.ts';
 import { count } from '../platform/text.ts';
 import type { Change, Version } from './change.ts';
+import type { SavedData } from './data/listing.ts';
 import type { DataStep } from './data/wanted.ts';
 import type { Position } from './git/position.ts';
 import type { BytePath } from './paths.ts';
@@ -63,6 +64,8 @@ export interface TurnRecord extends OpenTurn {
   readonly edited?: readonly BytePath[];
   /** What the user saved during it and the agent removed again, so that its snapshots do not show it. */
   readonly erased?: readonly Change[];
+  /** Data as the user saved it during the turn, before the agent changed it. Undo goes back to that. */
+  readonly savedData?: readonly SavedData[];
   /** Files that it moved or copied in from where no checkpoint has them. Undo leaves them. */
   readonly arrivals?: readonly BytePath[];
   /** What it changed that undo cannot reverse, in sentences. */
@@ -79,7 +82,7 @@ export interface TurnRecord extends OpenTurn {
   readonly overwritten?: readonly Change[];
 }
 
-const FORMAT: JsonFormat<TurnRecord> = { version: 3, isWhole: ({ before, after }) => Boolean(before && after) };
+const FORMAT: JsonFormat<TurnRecord> = { version: 4, isWhole: ({ before, after }) => Boolean(before && after) };
 
 /** One file an entry, so that processes never wait for each other. */
 const timelineDirectory = (dir: string): string => join(dir, 'timeline');

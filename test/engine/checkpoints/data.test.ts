@@ -72,6 +72,8 @@ describe('ignored data', () => {
       'both',
     ]);
     expect(sandbox.exists('data/to')).toBe(false);
+    await rig.history.apply(await rig.previewReturn(rig.history.timeline()[0]));
+    expect(['data/rows', 'data/later'].map(sandbox.read)).toEqual(['rows\n', 'old']);
   });
 
   test('a move is undone without any copy, and what was written since goes along', async () => {

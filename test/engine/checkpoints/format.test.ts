@@ -27,19 +27,20 @@ test('a store of version 1 opens whole: its journal, news, turns and manual chec
   expect(readTree(sandbox.root)).toEqual({ a: '600 old\n', b: '644 old\n', 'empty/': '755' });
 });
 
-test.each([2, 3])(
-  "a store of version %d opens whole: ignored data comes back, and git's move stays",
-  async (version) => {
-    const sandbox = createSandbox({ '.gitignore': 'data/\n', a: 'agent\n', pulled: 'pulled\n' }, { git: false });
-    const rig = openHistory(sandbox);
-    const { store } = rig.history;
-    await store.open();
-    cpSync(join(FORMATS, `checkpoints-${version}`), store.shadow.dir, { recursive: true });
-    await store.shadow.git(['unpack-objects', '-q'], { input: readFileSync(join(store.shadow.dir, 'objects.pack')) });
-    await rig.go('undo');
-    expect(['a', 'pulled', 'data/rows'].map(sandbox.read)).toEqual(['old\n', 'pulled\n', 'rows\n']);
-  },
-);
+test.each([
+  [2, 'rows'],
+  [3, 'rows'],
+  [4, 'saved'],
+])("a store of version %d opens whole: ignored data comes back, and git's move stays", async (version, rows) => {
+  const sandbox = createSandbox({ '.gitignore': 'data/\n', a: 'agent\n', pulled: 'pulled\n' }, { git: false });
+  const rig = openHistory(sandbox);
+  const { store } = rig.history;
+  await store.open();
+  cpSync(join(FORMATS, `checkpoints-${version}`), store.shadow.dir, { recursive: true });
+  await store.shadow.git(['unpack-objects', '-q'], { input: readFileSync(join(store.shadow.dir, 'objects.pack')) });
+  await rig.go('undo');
+  expect(['a', 'pulled', 'data/rows'].map(sandbox.read)).toEqual(['old\n', 'pulled\n', `${rows}\n`]);
+});
 
 test('a log of decisions of version 1 opens, also after a line that was cut short', () => {
   const sandbox = createSandbox();

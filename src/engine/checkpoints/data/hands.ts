@@ -2,7 +2,7 @@ import { isLog } from '../logs.ts';
 import type { BytePath } from '../paths.ts';
 import { MEGABYTE } from '../scanner.ts';
 import type { Snapshot } from '../turns.ts';
-import type { DataFile } from './listing.ts';
+import type { DataFile, SavedData } from './listing.ts';
 import type { Vault } from './vault.ts';
 
 /** A script waits while the user's saves are copied, so only this many are, of up to a megabyte each. */
@@ -35,6 +35,11 @@ export class DataHands {
     return new Set([...this.others].filter((path) => !this.saves.has(path)));
   }
 
+  /** The saves that the agent went on to change. */
+  get changedSaves(): SavedData[] {
+    return [...this.saves].filter(([path]) => this.agents.has(path));
+  }
+
   hasSave(path: BytePath): boolean {
     return this.saves.has(path);
   }
@@ -50,11 +55,10 @@ export class DataHands {
     if (this.agents.has(path) || this.saves.size >= MAX_SAVES) return;
     if (this.vault.holds(file) || (await this.vault.keepNow(path, file))) this.saves.set(path, file);
   }
+}
 
-  /** The turn's start, with the saves that the agent went on to change. */
-  withSaves(start: Snapshot): Snapshot {
-    const saves = [...this.saves].filter(([path]) => this.agents.has(path));
-    const listing = saves.length > 0 && this.vault.listing(start.data);
-    return listing ? { ...start, data: this.vault.saveListing(new Map([...listing, ...saves])) } : start;
-  }
+/** A turn's start as undo goes back to it. */
+export function withSaves(vault: Vault, start: Snapshot, saves: readonly SavedData[] = []): Snapshot {
+  const listing = saves.length > 0 && vault.listing(start.data);
+  return listing ? { ...start, data: vault.saveListing(new Map([...listing, ...saves])) } : start;
 }

@@ -29,6 +29,8 @@ export interface DataFile {
 
 export type Listing = ReadonlyMap<BytePath, DataFile>;
 
+export type SavedData = readonly [BytePath, DataFile];
+
 export interface DataChange {
   readonly bytePath: BytePath;
   readonly before?: DataFile;

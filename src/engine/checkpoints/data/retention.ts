@@ -49,11 +49,12 @@ export function trimData({ vault, shadow, workspace }: CheckpointStore, always: 
   if (!always && [...costs.values()].reduce((sum, bytes) => sum + bytes, 0) <= left) return undefined;
 
   let dropped = 0;
-  for (const [at, { before, after, appliedData = [], undoData = [] }] of turns.entries()) {
+  for (const [at, { before, after, appliedData = [], undoData = [], savedData = [] }] of turns.entries()) {
     const names = [
       ...needs(before.data),
       ...needs(after.data),
       ...[...appliedData, ...undoData].map(({ file }) => keyOf(file)),
+      ...savedData.map(([, file]) => keyOf(file)),
     ];
     const bytes = [...new Set(names)].reduce((sum, name) => sum + (costs.get(name) ?? 0), 0);
     if (at === 0 || bytes <= left) left -= spare(names);
