@@ -150,6 +150,24 @@ test('a review waits through a turn that changes nothing, and ends when only the
   expect((await turn({ 'add.js': RIGHT })).status).toBe('passed');
 });
 
+test('a failing test that the user throws away is not held against a later turn, and one that an agent drops is', async () => {
+  const sandbox = project();
+  const { session, turn } = openSession(sandbox);
+  const failing = { 'add.test.js': `${TESTS}test('more', () => assert.equal(add(1, 1), 3));\n` };
+  await turn(failing);
+  sandbox.git('checkout', '.');
+  expect((await session.checking.verify()).status).toBe('passed');
+
+  await turn(failing);
+  expect((await turn({ 'add.test.js': `${TESTS}// none\n` })).introduced).toEqual([
+    'add.test.js: deleted-test: a failing test was deleted: more',
+  ]);
+  sandbox.write({ 'add.test.js': `${TESTS}// by hand\n` });
+  expect((await turn({ 'm.txt': '1' })).status).toBe('failed');
+  sandbox.git('checkout', '.');
+  expect((await turn({ 'm.txt': '2' })).status).toBe('passed');
+});
+
 test('a deleted snapshot that the tests write anew is for review', async () => {
   const snapshot = `${HEAD}import fs from 'node:fs';
 const file = '__snapshots__/add.snap';

@@ -82,6 +82,29 @@ async function standsStill({ trial, span, commands, asked }: ReviewRequest, wait
   return since.every(({ path }) => PROSE.test(path) && roleOf(path, commands.former) === 'other');
 }
 
+/**
+ * Gives these failures' trees what the user has done since the last turn, so that only an agent can be found to have bent
+ * a test. A file that an agent has changed since the failure counts only if the user has put it back as it is in `base`.
+ */
+async function withUsersEdits(
+  rounds: readonly TrackedFailure[],
+  base: string,
+  { trial: { trees }, span, waiting, midTurn }: ReviewRequest,
+): Promise<readonly TrackedFailure[]> {
+  if (rounds.length === 0 || !waiting || midTurn || waiting.spans.includes(span.id)) return rounds;
+  const pathsBetween = async (from: string, to: string): Promise<Set<string>> =>
+    new Set((await trees.changes(from, to)).map(({ path }) => path));
+  const users = await trees.changes(waiting.tree, span.base);
+  const remaining = await pathsBetween(base, span.base);
+  const edited = new Map<string, string>();
+  for (const tree of new Set(rounds.map((each) => each.tree))) {
+    const agents = await pathsBetween(tree, waiting.tree);
+    const taken = users.filter(({ path }) => !agents.has(path) || !remaining.has(path));
+    edited.set(tree, await trees.overlay(tree, taken));
+  }
+  return rounds.map((each) => ({ ...each, tree: edited.get(each.tree) ?? each.tree }));
+}
+
 /** `reported` failed when agents were told so, and no longer do. `rounds` has those that the agent has since worked on. */
 async function investigate(
   experiment: Experiment,
@@ -219,7 +242,8 @@ export async function reviewVerdict(verdict: Verdict, request: ReviewRequest): P
     : await investigate(
         experiment,
         vanished.map(({ failure }) => failure),
-        rounds,
+        // A tree of theirs may have been cleared away since.
+        await withUsersEdits(rounds, base, request).catch(() => rounds),
       );
 
   // A failure that the user accepted is the behaviour that they want, so its test may follow.
