@@ -167,6 +167,13 @@ test('a known reader keeps the caches of the home, and cannot save a lockfile', 
   expect([questions, sandbox.read('../home/.cache/index'), sandbox.exists('Cargo.lock')]).toEqual([[], 'a\n', false]);
 });
 
+test("a linter's findings invite no second try, and a command that needs a shell function is left as it is", async () => {
+  const { sandbox, questions, run } = await startPlanning();
+  sandbox.write({ [join(sandbox.bin, 'flake8')]: '#!/bin/sh\necho a.py:1 F401\nexit 1\n' });
+  for (const _ of [1, 2]) expect((await run('flake8 .')).context).toMatch(/^Plan mode ran this read-only[^.]*\.$/);
+  expect([questions, (await run('nvm use 20; flake8 .')).command]).toEqual([[], undefined]);
+});
+
 test('guardrails check judges the text, and then says that it would run read-only', async () => {
   const sandbox = createLintedSandbox();
   // This approves no check, so the project's is a command like any other.

@@ -88,7 +88,8 @@ export async function examineCommand(setting: Setting, command: string, cwd: str
 
 const isListed = (list: readonly string[], { argv }: Effect): boolean => list.some((entry) => startsLike(entry, argv));
 
-const isInDoubt = ({ kind }: Effect): boolean => kind === 'unknown' || kind === 'tool-read';
+/** A linter is confined even if it is approved: its settings may have it fix files, which a check's flags prevent. */
+const isInDoubt = ({ kind }: Effect): boolean => kind === 'unknown' || kind === 'prepares';
 
 /** What the approved checks run that might write. */
 function checksOf({ approvedChecks, workspace }: Setting): Effect[] {
@@ -101,7 +102,7 @@ function plan(effect: Effect): Objection[] {
   const { kind } = effect;
   if (kind === 'unknown')
     return [finding('plan-unknown', effect, (it) => `Plan mode is on, and ${it} may change something`)];
-  if (kind === 'guess' || kind === 'tool-read')
+  if (kind === 'guess' || kind === 'tool-read' || kind === 'prepares')
     return [finding('plan-guess', effect, (it) => `Plan mode is on, and ${it} should only read`)];
   const writes = kind === 'changes' || (isWrite(effect) && !isStream(effect.path));
   return writes ? [finding('plan-write', effect, (it) => `Plan mode is on, and ${it} changes something`)] : [];

@@ -12,7 +12,7 @@ const IS_OPEN = /[*?[\0]/;
 function isUnbounded(effect: Effect): boolean {
   const [program = '', verb = ''] = effect.argv;
   if (effect.kind === 'changes') return !NAMES_ITS_FILES.test(`${basename(program)} ${verb}`);
-  if (!isWrite(effect)) return !/^(read|tool-read|mention|search|repository|risk|runs)$/.test(effect.kind);
+  if (!isWrite(effect)) return !/^(read|tool-read|prepares|mention|search|repository|risk|runs)$/.test(effect.kind);
   return !isStream(effect.path) && (IS_OPEN.test(effect.path) || !(effect.cwd || isAbsolute(effect.path)));
 }
 

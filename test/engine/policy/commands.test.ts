@@ -197,7 +197,7 @@ test("the user's lists loosen and tighten, and a project's only tighten", async 
 
 test("plan mode confines another maker's reader of files, and not the system's or a query of a service", async () => {
   const judge = createJudge();
-  const confined = `reek lib; cargo tree; tokei; npm run lint; python manage.py showmigrations; widget --help; glow README.md;
+  const confined = `reek lib; cargo tree; tokei; npm run lint; python manage.py showmigrations; uv run which python; widget --help; glow README.md;
     kubectl get pods --save-to x; rhash --output=sums src/a.ts`;
   for (const command of confined.split(/;\s+/))
     expect(await judge(command, 'plan'), command).toEqual({ verdict: 'allow', rules: ['plan-guess'] });
@@ -209,8 +209,9 @@ test("plan mode confines another maker's reader of files, and not the system's o
     'docker exec web npm ls',
   ])
     expect(await judge(command, 'plan'), command).toEqual({ verdict: 'allow', rules: [] });
-  const approvedChecks = () => ['npm run lint'];
-  expect(await judge('npm run lint', 'plan', true, { approvedChecks })).toEqual({ verdict: 'allow', rules: [] });
+  const approvedChecks = () => ['ruff check .', 'uv run pytest'];
+  const rulesOf = async (command) => (await judge(command, 'plan', true, { approvedChecks })).rules;
+  expect([await rulesOf('ruff check .'), await rulesOf('uv run pytest -k a')]).toEqual([['plan-guess'], []]);
 });
 
 test("a tool that only reads makes none of the user's saves the agent's", async () => {

@@ -7,6 +7,9 @@ import { exitCodeOf } from '../../../engine/verify/verdict.ts';
 import { narrate } from '../../cli/narrate.ts';
 import type { Handler } from '../types.ts';
 
+const IN_PLAN_MODE =
+  'Its rules do not know a command that plan mode confines. Add --unattended, or list the command in guardrails.allow.';
+
 export const run: Handler = async ({ workspace, options, agent, signal, print, withSession }) => {
   const { prompt } = options;
   if (typeof prompt !== 'string' || !prompt.trim()) {
@@ -33,7 +36,7 @@ export const run: Handler = async ({ workspace, options, agent, signal, print, w
     const { outcome, reply, rounds, costUsd, error, refused, changed, verdict, breach } = result;
     const refusal =
       refused &&
-      `The agent's own permissions refused ${refused.join(', ')}. Allow that in the agent, or add --unattended.`;
+      `The agent's own permissions refused ${refused.join(', ')}. ${options.plan ? IN_PLAN_MODE : 'Allow that in the agent, or add --unattended.'}`;
     const problem = error ?? breach?.message ?? refusal;
     const exitCode = faulted || problem ? 1 : verdict ? exitCodeOf(verdict) : 0;
     return {

@@ -14,6 +14,9 @@ export const QUERIES: readonly RegExp[] = [
   /^(rbenv|pyenv|nodenv|fnm|asdf|mise|rustup|nvm|kubectx|kubens)$|^(kubectx|kubens) (-c|--current)$|^n (ls|ls-remote|lsr|which|bin|--latest|--lts)( |$)/,
   /^(mise env|zoxide query|direnv status|(conda|mamba|micromamba) (de)?activate|deactivate|(nvm|fnm|sdk) use|(pyenv|rbenv) shell)( |$)/,
 
+  // To find its store, pnpm tries a link from the project.
+  verbs('pnpm', 'store path|licenses (list|ls)'),
+
   // Containers, clusters and clouds
   verbs(
     'docker',

@@ -13,7 +13,10 @@ export const READS: readonly RegExp[] = [
     workspaces (list|info)|npm (info|audit|whoami)|global (list|dir|bin)|pm (ls|bin)|run(?= --json$|$)`,
   ),
   // Yarn passes over flags that it does not know.
-  verbs('npm', '(install|i|ci|dedupe|prune|update) .*--dry-run|version(?= --json$|$)|diff|team ls|access list'),
+  verbs(
+    'npm',
+    '(install|i|ci|dedupe|prune|update) .*--dry-run|version(?= --json$|$)|diff|team ls|access list|pack (?=.*--ignore-scripts).*--dry-run',
+  ),
   verbs(
     'pip|uv pip|pipx|poetry|pdm|pipenv|hatch|conda|mamba|micromamba|pixi|gem|bundle|composer|brew|port|apt|apt-cache|dnf|yum|apk|snap|flatpak|winget|choco',
     `list|ls|show|freeze|check|info|search|policy|outdated|tree|graph|inspect|debug|index versions|why|depends|rdepends|

@@ -29,6 +29,9 @@ const WRITES: readonly RegExp[] = [
 /** These make a tool write that otherwise only reads. */
 const WRITING_FLAG = / --(write|fix|apply)(-only|-unsafe|=true)?( |$)|^(prettier|gofmt) (.* )?-w( |$)/;
 
+/** With these a writer may only show what it would do, which the sandbox settles. */
+const PREVIEWS = / (--(help|version|dry-run|diff|check)|-(n|json|print))( |$)/;
+
 /** The flags that a line may hide in a bundle, as in `-du`, or before a file's name, as in `-oout.txt`. */
 function hiddenFlags(line: string): string {
   const found = [...line.matchAll(/ -(?:([a-z]{2,3})(?= |$)|([a-z])(?=[\w-]*[./]))/gi)];
@@ -42,11 +45,12 @@ function matchesRead(pattern: RegExp, line: string): boolean {
 
 /** What a tool does by its line, if that is known. One that `asks` has no business with the project's files. */
 export function judgeLine(line: string): 'reads' | 'asks' | 'writes' | undefined {
-  if (WRITING_FLAG.test(line)) return 'writes';
+  const previews = PREVIEWS.test(line);
+  if (WRITING_FLAG.test(line)) return previews ? undefined : 'writes';
   if (ASKS_ABOUT_ITSELF.test(line) && !RUNS_SCRIPT.test(line)) return 'asks';
   if (QUERIES.some((pattern) => matchesRead(pattern, line))) return 'asks';
   if (READS.some((pattern) => matchesRead(pattern, line))) return 'reads';
-  return WRITES.some((pattern) => pattern.test(line)) ? 'writes' : undefined;
+  return !previews && WRITES.some((pattern) => pattern.test(line)) ? 'writes' : undefined;
 }
 
 export const isReadingLine = (line: string): boolean => /^(reads|asks)$/.test(judgeLine(line) ?? '');

@@ -52,6 +52,7 @@ const unversioned = ([name, ...args]: readonly string[]): string[] =>
 function runInner(call: Call, kind: string, { words, flags, rest }: Reading): string | undefined {
   if (kind === 'FOR_PACKAGES') return call.run([call.name, ...rest], { chdir: UNKNOWN });
   if (kind === 'HERE') {
+    call.note({ kind: 'prepares' });
     const sources = /^np[mx]$/.test(call.name) ? readOptions(flags, '-c --call').values('-c --call') : [];
     for (const source of sources) call.script(source, []);
     if (rest.length > 0) return call.run(unversioned(rest), { chdir: folderOf(call.name, flags) });

@@ -30,7 +30,10 @@ export const originalOf = (command: string): string => command.replace(FIRST_LIN
 
 /** A pipe or a careless script hides the exit code, but not these words. */
 const HINDERED =
-  /read-only file system|\b(EROFS|EPERM|EACCES|ENETUNREACH|EAI_AGAIN|ECONNREFUSED)\b|operation not permitted|permission denied|network is unreachable|(could not|couldn't) (resolve|connect)|name resolution|connection refused/i;
+  /read-only file system|\b(EROFS|EPERM|EACCES|ENETUNREACH|EAI_AGAIN|ECONNREFUSED)\b|operation not permitted|permission denied|network is unreachable|(could not|couldn't) (resolve|connect)|name resolution|connection refused|command not found/i;
+
+/** Often a function of the agent's shell. Without it a pipeline goes on, and gives a wrong answer. */
+const SHELL_FUNCTION = /(?:^|[;&|(])\s*(rg|nvm|sdk)\s/m;
 
 const LIMITS: Readonly<Record<Confinement, string>> = {
   offline: 'without the network, secret files or other processes',
@@ -91,6 +94,8 @@ export class ReadOnlySandbox {
   async confine(call: ToolCall, confinement: Confinement, hidesSecrets: boolean): Promise<string | undefined> {
     const { command, cwd = this.workspace.cwd } = call;
     if (!command || (await this.whyUnavailable())) return undefined;
+    const [, needed] = SHELL_FUNCTION.exec(command) ?? [];
+    if (needed && !findProgram(needed, this.workspace.env)) return undefined;
     const offline = confinement === 'offline';
     // A query that may use the network may need its login too.
     const hidden = hidesSecrets ? findSecretFiles(this.workspace, !offline) : [];
@@ -119,7 +124,9 @@ export class ReadOnlySandbox {
       return { hindered: true, news: `Plan mode's read-only sandbox did not start. If the command failed, ${AGAIN}.` };
     }
     const ran = `Plan mode ran this read-only, ${LIMITS[run.confinement]}, in a fresh bash (no shell functions, and no cd lasts).`;
-    if (!failed && !code && !HINDERED.test(output)) return { hindered: false, news: ran };
+    // A linter that has findings fails too, and says why.
+    const isUnexplained = (failed || code) && (run.confinement === 'offline' || !output.trim());
+    if (!isUnexplained && !HINDERED.test(output)) return { hindered: false, news: ran };
     this.hindered.add(keyOf(run.call));
     return { hindered: true, news: `${ran} If that is why it failed, ${AGAIN}.` };
   }

@@ -40,6 +40,8 @@ export type Action =
   | { readonly kind: 'unknown' }
   /** A well-known tool is used in a way that reads. It may still save a lockfile, or have a flag that is not known. */
   | { readonly kind: 'tool-read' }
+  /** Before the command that it runs, it may install packages or save a lockfile, as `uv run` does. */
+  | { readonly kind: 'prepares' }
   /** It looks like a read, and nothing more is known. */
   | { readonly kind: 'guess' }
   /** Noted for every program that is run. */

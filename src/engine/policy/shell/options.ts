@@ -46,5 +46,3 @@ export function readOptions(args: readonly string[], valued = '', stop = false):
     values: (flags) => matching(flags).flatMap(([, value]) => value ?? []),
   };
 }
-
-export const isLongFlag = (word: string): boolean => /^--\w/.test(word);

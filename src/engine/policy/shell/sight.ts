@@ -14,7 +14,7 @@ export function seenFrom(effect: Effect, sight: NonNullable<Where['sight']>, out
   if (sight === 'guessed') return [];
   if (kind === 'guess') return [effect];
   // No sandbox here reaches into a container.
-  if (kind === 'tool-read') return sight === 'elsewhere' ? [] : [effect];
+  if (kind === 'tool-read' || kind === 'prepares') return sight === 'elsewhere' ? [] : [effect];
   // A container often has the project mounted as its working directory.
   if (kind === 'read' || kind === 'mention') return sight === 'elsewhere' ? [{ ...effect, kind: 'mention' }] : [];
   if (kind === 'search' || (isWrite(effect) && isStream(effect.path))) return [];
