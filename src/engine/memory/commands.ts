@@ -3,6 +3,7 @@ import { basename, dirname, resolve } from 'node:path';
 import type { ToolCall } from '../agents/events.ts';
 import { excerpt } from '../platform/excerpt.ts';
 import { readText } from '../platform/files.ts';
+import { parseObject } from '../platform/json.ts';
 import { findProgram } from '../platform/programs.ts';
 import { redact } from '../platform/redact.ts';
 import { oneLine, plainText } from '../platform/text.ts';
@@ -25,6 +26,7 @@ const ELSEWHERE = /^cd | (?:-C|-w|-F|--workspaces?|--filter|--prefix|--cwd|--dir
 const LOOKS =
   /^(?:ls|cat|head|tail|grep|rg|find|which|type|command|echo|printf|pwd|wc|sed|awk|tree|stat|file|cd|chmod|mkdir|git (?:status|log|diff|show|grep))(?: |$)|(?:^| )(?:--help|-h|--version|-V)$/;
 const SHELL_WORDS = /^(?:\.|source|export|set|unset|for|if|while|time|exec|eval|command|type|pushd)$/;
+const SCRIPT = /^(?:npm|pnpm|yarn|bun) run (\w[\w:.-]*)/;
 const FIXES = /[:-](?:fix|write)\b/;
 const INSTALLS = /(?:^| )(?:install|add|i|ci|sync)(?: |$)/;
 /** What the first words of a command say that it is for. A script that is named `check` may do any of these. */
@@ -79,6 +81,7 @@ export class CommandLessons {
     if (!command) return undefined;
     const line = normal(command);
     const entry = this.lessonOn(line) ?? this.lessonOnGuess(line, cwd);
+    if (entry && isMended(line, cwd, entry.symptom)) return undefined;
     if (!entry || this.warned.has(entry.id)) return undefined;
     this.warned.add(entry.id);
     return entry;
@@ -98,6 +101,9 @@ export class CommandLessons {
     const error = errorIn(plainText(output), failed);
     const looks = LOOKS.test(line.replace(/^cd \S+ && /, ''));
     if (error && (!looks || (failed && NO_PROGRAM.test(error)))) this.attempts.push({ line, error, age: 0 });
+    // A program that is found by its path has worked, even if it then fails the code.
+    if (failed && !error && output.trim())
+      for (const attempt of this.attempts) if (isSameByPath(line, attempt)) attempt.worked ??= line;
     if (error || failed) return;
 
     // What works after all was never wrong.
@@ -164,8 +170,7 @@ export class CommandLessons {
   private cannotRun(line: string, cwd: string): boolean {
     const [program = ''] = line.split(' ');
     if (ELSEWHERE.test(line) || !/^[\w./-]+$/.test(program) || SHELL_WORDS.test(program)) return false;
-    const script = /^(?:npm|pnpm|yarn|bun) run (\w[\w:.-]*)/.exec(line)?.[1];
-    if (script) return readText(resolve(cwd, 'package.json'))?.includes(`"${script}"`) === false;
+    if (SCRIPT.test(line)) return scriptOf(line, cwd) === '';
     return program.includes('/') ? !existsSync(resolve(cwd, program)) : !findProgram(program, this.store.workspace.env);
   }
 
@@ -184,6 +189,27 @@ export class CommandLessons {
           source === 'command' && target && repeats(line, { line: target.text, error: symptom }),
       );
   }
+}
+
+/** The package script that a line runs. Empty if the package has none by that name, and `undefined` if that is not known. */
+function scriptOf(line: string, cwd: string): string | undefined {
+  const name = SCRIPT.exec(line)?.[1];
+  const manifest =
+    name && parseObject<{ scripts?: Record<string, unknown> }>(readText(resolve(cwd, 'package.json')) ?? '');
+  return manifest ? String(manifest.scripts?.[name] ?? '') : undefined;
+}
+
+/** Whether a package script that was missing has been added, or no longer runs the program that was. */
+function isMended(line: string, cwd: string, error = ''): boolean {
+  const script = scriptOf(line, cwd);
+  const missing = missingProgram(error);
+  if (!script || line.startsWith(`${missing} `)) return false;
+  return missing ? !script.includes(missing) && !SCRIPT.test(script) : /missing script/i.test(error);
+}
+
+function isSameByPath(line: string, { error }: Attempt): boolean {
+  const [program = ''] = line.split(' ');
+  return program.includes('/') && basename(program) === missingProgram(error);
 }
 
 /** The program that an error says is not installed. */

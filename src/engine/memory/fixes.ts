@@ -8,8 +8,6 @@ export interface FixHunk {
   readonly path: string;
   /** What git put after the line numbers, usually the function or module that it is in. */
   readonly heading?: string;
-  /** The function that its first change is in, where the hunk shows that. */
-  place?: string;
   readonly added: string[];
   readonly removed: string[];
 }
@@ -49,8 +47,6 @@ export function hunksOf({ fix = '', files }: Fixed): FixHunk[] {
     const path = /^(?:--- a\/|\+\+\+ b\/)(.*)/.exec(line)?.[1];
     if (path || line.startsWith('@@'))
       hunk = { path: path ?? hunk.path, heading: line.split('@@ ')[2], added: [], removed: [] };
-    if (hunks.at(-1) !== hunk)
-      hunk.place = placeAfter(hunk.place, line.startsWith('@@') ? (hunk.heading ?? '') : line.slice(1));
     if (path) continue;
     if (/^[-+]/.test(line) && !/^(?:---|\+\+\+) \/dev\/null/.test(line) && line.slice(1).trim()) {
       (line.startsWith('+') ? hunk.added : hunk.removed).push(line.slice(1).trim());
@@ -58,12 +54,6 @@ export function hunksOf({ fix = '', files }: Fixed): FixHunk[] {
     }
   }
   return hunks;
-}
-
-/** The lines that a fix replaced, with those around them. */
-export function brokenCodeOf({ fix = '' }: Fixed): string {
-  const lines = fix.split('\n').filter((line) => /^(?: |-(?!-- ))/.test(line));
-  return lines.filter((line) => !isComment(line.slice(1).trim())).join('\n');
 }
 
 /** The same for two hunks that leave a file with the same lines, whatever was wrong with it before. */

@@ -110,7 +110,7 @@ export class Lessons {
     const facts = await Promise.all(
       mended.map(async ({ failure, line, tree: broken, unlearned = tree, span, fixedIn }) => {
         const written = await hunksBetween(span.base, broken);
-        const kept = fixedIn ? undefined : await hunksBetween(span.base, unlearned);
+        const kept = fixedIn && fixedIn === span.turnId ? undefined : await hunksBetween(span.base, unlearned);
         // Between turns, the user may simply have thrown the change away.
         if (kept && !kept.some(({ path }) => written.some((hunk) => hunk.path === path))) return [];
         return {

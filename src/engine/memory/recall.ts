@@ -21,8 +21,9 @@ const MAX_DUE_FILES = 3;
 const MAX_HEARD = 3;
 /** The most that one tool result gains. */
 const NOTE_BUDGET = 2000;
-/** A here-document, an edit in place or a redirection to a file. */
-const MAY_WRITE_CODE = /\n| -\w*i\b|[^2&]>>? ?(?!\/dev\/)[\w./]/;
+/** A here-document, a redirection, an edit in place, a copy, a patch or a one-line program. */
+const MAY_WRITE_CODE =
+  /<<|[^2&]>>? ?(?!\/dev\/|\/tmp\/)[\w./"'$~]|\b(?:sed|perl) .*-\w*i|(?:^|[;&|] ?)(?:tee|cp|patch|apply_patch|git apply|(?:\S*python[\d.]*|node|ruby|perl) -[ce]?(?: |$))/m;
 
 /** What this conversation has been told of memory and the workspace, and what it should be told next. */
 export class Recall {
@@ -45,6 +46,9 @@ export class Recall {
   private heard: string[] = [];
   private hooked = false;
   private compacted = false;
+  /** A command of this conversation may have written code. */
+  private wroteUnseen = false;
+  private readonly namedByCommands: string[] = [];
   /** No prompt of this conversation has been briefed yet. */
   private first = true;
   private faded?: ReadonlySet<string>;
@@ -119,13 +123,14 @@ export class Recall {
       this.editing.delete(path);
       if (before && !failed) edits.set(relative(root, path), editBetween(before, linesOf(path)));
     }
+    this.wroteUnseen ||= MAY_WRITE_CODE.test(command ?? '');
+    this.namedByCommands.push(...filesNamedIn(command ?? ''));
     if (this.compacted && failed) return undefined;
     const repeated = this.compacted ? this.briefing : undefined;
     // It is marked as told first, so that no file's note says any of it again.
     if (repeated) this.tell(repeated.trace);
     const notes = [...new Set([...files, ...this.takeDue()])].map((file) => this.noteOn(file, edits.get(file)));
-    // A command may write code too.
-    if (command && !failed) notes.push(this.noteOnCommand(command));
+    if (!failed) notes.push(this.noteOnCommands());
     return [...notes, repeated?.text].filter(Boolean).join('\n\n') || undefined;
   }
 
@@ -133,7 +138,7 @@ export class Recall {
   forFailures(lessons: readonly Entry[]): string {
     const fit = lessons.filter((entry) => conventionOf(entry) || !fixesOnlyTests(entry));
     const ranked = fit.map((entry) => ({ entry, score: 1, relevant: true, reason: 'the same failure', caveats: [] }));
-    return this.note(this.untold(ranked));
+    return [this.noteOnCommands(), this.note(this.untold(ranked))].filter(Boolean).join('\n\n');
   }
 
   setStatus(status: GitStatus | undefined): void {
@@ -171,6 +176,7 @@ export class Recall {
       this.first = true;
       this.faded = undefined;
       this.compacted = false;
+      this.wroteUnseen = false;
       this.told.clear();
       this.opened.clear();
     }
@@ -196,7 +202,7 @@ export class Recall {
       snapshot: this.snapshot,
       due: [
         ...this.takeDue().flatMap((file) => this.about(file)),
-        ...this.untold(duePreferences(this.store.entries(), { prompt })),
+        ...this.untold(duePreferences(this.store.entries(), { prompt, unseen: this.wroteUnseen })),
       ],
     });
     this.tell(injection.trace);
@@ -211,9 +217,10 @@ export class Recall {
     return text;
   }
 
-  private noteOnCommand(command: string): string {
-    const edit = MAY_WRITE_CODE.test(command) ? editBetween([], command.split('\n')) : undefined;
-    const moments = ['', ...filesNamedIn(command)].map((file) => ({ file, edit }));
+  /** What a command wrote is not known, so after one that writes, no preference waits any longer. */
+  private noteOnCommands(): string {
+    const files = this.namedByCommands.splice(0);
+    const moments = [{ unseen: this.wroteUnseen }, ...files.map((file) => ({ file }))];
     return this.note(this.untold(moments.flatMap((moment) => duePreferences(this.store.entries(), moment))));
   }
 

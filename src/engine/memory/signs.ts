@@ -3,8 +3,8 @@ import { grammarOf, languageOf } from '../languages/grammars.ts';
 import { isDraft } from './draft-mark.ts';
 import { type Edit, tokensOf } from './edits.ts';
 import { conventionOf, type Entry } from './entry.ts';
-import { brokenCodeOf, hunksOf } from './fixes.ts';
-import { termsOf, termsOfWord, wordsOf } from './terms.ts';
+import { hunksOf, isInTests } from './fixes.ts';
+import { isIdentifier, termsOfWord, wordsOf } from './terms.ts';
 import { isEveryday } from './vocabulary.ts';
 import { codeNamesIn, runtimesIn } from './worth.ts';
 
@@ -15,14 +15,9 @@ import { codeNamesIn, runtimesIn } from './worth.ts';
 interface Signs {
   /** What the fix took out and the advice names, each with the rest of its code span. One of them is enough. */
   readonly mistakes: readonly (readonly string[])[];
-  /** The terms that the advice shares with the broken code. It takes two, close together. */
-  readonly topics: readonly string[];
-  /** The names that the advice writes as code. */
-  readonly names: readonly string[];
+  /** The names in the advice that can only be code, such as `parseURL`. */
+  readonly subjects: readonly string[];
 }
-
-/** Terms that are more lines apart than this are in different pieces of code. */
-const NEAR = 6;
 
 const known = new WeakMap<Entry, Signs>();
 
@@ -36,27 +31,13 @@ export function kindOf(file: string): string {
 export function bearingOn(entry: Entry, file: string, edit: Edit): string | undefined {
   const kind = kindOf(file);
   if (!edit.text || !entry.files.some((each) => kindOf(each) === kind)) return undefined;
-  const { mistakes, topics, names } = signsOf(entry);
+  const { mistakes, subjects } = signsOf(entry);
   const mistake = mistakes.find((tokens) => isWritten(tokens, edit));
   if (mistake) return `the edit writes ${mistake.join(' ')}`;
   // A linter will say if the rule is broken, and the lesson comes with that.
   if (/^(?:lint|format)\|/.test(entry.fingerprint ?? '') || runtimesIn(entry.summary).length > 0) return undefined;
-
-  const termOf = (name: string): string => termsOfWord(name).at(-1) ?? '';
-  // Advice about `parseURL` and its pathname is not about every URL's pathname.
-  const subjects = names.filter((name) => topics.includes(termOf(name)));
-  const hasSubject = subjects.length === 0 || subjects.some((name) => edit.terms.has(termOf(name)));
-  if (hasSubject && areNear(topics, edit))
-    return `the edit is about ${topics.filter((term) => edit.terms.has(term)).join(', ')}`;
-  const subject = topics.length === 1 && subjects.find((name) => edit.tokens.has(name));
-  if (subject) return `the edit is about ${subject}`;
-
-  const fixed = hunksOf(entry).flatMap((hunk) => (hunk.path === file && hunk.place) || []);
-  const place = [...names, ...fixed].find((name) => edit.places.has(name));
-  // Rewording a function's errors is no reason to hear about its regex.
-  const others = names.filter((name) => name !== place);
-  const isTouched = others.length === 0 || tokensOf(edit.text).some((token) => others.includes(token));
-  return place && isTouched ? `the edit is in ${place}` : undefined;
+  const subject = !isInTests({ path: file }) && subjects.find((name) => edit.names.has(name));
+  return subject ? `the edit uses ${subject}` : undefined;
 }
 
 function isWritten(mistake: readonly string[], { text, tokens }: Edit): boolean {
@@ -77,7 +58,7 @@ function findSigns(entry: Entry): Signs {
   const advice = entry.advice && !isDraft(entry) ? entry.summary : '';
   // A linter says what it objects to.
   const complaint = conventionOf(entry) ? (entry.symptom?.split('\n')[0] ?? '') : '';
-  if (!advice && !complaint) return { mistakes: [], topics: [], names: [] };
+  if (!advice && !complaint) return { mistakes: [], subjects: [] };
   const quoted = `${advice}\n${complaint}`.match(/`[^`]+`|(?<!\w)'[^']+'/g) ?? [];
   const telling = wordsOf(advice).filter((word) => !termsOfWord(word).every(isEveryday));
 
@@ -87,7 +68,6 @@ function findSigns(entry: Entry): Signs {
   const spans = quoted.map(tokensOf);
   const isOfRuntime = runtimesIn(advice).length > 0;
   const named = [...spans, ...telling.filter((word) => !spans.flat().includes(word)).map((word) => [word])];
-  const inCode = new Set(termsOf(brokenCodeOf(entry)));
   return {
     mistakes: named
       // An old runtime lacks all that the advice lists, and not only what was written this time.
@@ -95,16 +75,6 @@ function findSigns(entry: Entry): Signs {
         isOfRuntime && at < spans.length ? tokens.slice(-1) : tokens.filter((token) => broken.has(token)),
       )
       .filter((tokens) => tokens.some((token) => !right.has(token))),
-    topics: [...new Set(telling.flatMap((word) => termsOfWord(word).slice(-1)))].filter((term) => inCode.has(term)),
-    names: codeNamesIn(advice),
+    subjects: codeNamesIn(advice).filter(isIdentifier),
   };
-}
-
-function areNear(topics: readonly string[], { terms }: Edit): boolean {
-  const uses = topics.flatMap((term) => (terms.get(term) ?? []).map((line) => ({ term, line })));
-  uses.sort((a, b) => a.line - b.line);
-  return uses.some(({ term, line }, at) => {
-    const next = uses[at + 1];
-    return next !== undefined && next.term !== term && next.line - line <= NEAR;
-  });
 }

@@ -51,6 +51,7 @@ export function runtimesIn(text: string): string[] {
 }
 
 export function isPlatitude(advice: string): boolean {
+  if (/^(?:before|after) .{1,40}, (?:search|grep)\b/i.test(advice)) return true;
   if (advice.includes('`') || codeNamesIn(advice).length > 0 || advice.match(RUNTIME)) return false;
   const own = ownTermsOf(advice).length;
   return own < 2 || own < OWN_SHARE * termsOf(advice).length;

@@ -31,11 +31,11 @@ const INTRODUCED = [
   /(\b(?:Set-)?Cookie: ?)[\w.-]{1,60}=[^\r\n"']{8,}/gi,
   /(hooks\.slack\.com\/\w{1,20}\/|discord(?:app)?\.com\/api\/webhooks\/|[?&](?:sig|signature|X-Amz-Signature|key)=)[\w%/+=-]{16,}/g,
   /(\s(?:-u|--user)[ =]["']?[^\s:"']{1,100}:)(?!\$|\d+\s|\[redacted)[^\s"']{3,}/g,
-  /(\bmysql\w{0,5} (?:[^\n]{0,100}? )?-p|\bsshpass -p ?)[^\s$-]\S{3,}/g,
+  /(\bmysql\w{0,5} (?:[^\n]{0,100}? )?-p|\bsshpass -p ?|\b(?:redis|valkey)-cli (?:[^\n]{0,100}? )?-a |\b(?:docker|podman) login (?:[^\n]{0,100}? )?-p )[^\s$-]\S{3,}/g,
   /(--(?:password|token|secret|api-key|client-secret) ["']?)(?=\S{0,60}\d)[^\s"'$<-][^\s"']{5,}/g,
   /(\b(?:password|passphrase|secret|token|api key) (?:is|was|to) ["'`]?)(?=[^\s"'`]{0,60}\d)[^\s"'`]{5,}[^\s"'`.,;]/gi,
   // In prose, a word of letters and digits that is not the name of a cipher or a file.
-  /(\b(?:pass(?:word|phrase)|(?:login|credentials?) (?:is |are )?\S{1,60} ?\/) ["'`]?)(?!sha|md5|argon|pbkdf|base\d|utf|aes|oauth|\S{0,60}(?:[(/]|\.[a-z]{1,4}\b))(?=\S{0,60}\d)(?=\S{0,60}[a-z])[^\s"'`$<[]{5,}[^\s"'`.,;:)]/gi,
+  /(\b(?:pass(?:word|phrase)|passwd|pwd?|(?:login|credentials?) (?:is |are )?\S{1,60} ?\/) ["'`]?)(?!sha|md5|argon|pbkdf|base\d|utf|aes|oauth|\S{0,60}(?:[(/]|\.[a-z]{1,4}\b))(?=\S{0,60}\d)(?=\S{0,60}[a-z])[^\s"'`$<[]{5,}[^\s"'`.,;:)]/gi,
   /(<(?:password|secret|token|apikey)>)[^<$\s][^<\n]{3,200}(?=<)/gi,
 ];
 

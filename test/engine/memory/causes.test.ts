@@ -267,24 +267,41 @@ test('a preference about a name or a language waits for it, and any other reache
 });
 
 test('a preference about a kind of code comes with the first edit that writes some', async () => {
-  const preferences = [
-    'Error messages start in lower case.',
-    'Every public function gets a docstring.',
-    'Every new option goes in the README.',
-  ];
+  const preferences = ['Error messages start in lower case.', 'Every public function gets a docstring.'];
   const sandbox = createSandbox({
     '.reckoner/memory/preferences.md': `- ${preferences.join('\n- ')}\n`,
-    'a.py': 'def a(options):\n',
+    'a.py': 'a = 1\n',
   });
   const { stable, relevant, edit } = await nextSession(sandbox);
   expect(stable + relevant).not.toContain('preferences');
   const told = [];
-  for (const code of ['def _b():\n  """\n  raise X\n  """', 'raise ValueError("No")', 'def c():', 'options.depth'])
-    told.push(await edit('a.py', `def a(options):\n${code}\n`));
+  for (const code of ['def _b():\n  """\n  raise X("No")\n  """', 'sys.exit("No")', 'def c():'])
+    told.push(await edit('a.py', `${code}\n`));
   expect(told).toEqual([undefined, ...preferences.map((each) => [`- ${each}`])]);
-  expect((await nextSession(sandbox, 'Add a depth limit')).relevant).toMatch(
-    /this:\n- Every new option goes in the README\.$/,
+});
+
+test('after a command that writes code, even one that fails, no preference waits', async () => {
+  const { session, start } = openSession(
+    createSandbox({ '.reckoner/memory/preferences.md': '- Never call console.log.\n' }),
   );
+  await start();
+  const run = async (command: string, failed = false) => {
+    await session.host.toolStart({ id: command, name: 'bash', kind: 'shell', paths: [], command });
+    return (await session.host.toolEnd({ id: command, failed })).context?.split('\n').at(-1);
+  };
+  const told = [await run('npm test 2>&1 >/dev/null'), await run('echo a | tee a.js; false', true), await run('ls')];
+  expect(told).toEqual([undefined, undefined, '- Never call console.log.']);
+});
+
+test('a change that is thrown away before the next turn is no lesson', async () => {
+  const { round, session, sandbox, lessons } = project('typecheck', { 'src/a.ts': 'a\n' });
+  for (const edits of [{ 'src/a.ts': 'FAIL TS2322: Wrong.\n' }, { 'src/b.ts': 'b\n' }]) {
+    await session.host.turnStart({ prompt: 'work', gated: true });
+    await session.host.checkpointed();
+    await round(edits, { canContinue: false });
+    sandbox.git('checkout', '.');
+  }
+  expect(lessons()).toEqual([]);
 });
 
 test('a lesson that is injected and never applies counts for nothing, and fades', async () => {

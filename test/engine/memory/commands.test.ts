@@ -94,6 +94,30 @@ test('a preference about dependencies holds back the first command that adds one
   expect(vetoes).toEqual([undefined, undefined, expect.stringContaining('- No new dependencies.'), undefined]);
 });
 
+test('a program that runs by its path has worked, even if the tests then fail', async () => {
+  const runs: Run[] = [
+    ['testx', 'bash: testx: command not found'],
+    ['bin/testx', '1 failed'],
+  ];
+  expect((await work(createSandbox({ a: '' }), ...runs)).lessons).toEqual(['Run `bin/testx`, not `testx`.']);
+});
+
+test('a script that no longer runs the missing program is not held back', async () => {
+  const sandbox = createSandbox({ 'package.json': '{"scripts":{"lint":"oldlint"}}' });
+  await work(sandbox, ['npm run lint', 'sh: 1: oldlint: not found'], ['npx eslint']);
+  expect((await work(sandbox, ['npm run lint'])).vetoes).toEqual([expect.any(String)]);
+  sandbox.write({ 'package.json': '{"scripts":{"lint":"eslint"}}' });
+  expect((await work(sandbox, ['npm run lint'])).vetoes).toEqual([undefined]);
+});
+
+test('a script that has been added since is not held back', async () => {
+  const sandbox = createSandbox({ 'package.json': '{}' });
+  await work(sandbox, ['npm run check', 'npm error Missing script: "check"'], ['npm run lint']);
+  expect((await work(sandbox, ['npm run check'])).vetoes).toEqual([expect.any(String)]);
+  sandbox.write({ 'package.json': '{"scripts":{"check":"x"}}' });
+  expect((await work(sandbox, ['npm run check'])).vetoes).toEqual([undefined]);
+});
+
 test('a command stands in for another that has the same job, though they share no word', async () => {
   const absent: Run[] = [['bin/mocha a', 'bash: line 1: bin/mocha: No such file or directory'], ['npm test']];
   expect((await work(createSandbox({ a: '' }), ...absent)).lessons).toEqual(['Run `npm test`, not `bin/mocha a`.']);

@@ -145,9 +145,11 @@ test.each([
   ["String#at doesn't exist on our browsers. Stick to charAt.", [{ code: '.at' }]],
   ['Error messages start in lower case', [{ construct: 'error messages' }]],
   ['Every exported function gets a comment', [{ construct: 'public names' }]],
+  ['Anything exported needs a comment', [{ construct: 'public names' }]],
+  ['we keep /u on every regex', [{ construct: 'regular expressions' }]],
   ["Don't sleep in tests", [{ construct: 'tests' }]],
   ['Ask me before adding any dependency', [{ construct: 'dependencies' }]],
-  ['whenever you add an env var put it in .env.example', [{ addition: 'var' }]],
+  ['In Go, error messages start in lower case', [{ language: 'go' }]],
   ["Don't disable linters in .golangci.yml, use a comment", [{ file: '.golangci.yml' }]],
   ['In Python, always add type hints', [{ language: 'python' }]],
   ...[
@@ -161,6 +163,15 @@ test.each([
     'Code and comments must be in English',
     'Treat warnings as errors',
     'Tests must pass',
+    'Whenever you add an endpoint, update openapi.yaml',
+    'In Python, use uv, not pip.',
+    'In Go, run the formatter before you finish.',
+    'Never rename exported functions.',
+    'Leave my comments alone.',
+    'Keep comments in sync with the code.',
+    'Never overwrite data.csv.',
+    'Never empty app.log.',
+    'Never swallow exceptions.',
     'Use `time.Duration` for timeouts',
     'Never use setup.py',
     'Never push to GitHub',
@@ -187,6 +198,8 @@ test.each([
   ['no emojis. not in code, not in commits, not in chat', 'no emojis. not in code, not in commits, not in chat'],
   ['wheres the test? every fix needs a regression test', 'every fix needs a regression test'],
   ['Please stick to %-formatting for that KeyError', undefined],
+  ['No, use 30 instead of 20.', undefined],
+  ['Always use the first match here.', 'Always use the first match here.'],
 ])('of %j, %j is offered', (prompt, text) => {
   expect(findInstruction(prompt)).toEqual(text && { text, sure: false });
 });

@@ -39,6 +39,8 @@ test.each([
   ['Cookie: §', 'session=abcdefgh; other=1'],
   ['curl -u admin:§ x', 'swordfish'],
   ['mysql -u root -p§ shop', 'swordfish'],
+  ['redis-cli -h db -a § ping', 'swordfish'],
+  ['use the test account, pw §.', 'Summer99x'],
   ['login --password § now', 'hunter22'],
   ['the password is §.', 'hunter22'],
   ['https://x.invalid/?access_token=§&a=1', 'abcd1234efgh'],

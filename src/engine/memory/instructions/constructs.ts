@@ -16,9 +16,11 @@ const writes =
   ({ text }: Edit): boolean =>
     pattern.test(text);
 
-const MAKES_ERROR =
-  /\b(?:throw|raise|panic!?|bail!|anyhow!|Errorf|errors\.New|\w*(?:Err|Error|Exception)[({])|Error\(\) string/;
-const HANDLES_ERROR = /\b(?:catch|except|rescue|err|unwrap|Result)\b/;
+// These err on the side of a match, since a preference that never arrives does more harm than a needless one.
+const ERROR_TEXT =
+  /(?:err|exit|fail|fatal|abort|bail|anyhow|die|panic|raise|throw|reject|except|assert|msg|message)[^'"`]{0,80}['"`]\W?\w/i;
+const REGEX =
+  /reg(?:ex|comp)|\bre\.\w+\(|pattern|preg_|\.(?:matches|replaceAll)\(|(?:^|[=(,:~!&|?[]|return)\s*\/[^/*\s].*\//im;
 /** In Python, the standard library's look the same. */
 const FOREIGN_IMPORT = /^(?:\w+ )?"[\w-]+\.\w+\/|(?:from |require\()['"](?!\.|node:)|^(?:import|from) [a-z][^'"\n]*$/m;
 const PRIVATE = /\b(?:def|class|function) _(?!_)|^(?:func (?:\([^)]*\) )?|type )[a-z]|^(?:private|fn) /;
@@ -49,11 +51,7 @@ export const CONSTRUCTS = {
   },
   'error messages': {
     wording: /\b(?:error|exception|panic) (?:strings?|messages?|texts?)\b/i,
-    isIn: writes(MAKES_ERROR),
-  },
-  errors: {
-    wording: /(?<!(?:type|lint|compiler?|build|test) )\b(?:errors|exceptions|error handling)\b/i,
-    isIn: ({ text }) => MAKES_ERROR.test(text) || HANDLES_ERROR.test(text),
+    isIn: writes(ERROR_TEXT),
   },
   imports: {
     wording: /\bimports\b/i,
@@ -63,17 +61,11 @@ export const CONSTRUCTS = {
   },
   tests: {
     wording: /\btests\b(?!.*\b(?:pass|cover|green))|\btest (?:names?|titles?|cases?|files?|helpers?)\b/i,
-    isIn: ({ text }, file) => text !== '' && (isInTests({ path: file }) || text.includes('#[test]')),
+    isIn: ({ text }, file) => text !== '' && (isInTests({ path: file }) || /#\[test]|@Test\b/.test(text)),
   },
   'regular expressions': {
     wording: /\b(?:regexp?(?:e?s)?|regular expressions?)\b/i,
-    isIn: writes(
-      /Regexp?\(|Regex::|regexp\.|\bre\.\w+\(|Pattern\.|preg_|(?:^|[=(,:~]|return)\s*\/[^/*\s].*\/[a-z]*(?:[\s.,;)]|$)/im,
-    ),
-  },
-  logging: {
-    wording: /\b(?:logging|log (?:messages?|lines?|statements?|output))\b/i,
-    isIn: writes(/\b(?:s?log(?:ger|ging)?|console|e?print(?:f|ln)?|Fprint\w*|warn\w*|debug|info)\b/i),
+    isIn: writes(REGEX),
   },
   'public names': {
     wording:

@@ -1,9 +1,8 @@
 import type { Edit } from '../edits.ts';
 import type { Entry } from '../entry.ts';
-import { isInTests, isProse } from '../fixes.ts';
+import { isProse } from '../fixes.ts';
 import type { Ranked } from '../rank.ts';
 import { kindOf } from '../signs.ts';
-import { termsOf } from '../terms.ts';
 import type { Construct } from './constructs.ts';
 import { CONSTRUCTS } from './constructs.ts';
 import { type Cue, scopeOf } from './scope.ts';
@@ -14,15 +13,14 @@ export interface Moment {
   readonly file?: string;
   readonly edit?: Edit;
   readonly command?: string;
+  /** It has written files in a way that does not show what. */
+  readonly unseen?: boolean;
 }
-
-const ASKS_TO_ADD =
-  /^\W*(?:\w+\W+){0,5}?(?:add|new|feat|introduce|implement|create|support)\b(?! (?:\S+ ){0,2}tests?\b)/i;
 
 /** The preferences whose moment has come. */
 export function duePreferences(entries: readonly Entry[], moment: Moment): Ranked[] {
   return entries.flatMap((entry) => {
-    const cue = scopeOf(entry)?.find((each) => isMet(each, moment));
+    const cue = scopeOf(entry)?.find((each) => moment.unseen || isMet(each, moment));
     return cue ? { entry, score: 1, relevant: true, reason: `about ${Object.values(cue)[0]}`, caveats: [] } : [];
   });
 }
@@ -35,11 +33,7 @@ function isMet(cue: Cue, { prompt = '', file = '', edit, command = '' }: Moment)
     const construct: Construct = CONSTRUCTS[cue.construct];
     return code ? construct.isIn(code, file) : construct.command?.test(command) === true;
   }
-  if ('code' in cue) return [prompt, code?.text ?? '', ...(code?.comments ?? [])].some((text) => holds(text, cue.code));
-  // Code seldom says what it is, so any request for something new counts.
-  if (ASKS_TO_ADD.test(prompt)) return true;
-  const [noun = ''] = termsOf(cue.addition);
-  return !isInTests({ path: file }) && Boolean(code?.naming.some((name) => termsOf(`${file} ${name}`).includes(noun)));
+  return [prompt, code?.text ?? '', ...(code?.comments ?? [])].some((text) => holds(text, cue.code));
 }
 
 /** Whether a name stands whole in a text. */

@@ -23,7 +23,7 @@ const ALTERNATIVES: readonly (readonly [RegExp, RegExp])[] = [
   [/\bnamed exports?/i, /\bdefault exports?/i],
 ];
 
-export function stanceOf(text: string): Stance {
+function stanceOf(text: string): Stance {
   const stance: Stance = { wanted: [], unwanted: [] };
   for (const clause of text.split(/[,;.!:](?:\s+|$)|\s(?:but|and(?= (?:use|always|never|don)))\s/i)) {
     const [wanted = '', ...unwanted] = clause.split(AGAINST);

@@ -27,7 +27,7 @@ const FILLER =
 /** What an agent does as it works, as opposed to what a product does. */
 const WORK =
   'use|run|commit|push|force[- ]push|rebase|amend|merge|squash|edit|touch|modify|change|install|import|test|lint|format|mock|ask|prefer|follow|write|put|name|prefix|hard-?code|answer|reply|respond|explain|mention|comment|document|stage|deploy|publish|bump|branch|do (?:that|this|it)';
-const MAYBE_WORK = `${WORK}|add|create|make|keep|check|read|remove|delete|update|call|leave|include|set|skip|guess|assume|try|be|do|start|open|verify|wrap|throw|log|cast|revert|disable|ignore|generate|work|tell|let|go`;
+const MAYBE_WORK = `${WORK}|add|create|export|expose|make|keep|check|read|remove|delete|update|call|leave|include|set|skip|guess|assume|try|be|do|start|open|verify|wrap|throw|log|cast|revert|disable|ignore|generate|work|tell|let|go`;
 const pattern = (source: string): RegExp => new RegExp(source, 'i');
 
 const FOREVER =
@@ -159,11 +159,12 @@ function weigh(sentence: string): 'sure' | 'unsure' | undefined {
   const some = (wording: RegExp): boolean => clauses.some((clause) => wording.test(clause));
   const vague = clauses.every((clause) => POINTS.test(clause));
   const directs = some(ORDERS) || some(FORBIDS) || some(ABSOLUTE_MAYBE) || some(HABIT);
-  if (FOREVER.test(opening)) return (directs || /^(?:add|update) /i.test(main)) && !vague ? 'sure' : 'unsure';
+  if (FOREVER.test(opening))
+    return (directs || /^(?:add|update) /i.test(main) || soundsLasting(main)) && !vague ? 'sure' : 'unsure';
   if (vague) return hinted || some(ABSOLUTE_MAYBE) || (some(FORBIDS) && AGAIN.test(said)) ? 'unsure' : undefined;
   // After "and", "always use" may go on describing the product.
   if (ABSOLUTE_WORK.test(main) && !/^(?:you|we) (?:always|never) (?!use\b)|^you (?:always|never)/i.test(main))
-    return 'sure';
+    return /^always use the .* here\W*$/i.test(main) ? 'unsure' : 'sure';
   if (HERE.test(said) && (some(FORBIDS) || some(ABSOLUTE_MAYBE) || /^(?:we |only )?use\b/i.test(main))) return 'sure';
 
   const tool = /^(?:we )?(?:(?:do(?:n['’]?t| not)|stop|only) )?us(?:e|ing) `?([\w-]+)`?(.*)/i.exec(main);
@@ -173,8 +174,10 @@ function weigh(sentence: string): 'sure' | 'unsure' | undefined {
   if (tool && isProgram(tool[1] ?? '') && bare) {
     return corrects || some(FORBIDS) || CHOICE.test(main) || /^we /i.test(main) ? 'sure' : 'unsure';
   }
-  const doubtful = [ABSOLUTE_MAYBE, HABIT, CHOICE].some(some) || TASTE.test(main) || FORBIDS.test(main);
-  return hinted || doubtful || (tool && corrects) ? 'unsure' : undefined;
+  const doubtful = [ABSOLUTE_MAYBE, HABIT].some(some) || TASTE.test(main) || FORBIDS.test(main);
+  // "No, use the other file" chooses once.
+  const chooses = (some(CHOICE) || (tool && corrects)) && !/\buse (?:the other|this|that|\d)/i.test(said);
+  return hinted || doubtful || chooses ? 'unsure' : undefined;
 }
 
 let weights: ReadonlyMap<string, number> | undefined;
