@@ -55,7 +55,7 @@ export function misspelling({ failures, hunks }: Cause): { wrong: string; right:
   return undefined;
 }
 
-function isParseError({ code = '', message, detail = '', kind, opaque }: Omit<Failure, 'check'>): boolean {
+export function isParseError({ code = '', message, detail = '', kind, opaque }: Omit<Failure, 'check'>): boolean {
   // An assertion may well be about a SyntaxError.
   const text =
     kind === 'test' && !opaque && /assert|\bexpect\(|\bexpected .+ to /i.test(message) ? '' : `${message}\n${detail}`;

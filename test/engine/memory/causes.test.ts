@@ -253,6 +253,21 @@ test('a lint rule that fires again is a convention: with the edit that breaks it
   ]);
 });
 
+test('a runtime that cannot parse new syntax is told to every session, in words that do not change', async () => {
+  const { turn, session, sandbox } = project();
+  const advice = 'This is ES5, so join strings with `+`.';
+  const stables = [];
+  for (const name of ['a', 'b']) {
+    await turn(
+      { [`src/${name}.ts`]: 'FAIL TS1005: Parsing error: Unexpected token.\n' },
+      { [`src/${name}.ts`]: `${name}\n` },
+      `Next time: ${advice}`,
+    );
+    stables.push((await nextSession(sandbox)).stable.split('\n').at(-1));
+  }
+  expect([session.memory.entries()[0]?.repeatCount, ...stables]).toEqual([2, `- ${advice}`, `- ${advice}`]);
+});
+
 test('a preference about a name or a language waits for it, and any other reaches every session', async () => {
   const preferences = ['Never call console.log, use the logger.', 'In Python, always add type hints.', 'Be brief.'];
   const sandbox = createSandbox({ '.reckoner/memory/preferences.md': `- ${preferences.join('\n- ')}\n` });
