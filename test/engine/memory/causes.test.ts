@@ -259,11 +259,13 @@ test('a runtime that cannot parse new syntax is told to every session, in words 
   const stables = [];
   for (const name of ['a', 'b']) {
     await turn(
-      { [`src/${name}.ts`]: 'FAIL TS1005: Parsing error: Unexpected token.\n' },
+      { [`src/${name}.ts`]: `FAIL TS1005: Parsing error: Unexpected ${name}.\n` },
       { [`src/${name}.ts`]: `${name}\n` },
       `Next time: ${advice}`,
     );
-    stables.push((await nextSession(sandbox)).stable.split('\n').at(-1));
+    const next = await nextSession(sandbox);
+    stables.push(next.stable.split('\n').at(-1));
+    await next.round();
   }
   expect([session.memory.entries()[0]?.repeatCount, ...stables]).toEqual([2, `- ${advice}`, `- ${advice}`]);
 });

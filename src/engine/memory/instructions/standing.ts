@@ -17,7 +17,7 @@ export interface Instruction {
 
 const MAX_LENGTH = 500;
 const MAX_HEADING_WORDS = 5;
-/** With this score about one in fifty of real users' other prompts is offered. It means little for other lengths. */
+/** With this score about one in thirty of real users' other prompts is offered. It means little for other lengths. */
 const LASTING_SCORE = 0.3;
 const BESIDE_SCORE = -0.7;
 const SCORED_WORDS = { least: 4, most: 30 };
