@@ -152,7 +152,7 @@ test('a review waits through a turn that changes nothing, and ends when only the
 
 test('a failing test that the user throws away is not held against a later turn, and one that an agent drops is', async () => {
   const sandbox = project();
-  const { session, turn } = openSession(sandbox);
+  const { session, turn, start, round } = openSession(sandbox);
   const failing = { 'add.test.js': `${TESTS}test('more', () => assert.equal(add(1, 1), 3));\n` };
   await turn(failing);
   sandbox.git('checkout', '.');
@@ -165,7 +165,9 @@ test('a failing test that the user throws away is not held against a later turn,
   sandbox.write({ 'add.test.js': `${TESTS}// by hand\n` });
   expect((await turn({ 'm.txt': '1' })).status).toBe('failed');
   sandbox.git('checkout', '.');
-  expect((await turn({ 'm.txt': '2' })).status).toBe('passed');
+  await start();
+  await session.checking.verify();
+  expect((await round({ 'm.txt': '2' })).status).toBe('passed');
 });
 
 test('a deleted snapshot that the tests write anew is for review', async () => {

@@ -204,7 +204,11 @@ export async function reviewVerdict(verdict: Verdict, request: ReviewRequest): P
   const spans = [...new Set([...(waiting?.spans ?? []), span.id])];
   const keep = (reviewed: Verdict, due: boolean, items = reviewed.review ?? []): Reviewed => ({
     verdict: reviewed,
-    waiting: { turnId: span.turnId, base, tree: span.tree, spans, items, due },
+    // Only the turn's end can tell the user's edits from the agent's, so until then the trees stay as they were.
+    waiting:
+      midTurn && waiting
+        ? { ...waiting, items, due: true }
+        : { turnId: span.turnId, base, tree: span.tree, spans, items, due },
   });
 
   const change = await sortChange(workspace, trees, base, span.tree, request.commands.former);
