@@ -175,6 +175,8 @@ test('Python is followed through packages, strings, doctests and what Django loa
 test('Ruby and PHP are followed through the names of classes too', async () => {
   const ruby = {
     'spec/a_spec.rb': "require 'shop'\nShop::HTTPClient.new",
+    'spec/spec_helper.rb': "ROOT.glob('spec/support/**/*.rb').each do |file|\n  require file\nend",
+    'spec/support/clock.rb': '',
     'lib/shop.rb': '',
     'lib/shop/http_client.rb': '',
     'lib/shop/spare.rb': '',

@@ -62,7 +62,7 @@ export const loading: Loading = {
   leavesHelpers: /\b(?:vitest|jest)\b/,
   types: {
     checkedWith:
-      /\b(?:ts-(?:jest|node|mocha|loader)|jest-preset-angular|tsc|tsd|typecheck|(?:deno|ng) test)\b|\.(?:test|spec)-d\.ts$/,
+      /\b(?:ts-(?:jest|node|mocha|loader)|jest-preset-angular|tsc|tsd|(?:deno|ng) test)\b|--typecheck|\.(?:test|spec)-d\.ts$/,
     withoutImports: (text) => text.replace(TYPE_IMPORT, ''),
     areAllOf: holdsOnlyTypes,
   },

@@ -5,7 +5,7 @@ import { allMatches, distinctMatches } from '../references.ts';
 const REQUIRE = /\b(?:require(?:_relative)?|load|autoload\b[^,\n]*,)[ (]+['"]([^'"\n]+)['"]/g;
 const PICKING: Picking = {
   loads: /\b(?:require(?:_relative)?|load)[ (]+(?:[^'" (]|"[^"\n]*#\{)/,
-  lists: /\bDir(?:\[|\.glob)/,
+  lists: /\bDir\[|\.glob\b/,
   here: /__(?:dir|FILE)__/,
 };
 const PROSE = /#(?!\{).*|'[^'\n]*'|"[^"\n#]*"/g;
