@@ -18,7 +18,7 @@ const DEFINITION =
   /\b(?:function\*?|def|fn|func(?: \([^)]*\))?|class|interface|struct|enum) +([\w$]+)|^(?:(?:export )?const |[\w$]+\.)([\w$]+) =.*(?:=>|function)/;
 
 /** The function or type that a line is in, given that of the line before. A line at the margin has left that one. */
-export function placeAfter(before: string | undefined, line: string): string | undefined {
+function placeAfter(before: string | undefined, line: string): string | undefined {
   const [, defined, assigned] = (!isComment(line.trim()) && DEFINITION.exec(line.trim().slice(0, 300))) || [];
   return defined ?? assigned ?? (/^[\w$]/.test(line) ? undefined : before);
 }

@@ -3,7 +3,6 @@ import { clip, oneLine } from '../platform/text.ts';
 import { isLocal } from './draft-mark.ts';
 import { type Category, conventionOf, type Entry, identityOf, isRecorded, timestampOf } from './entry.ts';
 import { fixKeysOf } from './fixes.ts';
-import { scopeOf } from './instructions/scope.ts';
 import { type Focus, type Ranked, rankEntries } from './rank.ts';
 import { headline, renderEntry } from './render.ts';
 import type { WordIndex } from './word-index.ts';
@@ -24,6 +23,8 @@ export interface Injection {
   /** What bears on this prompt. Empty when nothing does. */
   readonly relevant: string;
   readonly trace: readonly Choice[];
+  /** How many preferences and pinned entries the stable part had no room for. */
+  readonly crowdedOut: number;
   /** In characters, as are the sizes. */
   readonly budget: number;
   readonly size: number;
@@ -61,8 +62,8 @@ export const HEADINGS: Readonly<Record<Exclude<Category, 'rules'>, string>> = {
 };
 
 /** What stands in every turn may take this share of the budget, so that lessons always have room. */
-const STANDING_SHARE = 0.5;
-const MAX_STANDING = 40;
+const STANDING_SHARE = 0.75;
+const MAX_CROWDED_OUT = 20;
 const MAX_CONVENTIONS = 8;
 const MAX_STEPS = 5;
 /** What a conversation's first prompt gets whatever it says, from the last 30 days, a line each. */
@@ -144,9 +145,19 @@ export function buildInjection(index: WordIndex, situation: Situation): Injectio
   const placed = new Set(index.entries.filter((entry) => isHeard(entry, situation.heard)));
   const rules = index.entries.filter(({ category, target, proposed }) => category === 'rules' && target && !proposed);
   const enforced = new Set(rules.map(({ summary }) => summary));
-  for (const entry of standing(index.entries, situation.hooked)) {
+  for (const entry of rules) {
+    placed.add(entry);
+    page.offer('rules', 'Rules that Reckoner enforces:', { entry, reason: 'a rule', caveats: [] });
+  }
+  let crowdedOut = 0;
+  for (const entry of standing(index.entries)) {
     if (placed.has(entry) || enforced.has(entry.summary)) {
       if (entry.category !== 'rules') placed.add(entry);
+      continue;
+    }
+    // There may be thousands, and each would be rendered to see that it does not fit.
+    if (crowdedOut >= MAX_CROWDED_OUT) {
+      crowdedOut++;
       continue;
     }
     const [name, heading] = entry.pinned
@@ -155,17 +166,11 @@ export function buildInjection(index: WordIndex, situation: Situation): Injectio
     if (entry.pinned) page.limit = budget;
     if (page.offer(name, heading, { entry, reason: entry.pinned ? 'pinned' : 'a standing preference', caveats: [] }))
       placed.add(entry);
+    else crowdedOut++;
     page.limit = budget * STANDING_SHARE;
   }
-  for (const entry of rules) {
-    placed.add(entry);
-    page.offer('rules', 'Rules that Reckoner enforces:', { entry, reason: 'a rule', caveats: [] });
-  }
   const waiting = index.entries.filter(
-    (entry) =>
-      situation.hooked &&
-      !placed.has(entry) &&
-      (scopeOf(entry) ? !due.some((each) => each.entry === entry) : conventionOf(entry) && !holdsEverywhere(entry)),
+    (entry) => situation.hooked && !placed.has(entry) && conventionOf(entry) && !holdsEverywhere(entry),
   );
   for (const entry of waiting) {
     placed.add(entry);
@@ -221,6 +226,7 @@ export function buildInjection(index: WordIndex, situation: Situation): Injectio
     stable,
     relevant: page.take(),
     trace: [...lastWord.values()],
+    crowdedOut,
     budget,
     size: page.size,
     sections: page.sections,
@@ -243,7 +249,7 @@ export function buildNote(
 }
 
 /** Whether the user gave this preference in one of these prompts. */
-export function isHeard({ source, pinned, category, summary }: Entry, prompts: readonly string[] = []): boolean {
+function isHeard({ source, pinned, category, summary }: Entry, prompts: readonly string[] = []): boolean {
   return source === 'user' && category === 'preferences' && !pinned && prompts.some((each) => each.includes(summary));
 }
 
@@ -259,11 +265,10 @@ function recent(entries: readonly Entry[], wanted: string): Entry[] {
     .slice(0, CATCH_UP[wanted]);
 }
 
-/** Pinned entries, then the preferences that wait for no file and no code. The newest get the room. */
-function standing(entries: readonly Entry[], hooked = false): Entry[] {
-  const waits = (entry: Entry): boolean => entry.files.length > 0 || (hooked && scopeOf(entry) !== undefined);
+/** Pinned entries, then the preferences that are not limited to some files. The newest get the room. */
+function standing(entries: readonly Entry[]): Entry[] {
   const always = entries.filter(
-    (entry) => (entry.pinned && !entry.proposed) || (entry.category === 'preferences' && !waits(entry)),
+    (entry) => (entry.pinned && !entry.proposed) || (entry.category === 'preferences' && entry.files.length === 0),
   );
-  return always.sort((a, b) => Number(b.pinned) - Number(a.pinned)).slice(0, MAX_STANDING);
+  return always.sort((a, b) => Number(b.pinned) - Number(a.pinned));
 }

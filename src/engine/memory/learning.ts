@@ -22,7 +22,7 @@ import { type OfferEvent, Offers } from './offers.ts';
 import { Recall } from './recall.ts';
 import type { SessionLogOptions } from './reflections/session-log.ts';
 import { SessionLog } from './reflections/session-log.ts';
-import { renderEntry } from './render.ts';
+import { describeCrowding, renderEntry } from './render.ts';
 import { Enforcement, type Refusal } from './rules/enforcement.ts';
 import type { PatternSearch } from './rules/patterns.ts';
 import { proposeRule } from './rules/proposals.ts';
@@ -110,15 +110,9 @@ export class Learning {
     return learnFromQuote(this.store, words, this.prompts, this.commands.ran, (offer) => this.offers.make(offer));
   }
 
-  /** Stops a command once: with a preference that it bears on, or with the one that worked when it failed before. */
+  /** Stops a command that failed in an earlier turn, once, with the one that worked. */
   beforeTool(call: ToolCall): Refusal | undefined {
-    const preferences = this.recall.beforeTool(call);
-    if (preferences) {
-      return {
-        cause: 'One of your preferences bears on it',
-        reason: `Reckoner held this command back once.\n${preferences}\nIf it fits that, run it again, and it will go through.`,
-      };
-    }
+    this.recall.beforeTool(call);
     const entry = this.commands.warning(call);
     if (!entry) return undefined;
     const advice = 'If that has changed, run it again, and it will go through.';
@@ -231,6 +225,7 @@ export class Learning {
 
   private announce(injection: Injection): void {
     this.emit({ type: 'injected', injection });
+    if (injection.crowdedOut > 0) this.warnOnce(describeCrowding(injection));
     this.reportProblems();
   }
 
@@ -243,10 +238,12 @@ export class Learning {
   }
 
   private reportProblems(): void {
-    for (const message of this.store.problems()) {
-      if (!this.reported.has(message)) this.emit({ type: 'notice', level: 'warning', message });
-      this.reported.add(message);
-    }
+    for (const message of this.store.problems()) this.warnOnce(message);
+  }
+
+  private warnOnce(message: string): void {
+    if (!this.reported.has(message)) this.emit({ type: 'notice', level: 'warning', message });
+    this.reported.add(message);
   }
 
   /** Does work that nothing waits for, in order. A failure is reported once. */

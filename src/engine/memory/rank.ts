@@ -251,7 +251,7 @@ function slotsAbout(index: WordIndex, file: string, alike?: (path: string) => bo
 
 const MAX_NAMED = 50;
 
-export function filesNamedIn(prompt: string): string[] {
+function filesNamedIn(prompt: string): string[] {
   const words = prompt.slice(0, 20_000).split(/[\s"'`()<>,;:!?@\u3000-\u303f\uff00-\uffef]+/);
   const names = words.filter((word) => word.length < 300 && /\w[./]\w|^\.\w|^[A-Z]\w+file$/.test(word));
   return [...new Set(names.map((name) => name.replace(/^\.\/|\.+$/g, '').toLowerCase()))].slice(0, MAX_NAMED);

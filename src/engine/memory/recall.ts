@@ -6,11 +6,9 @@ import { readBranch } from '../platform/head.ts';
 import { type Edit, editBetween, linesOf } from './edits.ts';
 import { conventionOf, type Entry, identityOf } from './entry.ts';
 import { fixesOnlyTests, fixKeysOf } from './fixes.ts';
-import { buildInjection, buildNote, type Choice, type Injection, isHeard, type Situation } from './inject.ts';
-import { duePreferences } from './instructions/due.ts';
-import { scopeOf } from './instructions/scope.ts';
+import { buildInjection, buildNote, type Choice, type Injection, type Situation } from './inject.ts';
 import { fadedLessons } from './metrics.ts';
-import { type Focus, filesNamedIn, type Ranked, rankAboutEdit, rankAboutFile } from './rank.ts';
+import { type Focus, type Ranked, rankAboutEdit, rankAboutFile } from './rank.ts';
 import { describeProject, describeStatus } from './snapshot.ts';
 import type { MemoryStore } from './store.ts';
 
@@ -21,9 +19,6 @@ const MAX_DUE_FILES = 3;
 const MAX_HEARD = 3;
 /** The most that one tool result gains. */
 const NOTE_BUDGET = 2000;
-/** A here-document, a redirection, an edit in place, a copy, a patch or a one-line program. */
-const MAY_WRITE_CODE =
-  /<<|[^2&]>>? ?(?!\/dev\/|\/tmp\/)[\w./"'$~]|\b(?:sed|perl) .*-\w*i|(?:^|[;&|] ?)(?:tee|cp|patch|apply_patch|git apply|(?:\S*python[\d.]*|node|ruby|perl) -[ce]?(?: |$))/m;
 
 /** What this conversation has been told of memory and the workspace, and what it should be told next. */
 export class Recall {
@@ -46,9 +41,6 @@ export class Recall {
   private heard: string[] = [];
   private hooked = false;
   private compacted = false;
-  /** A command of this conversation may have written code. */
-  private wroteUnseen = false;
-  private readonly namedByCommands: string[] = [];
   /** No prompt of this conversation has been briefed yet. */
   private first = true;
   private faded?: ReadonlySet<string>;
@@ -100,12 +92,9 @@ export class Recall {
     });
   }
 
-  /** Returns the preferences that the agent must read before it runs this command, if there are any. */
-  beforeTool({ kind, paths, command }: ToolCall): string | undefined {
-    const entries = this.store.entries();
-    if (kind === 'edit' && entries.some((entry) => entry.source === 'auto-verify' || scopeOf(entry)))
-      for (const path of paths.slice(0, MAX_IN_PLAY)) this.editing.set(path, linesOf(path));
-    return (this.hooked && command && this.note(this.untold(duePreferences(entries, { command })))) || undefined;
+  beforeTool({ kind, paths }: ToolCall): void {
+    if (kind !== 'edit' || !this.store.entries().some(({ source }) => source === 'auto-verify')) return;
+    for (const path of paths.slice(0, MAX_IN_PLAY)) this.editing.set(path, linesOf(path));
   }
 
   /**
@@ -113,7 +102,7 @@ export class Recall {
    * wrote. After a compaction, also what the turn's start said. A failed tool's result cannot carry text in every
    * agent, so that waits for the next.
    */
-  afterTool({ kind, paths, command }: ToolCall, failed: boolean): string | undefined {
+  afterTool({ kind, paths }: ToolCall, failed: boolean): string | undefined {
     const { root } = this.store.workspace.project;
     const files = kind === 'read' || kind === 'edit' ? paths.map((path) => relative(root, path)) : [];
     this.play(files);
@@ -123,14 +112,11 @@ export class Recall {
       this.editing.delete(path);
       if (before && !failed) edits.set(relative(root, path), editBetween(before, linesOf(path)));
     }
-    this.wroteUnseen ||= MAY_WRITE_CODE.test(command ?? '');
-    this.namedByCommands.push(...filesNamedIn(command ?? ''));
     if (this.compacted && failed) return undefined;
     const repeated = this.compacted ? this.briefing : undefined;
     // It is marked as told first, so that no file's note says any of it again.
     if (repeated) this.tell(repeated.trace);
     const notes = [...new Set([...files, ...this.takeDue()])].map((file) => this.noteOn(file, edits.get(file)));
-    if (!failed) notes.push(this.noteOnCommands());
     return [...notes, repeated?.text].filter(Boolean).join('\n\n') || undefined;
   }
 
@@ -138,7 +124,7 @@ export class Recall {
   forFailures(lessons: readonly Entry[]): string {
     const fit = lessons.filter((entry) => conventionOf(entry) || !fixesOnlyTests(entry));
     const ranked = fit.map((entry) => ({ entry, score: 1, relevant: true, reason: 'the same failure', caveats: [] }));
-    return [this.noteOnCommands(), this.note(this.untold(ranked))].filter(Boolean).join('\n\n');
+    return this.note(this.untold(ranked));
   }
 
   setStatus(status: GitStatus | undefined): void {
@@ -176,7 +162,6 @@ export class Recall {
       this.first = true;
       this.faded = undefined;
       this.compacted = false;
-      this.wroteUnseen = false;
       this.told.clear();
       this.opened.clear();
     }
@@ -200,10 +185,7 @@ export class Recall {
       prompt,
       budget: this.store.workspace.settings.memory.budget,
       snapshot: this.snapshot,
-      due: [
-        ...this.takeDue().flatMap((file) => this.about(file)),
-        ...this.untold(duePreferences(this.store.entries(), { prompt, unseen: this.wroteUnseen })),
-      ],
+      due: this.takeDue().flatMap((file) => this.about(file)),
     });
     this.tell(injection.trace);
     return injection;
@@ -215,13 +197,6 @@ export class Recall {
     const text = this.note(ranked);
     if (text || ranked.length === 0) this.opened.add(file);
     return text;
-  }
-
-  /** What a command wrote is not known, so after one that writes, no preference waits any longer. */
-  private noteOnCommands(): string {
-    const files = this.namedByCommands.splice(0);
-    const moments = [{ unseen: this.wroteUnseen }, ...files.map((file) => ({ file }))];
-    return this.note(this.untold(moments.flatMap((moment) => duePreferences(this.store.entries(), moment))));
   }
 
   private note(ranked: readonly Ranked[]): string {
@@ -242,7 +217,6 @@ export class Recall {
     const index = this.store.index();
     const focus = { ...this.focus(), prompt: this.prompt };
     return this.untold([
-      ...duePreferences(index.entries, { file, edit }),
       ...(edit ? rankAboutEdit(index, file, edit, focus) : []),
       ...(this.opened.has(file) ? [] : rankAboutFile(index, file, focus)),
     ]);
@@ -250,11 +224,7 @@ export class Recall {
 
   private untold(ranked: readonly Ranked[]): Ranked[] {
     const distinct = [...new Map(ranked.map((each) => [each.entry, each])).values()];
-    const isKnown = (entry: Entry): boolean =>
-      entry.pinned || this.told.has(identityOf(entry)) || isHeard(entry, this.heard);
-    const fresh = distinct.filter(({ entry }) => !isKnown(entry));
-    // A preference may have no later moment.
-    return fresh.filter(({ entry }, at) => at < MAX_PER_NOTE || entry.category === 'preferences');
+    return distinct.filter(({ entry }) => !entry.pinned && !this.told.has(identityOf(entry))).slice(0, MAX_PER_NOTE);
   }
 
   private tell(trace: readonly Choice[]): void {

@@ -63,8 +63,12 @@ function tightened(diff: string): string {
   return lines.filter((line, at) => /^[-+@]/.test(line) || changes(lines[at - 1]) || changes(lines[at + 1])).join('\n');
 }
 
+export function describeCrowding({ crowdedOut }: Pick<Injection, 'crowdedOut'>): string {
+  return `No room for ${count(crowdedOut, 'older preference')}, which only a prompt with the same words will bring. Raise memory.budget, or drop some.`;
+}
+
 /** The budget and the trace, entry by entry, for the user. */
-export function describeInjection({ trace, budget, size, sections }: Injection, shown = trace): string {
+export function describeInjection({ trace, budget, size, sections, crowdedOut }: Injection, shown = trace): string {
   const included = trace.filter((choice) => choice.included).length;
   const choices = shown
     .toSorted((a, b) => Number(b.included) - Number(a.included))
@@ -77,6 +81,7 @@ export function describeInjection({ trace, budget, size, sections }: Injection, 
   return [
     `${size} of ${count(budget, 'character')}; entries: ${included} in, ${trace.length - included} left out`,
     ...sections.map(({ name, size }) => `${String(size).padStart(6)}  ${name}`),
+    ...(crowdedOut > 0 ? [describeCrowding({ crowdedOut })] : []),
     ...(choices.length > 0 ? ['', ...choices] : []),
   ].join('\n');
 }

@@ -22,7 +22,7 @@ interface Signs {
 const known = new WeakMap<Entry, Signs>();
 
 /** A file's language, or failing that its extension. */
-export function kindOf(file: string): string {
+function kindOf(file: string): string {
   const grammar = grammarOf(file);
   return grammar ? languageOf(grammar) : extname(file);
 }

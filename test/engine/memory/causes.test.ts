@@ -270,44 +270,16 @@ test('a runtime that cannot parse new syntax is told to every session, in words 
   expect([session.memory.entries()[0]?.repeatCount, ...stables]).toEqual([2, `- ${advice}`, `- ${advice}`]);
 });
 
-test('a preference about a name or a language waits for it, and any other reaches every session', async () => {
-  const preferences = ['Never call console.log, use the logger.', 'In Python, always add type hints.', 'Be brief.'];
-  const sandbox = createSandbox({ '.reckoner/memory/preferences.md': `- ${preferences.join('\n- ')}\n` });
-  expect(openSession(sandbox).session.previewInjection('hello', 5000).stable).toMatch(/type hints.*the logger/s);
-  const { stable, edit } = await nextSession(sandbox);
-  expect(stable).toMatch(/preferences:\n- Be brief\.$/);
-  expect([await edit('a.js', 'go()'), await edit('a.js', 'console.log(1)'), await edit('a.py', 'go()')]).toEqual([
-    undefined,
-    [`- ${preferences[0]}`],
-    [`- ${preferences[1]}`],
-  ]);
-});
-
-test('a preference about a kind of code comes with the first edit that writes some', async () => {
-  const preferences = ['Error messages start in lower case.', 'Every public function gets a docstring.'];
-  const sandbox = createSandbox({
-    '.reckoner/memory/preferences.md': `- ${preferences.join('\n- ')}\n`,
-    'a.py': 'a = 1\n',
-  });
-  const { stable, relevant, edit } = await nextSession(sandbox);
-  expect(stable + relevant).not.toContain('preferences');
-  const told = [];
-  for (const code of ['def _b():\n  """\n  raise X("No")\n  """', 'sys.exit("No")', 'def c():'])
-    told.push(await edit('a.py', `${code}\n`));
-  expect(told).toEqual([undefined, ...preferences.map((each) => [`- ${each}`])]);
-});
-
-test('after a command that writes code, even one that fails, no preference waits', async () => {
-  const { session, start } = openSession(
-    createSandbox({ '.reckoner/memory/preferences.md': '- Never call console.log.\n' }),
-  );
-  await start();
-  const run = async (command: string, failed = false) => {
-    await session.host.toolStart({ id: command, name: 'bash', kind: 'shell', paths: [], command });
-    return (await session.host.toolEnd({ id: command, failed })).context?.split('\n').at(-1);
-  };
-  const told = [await run('npm test 2>&1 >/dev/null'), await run('echo a | tee a.js; false', true), await run('ls')];
-  expect(told).toEqual([undefined, undefined, '- Never call console.log.']);
+test('every preference reaches every session, and the user hears of those that have no room', async () => {
+  const preferences = Array.from({ length: 50 }, (_, at) => `- Never call helper${at}.\n`).join('');
+  const sandbox = createSandbox({ '.reckoner/memory/preferences.md': preferences });
+  const roomy = await nextSession(sandbox);
+  expect([roomy.stable.match(/Never call/g)?.length, roomy.all('notice')]).toEqual([50, []]);
+  await roomy.round();
+  sandbox.configure('[memory]\nbudget = 1000\n');
+  const { stable, all } = await nextSession(sandbox);
+  const left = 50 - (stable.match(/Never call/g)?.length ?? 0);
+  expect(all('notice')).toMatchObject([{ message: expect.stringContaining(`No room for ${left} older preferences`) }]);
 });
 
 test('a change that is thrown away before the next turn is no lesson', async () => {

@@ -87,13 +87,6 @@ test('guesses that one command answers are one lesson, which holds each of them 
   expect((await work(sandbox, guess)).vetoes).toEqual([expect.stringContaining('env/bin/python -m testx')]);
 });
 
-test('a preference about dependencies holds back the first command that adds one', async () => {
-  const sandbox = createSandbox({ '.reckoner/memory/preferences.md': '- No new dependencies.\n' });
-  const runs = ['npm install', 'pip install -r a.txt', 'npm i -D left-pad', 'npm i -D left-pad'].map((each) => [each]);
-  const { vetoes } = await work(sandbox, ...runs);
-  expect(vetoes).toEqual([undefined, undefined, expect.stringContaining('- No new dependencies.'), undefined]);
-});
-
 test('a program that runs by its path has worked, even if the tests then fail', async () => {
   const runs: Run[] = [
     ['testx', 'bash: testx: command not found'],

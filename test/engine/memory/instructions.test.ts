@@ -3,8 +3,6 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { withAdviceRequest } from '../../../src/engine/memory/advice.ts';
-import type { Entry } from '../../../src/engine/memory/entry.ts';
-import { scopeOf } from '../../../src/engine/memory/instructions/scope.ts';
 import { contradicts, forbiddenBy } from '../../../src/engine/memory/instructions/stance.ts';
 import { findInstruction } from '../../../src/engine/memory/instructions/standing.ts';
 import { openWorkspace } from '../../../src/engine/platform/workspace.ts';
@@ -137,50 +135,19 @@ test('a preference is kept at once and can be dropped, a doubtful one is offered
   expect(kept()).toEqual(['Never use early returns in this repo']);
 });
 
-test.each([
-  ['no, never write to os.Stderr directly in this package, always use f.Output()', [{ code: 'os.Stderr' }]],
-  ["Don't use `eval()`, it is unsafe.", [{ code: 'eval' }]],
-  ["Prototypes get patched, so don't call .push in lib/a.js or lib/b.js; assign to arr[n].", [{ code: '.push' }]],
-  ['No `io/ioutil`, `x/exp/maps`', [{ code: 'io/ioutil' }, { code: 'x/exp/maps' }]],
-  ["String#at doesn't exist on our browsers. Stick to charAt.", [{ code: '.at' }]],
-  ['Error messages start in lower case', [{ construct: 'error messages' }]],
-  ['Every exported function gets a comment', [{ construct: 'public names' }]],
-  ['Anything exported needs a comment', [{ construct: 'public names' }]],
-  ['we keep /u on every regex', [{ construct: 'regular expressions' }]],
-  ["Don't sleep in tests", [{ construct: 'tests' }]],
-  ['Ask me before adding any dependency', [{ construct: 'dependencies' }]],
-  ['In Go, error messages start in lower case', [{ language: 'go' }]],
-  ["Don't disable linters in .golangci.yml, use a comment", [{ file: '.golangci.yml' }]],
-  ['In Python, always add type hints', [{ language: 'python' }]],
-  ...[
-    "Don't use errors.Is or anything else newer than Go 1.12 in this repo.",
-    'Never use console.log. Always add a test.',
-    "Write tests first, don't use console.log",
-    "Don't add comments",
-    'Add a new entry to the changelog',
-    'Every new module, class and method needs a docstring',
-    'Any new feature needs a test',
-    'Code and comments must be in English',
-    'Treat warnings as errors',
-    'Tests must pass',
-    'Whenever you add an endpoint, update openapi.yaml',
-    'In Python, use uv, not pip.',
-    'In Go, run the formatter before you finish.',
-    'Never rename exported functions.',
-    'Leave my comments alone.',
-    'Keep comments in sync with the code.',
-    'Never overwrite data.csv.',
-    'Never empty app.log.',
-    'Never swallow exceptions.',
-    'Use `time.Duration` for timeouts',
-    'Never use setup.py',
-    'Never push to GitHub',
-    'Use pnpm, not npm',
-    'Install dependencies with pnpm',
-    'Write new scripts in Python',
-  ].map((summary) => [summary, undefined]),
-])('the scope of %j is %j', (summary, scope) => {
-  expect(scopeOf({ category: 'preferences', summary, files: [], tags: [] } as unknown as Entry)).toEqual(scope);
+test('instructions on lines of their own are kept apart, and dropped together', async () => {
+  const { session, start, all } = openSession(createSandbox({ 'a.txt': '' }));
+  await start('Never write to os.Stderr in this repo.\nAlways use uv, never pip.\nUnless I say so.');
+  const kept = () => session.memory.entries().map(({ summary }) => summary);
+  expect(kept().sort()).toEqual([
+    'Always use uv, never pip. Unless I say so.',
+    'Never write to os.Stderr in this repo.',
+  ]);
+  expect(all('offer').at(-1)?.yes?.command).toBe(
+    "rule add --say 'Always use uv, never pip. Unless I say so.' --command pip",
+  );
+  await session.answerOffer('no');
+  expect(kept()).toEqual([]);
 });
 
 test('most instructions that are said in passing are offered, and few other prompts', () => {

@@ -4,6 +4,8 @@ import { HEADINGS } from '../inject.ts';
 /** The prose of a prompt that the user wrote, as far as its shape tells. */
 export interface OwnWords {
   readonly sentences: readonly string[];
+  /** The indexes of those that open a line. */
+  readonly lineStarts?: ReadonlySet<number>;
   /** The prompt is a document, such as a plan or a template, and may well be somebody else's. */
   readonly long: boolean;
   /** It has several lines and opens with a failure, so the others may be pasted. */
@@ -35,16 +37,20 @@ export function ownWords(prompt: string): OwnWords {
     .replace(/^\s*<([a-z][\w-]*)[^>\n]*>[\s\S]*?(?:<\/\1>|(?![\s\S]))/gim, '\n')
     .split(/\r\n|\r|\n/);
   const sentences: string[] = [];
+  const lineStarts = new Set<number>();
   for (const line of lines.filter((each) => each.trim() && !NOT_PROSE.test(each))) {
     const paste = INTRODUCES.exec(line);
     const introduces = paste && !OWN_HEADING.test(line.slice(0, paste.index + paste[0].length));
     const own = introduces ? line.slice(0, paste.index + paste[0].length) : line;
-    sentences.push(...sentencesOf(own.replace(/^\s*(?:[-*•]|\d+[.)])\s+/, '').trim()));
+    lineStarts.add(sentences.length);
+    const found = sentencesOf(own.replace(/^\s*(?:[-*•]|\d+[.)])\s+/, '').trim());
+    sentences.push(...found.filter((each) => each.length <= MAX_SENTENCE));
     if (introduces) break;
   }
   const prose = lines.filter((line) => line.trim());
   return {
-    sentences: sentences.filter((each) => each.length <= MAX_SENTENCE),
+    sentences,
+    lineStarts,
     reports: prose.length > 1 && FAILURE.test(prose[0] ?? ''),
     long: prose.length > LONG_LINES || prose.join().length > LONG_CHARACTERS,
   };

@@ -7,7 +7,6 @@ import { describeTarget } from '../rules/describe.ts';
 import { addRule, findRule, removeRule } from '../rules/rules.ts';
 import type { MemoryStore } from '../store.ts';
 import { ownWords } from './own-words.ts';
-import { scopeOf } from './scope.ts';
 import { contradicts, forbiddenBy, programsWanted } from './stance.ts';
 import { findInstruction } from './standing.ts';
 
@@ -31,7 +30,7 @@ export async function learnFromUser(
   if (!instruction) return;
   const text = storable(instruction.text);
   if (!instruction.sure && !isKept(store, text)) return offer(offerToKeep(store, text, ran, offer));
-  const kept = await keepPreference(store, text, ran);
+  const kept = await keepEach(store, text, ran);
   offer(kept);
   const doubtful = storable(instruction.doubtful ?? '');
   if (!doubtful || isKept(store, doubtful)) return;
@@ -65,16 +64,35 @@ export function learnFromQuote(
 }
 
 function isKept(store: MemoryStore, text: string): boolean {
-  return store.entries().some((each) => each.category === 'preferences' && normal(each.summary) === normal(text));
+  const kept = store.entries().flatMap(({ category, summary }) => (category === 'preferences' ? normal(summary) : []));
+  return text.split('\n').every((line) => kept.includes(normal(line)));
 }
 
 function offerToKeep(store: MemoryStore, text: string, ran: readonly string[], offer: (offer: Offer) => void): Offer {
   const act = async (): Promise<string> => {
-    offer(await keepPreference(store, text, ran));
+    offer(await keepEach(store, text, ran));
     return '';
   };
-  const yes = { label: 'keeps it for every session', command: `memory keep ${shellQuote(text)}`, act };
+  const command = text
+    .split('\n')
+    .map((line) => `memory keep ${shellQuote(line)}`)
+    .join(' && reckoner ');
+  const yes = { label: 'keeps it for every session', command, act };
   return { message: `${quote(text)} sounds lasting`, yes };
+}
+
+/** Each line is a preference of its own, so that it can be dropped or enforced alone. The keys take them together. */
+async function keepEach(store: MemoryStore, text: string, ran: readonly string[]): Promise<Offer> {
+  const offers: Offer[] = [];
+  for (const line of text.split('\n')) offers.push(await keepPreference(store, line, ran));
+  if (offers.length === 1) return offers[0] as Offer;
+  const drops = offers.flatMap(({ no }) => no ?? []);
+  const act = async (): Promise<string> => {
+    for (const drop of drops) await drop.act();
+    return `Dropped ${drops.length} preferences.`;
+  };
+  const no = { label: 'drops them', command: drops.map(({ command }) => command).join(' && reckoner '), act };
+  return { message: `Kept ${offers.length} preferences`, no, yes: offers.find(({ yes }) => yes)?.yes };
 }
 
 /** Saves a preference in the user's words. The offer is to replace what it contradicts, or else to enforce it. */
@@ -110,8 +128,7 @@ export async function keepPreference(store: MemoryStore, text: string, ran: read
       .join(' && reckoner ');
     return { message, no, yes: { label: `replaces ${named}`, command, act } };
   }
-  // "Never write to os.Stderr" names no path.
-  const target = scopeOf(entry)?.some((cue) => 'code' in cue) ? undefined : forbiddenBy(text, ran);
+  const target = forbiddenBy(text, ran);
   if (!target || (findRule(store, target) && !findRule(store, target)?.proposed)) return { message, no };
   const yes: OfferChoice = {
     label: describeTarget(target),

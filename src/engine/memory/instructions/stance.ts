@@ -101,7 +101,8 @@ export function forbiddenBy(
       /^(?:edit|touch|modify|change|write to|writ)(?:ing)? (?:anything in |files in |the )?`?([\w.*@-]*(?:[./][\w.*/@-]*[\w*/]|\/))/i.exec(
         phrase,
       )?.[1];
-    if (path) return { kind: 'path', text: path };
+    // "Never write to os.Stderr" names no path.
+    if (path && !/\.std(?:err|out)$/i.test(path)) return { kind: 'path', text: path };
     if (/^force[- ]push/i.test(phrase)) return { kind: 'command', text: 'git push --force' };
     const verb = /^(commit|push|rebase|stash)(?:t?ing)?(?:$| (?:without|unless|yourself|anything)\b)/i.exec(
       phrase,

@@ -8,14 +8,14 @@ import { featuresOf, scoreOf } from './wording.ts';
  * "Don't use a class" may be meant for this task only, and "always show the total" may be a feature, so those are not.
  */
 export interface Instruction {
-  /** In the user's words. */
+  /** In the user's words. Each line is an instruction of its own. */
   readonly text: string;
   readonly sure: boolean;
   /** The other sentences beside a sure one that may be instructions too. */
   readonly doubtful?: string;
 }
 
-const MAX_LENGTH = 500;
+const MAX_LENGTH = 1000;
 const MAX_HEADING_WORDS = 5;
 /** With this score about one in thirty of real users' other prompts is offered. It means little for other lengths. */
 const LASTING_SCORE = 0.3;
@@ -78,10 +78,12 @@ const AGAIN = /\b(?:again|any ?more|ever)\W*$/i;
 const POINTS = /^(?:\S+ ){1,4}(?:it|that|this|these|those|them|anything)(?: again| any ?more| please)?\W*$/i;
 
 export function findInstruction(prompt: string): Instruction | undefined {
-  const { sentences, long, reports } = ownWords(prompt);
+  const { sentences, lineStarts, long, reports } = ownWords(prompt);
   const judged = sentences.map((text, at) => {
     const underHeading = sentences.slice(0, at).some(isHeading);
-    return { text, weight: underHeading && !text.endsWith('?') ? 'sure' : weigh(text) };
+    const before = sentences[at - 1] ?? '';
+    const standsAlone = lineStarts?.has(at) && !underHeading && !leansOn(text, before) && !completes(text, before);
+    return { text, standsAlone, weight: underHeading && !text.endsWith('?') ? 'sure' : weigh(text) };
   });
   for (const [at, each] of judged.entries()) {
     const before = judged[at - 1];
@@ -106,10 +108,10 @@ export function findInstruction(prompt: string): Instruction | undefined {
 }
 
 /** The items of a list have no stops to keep them apart. */
-function joined(sentences: readonly { readonly text: string }[]): string {
+function joined(sentences: readonly { readonly text: string; readonly standsAlone?: boolean }[]): string {
   let all = '';
-  for (const { text } of sentences) {
-    const gap = all && (/[.!?:;,。！？]$/.test(all) ? ' ' : '; ');
+  for (const { text, standsAlone } of sentences) {
+    const gap = all && (standsAlone ? '\n' : /[.!?:;,。！？]$/.test(all) ? ' ' : '; ');
     if (all.length + text.length < MAX_LENGTH) all += gap + text;
   }
   return all;
