@@ -265,6 +265,9 @@ function standsIn(line: string, failed: string): boolean {
   // The error itself says to drop a flag, and takes no lesson.
   const onlyDrops = line.split(' ').every((word) => /^\W+$/.test(word) || failed.split(' ').includes(word));
   if (onlyDrops && line.split(' ')[0] === failed.split(' ')[0]) return false;
+  // A file's name was mistyped.
+  const [wrong = '', ...others] = failed.split(' ').filter((word) => !line.split(' ').includes(word));
+  if (others.length === 0 && !failed.startsWith(wrong) && /^[^-].*\.[a-z]+$/.test(wrong)) return false;
   const akin = (a: string, b: string): boolean =>
     a === b || (a.length > 3 && b.length > 3 && (a.includes(b) || b.includes(a)));
   return wanted.some((a) => words.some((b) => akin(a, b))) || haveSameJob(line, failed);

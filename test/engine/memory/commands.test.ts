@@ -126,6 +126,7 @@ test.each<[string, Run[]]>([
   ['a needless flag', [['eslint --old a.js', "Invalid option '--old'"], ['eslint a.js']]],
   ['the same files', [['scan ./...', 'sh: 1: scan: not found'], ['go build ./...']]],
   ['a check in place of a fix', [['npm run lint:fix', 'Missing script: "lint:fix"'], ['npm run lint']]],
+  ['a mistyped file', [['vitest run a.test.ts', 'No test files found'], ['vitest run a.spec.ts']]],
   ['looking around', [['cat run.log', 'sh: 1: x: permission denied'], ['node run.log']]],
 ])('%s teach nothing', async (_, runs) => {
   expect((await work(createSandbox({ a: '' }), ...runs)).lessons).toEqual([]);
