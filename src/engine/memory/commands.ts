@@ -124,7 +124,8 @@ export class CommandLessons {
     const taught = new Set<string>();
     for (const { line, error, worked } of this.attempts.splice(0)) {
       // Several guesses that one command answers are one lesson.
-      if (!worked || taught.size === taught.add(worked).size) continue;
+      if (!worked || taught.has(worked)) continue;
+      taught.add(worked);
       const folder = this.folderOf(missingProgram(error), worked);
       const fingerprint = `command|${folder ?? missingProgram(error) ?? blamedStart({ line, error }) ?? line}`;
       if (entries.has(fingerprint)) continue;

@@ -1,7 +1,6 @@
 import { ownWords } from './own-words.ts';
 import { isProgram } from './programs.ts';
-import pairs from './weights.json';
-import { featuresOf, scoreOf } from './wording.ts';
+import { mayBeLasting, soundsLasting } from './wording.ts';
 
 /**
  * Tells a standing instruction from a request or a bug report, by its wording alone. "Never use npm here" is `sure`.
@@ -17,10 +16,6 @@ export interface Instruction {
 
 const MAX_LENGTH = 1000;
 const MAX_HEADING_WORDS = 5;
-/** With this score about one in thirty of real users' other prompts is offered. It means little for other lengths. */
-const LASTING_SCORE = 0.3;
-const BESIDE_SCORE = -0.7;
-const SCORED_WORDS = { least: 4, most: 30 };
 
 const FILLER =
   /^(?:(?:no+(?! need)|nope|ok(?:ay)?|yes|yeah|yep|and|but|also|so|oh|hey|wait|again|actually|btw|please|pls|just|then|now|thanks|good|great|remember(?: that| to)?|note that|keep in mind(?: that)?|important|reminder|fyi|wrong|stop(?=[,.!]))\b[\s,.:;!—–-]*)+/i;
@@ -92,10 +87,10 @@ export function findInstruction(prompt: string): Instruction | undefined {
     if (before?.weight && each.weight !== 'sure' && completes(each.text, before.text)) each.weight = before.weight;
   }
   // "No emojis. Not in code, not in commits." is one instruction.
-  const beside = judged.filter(
-    ({ text, weight }, at) =>
-      !weight && [judged[at - 1], judged[at + 1]].some((each) => each?.weight === 'unsure') && mayGoWith(text),
-  );
+  const beside = judged.filter(({ text, weight }, at) => {
+    const isNextToOne = [judged[at - 1], judged[at + 1]].some((each) => each?.weight === 'unsure');
+    return !weight && isNextToOne && !text.endsWith('?') && !ONE_OFF.test(text) && mayBeLasting(text);
+  });
   for (const each of beside) each.weight = 'unsure';
   // A document's "never" and "always" are about its own task.
   const found = judged.filter(({ text, weight }) => weight && (!long || FOREVER.test(text) || HERE.test(text)));
@@ -180,21 +175,4 @@ function weigh(sentence: string): 'sure' | 'unsure' | undefined {
   // "No, use the other file" chooses once.
   const chooses = (some(CHOICE) || (tool && corrects)) && !/\buse (?:the other|this|that|\d)/i.test(said);
   return hinted || doubtful || chooses ? 'unsure' : undefined;
-}
-
-let weights: ReadonlyMap<string, number> | undefined;
-
-function lastingScore(sentence: string): number {
-  weights ??= new Map(pairs as [string, number][]);
-  return sentence.split(' ').length > SCORED_WORDS.most
-    ? Number.NEGATIVE_INFINITY
-    : scoreOf(featuresOf(sentence), weights);
-}
-
-function soundsLasting(sentence: string): boolean {
-  return sentence.split(' ').length >= SCORED_WORDS.least && lastingScore(sentence) > LASTING_SCORE;
-}
-
-function mayGoWith(sentence: string): boolean {
-  return !sentence.endsWith('?') && !ONE_OFF.test(sentence) && lastingScore(sentence) > BESIDE_SCORE;
 }

@@ -1,3 +1,5 @@
+import pairs from './weights.json';
+
 /**
  * People state a lasting instruction in more ways than a list of patterns can foresee: "docstrings are numpy style around
  * here". So sentences are also scored by a linear model of their words, which scripts/train-wording.ts fits.
@@ -5,6 +7,13 @@
 
 /** The bias is the weight of the empty feature. */
 type Weights = ReadonlyMap<string, number>;
+
+/** With this score, about one in thirty of real users' other prompts is offered. */
+const LASTING_SCORE = 0.3;
+const POSSIBLE_SCORE = -0.7;
+/** The score of a shorter sentence is mostly chance, and that of a longer one grows with its length. */
+const LEAST_WORDS = 4;
+const MOST_WORDS = 30;
 
 const WORD = /[\w'./#@:-]*\w|[?,:]/g;
 const CODE = /[_./#@]|[a-z][A-Z]/;
@@ -26,4 +35,20 @@ export function featuresOf(sentence: string): string[] {
 /** The log-odds that the sentence is a standing instruction. */
 export function scoreOf(features: readonly string[], weights: Weights): number {
   return features.reduce((sum, each) => sum + (weights.get(each) ?? 0), 0);
+}
+
+let fitted: Weights | undefined;
+
+function scoresOver(sentence: string, score: number): boolean {
+  fitted ??= new Map(pairs as [string, number][]);
+  return sentence.split(' ').length <= MOST_WORDS && scoreOf(featuresOf(sentence), fitted) > score;
+}
+
+export function soundsLasting(sentence: string): boolean {
+  return sentence.split(' ').length >= LEAST_WORDS && scoresOver(sentence, LASTING_SCORE);
+}
+
+/** A weaker test, for a sentence beside one that sounds lasting. */
+export function mayBeLasting(sentence: string): boolean {
+  return scoresOver(sentence, POSSIBLE_SCORE);
 }
