@@ -1,6 +1,7 @@
+import { statOf } from '../platform/files.ts';
 import { isWithin } from '../platform/real-path.ts';
 import { type Change, isDirectory } from './change.ts';
-import { type DataChange, identityOf, statOf } from './data/listing.ts';
+import { type DataChange, identityOf } from './data/listing.ts';
 import { TICK_MS } from './disk.ts';
 import { type BytePath, parentsOf } from './paths.ts';
 import type { CheckpointStore } from './store.ts';

@@ -1,9 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { namesIn } from '../platform/files.ts';
+import { namesIn, statOf } from '../platform/files.ts';
 import { isWithin } from '../platform/real-path.ts';
 import type { Workspace } from '../platform/workspace.ts';
-import { statOf } from './data/listing.ts';
 import { attempt, TICK_MS } from './disk.ts';
 import { type BytePath, displayPath } from './paths.ts';
 

@@ -1,6 +1,6 @@
 import { realpathSync, type Stats } from 'node:fs';
 import { dirname } from 'node:path';
-import { statOf } from './data/listing.ts';
+import { statOf } from '../platform/files.ts';
 
 /**
  * Where the folder that was at `root` is now, or else `root` if another has taken its place. `undefined` while it is

@@ -1,5 +1,5 @@
+import { statOf } from '../platform/files.ts';
 import { isWithin } from '../platform/real-path.ts';
-import { statOf } from './data/listing.ts';
 import { isDatabaseFile } from './databases.ts';
 import type { Disk } from './disk.ts';
 import { type BytePath, displayPath } from './paths.ts';

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { lstatSync, readdirSync, readFileSync, type Stats } from 'node:fs';
 import { ifMissing } from './errors.ts';
 
 /** The text of a small file without its byte-order mark, or `undefined` if there is no such file. */
@@ -7,6 +7,15 @@ export function readText(path: string): string | undefined {
     return new TextDecoder().decode(readFileSync(path));
   } catch (error) {
     return ifMissing(error);
+  }
+}
+
+/** What is at a path itself, without following a link. `undefined` if there is nothing, or it cannot be looked at. */
+export function statOf(file: Buffer | string): Stats | undefined {
+  try {
+    return lstatSync(file, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
   }
 }
 

@@ -1,10 +1,11 @@
 import { basename, isAbsolute, join, relative } from 'node:path';
+import { statOf } from '../platform/files.ts';
 import { locateProject } from '../platform/project.ts';
 import { isWithin } from '../platform/real-path.ts';
 import { clip, oneLine, startOf } from '../platform/text.ts';
 import type { Workspace } from '../platform/workspace.ts';
 import { isApprovedCheck } from './approved-checks.ts';
-import { findUncovered, isRebuilt, keepBeforeWrite, statOf } from './coverage.ts';
+import { findUncovered, isRebuilt, keepBeforeWrite } from './coverage.ts';
 import type { Situation } from './mode.ts';
 import { type Outline, outlineOf } from './outline.ts';
 import { isStream, type PathRules } from './places.ts';

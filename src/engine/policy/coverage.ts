@@ -1,7 +1,8 @@
-import { lstatSync, readdirSync, type Stats } from 'node:fs';
+import { readdirSync, type Stats } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import { FOLDER_KINDS } from '../languages/language.ts';
 import { foldersOf, namePattern } from '../languages/registry.ts';
+import { statOf } from '../platform/files.ts';
 import { projectRepository, runGit } from '../platform/git.ts';
 import { findIgnored } from '../platform/ignore.ts';
 import { isWithin } from '../platform/real-path.ts';
@@ -16,14 +17,6 @@ const MAX_IGNORED_BYTES = 1024 * 1024;
 
 /** Looking further would hold the agent up, and so large a deletion deserves a question anyway. */
 const MAX_ENTRIES = 5000;
-
-export function statOf(path: string): Stats | undefined {
-  try {
-    return lstatSync(path, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
-}
 
 export const isRebuilt = (relativePath: string): boolean => relativePath.split('/').some((name) => REBUILT.test(name));
 

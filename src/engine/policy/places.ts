@@ -1,7 +1,7 @@
 import { basename, dirname, join, relative, resolve } from 'node:path';
+import { statOf } from '../platform/files.ts';
 import { isWithin, realPath } from '../platform/real-path.ts';
 import type { Workspace } from '../platform/workspace.ts';
-import { statOf } from './coverage.ts';
 import type { Objection } from './rules.ts';
 import { Secrets } from './secrets.ts';
 

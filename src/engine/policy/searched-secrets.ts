@@ -1,7 +1,6 @@
 import { basename, join } from 'node:path';
 import picomatch from 'picomatch';
-import { readText } from '../platform/files.ts';
-import { statOf } from './coverage.ts';
+import { readText, statOf } from '../platform/files.ts';
 import type { PathRules } from './places.ts';
 import type { Search } from './shell/effect.ts';
 import { list, withSubdirectories } from './shell/locate.ts';

@@ -2,11 +2,12 @@ import { readdirSync } from 'node:fs';
 import { relative } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { builtFolders, foldersOf } from '../../languages/registry.ts';
+import { statOf } from '../../platform/files.ts';
 import { realPath } from '../../platform/real-path.ts';
 import type { Workspace } from '../../platform/workspace.ts';
 import { TICK_MS } from '../disk.ts';
 import { type BytePath, diskPath, isBeneath, parentsOf, toBytePath } from '../paths.ts';
-import { type Closed, type DataFile, isFolder, isUnchanged, type Listing, readDataFile, statOf } from './listing.ts';
+import { type Closed, type DataFile, isFolder, isUnchanged, type Listing, readDataFile } from './listing.ts';
 
 /** Listing this many takes over a tenth of a second at each checkpoint. A folder that would pass it stays `unlisted`. */
 const MAX_LISTED = 50_000;

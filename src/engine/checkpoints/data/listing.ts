@@ -1,4 +1,5 @@
-import { lstatSync, readlinkSync, type Stats } from 'node:fs';
+import { readlinkSync, type Stats } from 'node:fs';
+import { statOf } from '../../platform/files.ts';
 import type { Details, Skipped } from '../details.ts';
 import type { BytePath } from '../paths.ts';
 
@@ -55,14 +56,6 @@ export const keyOf = (file: DataFile): string => (file.changed ? `${file.changed
 export function looksSame(a: DataFile, b: DataFile): boolean {
   if (isFolder(a) || isFolder(b)) return isFolder(a) === isFolder(b);
   return a.kind === b.kind && (a.kind === 'link' ? a.target === b.target : a.size === b.size && a.time === b.time);
-}
-
-export function statOf(file: Buffer | string): Stats | undefined {
-  try {
-    return lstatSync(file, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
 }
 
 /** What is at `file` now, unless that is nothing, a socket or the like. */

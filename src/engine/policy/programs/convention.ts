@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { statOf } from '../coverage.ts';
+import { statOf } from '../../platform/files.ts';
 import { type Call, UNKNOWN } from '../shell/effect.ts';
 
 // Of a tool that is not known, only words count that no common tool uses for a change. That leaves out `lint` and

@@ -1,5 +1,5 @@
 import { basename, relative, resolve } from 'node:path';
-import { statOf } from '../coverage.ts';
+import { statOf } from '../../platform/files.ts';
 import { type Call, DOWNLOAD, each, type Program } from '../shell/effect.ts';
 import { list, withSubdirectories } from '../shell/locate.ts';
 import { readOptions } from '../shell/options.ts';

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { statOf } from '../coverage.ts';
+import { statOf } from '../../platform/files.ts';
 import { type Call, each, type Program, sweptBy, UNKNOWN } from '../shell/effect.ts';
 import { readOptions } from '../shell/options.ts';
 

@@ -1,6 +1,5 @@
 import { resolve } from 'node:path';
-import { readText } from '../../platform/files.ts';
-import { statOf } from '../coverage.ts';
+import { readText, statOf } from '../../platform/files.ts';
 import { type Call, UNKNOWN } from '../shell/effect.ts';
 
 /** A larger file is a bundle or a binary, in which any word may turn up. */

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { statOf } from '../coverage.ts';
+import { statOf } from '../../platform/files.ts';
 import { each, type Program, UNKNOWN } from '../shell/effect.ts';
 import { readOptions } from '../shell/options.ts';
 import { anyTool } from './tools.ts';

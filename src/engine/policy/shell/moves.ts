@@ -1,6 +1,6 @@
 import { basename, join, resolve } from 'node:path';
+import { statOf } from '../../platform/files.ts';
 import { isWithin } from '../../platform/real-path.ts';
-import { statOf } from '../coverage.ts';
 import { type Effect, isWrite } from './effect.ts';
 
 /** A write to where an earlier `mv` of the line puts a file, as a write to that file under the name that it has now. */
