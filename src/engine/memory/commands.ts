@@ -1,9 +1,8 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
 import type { ToolCall } from '../agents/events.ts';
+import { readPackageJson } from '../languages/javascript/package-json.ts';
 import { excerpt } from '../platform/excerpt.ts';
-import { readText } from '../platform/files.ts';
-import { parseObject } from '../platform/json.ts';
 import { findProgram } from '../platform/programs.ts';
 import { redact } from '../platform/redact.ts';
 import { oneLine, plainText } from '../platform/text.ts';
@@ -195,8 +194,7 @@ export class CommandLessons {
 /** The package script that a line runs. Empty if the package has none by that name, and `undefined` if that is not known. */
 function scriptOf(line: string, cwd: string): string | undefined {
   const name = SCRIPT.exec(line)?.[1];
-  const manifest =
-    name && parseObject<{ scripts?: Record<string, unknown> }>(readText(resolve(cwd, 'package.json')) ?? '');
+  const manifest = name && readPackageJson(cwd);
   return manifest ? String(manifest.scripts?.[name] ?? '') : undefined;
 }
 

@@ -1,7 +1,6 @@
-import { basename, join } from 'node:path';
-import { readText } from '../platform/files.ts';
+import { basename } from 'node:path';
+import { readPackageJson } from '../languages/javascript/package-json.ts';
 import type { GitStatus } from '../platform/git-status.ts';
-import { parseJson } from '../platform/json.ts';
 import { redact } from '../platform/redact.ts';
 import { clip, count, oneLine } from '../platform/text.ts';
 
@@ -16,7 +15,7 @@ function named(text: string): string {
 
 /** What does not change while the agent works. */
 export function describeProject(root: string): string {
-  const { name, scripts } = readManifest(root);
+  const { name, scripts } = readPackageJson(root) ?? {};
   const runnable = Object.keys(scripts ?? {})
     .slice(0, MAX_SCRIPTS)
     .map(named);
@@ -28,9 +27,4 @@ export function describeStatus({ branch, dirty }: GitStatus): string {
   const more = dirty.length > MAX_DIRTY ? ', …' : '.';
   const changes = `${count(dirty.length, 'uncommitted file')}: ${dirty.slice(0, MAX_DIRTY).map(named).join(', ')}${more}`;
   return `Branch ${named(branch)}, ${dirty.length > 0 ? changes : 'nothing uncommitted.'}`;
-}
-
-function readManifest(root: string): { name?: unknown; scripts?: object } {
-  // The checks report a broken package.json.
-  return parseJson(readText(join(root, 'package.json')) ?? '') ?? {};
 }

@@ -1,5 +1,5 @@
 import { basename, join } from 'node:path';
-import { readText } from '../../platform/files.ts';
+import { readPackageJson } from '../../languages/javascript/package-json.ts';
 import { type Call, UNKNOWN } from '../shell/effect.ts';
 import { readOptions } from '../shell/options.ts';
 import { type Reading, readingsOf } from '../shell/verbs.ts';
@@ -93,14 +93,6 @@ export function guessInner(call: Call, [program = '', ...args]: readonly string[
 
 const OTHER_PACKAGES = /^(-[rFw]|-ws|--(filter|recursive|workspaces?)(=.*)?)$/;
 
-function scriptsIn(folder: string): Readonly<Record<string, unknown>> {
-  try {
-    return JSON.parse(readText(join(folder, 'package.json')) ?? '{}').scripts ?? {};
-  } catch {
-    return {};
-  }
-}
-
 /** Judges the package script that `npm run NAME` or `pnpm NAME` runs. False if the folder has none by that name. */
 export function runPackageScript(call: Call): boolean {
   const [{ words, flags }] = readingsOf(call.name, call.args, 2);
@@ -109,7 +101,7 @@ export function runPackageScript(call: Call): boolean {
   if (!explicit && call.name === 'npm' && !/^(test|start)$/.test(verb)) return false;
   const chdir = folderOf(call.name, flags) ?? '.';
   if (!call.cwd || flags.some((flag) => OTHER_PACKAGES.test(flag))) return false;
-  const scripts = scriptsIn(chdir.startsWith('/') ? chdir : join(call.cwd, chdir));
+  const scripts = readPackageJson(chdir.startsWith('/') ? chdir : join(call.cwd, chdir))?.scripts ?? {};
   const name = explicit ? second : verb;
   if (typeof scripts[name] !== 'string') return false;
   const added = call.args.slice(call.args.indexOf(name) + 1).filter((arg) => arg !== '--');
