@@ -67,14 +67,14 @@ function findSigns(entry: Entry): Signs {
   const broken = new Set(tokensOf(hunks.flatMap(({ removed }) => removed).join('\n')));
   const spans = quoted.map(tokensOf);
   const isOfRuntime = runtimesIn(advice).length > 0;
-  const named = [...spans, ...telling.filter((word) => !spans.flat().includes(word)).map((word) => [word])];
+  const inSpans = new Set(spans.flat());
+  const named = [
+    // An old runtime lacks all that the advice lists, and not only what was written this time.
+    ...spans.map((tokens) => (isOfRuntime ? tokens.slice(-1) : tokens.filter((token) => broken.has(token)))),
+    ...telling.filter((word) => broken.has(word) && !inSpans.has(word)).map((word) => [word]),
+  ];
   return {
-    mistakes: named
-      // An old runtime lacks all that the advice lists, and not only what was written this time.
-      .map((tokens, at) =>
-        isOfRuntime && at < spans.length ? tokens.slice(-1) : tokens.filter((token) => broken.has(token)),
-      )
-      .filter((tokens) => tokens.some((token) => !right.has(token))),
+    mistakes: named.filter((tokens) => tokens.some((token) => !right.has(token))),
     subjects: codeNamesIn(advice).filter(isIdentifier),
   };
 }

@@ -1,5 +1,4 @@
-import type { Entry } from './entry.ts';
-import { conventionOf } from './entry.ts';
+import { conventionOf, type Entry } from './entry.ts';
 import { isParseError } from './slips.ts';
 import { isIdentifier, termsOf } from './terms.ts';
 import { isEveryday } from './vocabulary.ts';
@@ -73,8 +72,8 @@ export function teachesSame(first: string, second: string): boolean {
 export function holdsEverywhere(entry: Entry): boolean {
   if (entry.source !== 'auto-verify' || entry.scope === 'global' || entry.resolved === false) return false;
   const convention = conventionOf(entry);
-  const isOfRuntime = entry.advice === 'agent' && runtimesIn(entry.summary).length > 0;
+  if (convention === 'format' || (convention !== undefined && entry.promoted)) return true;
+  if (entry.advice !== 'agent' || runtimesIn(entry.summary).length === 0) return false;
   // New syntax comes in too many forms for an edit to be recognised by the one that was caught.
-  const isRampant = entry.repeatCount > 1 || isParseError({ kind: 'lint', message: entry.symptom ?? '' });
-  return (isOfRuntime && isRampant) || convention === 'format' || (convention !== undefined && entry.promoted);
+  return entry.repeatCount > 1 || isParseError({ kind: 'lint', message: entry.symptom ?? '' });
 }
